@@ -1,0 +1,83 @@
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http'
+import { pipeline } from 'node:stream'
+import { type Header, type Route, requestHeaders, responseHeaders } from './headers.ts'
+import { isPageRequest, planInjection } from './inject.ts'
+import type { Upstream } from './upstream.ts'
+
+export interface Exchange {
+  req: IncomingMessage
+  res: ServerResponse
+  route: Route
+  probePath: string
+  onServed(url: string, validator: string | undefined): void
+  /** The dev server gave no usable response, and nothing has been sent to the phone. */
+  onFailure(error: unknown): void
+}
+
+export function forwardRequest(upstream: Upstream, exchange: Exchange, isRetry = false): void {
+  const { req, res, route } = exchange
+  const method = req.method ?? 'GET'
+  const isPage = isPageRequest(req.headers)
+  const hasBody = 'transfer-encoding' in req.headers || Number(req.headers['content-length']) > 0
+  // Anything else gets its own connection, so that the proxy never loses an order or sends it twice.
+  const pooled = !isRetry && !hasBody && (method === 'GET' || method === 'HEAD')
+  const headers = [...requestHeaders(req, route, isPage), ...framing(req.headers)].flat()
+  const outgoing = upstream.request(route.target, { method, path: route.path, headers, pooled })
+  let isAnswered = false
+
+  outgoing.on('response', (response) => {
+    isAnswered = true
+    try {
+      respond(response, exchange, isPage && method !== 'HEAD')
+    } catch (error) {
+      outgoing.destroy()
+      exchange.onFailure(error)
+    }
+  })
+  outgoing.on('error', (error) => {
+    if (isAnswered || res.destroyed) return
+    if (outgoing.reusedSocket) forwardRequest(upstream, exchange, true)
+    else exchange.onFailure(error)
+  })
+  // A server may answer an upload early and hang up. The phone reads nothing until it has sent the rest.
+  outgoing.on('close', () => req.unpipe(outgoing).resume())
+  res.on('close', () => outgoing.destroy())
+  if (hasBody) req.pipe(outgoing)
+  else outgoing.end()
+}
+
+function respond(response: IncomingMessage, exchange: Exchange, mayInject: boolean) {
+  const { req, res, route, probePath } = exchange
+  const headers = responseHeaders(response, route)
+  const probe = { publicOrigin: route.publicOrigin, path: probePath }
+  const injection = mayInject ? planInjection(response, headers, probe) : undefined
+
+  if (isScript(req.headers, response)) exchange.onServed(route.path, servedValidator(req.headers, response))
+  res.writeHead(response.statusCode ?? 502, response.statusMessage, (injection?.headers ?? headers).flat())
+  // A stream's headers go out at once. `flushHeaders` would re-encode their non-ASCII bytes.
+  if (!response.headers['content-length']) res.write(Buffer.alloc(0))
+  // On an error this cuts the phone's connection, which is how it learns that the body is incomplete.
+  pipeline([response, ...(injection?.stages ?? []), res], () => {})
+}
+
+/** Stated from what was parsed, so that no header trick turns a body into a second request. */
+function framing(headers: IncomingHttpHeaders): Header[] {
+  if (headers['transfer-encoding']) return [['Transfer-Encoding', 'chunked']]
+  return headers['content-length'] ? [['Content-Length', headers['content-length']]] : []
+}
+
+function isScript(asked: IncomingHttpHeaders, { statusCode, headers }: IncomingMessage): boolean {
+  if (statusCode !== 200 && statusCode !== 304) return false
+  if (headers['content-type']) return /(?:java|ecma)script/i.test(headers['content-type'])
+  // A 304 has no type. Without Sec-Fetch-Dest, a script is told from a style or an image by what it accepts.
+  const destination = asked['sec-fetch-dest']
+  return destination ? /script|worker|empty/.test(`${destination}`) : (asked.accept ?? '*/*') === '*/*'
+}
+
+/** Vite's 304 repeats no validator; it confirms the one that was asked about. */
+function servedValidator(asked: IncomingHttpHeaders, { statusCode, headers }: IncomingMessage) {
+  const confirmed = statusCode === 304 ? asked : {}
+  return (
+    headers.etag ?? confirmed['if-none-match'] ?? headers['last-modified'] ?? confirmed['if-modified-since']
+  )
+}

@@ -1,0 +1,98 @@
+import type { IncomingMessage } from 'node:http'
+import { decodePercents } from './paths.ts'
+import { isTargetUrl, type Target } from './target.ts'
+import { upstreamOrigin } from './upstream.ts'
+
+/** Kept as pairs, so that order, letter case and repeated names survive. */
+export type Header = [name: string, value: string]
+
+/** One request's way from a phone to the dev server. */
+export interface Route {
+  target: Target
+  publicOrigin: string
+  /** Path and query, as the dev server gets them. */
+  path: string
+  secrets: string[]
+}
+
+const HOP_BY_HOP = /^(?:connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade)$/
+// Frameworks compare these with Origin, which is rewritten.
+const PUBLIC_ADDRESS = /^(?:host|forwarded|x-forwarded-(?:host|port|proto|scheme|server))$/
+const CONDITIONAL = /^if-(?:none-match|modified-since)$/
+const SHARED_CACHE = /^(?:(?:.+-)?cdn-cache-control|surrogate-control)$/
+const DESCRIBES_BYTES =
+  /^(?:content-(?:length|encoding|md5)|(?:.+-)?digest|etag|last-modified|accept-ranges)$/
+// A cookie with no name is sent back as its value alone, hence the `=`.
+const OWN_COOKIE = /^[\s=]*(?:__(?:host|secure)-)?tapline_/i
+
+/** Makes a request look as if it came from a browser on this computer. The caller adds the body's framing. */
+export function requestHeaders(req: IncomingMessage, route: Route, isPage: boolean): Header[] {
+  const { origin, host } = upstreamOrigin(route.target)
+  const holdsSecret = (text: string) => route.secrets.some((secret) => decodePercents(text).includes(secret))
+
+  const headers = rewrite(endToEnd(req), (name, value) => {
+    if (PUBLIC_ADDRESS.test(name) || name === 'content-length' || name === 'expect') return undefined
+    if (isPage && (CONDITIONAL.test(name) || name === 'accept-encoding')) return undefined
+    if (name === 'cookie') {
+      const kept = value.split(';').filter((cookie) => !OWN_COOKIE.test(cookie) && !holdsSecret(cookie))
+      return kept.join(';').trim() || undefined
+    }
+    if (holdsSecret(value)) return undefined
+    if ((name === 'origin' || name === 'referer') && `${value}/`.startsWith(`${route.publicOrigin}/`)) {
+      return origin + value.slice(route.publicOrigin.length)
+    }
+    return value
+  })
+  if (isPage) headers.push(['Accept-Encoding', 'identity'])
+  return [['Host', host], ...headers]
+}
+
+/** Makes a response work on the public address, and keeps it out of the tunnel's cache. */
+export function responseHeaders(res: IncomingMessage, route: Route): Header[] {
+  const headers = rewrite(endToEnd(res), (name, value) => {
+    if (name === 'cache-control' || SHARED_CACHE.test(name)) return undefined
+    if (name === 'location') return publicLocation(value, route)
+    if (name !== 'set-cookie') return value
+    return OWN_COOKIE.test(value) ? undefined : value.replace(/;\s*domain\s*=[^;]*/gi, '')
+  })
+  const directives = (res.headers['cache-control'] ?? '')
+    .split(',')
+    .map((directive) => directive.trim())
+    .filter((directive) => directive && !/^(?:public|private|s-maxage)\b/i.test(directive))
+  return [...headers, ['Cache-Control', ['private', ...directives].join(', ')]]
+}
+
+/** Drops what no longer holds once the probe is in a page. */
+export function changedPageHeaders(headers: Header[]): Header[] {
+  return rewrite(headers, (name, value) => {
+    if (DESCRIBES_BYTES.test(name)) return undefined
+    if (name !== 'cache-control') return value
+    // `no-store` switches off the back/forward cache, so adding or removing it would hide or cause bugs.
+    return /\bno-store\b/i.test(value) ? 'private, no-store' : 'private, no-cache'
+  })
+}
+
+/** `change` gets each name in lower case, and returns the new value, or nothing to drop the header. */
+export function rewrite(
+  headers: Header[],
+  change: (name: string, value: string) => string | undefined,
+): Header[] {
+  return headers.flatMap(([name, value]): Header[] => {
+    const changed = change(name.toLowerCase(), value)
+    return changed === undefined ? [] : [[name, changed]]
+  })
+}
+
+function endToEnd({ rawHeaders, headers }: IncomingMessage): Header[] {
+  const named = (headers.connection ?? '').toLowerCase().split(/\s*,\s*/)
+  const pairs = rawHeaders.flatMap((name, i): Header[] => (i % 2 ? [] : [[name, rawHeaders[i + 1] ?? '']]))
+  return rewrite(pairs, (name, value) => (HOP_BY_HOP.test(name) || named.includes(name) ? undefined : value))
+}
+
+function publicLocation(location: string, { target, publicOrigin }: Route): string {
+  const origin = /^(?:https?:)?\/\/[^/?#]+/i.exec(location)?.[0]
+  if (!origin || !URL.canParse(origin, target.origin)) return location
+  return isTargetUrl(new URL(origin, target.origin), target)
+    ? publicOrigin + location.slice(origin.length)
+    : location
+}

@@ -1,0 +1,75 @@
+import { type IncomingMessage, STATUS_CODES } from 'node:http'
+import { type Duplex, pipeline } from 'node:stream'
+import { type Header, type Route, requestHeaders, responseHeaders } from './headers.ts'
+import type { Upstream } from './upstream.ts'
+
+const UPGRADE: Header[] = [
+  ['Connection', 'Upgrade'],
+  ['Upgrade', 'websocket'],
+]
+
+export interface Handshake {
+  req: IncomingMessage
+  socket: Duplex
+  /** Bytes that were read along with the request. */
+  head: Buffer
+}
+
+/** Why an upgrade may not go to the dev server, whose own origin check the proxy defeats. */
+export function upgradeDenial({ headers }: IncomingMessage, publicOrigin: string): string | undefined {
+  if (headers.origin !== undefined && headers.origin !== publicOrigin)
+    return 'the socket comes from another site'
+  // Another protocol, such as h2c, would carry requests past the deny list.
+  return headers.upgrade?.toLowerCase() === 'websocket' ? undefined : 'it is not a WebSocket'
+}
+
+/** Joins the two sockets, but only once the dev server has agreed: until then it would read bytes as requests. */
+export function forwardUpgrade(
+  upstream: Upstream,
+  { req, socket, head }: Handshake,
+  route: Route,
+  onFailure: (error: Error) => void,
+): void {
+  const headers = [...requestHeaders(req, route, false), ...UPGRADE].flat()
+  const outgoing = upstream.request(route.target, { method: 'GET', path: route.path, headers, pooled: false })
+  let isAnswered = false
+
+  outgoing.on('upgrade', (response, server, serverHead) => {
+    isAnswered = true
+    writeHead(socket, 101, [...responseHeaders(response, route), ...UPGRADE])
+    socket.write(serverHead)
+    server.write(head)
+    pipeline(socket, server, () => {})
+    pipeline(server, socket, () => socket.destroy())
+    socket.once('close', () => server.destroy())
+  })
+  outgoing.on('response', (response) => {
+    isAnswered = true
+    writeHead(socket, response.statusCode ?? 502, [
+      ...responseHeaders(response, route),
+      ['Connection', 'close'],
+    ])
+    pipeline(response, socket, () => socket.destroy())
+  })
+  outgoing.on('error', (error) => (isAnswered ? socket.destroy() : onFailure(error)))
+  // The HTTP server allows half-open sockets, so a phone that gives up shows only as an end.
+  socket.once('end', () => isAnswered || socket.destroy())
+  socket.once('close', () => outgoing.destroy())
+  outgoing.end()
+}
+
+export function rejectUpgrade(socket: Duplex, status: number): void {
+  writeHead(socket, status, [
+    ['Connection', 'close'],
+    ['Content-Length', '0'],
+  ])
+  socket.end(() => socket.destroy())
+}
+
+function writeHead(socket: Duplex, status: number, headers: Header[]) {
+  const lines = [
+    `HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ''}`,
+    ...headers.map((pair) => pair.join(': ')),
+  ]
+  socket.write(`${lines.join('\r\n')}\r\n\r\n`, 'latin1')
+}
