@@ -1,0 +1,185 @@
+import { isAbsolute } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { isTargetUrl, type Target } from '../proxy/target.ts'
+import { createUpstream } from '../proxy/upstream.ts'
+import { createProject } from './files.ts'
+import { readBuiltScript, readProjectScript } from './read-disk.ts'
+import { readServedScript } from './read-served.ts'
+import { type Finding, isForeignPath, type Loc, type Place } from './script.ts'
+import { createScriptCache } from './script-cache.ts'
+import { CLOCK_SKEW_MS, createServings, type Version } from './servings.ts'
+import { decodePath } from './source-name.ts'
+import { parseStack, type StackFrame } from './stack.ts'
+
+export type { Loc }
+
+export interface Located {
+  /** The first frame in the app's own code. */
+  loc?: Loc
+  /** Every frame in the app's own code that could be mapped. */
+  frames?: Loc[]
+  /** The lines around `loc`. */
+  code?: { firstLine: number; lines: string[] }
+}
+
+export interface LocatorOptions {
+  /** The project root. */
+  root: string
+  target(): Target | undefined
+  /** The origins under which phones load the proxied app. */
+  publicOrigins(): string[]
+  /** Folders with the scripts or maps of a built or deployed app. */
+  mapFolders(): string[]
+  ownPorts(): number[]
+}
+
+export interface LocateQuery {
+  stack: string
+  /** The error's message, if any. It lets frames that the message quotes be told from the real ones. */
+  message?: string
+  /** When it happened, in epoch ms on the relay's clock. */
+  at: number
+  /** When the page loaded or the process started, on the same clock. */
+  loadedAt: number
+  /** Also give `frames` and `code`. */
+  detail: boolean
+}
+
+export interface Locator {
+  /** A script went to a phone: its path and query, and its ETag or Last-Modified. */
+  noteServed(url: string, validator: string | undefined): void
+  /** Never fails, and answers within two seconds; synchronously when all that it needs is cached. */
+  locate(query: LocateQuery): Located | Promise<Located>
+}
+
+const TIME_LIMIT_MS = 2000
+const MAX_DETAILED_FRAMES = 20
+const CONTEXT_LINES = 2
+const MAX_CODE_CHARACTERS = 200
+const SCRIPT_FILE = /\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/
+
+/** Finds where a stack's frames lie in the original source. A line that cannot be trusted is left out. */
+export function createLocator(options: LocatorOptions): Locator {
+  const project = createProject(options.root)
+  const upstream = createUpstream(options.ownPorts)
+  const servings = createServings()
+  const cache = createScriptCache()
+
+  const serves = (url: URL, target: Target) =>
+    /^https?:$/.test(url.protocol) &&
+    (options.publicOrigins().includes(url.origin) || isTargetUrl(url, target))
+
+  function fromTarget(url: URL, target: Target, version: Version) {
+    const folders = options.mapFolders()
+    const server = { target, upstream, serves: (other: URL) => serves(other, target) }
+    const key = [servedKey(url, target), ...folders].join('\n')
+    return cache.get(key, version, () => readServedScript(url, server, folders, project))
+  }
+
+  function fromFolders(url: URL, version: Version, otherwise: 'foreign' | 'unknown') {
+    const folders = options.mapFolders()
+    if (folders.length === 0) return otherwise
+    const read = async () => (await readBuiltScript(decodePath(url.pathname), folders, project)) ?? 'foreign'
+    const script = cache.get([url.pathname, ...folders].join('\n'), version, read)
+    return script === 'foreign' ? otherwise : script
+  }
+
+  function scriptFor({ url: address }: StackFrame, { loadedAt, at }: LocateQuery) {
+    if (isForeignPath(address.replaceAll('\\', '/').replace(/\?.*/, ''))) return 'foreign'
+    const whenLoaded = { since: loadedAt }
+    if (isAbsolute(address) || address.startsWith('file:///')) {
+      const file = isAbsolute(address) ? address : fileURLToPath(address)
+      if (!SCRIPT_FILE.test(file)) return 'foreign'
+      return cache.get(file, whenLoaded, () => readProjectScript(file, project))
+    }
+    // These are the app's modules, but their lines count from code that only exists inside the page.
+    if (/^(?:webpack(?:-internal)?|blob):/.test(address)) return 'unknown'
+    if (!/^https?:/.test(address) || !URL.canParse(address)) return 'foreign'
+
+    const url = new URL(address)
+    const target = options.target()
+    if (!target || !serves(url, target)) return fromFolders(url, whenLoaded, 'foreign')
+    const version = servings.versionFor(servedKey(url, target), loadedAt, at)
+    const script = version ? fromTarget(url, target, version) : 'unknown'
+    return script === 'unknown' ? fromFolders(url, whenLoaded, 'unknown') : script
+  }
+
+  /** What can be said now, and what to wait for to say more. */
+  function attempt(frames: StackFrame[], query: LocateQuery) {
+    const findings: Exclude<Finding, 'foreign'>[] = []
+    const reads: Promise<void>[] = []
+    for (const frame of frames) {
+      if (findings.length === (query.detail ? MAX_DETAILED_FRAMES : 1)) break
+      let finding: Finding = 'unknown'
+      try {
+        const script = scriptFor(frame, query)
+        if (script instanceof Promise) reads.push(script)
+        else finding = typeof script === 'string' ? script : script.find(frame.line, frame.column, frame.fn)
+      } catch {
+        // A malformed address or mapping costs only its own frame.
+      }
+      if (finding !== 'foreign') findings.push(finding)
+    }
+    return { located: describe(findings, query.detail), reads }
+  }
+
+  async function finish(frames: StackFrame[], query: LocateQuery, first: ReturnType<typeof attempt>) {
+    let timer: NodeJS.Timeout | undefined
+    const timeUp = new Promise<'late'>((resolve) => {
+      timer = setTimeout(resolve, TIME_LIMIT_MS, 'late')
+    })
+    let latest = first
+    // Each round settles at least one source of one frame, unless the cache is too full to keep it.
+    for (let round = 0; round < frames.length * 4 && latest.reads.length > 0; round++) {
+      const outcome = await Promise.race([Promise.all(latest.reads), timeUp])
+      latest = attempt(frames, query)
+      if (outcome === 'late') break
+    }
+    clearTimeout(timer)
+    return latest.located
+  }
+
+  return {
+    noteServed(path, validator) {
+      const target = options.target()
+      if (!target || isForeignPath(path) || !URL.canParse(target.origin + path)) return
+      const url = new URL(target.origin + path)
+      servings.note(servedKey(url, target), validator)
+      // Without a validator, nothing could tell later whether the script is still the one that went out.
+      if (!validator) void fromTarget(url, target, { since: Date.now() })
+    },
+    locate(asked) {
+      const now = Date.now()
+      if (typeof asked.stack !== 'string' || !(asked.loadedAt <= now + CLOCK_SKEW_MS)) return {}
+      // A device's clock may run a little ahead, but no script can be read in the future.
+      const query = { ...asked, loadedAt: Math.min(asked.loadedAt, now) }
+      const frames = parseStack(query.stack, query.message)
+      const first = attempt(frames, query)
+      return first.reads.length > 0 ? finish(frames, query, first) : first.located
+    },
+  }
+}
+
+function servedKey(url: URL, target: Target): string {
+  return target.origin + url.pathname + url.search
+}
+
+function describe(findings: (Place | 'unknown')[], detail: boolean): Located {
+  const [first] = findings
+  const located: Located = typeof first === 'object' ? { loc: first.loc } : {}
+  if (!detail) return located
+
+  const frames = findings.flatMap((finding) => (finding === 'unknown' ? [] : [finding.loc]))
+  if (frames.length > 0) located.frames = frames
+  if (typeof first === 'object' && first.lines && first.loc.line <= first.lines.length) {
+    const firstLine = Math.max(1, first.loc.line - CONTEXT_LINES)
+    const lines = first.lines.slice(firstLine - 1, first.loc.line + CONTEXT_LINES).map(shorten)
+    if (lines.at(-1) === '') lines.pop()
+    located.code = { firstLine, lines }
+  }
+  return located
+}
+
+function shorten(line: string): string {
+  return line.length > MAX_CODE_CHARACTERS ? `${line.slice(0, MAX_CODE_CHARACTERS - 1)}…` : line
+}

@@ -1,0 +1,108 @@
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http'
+import { denialReason } from '../proxy/paths.ts'
+import type { Target } from '../proxy/target.ts'
+import { type Upstream, upstreamOrigin } from '../proxy/upstream.ts'
+import { decodeText, type Project } from './files.ts'
+import { inlineMap, mappedScript, mapReference, parseMap } from './mapped-script.ts'
+import { servedPage, servedScript } from './plain-script.ts'
+import { readBuiltScript } from './read-disk.ts'
+import { MAX_FILE_BYTES, type Reading } from './script.ts'
+import { decodePath } from './source-name.ts'
+
+const DOWNLOAD_TIMEOUT_MS = 10_000
+
+export interface DevServer {
+  target: Target
+  upstream: Upstream
+  /** Whether an address is the dev server's own, or one under which phones see it. */
+  serves(url: URL): boolean
+}
+
+interface Download {
+  text: string
+  headers: IncomingHttpHeaders
+}
+
+/** A script or page as the dev server has it now, with its map. Rejects when the server cannot be reached. */
+export async function readServedScript(
+  url: URL,
+  server: DevServer,
+  folders: string[],
+  project: Project,
+): Promise<Reading | undefined> {
+  const script = await download(url, server)
+  if (!script) return undefined
+  const { text: code, headers } = script
+  const urlPath = decodePath(url.pathname)
+  const validator = headers.etag ?? headers['last-modified']
+  if (headers['content-type']?.includes('html')) {
+    // A server that answers every path with its page no longer has this script.
+    if (/\.[cm]?[jt]sx?$/.test(urlPath)) return undefined
+    return { contents: [code], validator, parse: () => servedPage(code, urlPath, project) }
+  }
+
+  const reference = headers.sourcemap?.toString() ?? headers['x-sourcemap']?.toString() ?? mapReference(code)
+  const map = reference ? await downloadMap(reference, url, server) : undefined
+  const built = map ? undefined : await readBuiltScript(urlPath, folders, project, code)
+  if (built) return { ...built, validator }
+  // It was made from something else, so without its map its lines mean nothing.
+  if (reference && !map) return undefined
+
+  const modifiedAt = Date.parse(headers['last-modified'] ?? '') || undefined
+  async function parse() {
+    if (!map) return servedScript(code, urlPath, project)
+    const parsed = parseMap(map.text)
+    // Vite gives plain JavaScript a map onto the served code itself, which says nothing of the file.
+    const [own, ...others] = parsed.sourcesContent ?? []
+    const isSelfMap = own && others.length === 0 && code.startsWith(`${own}\n//# sourceMappingURL=data:`)
+    if (isSelfMap) return servedScript(own, urlPath, project)
+    const builtAt = modifiedAt ? modifiedAt + 999 : Date.now()
+    return mappedScript(parsed, { location: map, builtAt, characters: map.text.length }, project)
+  }
+  return {
+    contents: [code, map?.text ?? ''],
+    validator,
+    async parse() {
+      const parsed = await parse()
+      return { ...parsed, changedAt: Math.max(parsed.changedAt ?? 0, modifiedAt ?? 0) || undefined }
+    },
+  }
+}
+
+async function downloadMap(reference: string, scriptUrl: URL, server: DevServer) {
+  const inline = inlineMap(reference)
+  if (inline) return { text: inline, urlPath: decodePath(scriptUrl.pathname) }
+  if (!URL.canParse(reference, scriptUrl.href)) return undefined
+  const url = new URL(reference, scriptUrl)
+  const map = await download(url, server)
+  if (!map || map.headers['content-type']?.includes('html')) return undefined
+  return { text: map.text, urlPath: decodePath(url.pathname) }
+}
+
+/** Only from the target, only what a phone could have, and with no redirect followed. */
+async function download(url: URL, { target, upstream, serves }: DevServer): Promise<Download | undefined> {
+  const path = url.pathname + url.search
+  if (!serves(url) || denialReason(path)) return undefined
+  const headers = ['Host', upstreamOrigin(target).host, 'Accept', '*/*', 'Accept-Encoding', 'identity']
+  const request = upstream.request(target, { method: 'GET', path, headers, pooled: false })
+  const timer = setTimeout(() => request.destroy(new Error('timed out')), DOWNLOAD_TIMEOUT_MS).unref()
+  try {
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      request.on('response', resolve).on('error', reject).end()
+    })
+    if (response.statusCode !== 200 || /^(?!identity)./.test(response.headers['content-encoding'] ?? '')) {
+      return undefined
+    }
+    const chunks: Buffer[] = []
+    let bytes = 0
+    for await (const chunk of response) {
+      bytes += chunk.length
+      if (bytes > MAX_FILE_BYTES) return undefined
+      chunks.push(chunk)
+    }
+    return { text: decodeText(Buffer.concat(chunks)), headers: response.headers }
+  } finally {
+    clearTimeout(timer)
+    request.destroy()
+  }
+}

@@ -1,0 +1,129 @@
+import { createHash } from 'node:crypto'
+import type { Reading, Script } from './script.ts'
+import type { Version } from './servings.ts'
+
+const MAX_BYTES = 192 * 1024 * 1024
+const MAX_ENTRIES = 2000
+const MAX_COPIES = 8
+const MAX_READS_AT_ONCE = 4
+const MAX_READS_WAITING = 1000
+const RETRY_MS = 3000
+/** With no validator and no file to ask, a script read this soon after it was served is taken to be the same. */
+const SAME_MOMENT_MS = 1000
+
+/** `foreign` when the script turns out to be none of the app's. A rejection is tried again later. */
+export type Read = () => Promise<Reading | 'foreign' | undefined>
+
+interface Copy {
+  hash: string
+  validator: string | undefined
+  /** The first and the last time that this was what a read gave. */
+  firstSeenAt: number
+  seenAt: number
+  script: Script
+}
+
+interface Entry {
+  /** Oldest first. */
+  copies: Copy[]
+  readAt: number
+  retryAt: number
+  isForeign: boolean
+  reading?: Promise<void>
+}
+
+export interface ScriptCache {
+  /** The script in the wanted version, or a promise after which it is worth asking again. */
+  get(key: string, version: Version, read: Read): Script | 'foreign' | 'unknown' | Promise<void>
+}
+
+/** Keeps old versions beside new ones, since a page that loaded before an edit goes on running its own. */
+export function createScriptCache(): ScriptCache {
+  /** Least recently used first. */
+  const entries = new Map<string, Entry>()
+  const lanes = Array.from({ length: MAX_READS_AT_ONCE }, () => ({ length: 0, done: Promise.resolve() }))
+
+  function get(key: string, version: Version, read: Read) {
+    const entry = entries.get(key) ?? {
+      copies: [],
+      readAt: -1,
+      retryAt: Number.POSITIVE_INFINITY,
+      isForeign: false,
+    }
+    entries.delete(key)
+    entries.set(key, entry)
+    if (entries.size > MAX_ENTRIES) entries.delete(entries.keys().next().value ?? '')
+
+    const matching = entry.copies.filter((copy) => isVersion(copy, version))
+    // An edit to comments or types changes the map but not the validator, so each new page has it read again.
+    const confirmed = matching.find((copy) => copy.seenAt >= version.since)
+    if (confirmed) return confirmed.script
+    if (entry.reading) return entry.reading
+    if (entry.readAt < version.since || entry.retryAt <= Date.now()) return enqueue(entry, read) ?? 'unknown'
+    // With no validator, nothing says that a copy from before the page loaded was still current.
+    return (version.validator && matching.at(-1)?.script) || (entry.isForeign ? 'foreign' : 'unknown')
+  }
+
+  function enqueue(entry: Entry, read: Read): Promise<void> | undefined {
+    const lane = lanes.reduce((shortest, other) => (other.length < shortest.length ? other : shortest))
+    if (lane.length * lanes.length >= MAX_READS_WAITING) return undefined
+    lane.length++
+    lane.done = lane.done.then(async () => {
+      await refresh(entry, read)
+      entry.reading = undefined
+      lane.length--
+      evict()
+    })
+    entry.reading = lane.done
+    return lane.done
+  }
+
+  function evict() {
+    let bytes = 0
+    for (const [key, { copies }] of [...entries].reverse()) {
+      const kept = copies.toReversed().filter(({ script }, age) => {
+        bytes += script.bytes
+        return bytes <= MAX_BYTES || (bytes === script.bytes && age === 0)
+      })
+      if (kept.length === 0 && copies.length > 0) entries.delete(key)
+      else copies.splice(0, copies.length - kept.length)
+    }
+  }
+
+  return { get }
+}
+
+async function refresh(entry: Entry, read: Read): Promise<void> {
+  const readAt = Date.now()
+  entry.retryAt = Number.POSITIVE_INFINITY
+  try {
+    const reading = await read()
+    entry.isForeign = reading === 'foreign'
+    if (typeof reading !== 'object') return
+    const { validator, contents } = reading
+    const hash = contents.reduce((sum, text) => sum.update(text), createHash('sha1')).digest('hex')
+    const last = entry.copies.at(-1)
+    if (last?.hash === hash && last.validator === validator) last.seenAt = readAt
+    else {
+      const script = last?.hash === hash ? last.script : await reading.parse()
+      entry.copies = [
+        ...entry.copies,
+        { hash, validator, firstSeenAt: readAt, seenAt: readAt, script },
+      ].slice(-MAX_COPIES)
+    }
+  } catch {
+    entry.retryAt = Date.now() + RETRY_MS
+  } finally {
+    entry.readAt = readAt
+  }
+}
+
+function isVersion({ validator, script, firstSeenAt }: Copy, wanted: Version): boolean {
+  if (wanted.validator && validator) return opaque(validator) === opaque(wanted.validator)
+  return (script.changedAt ?? firstSeenAt - SAME_MOMENT_MS) <= wanted.since
+}
+
+/** Servers mark the ETag of a compressed response, and the phone's was compressed where ours is not. */
+function opaque(validator: string): string {
+  return validator.replace(/^W\/|-(?:gzip|br)(?="$)/g, '')
+}

@@ -1,0 +1,48 @@
+/** A position in the original source. Lines and columns start at 1. */
+export interface Loc {
+  /** Relative to the project root, with forward slashes, where the file lies inside it. */
+  file: string
+  line: number
+  column: number
+  fn?: string
+}
+
+/** A frame of the app's own code, with the lines of its file where they are known. */
+export interface Place {
+  loc: Loc
+  lines?: string[]
+}
+
+/** A `foreign` frame is passed over. An `unknown` one may be the app's, so the next must not stand in for it. */
+export type Finding = Place | 'foreign' | 'unknown'
+
+/** One version of a script, ready for look-ups. */
+export interface Script {
+  find(line: number, column: number, fn?: string): Finding
+  /** When it or one of its sources was last modified, if that is known. */
+  changedAt: number | undefined
+  /** Roughly, the memory that it holds. */
+  bytes: number
+}
+
+/** What was read for a script. It is only parsed when it is not a version that is already cached. */
+export interface Reading {
+  /** Tells versions apart. */
+  contents: string[]
+  validator?: string
+  parse(): Promise<Script>
+}
+
+export const MAX_FILE_BYTES = 32 * 1024 * 1024
+
+const FOREIGN =
+  /(?:^|\/)(?:node_modules|__tapline|@vite|\.vite|\.yarn|\[turbopack\])\/|\/@react-refresh|^\(?webpack\)?\/|\.min\.js$/
+
+/** Whether a path belongs to a library, a bundler's runtime or the probe. */
+export function isForeignPath(path: string): boolean {
+  return FOREIGN.test(path)
+}
+
+export function splitLines(text: string): string[] {
+  return text.split(/\r\n?|\n/)
+}
