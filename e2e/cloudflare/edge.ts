@@ -1,0 +1,138 @@
+import { randomBytes } from 'node:crypto'
+import http, { type IncomingMessage, type ServerResponse } from 'node:http'
+import https from 'node:https'
+import net, { type Socket } from 'node:net'
+import { pipeline } from 'node:stream'
+import { buffer } from 'node:stream/consumers'
+
+const MAX_IN_FLIGHT = 200
+const VISITOR_IP = '203.0.113.7'
+const HOP_HEADER = /^(connection|keep-alive|transfer-encoding)$/i
+const ERROR_PAGES = {
+  429: 'Too Many Requests',
+  502: 'error code: 502',
+  504: 'error code: 504',
+  524: 'error code: 524',
+  530: 'error code: 1033',
+}
+
+/** The way from one public host name to its origin. */
+export class Route {
+  /** As cloudflared does, it keeps connections to the origin open. */
+  readonly agent = new http.Agent({ keepAlive: true, timeout: 90_000 })
+  readonly webSockets = new Set<Socket>()
+  inFlight = 0
+  readonly target: { port: number; connectorId: string; hostHeader?: string }
+
+  constructor(target: Route['target']) {
+    this.target = target
+  }
+
+  cut() {
+    this.agent.destroy()
+    for (const socket of this.webSockets) socket.destroy()
+  }
+}
+
+interface EdgeOptions {
+  key: string
+  cert: string
+  idleMs: number
+  /** The route for a host name that serves right now. */
+  find(hostname: string): Route | undefined
+}
+
+/** Cloudflare's edge, with the limits that it is documented to have. */
+export function createEdge({ key, cert, idleMs, find }: EdgeOptions) {
+  const routeOf = (request: IncomingMessage) => find(request.headers.host?.replace(/:\d+$/, '') ?? '')
+  const server = https.createServer({ key, cert, keepAliveTimeout: 400_000 }, (request, response) => {
+    const route = routeOf(request)
+    if (!route) return refuse(response, 530)
+    if (route.inFlight >= MAX_IN_FLIGHT) return refuse(response, 429)
+    forward(request, response, route, idleMs)
+  })
+  return server.on('upgrade', (request, visitor: Socket, head) => {
+    const route = routeOf(request)
+    visitor.on('error', () => {})
+    if (!route) return visitor.end(`HTTP/1.1 530 \r\nConnection: close\r\n\r\n${ERROR_PAGES[530]}`)
+    visitor.unshift(head)
+    visitor.setTimeout(idleMs, () => visitor.destroy())
+    splice(request, visitor, route)
+  })
+}
+
+function forward(request: IncomingMessage, response: ServerResponse, route: Route, idleMs: number) {
+  const upstream = http.request({
+    host: '127.0.0.1',
+    port: route.target.port,
+    agent: route.agent,
+    method: request.method,
+    path: request.url,
+    headers: { ...originHeaders(request, route), connection: 'keep-alive' },
+  })
+  route.inFlight++
+  response.on('close', () => {
+    route.inFlight--
+    upstream.destroy()
+  })
+  upstream.setTimeout(idleMs, () => refuse(response, 524))
+  upstream.on('error', () => refuse(response, 502))
+  upstream.on('response', (answer) => {
+    const status = answer.statusCode ?? 502
+    if (status === 502 || status === 504) return refuse(response, status)
+    const headers = Object.entries(answer.headersDistinct).filter(([name]) => !HOP_HEADER.test(name))
+    const begin = () => response.writeHead(status, { ...Object.fromEntries(headers), ...edgeHeaders() })
+    if (request.method === 'GET' && !answer.headers['content-length']) {
+      buffer(answer).then(
+        (body) => response.headersSent || begin().end(body),
+        () => refuse(response, 502),
+      )
+    } else {
+      pipeline(answer, begin(), () => {})
+    }
+  })
+  request.pipe(upstream)
+}
+
+function splice(request: IncomingMessage, visitor: Socket, route: Route) {
+  const upstream = net.connect({ host: '127.0.0.1', port: route.target.port, noDelay: true })
+  const headers = Object.entries(originHeaders(request, route)).map(
+    ([name, value]) => `${name}: ${value}\r\n`,
+  )
+  upstream.write(`${request.method} ${request.url} HTTP/1.1\r\n${headers.join('')}\r\n`, 'latin1')
+  route.webSockets.add(visitor)
+  visitor.on('close', () => {
+    route.webSockets.delete(visitor)
+    upstream.destroy()
+  })
+  upstream.on('error', () => visitor.destroy())
+  visitor.pipe(upstream).pipe(visitor)
+}
+
+function originHeaders({ headers }: IncomingMessage, { target }: Route) {
+  return {
+    'accept-encoding': 'gzip',
+    ...headers,
+    ...(target.hostHeader && { host: target.hostHeader, 'x-forwarded-host': headers.host }),
+    'cdn-loop': 'cloudflare; loops=1; subreqs=1',
+    'cf-connecting-ip': VISITOR_IP,
+    'cf-ew-via': '15',
+    'cf-ipcountry': 'US',
+    'cf-ray': edgeHeaders()['cf-ray'],
+    'cf-visitor': '{"scheme":"https"}',
+    'cf-warp-tag-id': target.connectorId,
+    'cf-worker': 'trycloudflare.com',
+    'x-forwarded-for': [headers['x-forwarded-for'], VISITOR_IP].filter(Boolean).join(','),
+    'x-forwarded-proto': 'https',
+  }
+}
+
+function edgeHeaders() {
+  return { server: 'cloudflare', 'cf-ray': `${randomBytes(8).toString('hex')}-SJC` }
+}
+
+function refuse(response: ServerResponse, status: keyof typeof ERROR_PAGES) {
+  if (response.writableEnded) return
+  if (response.headersSent) response.destroy()
+  else response.writeHead(status, { 'content-type': 'text/plain', ...edgeHeaders() }).end(ERROR_PAGES[status])
+}

@@ -1,0 +1,46 @@
+import { errorCode, errorMessage } from '../errors.ts'
+import { get } from './get.ts'
+import type { TunnelContext } from './tunnel.ts'
+import { poll } from './wait.ts'
+
+/** Why an address did not prove to be ours. */
+export interface Miss {
+  reason: string
+  status?: number
+}
+
+/** Fetches our nonce through the public address. Any other answer, even a 200, is a miss. */
+export async function checkAddress(origin: string, context: TunnelContext): Promise<Miss | undefined> {
+  const { check, connectTo, ca, timings, signal } = context
+  const url = new URL(check.path, origin)
+  try {
+    const { status, body } = await get(url, { connectTo, ca, timeoutMs: timings.requestMs, signal })
+    if (body.includes(check.nonce)) return undefined
+    return { status, reason: `${url.host} answered with status ${status}, but not from this relay.` }
+  } catch (error) {
+    signal.throwIfAborted()
+    return { reason: `This computer could not reach ${url.host}: ${describe(error)}.` }
+  }
+}
+
+/** Checks until the address serves, or gives the last miss once the time is up. */
+export async function awaitAddress(origin: string, context: TunnelContext): Promise<Miss | undefined> {
+  const { timings, signal } = context
+  let miss: Miss | undefined
+  const serves = async () => {
+    miss = await checkAddress(origin, context)
+    return !miss
+  }
+  await poll(serves, { everyMs: timings.verifyPollMs, forMs: timings.verifyMs, signal })
+  return miss
+}
+
+function describe(error: unknown): string {
+  const code = errorCode(error) ?? ''
+  if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') return 'its name did not resolve'
+  if (code === 'ECONNREFUSED') return 'the connection was refused'
+  if (code === 'ECONNRESET') return 'the connection was cut'
+  if (code === 'ETIMEDOUT') return 'it did not answer in time'
+  if (/CERT|SIGNATURE/.test(code)) return `its certificate was not accepted (${code})`
+  return code || errorMessage(error)
+}

@@ -1,0 +1,48 @@
+import { UsageError } from '../errors.ts'
+import { checkAddress } from './check.ts'
+import type { TunnelContext } from './tunnel.ts'
+import { sleep } from './wait.ts'
+
+/** Keeps checking the developer's own tunnel. It is not ours to restart, so it never counts as failed. */
+export async function watchOwnOrigin(address: string, context: TunnelContext): Promise<never> {
+  const { port, timings, signal, report } = context
+  const origin = parseOrigin(address)
+  const hint = `Check that your tunnel is running and forwards to http://127.0.0.1:${port}.`
+  let reason = `${new URL(origin).host} has not answered yet.`
+  let starting = true
+
+  function warn(): void {
+    starting = false
+    report({ state: 'unverified', origin, reason, hint })
+  }
+
+  // On a timer, so that a check that hangs does not hold the address back.
+  const patience = setTimeout(warn, timings.verifyOwnMs)
+  try {
+    for (;;) {
+      const miss = await checkAddress(origin, context)
+      if (miss) {
+        reason = miss.reason
+        if (!starting) warn()
+        await sleep(starting ? timings.verifyPollMs : timings.pollMs, signal)
+      } else {
+        starting = false
+        clearTimeout(patience)
+        report({ state: 'ready', origin })
+        await sleep(timings.checkMs, signal)
+      }
+    }
+  } finally {
+    clearTimeout(patience)
+  }
+}
+
+function parseOrigin(address: string): string {
+  const url = URL.canParse(address) ? new URL(address) : undefined
+  if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url.origin
+  throw new UsageError(
+    'bad_origin',
+    '--origin needs an http or https address with nothing after the host and port.',
+    'Write it as --origin https://dev.example.com.',
+  )
+}

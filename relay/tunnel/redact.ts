@@ -1,0 +1,13 @@
+const MASK = '[redacted]'
+
+/** Makes cloudflared's words safe to save and to print. */
+export function createRedactor(secrets: string[]): (text: string) => string {
+  return (text) =>
+    secrets
+      .filter(Boolean)
+      .reduce((rest, secret) => rest.replaceAll(secret, MASK), text)
+      // A failed request is logged with its whole URL, which can hold the app's tokens, or ours re-encoded.
+      .replace(/(\bdest="?\w+:\/\/[^/\s]+\/)\S+/g, `$1${MASK}`)
+      .replace(/(Environmental variables ).*/, `$1${MASK}`)
+      .replace(/\p{Cc}/gu, ' ')
+}

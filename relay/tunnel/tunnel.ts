@@ -1,0 +1,106 @@
+import { errorMessage, TaplineError } from '../errors.ts'
+import { lanStatus } from './lan.ts'
+import { watchOwnOrigin } from './own-origin.ts'
+import { createRedactor } from './redact.ts'
+import { type Overrides, type Settings, settingsFrom } from './settings.ts'
+import { superviseQuickTunnel } from './supervisor.ts'
+
+export interface TunnelStatus {
+  state: 'off' | 'starting' | 'ready' | 'unverified' | 'reconnecting' | 'failed'
+  origin?: string
+  reason?: string
+  code?: string
+  hint?: string
+}
+
+export type Exposure =
+  | { mode: 'quick'; cloudflared?: string }
+  | { mode: 'loopback' }
+  | { mode: 'lan' }
+  | { mode: 'origin'; origin: string }
+
+export interface TunnelOptions {
+  exposure: Exposure
+  /** The device listener. */
+  port: number
+  /** `GET <origin><path>` is ours only if its body contains the nonce. The path holds a secret. */
+  check: { path: string; nonce: string }
+  /** A private folder that exists, for cloudflared's config, pid and log files. */
+  folder: string
+  /** Never to appear in the saved log or in a status. */
+  secrets: string[]
+  /** Called for each change after the first status, and never after `stop`. */
+  onChange(status: TunnelStatus): void
+}
+
+export interface Tunnel {
+  status(): TunnelStatus
+  /** Resolves once no cloudflared is left. Close the device listener's sockets first, or it takes 2 s. */
+  stop(): Promise<void>
+}
+
+/** What the loops that keep an address alive work with. They end by throwing. */
+export interface TunnelContext extends Settings, Pick<TunnelOptions, 'port' | 'check' | 'folder'> {
+  signal: AbortSignal
+  redact(text: string): string
+  report(status: TunnelStatus): void
+}
+
+/** Gives the device listener an address. Returns at once; failures arrive as a status. */
+export function openTunnel(options: TunnelOptions, overrides: Overrides = {}): Tunnel {
+  const { exposure, port } = options
+  switch (exposure.mode) {
+    case 'loopback':
+      return fixed({ state: 'off', origin: `http://127.0.0.1:${port}` })
+    case 'lan':
+      return fixed(lanStatus(port))
+    case 'origin':
+      return watched(options, overrides, (context) => watchOwnOrigin(exposure.origin, context))
+    case 'quick':
+      return watched(options, overrides, (context) => superviseQuickTunnel(exposure.cloudflared, context))
+  }
+}
+
+function fixed(status: TunnelStatus): Tunnel {
+  return { status: () => status, stop: async () => {} }
+}
+
+function watched(
+  { port, check, folder, secrets, onChange }: TunnelOptions,
+  overrides: Overrides,
+  watch: (context: TunnelContext) => Promise<never>,
+): Tunnel {
+  const stopping = new AbortController()
+  const { signal } = stopping
+  const redact = createRedactor(secrets)
+  let status: TunnelStatus = { state: 'starting' }
+
+  function report(next: TunnelStatus): void {
+    if (next.reason) next = { ...next, reason: redact(next.reason) }
+    if (signal.aborted || JSON.stringify(next) === JSON.stringify(status)) return
+    status = next
+    onChange(status)
+  }
+
+  // Deferred, so that the caller holds the tunnel before its first change.
+  const finished = Promise.resolve()
+    .then(() => watch({ ...settingsFrom(overrides), port, check, folder, signal, redact, report }))
+    .catch((error) => report(failedStatus(error)))
+
+  return {
+    status: () => status,
+    async stop() {
+      stopping.abort()
+      status = { state: 'off' }
+      await finished
+    },
+  }
+}
+
+function failedStatus(error: unknown): TunnelStatus {
+  const { code, hint } =
+    error instanceof TaplineError
+      ? error
+      : { code: 'tunnel_failed', hint: 'Run `tapline restart`, or start with --lan.' }
+  return { state: 'failed', code, reason: errorMessage(error), hint }
+}
