@@ -53,11 +53,21 @@ function respond(response: IncomingMessage, exchange: Exchange, mayInject: boole
   const injection = mayInject ? planInjection(response, headers, probe) : undefined
 
   if (isScript(req.headers, response)) exchange.onServed(route.path, servedValidator(req.headers, response))
-  res.writeHead(response.statusCode ?? 502, response.statusMessage, (injection?.headers ?? headers).flat())
+  res.writeHead(
+    response.statusCode ?? 502,
+    response.statusMessage,
+    lengthLast(injection?.headers ?? headers).flat(),
+  )
   // A stream's headers go out at once. `flushHeaders` would re-encode their non-ASCII bytes.
   if (!response.headers['content-length']) res.write(Buffer.alloc(0))
   // On an error this cuts the phone's connection, which is how it learns that the body is incomplete.
   pipeline([response, ...(injection?.stages ?? []), res], () => {})
+}
+
+/** Node garbles or rejects a non-ASCII file name in a Content-Disposition that follows Content-Length. */
+function lengthLast(headers: Header[]): Header[] {
+  const rank = ([name]: Header) => Number(name.toLowerCase() === 'content-length')
+  return headers.toSorted((a, b) => rank(a) - rank(b))
 }
 
 /** Stated from what was parsed, so that no header trick turns a body into a second request. */

@@ -39,9 +39,8 @@ export function forwardUpgrade(
     writeHead(socket, 101, [...responseHeaders(response, route), ...UPGRADE])
     socket.write(serverHead)
     server.write(head)
-    pipeline(socket, server, () => {})
-    pipeline(server, socket, () => socket.destroy())
-    socket.once('close', () => server.destroy())
+    join(socket, server)
+    join(server, socket)
   })
   outgoing.on('response', (response) => {
     isAnswered = true
@@ -64,6 +63,11 @@ export function rejectUpgrade(socket: Duplex, status: number): void {
     ['Content-Length', '0'],
   ])
   socket.end(() => socket.destroy())
+}
+
+function join(from: Duplex, to: Duplex) {
+  from.pipe(to)
+  from.on('error', () => to.destroy()).once('close', () => to.end(() => to.destroy()))
 }
 
 function writeHead(socket: Duplex, status: number, headers: Header[]) {

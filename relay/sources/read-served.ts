@@ -62,6 +62,7 @@ export async function readServedScript(
   return {
     contents: [code, map?.text ?? ''],
     validator,
+    hasInlineMap: reference?.startsWith('data:'),
     async parse() {
       const parsed = await parse()
       return { ...parsed, changedAt: Math.max(parsed.changedAt ?? 0, modifiedAt ?? 0) || undefined }

@@ -17,6 +17,7 @@ export type Read = () => Promise<Reading | 'foreign' | undefined>
 interface Copy {
   hash: string
   validator: string | undefined
+  hasInlineMap: boolean | undefined
   /** The first and the last time that this was what a read gave. */
   firstSeenAt: number
   seenAt: number
@@ -55,7 +56,7 @@ export function createScriptCache(): ScriptCache {
     if (entries.size > MAX_ENTRIES) entries.delete(entries.keys().next().value ?? '')
 
     const matching = entry.copies.filter((copy) => isVersion(copy, version))
-    // An edit to comments or types changes the map but not the validator, so each new page has it read again.
+    // A map can change while the validator does not, so each new page has the script read again.
     const confirmed = matching.find((copy) => copy.seenAt >= version.since)
     if (confirmed) return confirmed.script
     if (entry.reading) return entry.reading
@@ -100,7 +101,7 @@ async function refresh(entry: Entry, read: Read): Promise<void> {
     const reading = await read()
     entry.isForeign = reading === 'foreign'
     if (typeof reading !== 'object') return
-    const { validator, contents } = reading
+    const { validator, hasInlineMap, contents } = reading
     const hash = contents.reduce((sum, text) => sum.update(text), createHash('sha1')).digest('hex')
     const last = entry.copies.at(-1)
     if (last?.hash === hash && last.validator === validator) last.seenAt = readAt
@@ -108,7 +109,7 @@ async function refresh(entry: Entry, read: Read): Promise<void> {
       const script = last?.hash === hash ? last.script : await reading.parse()
       entry.copies = [
         ...entry.copies,
-        { hash, validator, firstSeenAt: readAt, seenAt: readAt, script },
+        { hash, validator, hasInlineMap, firstSeenAt: readAt, seenAt: readAt, script },
       ].slice(-MAX_COPIES)
     }
   } catch {
@@ -118,9 +119,12 @@ async function refresh(entry: Entry, read: Read): Promise<void> {
   }
 }
 
-function isVersion({ validator, script, firstSeenAt }: Copy, wanted: Version): boolean {
-  if (wanted.validator && validator) return opaque(validator) === opaque(wanted.validator)
-  return (script.changedAt ?? firstSeenAt - SAME_MOMENT_MS) <= wanted.since
+function isVersion({ validator, hasInlineMap, script, firstSeenAt }: Copy, wanted: Version): boolean {
+  const { changedAt } = script
+  if (!wanted.validator || !validator) return (changedAt ?? firstSeenAt - SAME_MOMENT_MS) <= wanted.since
+  const isMapNewer =
+    hasInlineMap && changedAt !== undefined && changedAt > wanted.since && changedAt <= Date.now()
+  return opaque(validator) === opaque(wanted.validator) && !isMapNewer
 }
 
 /** Servers mark the ETag of a compressed response, and the phone's was compressed where ours is not. */

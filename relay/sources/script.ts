@@ -30,6 +30,8 @@ export interface Reading {
   /** Tells versions apart. */
   contents: string[]
   validator?: string
+  /** Vite leaves an inline map out of the ETag, so an edit to comments or types changes only the map. */
+  hasInlineMap?: boolean
   parse(): Promise<Script>
 }
 

@@ -3,13 +3,12 @@ export const CLOCK_SKEW_MS = 1000
 /** A script that is served this soon after a page began to load is taken to be that page's. */
 const PAGE_LOAD_MS = 10_000
 const MAX_URLS = 10_000
-const MAX_RUNS = 32
+const MAX_SERVINGS = 50
 
-/** A stretch of time in which one version of a script went to phones. */
-interface Run {
-  validator: string | undefined
-  from: number
-  to: number
+interface History {
+  servings: { validator: string | undefined; at: number }[]
+  /** Servings before this time are not on record. */
+  knownSince: number
 }
 
 /** The version of a script that a page ran. */
@@ -29,32 +28,40 @@ export interface Servings {
 /** Remembers which version of each script went out when. */
 export function createServings(): Servings {
   const startedAt = Date.now()
-  const history = new Map<string, Run[]>()
+  const histories = new Map<string, History>()
+  const historyOf = (key: string) => histories.get(key) ?? { servings: [], knownSince: startedAt }
 
   function note(key: string, validator: string | undefined) {
-    const now = Date.now()
-    const runs = history.get(key) ?? []
-    const last = runs.at(-1)
-    if (validator && last?.validator === validator) last.to = now
-    else runs.push({ validator, from: now, to: now })
-    history.delete(key)
-    history.set(key, runs.slice(-MAX_RUNS))
-    if (history.size > MAX_URLS) history.delete(history.keys().next().value ?? '')
+    const history = historyOf(key)
+    if (history.servings.push({ validator, at: Date.now() }) > MAX_SERVINGS) {
+      history.knownSince = (history.servings.shift()?.at ?? 0) + 1
+    }
+    histories.delete(key)
+    histories.set(key, history)
+    if (histories.size > MAX_URLS) histories.delete(histories.keys().next().value ?? '')
   }
 
   function versionFor(key: string, loadedAt: number, at: number): Version | undefined {
-    const runs = history.get(key) ?? []
-    const earlier = runs.findLast((run) => run.to < loadedAt)
-    const [first, next] = runs.filter((run) => run.to >= loadedAt && run.from <= at + CLOCK_SKEW_MS)
-    // Nothing went out while the page lived, so the script came from the browser's cache.
-    if (!first) return earlier ? { validator: earlier.validator, since: earlier.to } : { since: loadedAt }
+    const { servings, knownSince } = historyOf(key)
+    const earlier = servings.findLast((serving) => serving.at < loadedAt)
+    const [first, ...later] = servings.filter(
+      (serving) => serving.at >= loadedAt && serving.at <= at + CLOCK_SKEW_MS,
+    )
+    // Nothing went out while the page lived, so the script came from the browser's cache or a preload.
+    if (!first) return earlier ? { validator: earlier.validator, since: earlier.at } : { since: loadedAt }
 
-    const delay = first.from - loadedAt
-    // A late serving may have gone to another page: of a second version, or before the relay's restart.
-    if (delay > PAGE_LOAD_MS && next && next.from <= at) return undefined
-    if (delay > CLOCK_SKEW_MS && loadedAt < startedAt) return { since: loadedAt }
-    if (delay > CLOCK_SKEW_MS && earlier && loadedAt - earlier.to < CLOCK_SKEW_MS) return undefined
-    return { validator: first.validator, since: Math.max(first.from, loadedAt) }
+    // A serving that comes late may have gone to another page.
+    const delay = first.at - loadedAt
+    if (delay > CLOCK_SKEW_MS) {
+      if (loadedAt < knownSince) return { since: loadedAt }
+      const differs = ({ validator }: typeof first) => !validator || validator !== first.validator
+      if (earlier && loadedAt - earlier.at < CLOCK_SKEW_MS) {
+        return differs(earlier) ? undefined : { validator: earlier.validator, since: earlier.at }
+      }
+      if (delay > PAGE_LOAD_MS && later.some((serving) => serving.at <= at && differs(serving)))
+        return undefined
+    }
+    return { validator: first.validator, since: first.at }
   }
 
   return { note, versionFor }
