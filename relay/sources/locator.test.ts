@@ -170,9 +170,10 @@ describe('with a Vite dev server', () => {
     expect(await fileOf(`/shop/@fs/${outside}`)).toBe('packages/pay/index.ts')
   })
 
-  test('corrects for what Vite adds to plain JavaScript and to HTML', async () => {
+  test('corrects for what Vite adds to scripts and to HTML', async () => {
     const root = project({
       'src/checkout.ts': CHECKOUT,
+      'src/hot.ts': '\nconsole.log(new Error(import.meta.env.MODE as string), import.meta.hot)',
       'src/main.js': `import './checkout'; new Error(import.meta.env.MODE)\n`,
       'index.html': `<!doctype html>\r\n<head>\r\n</head>\r\n<script type="module">\r\nnew TypeError()\r\n</script>\r\n<script>\r\n  new Error()\r\n</script>`,
     })
@@ -180,6 +181,7 @@ describe('with a Vite dev server', () => {
     const locOf = async (path, marker) =>
       (await (await load(path, marker, { isProxied: false })).locate()).loc
     expect(await locOf('/src/main.js')).toMatchObject({ file: 'src/main.js', line: 1, column: 22 })
+    expect(await locOf('/src/hot.ts')).toMatchObject({ file: 'src/hot.ts', line: 2, column: 13 })
     expect(await locOf('/')).toMatchObject({ file: 'index.html', line: 8, column: 3 })
     const module = await locOf('/index.html?html-proxy&index=0.js', 'new TypeError')
     expect(module).toMatchObject({ file: 'index.html', line: 5, column: 1 })

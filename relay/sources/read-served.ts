@@ -6,10 +6,13 @@ import { decodeText, type Project } from './files.ts'
 import { inlineMap, mappedScript, mapReference, parseMap } from './mapped-script.ts'
 import { servedPage, servedScript } from './plain-script.ts'
 import { readBuiltScript } from './read-disk.ts'
-import { MAX_FILE_BYTES, type Reading } from './script.ts'
+import { MAX_FILE_BYTES, type Reading, type Script } from './script.ts'
 import { decodePath } from './source-name.ts'
 
 const DOWNLOAD_TIMEOUT_MS = 10_000
+/** What Vite puts in front of a module's first line, after it has made the map. */
+const VITE_PREAMBLE =
+  /^(?:import \{ \w+ as __vite__\w+ \} from "[^"]*";|import\.meta\.hot = __vite__\w+\("[^"]*"\);|import\.meta\.env = \{.*?\};)+/
 
 export interface DevServer {
   target: Target
@@ -49,7 +52,7 @@ export async function readServedScript(
   if (reference && !map) return undefined
 
   const modifiedAt = Date.parse(headers['last-modified'] ?? '') || undefined
-  async function parse() {
+  async function parse(): Promise<Script> {
     if (!map) return servedScript(code, urlPath, project)
     const parsed = parseMap(map.text)
     // Vite gives plain JavaScript a map onto the served code itself, which says nothing of the file.
@@ -57,7 +60,16 @@ export async function readServedScript(
     const isSelfMap = own && others.length === 0 && code.startsWith(`${own}\n//# sourceMappingURL=data:`)
     if (isSelfMap) return servedScript(own, urlPath, project)
     const builtAt = modifiedAt ? modifiedAt + 999 : Date.now()
-    return mappedScript(parsed, { location: map, builtAt, characters: map.text.length }, project)
+    const mapped = await mappedScript(
+      parsed,
+      { location: map, builtAt, characters: map.text.length },
+      project,
+    )
+    const shift = VITE_PREAMBLE.exec(code)?.[0].length ?? 0
+    return {
+      ...mapped,
+      find: (line, column, fn) => mapped.find(line, line === 1 ? Math.max(1, column - shift) : column, fn),
+    }
   }
   return {
     contents: [code, map?.text ?? ''],
