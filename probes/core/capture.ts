@@ -1,0 +1,143 @@
+import type { Masker } from './mask.ts'
+import { cutMark, headBytes, utf8Length } from './text.ts'
+import type { Json, Settings } from './wire.ts'
+
+export type Capture = (value: unknown) => Json
+
+interface CaptureOptions {
+  settings: Pick<Settings, 'stringBytes' | 'depth' | 'eventBytes'>
+  masker: Masker
+  describe?: ((value: object) => Json | undefined) | undefined
+}
+
+const TYPED_ARRAY_ITEMS = 64
+/** What a URL, Response, File, DOMRect or event is known by. These live in the engine's own getters. */
+const BUILT_IN_FIELDS = 'type href url status name size byteLength x y width height target'.split(' ')
+
+/**
+ * Makes a masked, bounded copy of any value as it is now. It runs none of the app's getters,
+ * `toJSON` or `toString` methods, and never throws.
+ */
+export function createCapture({ settings, masker, describe }: CaptureOptions): Capture {
+  return (root) => {
+    const ancestors: object[] = []
+    // A tenth is kept back for the marks, and for what JSON adds.
+    let room = settings.eventBytes * 0.9
+
+    function text(value: string, secret?: boolean): string {
+      const head = secret ? value : headBytes(value, Math.min(settings.stringBytes, Math.max(room, 64)))
+      const kept = secret ? masker.hide(value) : masker.text(head)
+      room -= utf8Length(kept)
+      return head.length < value.length ? `${kept}…${cutMark(utf8Length(value), 'bytes')}` : kept
+    }
+
+    function copy(value: unknown, secret?: boolean): Json {
+      room -= 8
+      if (typeof value === 'string') return text(value, secret)
+      if (value === null || typeof value === 'boolean') return value
+      if (typeof value === 'number' || typeof value === 'bigint') {
+        if (secret) return masker.hide(String(value))
+        if (typeof value === 'bigint') return `[BigInt ${value}]`
+        return Object.is(value, -0) ? '[-0]' : Number.isFinite(value) ? value : `[${value}]`
+      }
+      if (typeof value !== 'object' && typeof value !== 'function') return `[${String(value)}]`
+      if (ancestors.indexOf(value) >= 0) return '[Circular]'
+      ancestors.push(value)
+      try {
+        return typeof value === 'function' ? `[Function ${read(value, 'name')}]` : copyObject(value, secret)
+      } catch {
+        return '[Unreadable]'
+      } finally {
+        ancestors.pop()
+      }
+    }
+
+    function list(length: number, item: (index: number) => Json, most = length): Json[] {
+      const items: Json[] = []
+      while (items.length < Math.min(length, most) && room > 0) items.push(item(items.length))
+      if (items.length < length) items.push(cutMark(length, 'items'))
+      return items
+    }
+
+    function copyObject(value: object, secret?: boolean): Json {
+      if (ancestors.length > settings.depth) return `[cut: deeper than ${settings.depth}]`
+      if (Array.isArray(value)) return list(value.length, (index) => copy(read(value, index), secret))
+
+      const prototype = Object.getPrototypeOf(value)
+      // No prototype, so that a key named __proto__ is a key like any other.
+      const fields: Record<string, Json> = Object.create(null)
+      let keys: string[] = []
+      if (prototype && prototype !== Object.prototype) {
+        const described = describe?.(value)
+        if (described !== undefined) return copy(described, secret)
+        if (value instanceof Date)
+          return `[Date ${Date.prototype.toJSON.call(new Date(Date.prototype.getTime.call(value)))}]`
+        if (value instanceof RegExp) return text(`/${read(value, 'source')}/${read(value, 'flags')}`)
+
+        const maker = read(prototype, 'constructor') as object
+        const type = typeof maker === 'function' ? String(read(maker, 'name')) : 'Object'
+        if (type !== 'Object') fields['@type'] = type
+        if (value instanceof Map || value instanceof Set) {
+          const isMap = value instanceof Map
+          const entries = (isMap ? Map : Set).prototype.entries.call(value as never)
+          fields[isMap ? 'entries' : 'values'] = list(read(value, 'size') as number, () => {
+            const [key, item] = entries.next().value as [unknown, unknown]
+            const copied = copy(item, secret || (isMap && typeof key === 'string' && masker.isSecretKey(key)))
+            return isMap ? [copy(key), copied] : copied
+          })
+          return fields
+        }
+        if (ArrayBuffer.isView(value)) {
+          const length = (read(value, 'length') || 0) as number
+          fields.values = list(length, (index) => copy(read(value, index), secret), TYPED_ARRAY_ITEMS)
+          return fields
+        }
+        const standard = isError(value)
+          ? ['name', 'message', 'stack', 'cause', 'errors']
+          : isNative(maker)
+            ? BUILT_IN_FIELDS
+            : []
+        keys = standard.filter((key) => key in value)
+      }
+
+      keys = keys.concat(Object.keys(value))
+      for (const key of keys) {
+        if (room <= 0) {
+          fields['…'] = cutMark(keys.length, 'keys')
+          break
+        }
+        if (!(key in fields)) fields[text(key)] = copy(read(value, key), secret || masker.isSecretKey(key))
+      }
+      return fields
+    }
+
+    return copy(root)
+  }
+}
+
+/** Also true of an error from another frame, which `instanceof` misses. */
+export function isError(value: unknown): value is Error {
+  if (value instanceof Error) return true
+  const stack = typeof value === 'object' && value && Object.getOwnPropertyDescriptor(value, 'stack')
+  return !!stack && !stack.enumerable
+}
+
+/** Reads a property without running the app's code. The engine's own getters are safe. */
+export function read(object: object, key: string | number): unknown {
+  for (let owner: object | null = object; owner; owner = Object.getPrototypeOf(owner)) {
+    const property = Object.getOwnPropertyDescriptor(owner, key)
+    if (!property) continue
+    if (!property.get) return property.value
+    return isNative(property.get) ? property.get.call(object) : '[Getter]'
+  }
+  return undefined
+}
+
+function isNative(method: unknown): boolean {
+  return (
+    typeof method === 'function' &&
+    /\[native code\]\s*}\s*$/.test(Function.prototype.toString.call(method)) &&
+    // A bound function prints as native too.
+    !/^bound /.test(String(read(method, 'name')))
+  )
+}

@@ -1,0 +1,53 @@
+/** The card's words, for someone who has never heard of Tapline. Each entry is English, then Chinese. */
+const TEXT = {
+  connecting: ['Connecting', '连接中'],
+  connected: ['Connected', '已连接'],
+  offline: ['Offline', '已离线'],
+  paused: ['Paused', '已暂停'],
+  full: ['Recording full', '记录已满'],
+  todo: ['Tap to answer', '点此回答'],
+  capture: ['Please try this', '请试一下'],
+  'pre-fix': ['Can you make it happen?', '能复现这个问题吗？'],
+  'post-fix': ['Is it fixed now?', '现在修好了吗？'],
+  start: ['Start', '开始'],
+  startHint: ['Do the steps, then tap the badge to answer.', '按步骤操作后，点右下角的标记回答。'],
+  question: ['What happened?', '结果如何？'],
+  captured: ['Done', '已完成'],
+  not_triggered: ['Didn’t happen', '没有发生'],
+  reproduced: ['Reproduced', '已复现'],
+  not_reproduced: ['Didn’t happen', '没有复现'],
+  failed: ['Still broken', '仍有问题'],
+  passed: ['Fixed', '已修复'],
+  inconclusive: ['Not sure', '不确定'],
+  autopilot: ['Let the agent check', '让 AI 自行验证'],
+  note: ['Add a note (optional)', '补充说明（可选）'],
+  noteNeeded: ['Say what you saw, then tap “Not sure”', '请写下看到的情况，再点“不确定”'],
+  sending: ['Sending…', '发送中…'],
+  sendingOffline: [
+    'No connection. This is sent as soon as there is one.',
+    '当前没有网络，恢复后会自动发送。',
+  ],
+  here: ['Received. Thank you!', '已收到，谢谢！'],
+  elsewhere: ['Already answered elsewhere.', '已在别处回答。'],
+  cancelled: ['This request was withdrawn.', '这个请求已取消。'],
+  idle: ['Nothing to do right now', '暂时没有任务'],
+  report: ['It just happened', '刚刚出问题了'],
+  recorded: [
+    'The developer gets your taps and this page’s logs, errors and requests. Keystrokes and passwords are not recorded.',
+    '开发者会收到你的点击，以及本页的日志、错误和请求。不会记录按键内容和密码。',
+  ],
+  pause: ['Pause recording', '暂停记录'],
+  unpause: ['Resume recording', '继续记录'],
+  attach: ['Attach screenshot', '添加截图'],
+  attached: ['Attached ✓', '已添加 ✓'],
+  attachFailed: ['Not sent. Try again', '发送失败，请重试'],
+  close: ['Close', '关闭'],
+} as const
+
+export type TextKey = keyof typeof TEXT
+
+/** `language` is a tag such as `zh-CN` or `zh_TW`. */
+export function cardText(language: string): (key: TextKey) => string {
+  const column = /^zh/i.test(language) ? 1 : 0
+  return (key) => TEXT[key][column]
+}

@@ -1,0 +1,125 @@
+import type { LinkState } from './link.ts'
+import type { KeyValueStore } from './platform.ts'
+import { parseJson } from './text.ts'
+import type { Card, Json, Result, View } from './wire.ts'
+
+export type Receipt = 'here' | 'elsewhere' | 'cancelled'
+
+/** What the indicator and card show. Each platform draws it in its own way. */
+export interface CardState {
+  link: LinkState
+  paused: boolean
+  full: boolean
+  open: boolean
+  card?: Card | undefined
+  started: boolean
+  /** An answer or a report is on its way, and the relay does not have it yet. */
+  sending: boolean
+  receipt?: Receipt | undefined
+}
+
+export interface CardModel {
+  state: CardState
+  subscribe(listener: () => void): void
+  toggle(): void
+  start(): void
+  answer(result: Result, note?: string): void
+  /** "It just happened", with no checkpoint open. */
+  report(note?: string): void
+  setPaused(paused: boolean): void
+  /** A pause holds for every tab and frame of the app. */
+  storageChanged(key: string | null): void
+  setLink(link: LinkState, isDrained: boolean): void
+  /** Returns true if the view holds a card that this device has not met before. */
+  setView(view: View): boolean
+}
+
+interface CardOptions {
+  storage: KeyValueStore
+  storageKey: string
+  /** A frame within a page shows no card, and must not disturb the page's. */
+  isFrame: boolean
+  send(action: 'seen' | 'started' | 'answer' | 'report', data: Record<string, Json | undefined>): void
+  onPause(paused: boolean): void
+}
+
+export function createCardModel({ storage, storageKey, isFrame, send, onPause }: CardOptions): CardModel {
+  const listeners: (() => void)[] = []
+  const pauseKey = `${storageKey}:paused`
+  const state: CardState = {
+    link: 'connecting',
+    paused: !!storage.read(pauseKey),
+    full: false,
+    open: false,
+    started: false,
+    sending: false,
+  }
+  // The steps may span pages, so a reload brings the card back as the person left it.
+  if (!isFrame) Object.assign(state, parseJson(storage.read(storageKey)))
+
+  function show(change: Partial<CardState>): void {
+    Object.assign(state, change)
+    for (const listener of listeners) listener()
+  }
+
+  function update(change: Partial<CardState>): void {
+    show(change)
+    const { card, started, sending, open } = state
+    if (card || sending) storage.write(storageKey, JSON.stringify({ card, started, sending, open }))
+    else storage.remove(storageKey)
+  }
+
+  function showPaused(paused: boolean): void {
+    if (paused === state.paused) return
+    show({ paused })
+    onPause(paused)
+  }
+
+  return {
+    state,
+    subscribe: (listener) => void listeners.push(listener),
+    toggle: () => update({ open: !state.open, receipt: undefined }),
+    start() {
+      if (!state.card) return
+      send('started', { attempt: state.card.attempt })
+      update({ started: true, open: false })
+    },
+    answer(result, note) {
+      if (!state.card || state.sending) return
+      send('answer', { attempt: state.card.attempt, result, note })
+      update({ sending: true, open: true })
+    },
+    report(note) {
+      if (state.card || state.sending) return
+      send('report', { note })
+      update({ sending: true })
+    },
+    setPaused(paused) {
+      if (paused) storage.write(pauseKey, '1')
+      else storage.remove(pauseKey)
+      showPaused(paused)
+    },
+    storageChanged(key) {
+      if (key === pauseKey) showPaused(!!storage.read(pauseKey))
+    },
+    setLink(link, isDrained) {
+      // With nothing left to send, the relay has had its say: a report has landed, or the card is still open.
+      if (link === 'connected' && isDrained && state.sending) {
+        update({ link, sending: false, receipt: state.card ? undefined : 'here' })
+      } else if (link !== state.link) show({ link })
+    },
+    setView({ card, ended, full }) {
+      const shown = state.card
+      if (card && card.attempt !== shown?.attempt) {
+        send('seen', { attempt: card.attempt })
+        update({ card, full: !!full, open: true, started: false, sending: false, receipt: undefined })
+        return true
+      }
+      if (shown && !card) {
+        const receipt = ended?.attempt === shown.attempt ? ended.how : 'elsewhere'
+        update({ card, full: !!full, sending: false, receipt })
+      } else show({ full: !!full })
+      return false
+    },
+  }
+}

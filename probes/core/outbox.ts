@@ -1,0 +1,117 @@
+import type { Platform } from './platform.ts'
+import { acknowledge, type Backlog, type Parcel, pack, rankOf, shed, sizeOf } from './queue.ts'
+import { parseJson } from './text.ts'
+import type { Settings, WireEvent } from './wire.ts'
+
+/** Holds this stream's events, and those that earlier streams left in storage, until the relay has them. */
+export interface Outbox {
+  own: Backlog
+  /** `serialise` is given the event's number. */
+  add(kind: WireEvent['kind'], serialise: (n: number) => string): void
+  isEmpty(): boolean
+  pack(room: number): Parcel
+  acknowledge(acks: Record<string, number>): void
+  /** Takes over what other streams left, and returns the last number of every stream with something unsent. */
+  adopt(): Record<string, number>
+  /** `leaving` says that this stream may never run again. */
+  save(leaving?: boolean): void
+}
+
+interface Saved extends Backlog {
+  savedAt: number
+  /** The stream may be running still, with events in memory that did not fit here. */
+  partial: boolean
+}
+
+const PREFIX = 'tapline:queue:'
+const SAVE_DELAY_MS = 200
+const PRESUMED_DEAD_MS = 60000
+const OTHER_SESSION_KEPT_MS = 24 * 60 * 60 * 1000
+
+/** `session` keeps queues apart when two sessions have used one origin. */
+export function createOutbox(
+  { clock, storage, randomId }: Pick<Platform, 'clock' | 'storage' | 'randomId'>,
+  session: string,
+  settings: Pick<Settings, 'queueEvents' | 'queueBytes' | 'storedBytes'>,
+): Outbox {
+  const own: Backlog = {
+    stream: randomId().slice(0, 10),
+    startedAt: clock.now(),
+    last: 0,
+    acked: 0,
+    entries: [],
+  }
+  const keyOf = (backlog: Backlog): string => `${PREFIX}${session}:${backlog.stream}`
+  let adopted: Backlog[] = []
+  let size = 0
+  let isSaved = false
+  let cancelSave: (() => void) | undefined
+
+  function save(leaving?: boolean): void {
+    cancelSave?.()
+    cancelSave = undefined
+    if (own.acked >= own.last) {
+      if (isSaved) storage.remove(keyOf(own))
+      isSaved = false
+      return
+    }
+    isSaved = true
+    let room = adopted.reduce((left, backlog) => left - sizeOf(backlog.entries), settings.storedBytes)
+    // When storage is nearly full, less and less is tried. Even a record with no events tells of the loss.
+    for (;;) {
+      const entries = shed(own.entries, Infinity, room)
+      const partial = !leaving && entries.length < own.entries.length
+      const saved: Saved = Object.assign({}, own, { entries, partial, savedAt: clock.now() })
+      if (storage.write(keyOf(own), JSON.stringify(saved)) || room <= 0) return
+      room = Math.floor(Math.min(room, size) / 4)
+    }
+  }
+
+  function adopt(): Record<string, number> {
+    const marks: Record<string, number> = { [own.stream]: own.last }
+    adopted = []
+    for (const key of storage.keys()) {
+      if (!key.startsWith(PREFIX) || key === keyOf(own)) continue
+      const saved = parseJson<Saved>(storage.read(key))
+      const age = saved && Array.isArray(saved.entries) ? Math.abs(clock.now() - saved.savedAt) : Infinity
+      if (saved && age < Infinity && key === keyOf(saved)) {
+        marks[saved.stream] = saved.last
+        // Sending a live tab's whole backlog does no harm. Sending part of it would declare the rest lost.
+        if (!saved.partial || age > PRESUMED_DEAD_MS) adopted.push(saved)
+      } else if (age > OTHER_SESSION_KEPT_MS) storage.remove(key)
+    }
+    adopted.sort((a, b) => a.startedAt - b.startedAt)
+    return marks
+  }
+
+  return {
+    own,
+    save,
+    adopt,
+    add(kind, serialise) {
+      const json = serialise(own.last + 1)
+      own.entries.push([++own.last, rankOf(kind), json])
+      size += json.length
+      if (own.entries.length > settings.queueEvents || size > settings.queueBytes) {
+        // A tenth at a time, so that a full queue does not cost a pass for every event.
+        own.entries = shed(own.entries, settings.queueEvents * 0.9, settings.queueBytes * 0.9)
+        size = sizeOf(own.entries)
+      }
+      cancelSave = cancelSave || clock.after(SAVE_DELAY_MS, save)
+    },
+    isEmpty: () => adopted.length === 0 && own.acked >= own.last,
+    pack: (room) => pack(adopted.concat(own), room),
+    acknowledge(acks) {
+      size -= acknowledge(own, acks[own.stream] || 0)
+      if (own.acked >= own.last) save()
+      adopted = adopted.filter((backlog) => {
+        acknowledge(backlog, acks[backlog.stream] || 0)
+        if (backlog.acked < backlog.last) return true
+        // Its tab may be alive, and may have saved more since.
+        if (parseJson<Saved>(storage.read(keyOf(backlog)))?.last === backlog.last)
+          storage.remove(keyOf(backlog))
+        return false
+      })
+    },
+  }
+}

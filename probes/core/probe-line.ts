@@ -1,0 +1,13 @@
+export interface ProbeLine {
+  name: string
+  hypothesis?: string | undefined
+  /** Whatever follows the name and the hypothesis. */
+  rest: string
+}
+
+/** Reads `[tapline] checkout.submit H1 …`, the spelling of a probe that needs no import. */
+export function parseProbeLine(line: string): ProbeLine | undefined {
+  const match = /^\s*\[tapline\] *(\S+)(?: +(H\d[\w,]*)(?!\S))?/.exec(line)
+  if (!match) return undefined
+  return { name: match[1] as string, hypothesis: match[2], rest: line.slice(match[0].length).trim() }
+}

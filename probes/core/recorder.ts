@@ -1,0 +1,132 @@
+import { type Capture, createCapture, isError, read } from './capture.ts'
+import type { Guard } from './instrument.ts'
+import { createMasker, type Masker } from './mask.ts'
+import type { Outbox } from './outbox.ts'
+import type { Platform } from './platform.ts'
+import { cutMark, headBytes, utf8Length } from './text.ts'
+import type { EvidenceKind, Json, Settings, WireEvent } from './wire.ts'
+
+type Details = Partial<Pick<WireEvent, 't' | 'ms' | 'hypothesis' | 'stack'>>
+
+/** Turns what happens into masked, bounded, numbered events. */
+export interface Recorder {
+  masker: Masker
+  capture: Capture
+  guard: Guard
+  /** Copies and masks `data`, then queues it. */
+  record(kind: EvidenceKind, name: string, data?: unknown, details?: Details): void
+  /** Queues data that has been through `capture` already. */
+  emit(kind: WireEvent['kind'], name: string, data: Json, details?: Details): void
+  recordError(name: string, thrown: unknown, fallbackStack?: string): void
+  /**
+   * Keeps events back, in order, until `release`. Their data can still be completed meanwhile:
+   * only after a tap's handlers have run and logged is it known whether one prevented the default.
+   */
+  hold(): void
+  release(): void
+}
+
+interface RecorderOptions {
+  platform: Pick<Platform, 'clock' | 'describe'>
+  outbox: Outbox
+  settings: Settings
+  salt: string
+  isPaused(): boolean
+  onQueued(): void
+}
+
+const MAX_FAULTS = 5
+const MAX_NAME_BYTES = 200
+
+export function createRecorder({
+  platform,
+  outbox,
+  settings,
+  salt,
+  isPaused,
+  onQueued,
+}: RecorderOptions): Recorder {
+  const masker = createMasker(salt, settings)
+  const capture = createCapture({ settings, masker, describe: platform.describe })
+  const short = (text: string | undefined, bytes: number): string | undefined =>
+    text && masker.text(headBytes(String(text), bytes))
+  let held: WireEvent[] | undefined
+  let isCapturing = false
+  let faults = 0
+
+  function enqueue(event: WireEvent): void {
+    outbox.add(event.kind, (n) => {
+      event.n = n
+      const json = JSON.stringify(event)
+      if (json.length * 3 <= settings.eventBytes || utf8Length(json) <= settings.eventBytes) return json
+      // Escapes can swell a copy past its bound.
+      event.data = `${headBytes(JSON.stringify(event.data), settings.eventBytes / 4)}…${cutMark(utf8Length(json), 'bytes')}`
+      return JSON.stringify(event)
+    })
+    onQueued()
+  }
+
+  function emit(kind: WireEvent['kind'], name: string, data: Json, details: Details = {}): void {
+    // The relay needs a page's bare comings and goings even during a pause, to know whether to wait for it.
+    if (isPaused() && kind !== 'card' && !(kind === 'lifecycle' && data === null)) return
+    const event: WireEvent = {
+      n: 0,
+      t: details.t || platform.clock.now(),
+      ms: details.ms,
+      kind,
+      name: short(name, MAX_NAME_BYTES) || '',
+      hypothesis: short(details.hypothesis, MAX_NAME_BYTES),
+      stack: short(details.stack, settings.stringBytes),
+      data,
+    }
+    if (held) held.push(event)
+    else enqueue(event)
+  }
+
+  function record(kind: EvidenceKind, name: string, data: unknown = null, details?: Details): void {
+    // A Proxy's trap may itself hold a probe.
+    if (isCapturing) return
+    isCapturing = true
+    const copy = capture(data)
+    isCapturing = false
+    emit(kind, name, copy, details)
+  }
+
+  return {
+    masker,
+    capture,
+    record,
+    emit,
+    guard:
+      (work) =>
+      (...args) => {
+        try {
+          return work(...args)
+        } catch (fault) {
+          isCapturing = false
+          // "Nothing happened" and "the probe could not tell" must look different.
+          if (faults++ < MAX_FAULTS) emit('gap', 'probe_fault', { lost: 1, fault: capture(fault) })
+          return undefined
+        }
+      },
+    recordError(name, thrown, fallbackStack) {
+      const stack = isError(thrown) && read(thrown, 'stack')
+      const data = isError(thrown)
+        ? thrown
+        : typeof thrown === 'string'
+          ? { message: thrown }
+          : { value: thrown }
+      record('error', name, data, {
+        stack: typeof stack === 'string' && /:\d+/.test(stack) ? stack : fallbackStack,
+      })
+    },
+    hold() {
+      held = held || []
+    },
+    release() {
+      const events = held || []
+      held = undefined
+      events.forEach(enqueue)
+    },
+  }
+}

@@ -1,0 +1,42 @@
+export function utf8Length(text: string): number {
+  let bytes = text.length
+  for (let i = 0; i < text.length; i++) {
+    const unit = text.charCodeAt(i)
+    // Each half of a surrogate pair counts for two of its four bytes.
+    if (unit > 0x7f) bytes += unit < 0x800 || (unit & 0xf800) === 0xd800 ? 1 : 2
+  }
+  return bytes
+}
+
+/** The longest start of `text` that fits, without splitting a character. */
+export function headBytes(text: string, maxBytes: number): string {
+  if (text.length * 3 <= maxBytes) return text
+  let bytes = 0
+  let end = 0
+  while (end < text.length) {
+    const point = text.codePointAt(end) as number
+    bytes += point < 0x80 ? 1 : point < 0x800 ? 2 : point < 0x10000 ? 3 : 4
+    if (bytes > maxBytes) break
+    end += point < 0x10000 ? 1 : 2
+  }
+  return text.slice(0, end)
+}
+
+export function cutMark(size: number, unit: string): string {
+  return `[cut: ${size} ${unit} in all]`
+}
+
+/** FNV-1a. It tells values apart; it protects nothing by itself. */
+export function shortHash(text: string): string {
+  let hash = 0x811c9dc5
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x1000193)
+  return `0000000${(hash >>> 0).toString(16)}`.slice(-8)
+}
+
+export function parseJson<T>(text: string | undefined): T | undefined {
+  try {
+    return JSON.parse(text as string)
+  } catch {
+    return undefined
+  }
+}

@@ -1,0 +1,143 @@
+/** What a probe and the relay say to each other. docs/delivery.md explains the protocol. */
+
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json }
+
+export const EVIDENCE_KINDS = [
+  'probe',
+  'console',
+  'error',
+  'network',
+  'touch',
+  'input',
+  'navigation',
+  'lifecycle',
+  'gap',
+] as const
+export type EvidenceKind = (typeof EVIDENCE_KINDS)[number]
+
+/** Each phase's two results. In the debugging phases the first means that the bug is there. */
+export const PHASE_RESULTS = {
+  capture: ['captured', 'not_triggered'],
+  'pre-fix': ['reproduced', 'not_reproduced'],
+  'post-fix': ['failed', 'passed'],
+} as const
+export type Phase = keyof typeof PHASE_RESULTS
+export type Result = (typeof PHASE_RESULTS)[Phase][number] | 'inconclusive' | 'autopilot'
+
+export interface WireEvent {
+  n: number
+  /** When it began, on the device's clock. */
+  t: number
+  /** How long it lasted, for a request. */
+  ms?: number
+  /** `card` is what the person did with the card. The relay decides what comes of it. */
+  kind: EvidenceKind | 'card'
+  name: string
+  data?: Json
+  hypothesis?: string
+  /** The call site, or where an error was thrown. */
+  stack?: string
+}
+
+/**
+ * Starts at the stream's first unacknowledged event and accounts for every number up to `to`.
+ * So a number that it skips is lost for good, and batches may be repeated or arrive in any order.
+ */
+export interface Batch {
+  stream: string
+  startedAt: number
+  to: number
+  events: WireEvent[]
+}
+
+export interface DeviceInfo {
+  /** `h5`, `node` or a mini-program platform. */
+  platform: string
+  /** A frame within a page that has its own probe. It is shown no card. */
+  frame?: boolean
+  [detail: string]: Json | undefined
+}
+
+export interface SyncRequest {
+  v: 1
+  id: number
+  /** Random, and known only to the device. Its public id is a hash of this. */
+  key: string
+  stream: string
+  startedAt: number
+  sentAt: number
+  /** The stream's latest number, sent or not. */
+  last: number
+  /** The revision of the last view that this stream has acted on. */
+  rev: number
+  info: DeviceInfo
+  /** Over HTTP: hold the reply until the view changes. */
+  wait?: boolean
+  batches: Batch[]
+}
+
+export interface Card {
+  attempt: string
+  phase: Phase
+  title: string
+  steps: string[]
+  reason?: string
+  /** Selectors whose box and visibility to record. */
+  watch?: string[]
+  /** A path to load first, or '' to reload. Only pages older than the checkpoint are told. */
+  go?: string
+}
+
+export interface Command {
+  id: string
+  name: 'reload' | 'inspect' | 'screenshot'
+  selector?: string
+}
+
+export interface Settings {
+  stringBytes: number
+  depth: number
+  eventBytes: number
+  queueEvents: number
+  queueBytes: number
+  storedBytes: number
+  mask: boolean
+  maskKeys: string[]
+}
+
+/** What the relay wants a stream to show and do. Each new revision also asks it to flush. */
+export interface View {
+  card?: Card
+  /** How the latest checkpoint ended. `here` means by this device's answer. */
+  ended?: { attempt: string; how: 'here' | 'elsewhere' | 'cancelled' }
+  commands?: Command[]
+  /** The recording is full: only answers are still stored. */
+  full?: boolean
+  settings: Settings
+}
+
+export interface SyncReply {
+  v: 1
+  /** The request that this answers. A push has none. */
+  id?: number
+  rev: number
+  /** For each stream in the request, the last number that is on disk. */
+  acks: Record<string, number>
+  /** Left out when the request's `rev` is current. */
+  view?: View
+}
+
+export const DEFAULT_SETTINGS: Settings = {
+  stringBytes: 20000,
+  depth: 10,
+  eventBytes: 256 * 1024,
+  queueEvents: 50000,
+  queueBytes: 8 * 1024 * 1024,
+  storedBytes: 1024 * 1024,
+  mask: true,
+  maskKeys: [],
+}
+
+export const HEARTBEAT_MS = 10000
+/** Shorter than the heartbeat, so that a polling page needs none. */
+export const POLL_HOLD_MS = 8000

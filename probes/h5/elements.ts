@@ -1,0 +1,103 @@
+export const INDICATOR_TAG = 'tapline-indicator'
+export const CONTROLS = 'a,button,input,select,textarea,label,summary,[role=button],[onclick]'
+
+const LABEL_LENGTH = 40
+const MAX_SELECTOR_STEPS = 6
+
+/** The element that an event really began on, unless that is part of the card. */
+export function targetOf(event: Event): Element | undefined {
+  const target = event.composedPath?.()[0] || event.target
+  const isOurs = (event.target as Element | null)?.localName === INDICATOR_TAG
+  return target instanceof Element && !isOurs ? target : undefined
+}
+
+/** The shortest selector, within reason, that finds only this element. */
+export function selectorOf(element: Element): string {
+  const root = (element.getRootNode?.() || document) as Document | ShadowRoot
+  let selector = ''
+  let node: Element | null = element
+  for (let steps = 0; node && steps < MAX_SELECTOR_STEPS; steps++, node = node.parentElement) {
+    selector = stepOf(node) + (selector && ` > ${selector}`)
+    if (!root.querySelectorAll || root.querySelectorAll(selector).length < 2) break
+  }
+  const host = (root as ShadowRoot).host
+  return host instanceof Element ? `${selectorOf(host)} ${selector}` : selector
+}
+
+function stepOf(element: Element): string {
+  const isPlain = (name: string | null): boolean => /^[a-z_][\w-]*$/i.test(name || '')
+  const tag = isPlain(element.localName) ? element.localName : '*'
+  // A form's `id` property can be one of its fields, so attributes are read instead.
+  const id = element.getAttribute('id')
+  if (isPlain(id)) return `${tag}#${id}`
+  const attribute = ['data-testid', 'name'].find((name) => isPlain(element.getAttribute(name)))
+  const classes = (element.getAttribute('class') || '').split(/\s+/).filter(isPlain).slice(0, 2)
+  const step =
+    tag + (attribute ? `[${attribute}=${element.getAttribute(attribute)}]` : ['', ...classes].join('.'))
+  const siblings = Array.from(element.parentElement?.children || [])
+  const isAmbiguous = siblings.some((sibling) => sibling !== element && sibling.matches(step))
+  return isAmbiguous ? `${step}:nth-child(${siblings.indexOf(element) + 1})` : step
+}
+
+/** What a person would call the element. Never what they typed into it. */
+export function labelOf(element: Element): string {
+  const isButton = element.matches('input[type=button],input[type=submit]')
+  const mayHoldTyping =
+    (element as HTMLElement).isContentEditable ||
+    element.matches('textarea,select,html,body') ||
+    element.querySelector('textarea,[contenteditable],script,style')
+  const label =
+    ['aria-label', 'placeholder', 'alt', isButton ? 'value' : 'alt']
+      .map((name) => element.getAttribute(name))
+      .find(Boolean) || (mayHoldTyping ? '' : element.textContent || '')
+  return label.slice(0, 400).replace(/\s+/g, ' ').trim().slice(0, LABEL_LENGTH)
+}
+
+/** Frameworks hang their whole tree on DOM nodes, so a logged node is described and not walked. */
+export function describeNode(value: object): string | undefined {
+  if (value === window) return '[Window]'
+  if (!(value instanceof Node)) return undefined
+  if (!(value instanceof Element)) return `[${value.nodeName}]`
+  const label = labelOf(value)
+  return `[${stepOf(value)}${label && ` "${label}"`}]`
+}
+
+export function boxOf(element: Element): { x: number; y: number; width: number; height: number } {
+  const { left, top, width, height } = element.getBoundingClientRect()
+  return { x: Math.round(left), y: Math.round(top), width: Math.round(width), height: Math.round(height) }
+}
+
+/** The app's elements at a point of the viewport, topmost first. */
+export function elementsAt(x: number, y: number): Element[] {
+  return Array.from(document.elementsFromPoint?.(x, y) || []).filter(
+    (element) => element.localName !== INDICATOR_TAG,
+  )
+}
+
+/** Whether a person can see the element, and if not, why. */
+export function visibilityOf(element: Element): { visibility: string; coveredBy?: string } {
+  const box = boxOf(element)
+  const style = getComputedStyle(element)
+  if (!box.width || !box.height || style.visibility !== 'visible' || style.opacity === '0')
+    return { visibility: 'hidden' }
+  const view = window.visualViewport || {
+    offsetLeft: 0,
+    offsetTop: 0,
+    width: innerWidth,
+    height: innerHeight,
+  }
+  const [left, right] = [
+    Math.max(box.x, view.offsetLeft),
+    Math.min(box.x + box.width, view.offsetLeft + view.width),
+  ]
+  const [top, bottom] = [
+    Math.max(box.y, view.offsetTop),
+    Math.min(box.y + box.height, view.offsetTop + view.height),
+  ]
+  if (left >= right || top >= bottom) return { visibility: 'offscreen' }
+  const topmost = elementsAt((left + right) / 2, (top + bottom) / 2)[0]
+  if (topmost && !element.contains(topmost) && !topmost.contains(element)) {
+    return { visibility: 'covered', coveredBy: selectorOf(topmost) }
+  }
+  return { visibility: right - left < box.width - 1 || bottom - top < box.height - 1 ? 'clipped' : 'visible' }
+}

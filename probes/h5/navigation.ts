@@ -1,0 +1,36 @@
+import { instrument } from '../core/instrument.ts'
+import type { Probe } from '../core/probe.ts'
+import { listen } from './listen.ts'
+
+export function observeNavigation(probe: Probe): void {
+  let url = location.href
+  const entry = window.performance?.getEntriesByType?.('navigation')[0] as
+    | PerformanceNavigationTiming
+    | undefined
+  probe.record('navigation', 'load', {
+    url,
+    type: entry?.type || 'navigate',
+    viewport: [innerWidth, innerHeight],
+    // A worker may have served this page, and its scripts, from a cache.
+    serviceWorker: hasServiceWorker(),
+  })
+
+  function recordChange(name: string): void {
+    if (location.href === url) return
+    url = location.href
+    probe.record('navigation', name, { url })
+  }
+  for (const method of ['pushState', 'replaceState']) {
+    instrument(History.prototype, method, () => () => recordChange(method), probe.guard)
+  }
+  listen(probe, window, 'popstate hashchange', (event) => recordChange(event.type))
+}
+
+function hasServiceWorker(): boolean {
+  try {
+    return !!navigator.serviceWorker?.controller
+  } catch {
+    // A sandboxed frame may not even ask.
+    return false
+  }
+}

@@ -1,0 +1,29 @@
+import type { Platform, Transport } from '../core/platform.ts'
+import type { DeviceInfo } from '../core/wire.ts'
+import { describeNode } from './elements.ts'
+import { createStorage } from './storage.ts'
+
+export function createPlatform(transport: Transport, info: DeviceInfo): Platform {
+  // Kept from before the app, or a test's fake timers, can replace them.
+  const { setTimeout, clearTimeout } = window
+  const { now } = Date
+  const resolved = Promise.resolve()
+  return {
+    transport,
+    storage: createStorage(),
+    info: () => info,
+    describe: describeNode,
+    clock: {
+      now,
+      after(ms, callback) {
+        const timer = setTimeout(() => callback(), ms)
+        return () => clearTimeout(timer)
+      },
+      soon: (callback) => void resolved.then(callback),
+    },
+    randomId: () =>
+      Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) =>
+        (byte + 256).toString(16).slice(1),
+      ).join(''),
+  }
+}

@@ -1,0 +1,44 @@
+import type { Transport } from '../core/platform.ts'
+
+export type Post = (path: string, body: string | Blob, done: (reply?: string) => void) => () => void
+
+/**
+ * Talks to the relay through the browser's methods as they are now, before the probe or any later library
+ * wraps them, so that the probe's own traffic is never recorded.
+ */
+export function createTransport(reportUrl: () => string): { transport: Transport; post: Post } {
+  const Request = XMLHttpRequest
+  const { open, send } = Request.prototype
+  const NativeSocket = window.WebSocket
+  const sendBeacon = navigator.sendBeacon
+
+  // A string goes as text/plain, which needs no preflight.
+  const post: Post = (path, body, done) => {
+    const request = new Request()
+    request.onloadend = () => done(request.status === 200 ? request.responseText : undefined)
+    open.call(request, 'POST', reportUrl() + path, true)
+    send.call(request, body)
+    return () => {
+      request.onloadend = null
+      request.abort()
+    }
+  }
+
+  const transport: Transport = {
+    post: (body, done) => post('/sync', body, done),
+    beacon: (body) => void sendBeacon?.call(navigator, `${reportUrl()}/sync`, body),
+    openSocket(handlers) {
+      try {
+        const socket = new NativeSocket(`${reportUrl().replace(/^http/, 'ws')}/sync`)
+        socket.onopen = handlers.open
+        socket.onmessage = (event) => handlers.message(event.data)
+        socket.onclose = handlers.close
+        return socket
+      } catch {
+        // WebKit and Firefox throw when a policy forbids the socket. HTTP carries on without it.
+        return undefined
+      }
+    },
+  }
+  return { transport, post }
+}

@@ -1,0 +1,58 @@
+/**
+ * Everything is built with DOM calls and style properties. A strict policy blocks `<style>` even in a shadow root,
+ * and Trusted Types block `innerHTML`. It also means that no text can become markup.
+ */
+export type Child = Node | string | false | undefined
+
+export function element<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  style: string,
+  children: Child[] = [],
+  attributes: Record<string, string> = {},
+): HTMLElementTagNameMap[Tag] {
+  const node = document.createElement(tag)
+  node.style.cssText = `box-sizing:border-box;${style}`
+  for (const name of Object.keys(attributes)) node.setAttribute(name, attributes[name] as string)
+  return fill(node, children)
+}
+
+export function fill<Parent extends Node>(parent: Parent, children: Child[]): Parent {
+  parent.textContent = ''
+  for (const child of children) {
+    if (child) parent.appendChild(typeof child === 'string' ? document.createTextNode(child) : child)
+  }
+  return parent
+}
+
+const LIGHT = {
+  paper: '#fff',
+  ink: '#16181d',
+  soft: '#596070',
+  line: '#d5d9e0',
+  well: '#f2f4f7',
+  accent: '#1d5bd8',
+  good: '#12783c',
+  bad: '#c0262d',
+}
+const DARK = {
+  paper: '#1d2026',
+  ink: '#f3f4f6',
+  soft: '#a6adba',
+  line: '#454b57',
+  well: '#2b2f38',
+  accent: '#8ab4ff',
+  good: '#5fd68b',
+  bad: '#ff8f8f',
+}
+export type Theme = typeof LIGHT
+
+export function currentTheme(): Theme {
+  return window.matchMedia?.('(prefers-color-scheme:dark)').matches ? DARK : LIGHT
+}
+
+export const BUTTON =
+  'font:inherit;margin:0;cursor:pointer;touch-action:manipulation;-webkit-appearance:none;'
+
+export function surface({ paper, ink, line }: Theme): string {
+  return `pointer-events:auto;background:${paper};color:${ink};border:1px solid ${line};box-shadow:0 4px 20px rgba(0,0,0,.25);`
+}
