@@ -1,0 +1,27 @@
+import { defineConfig } from '@playwright/test'
+import { findSystemChromium } from './scripts/browsers.js'
+
+export default defineConfig({
+  testDir: 'e2e',
+  testMatch: '*.spec.ts',
+  fullyParallel: true,
+  workers: 2,
+  retries: 0,
+  forbidOnly: true,
+  timeout: 90_000,
+  expect: { timeout: 20_000 },
+  reporter: 'list',
+  use: {
+    actionTimeout: 20_000,
+    launchOptions: {
+      executablePath: findSystemChromium(),
+      // Playwright switches the back/forward cache off, but phones have it.
+      ignoreDefaultArgs: ['--disable-back-forward-cache'],
+      args: [
+        '--disable-background-networking',
+        '--disable-component-update',
+        '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
+      ],
+    },
+  },
+})
