@@ -1,32 +1,66 @@
 // Bundles everything into dist/, so that the installed package has no dependencies.
-import { rmSync } from 'node:fs'
-import { fileURLToPath } from 'node:url'
+import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { build } from 'esbuild'
+import { ROOT, run, tool } from './run.js'
 
-process.chdir(fileURLToPath(new URL('..', import.meta.url)))
+/** @typedef {import('esbuild').BuildOptions} BuildOptions */
+
+/** @type {BuildOptions} */
+const NODE = {
+  bundle: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  // CommonJS dependencies call `require`, which an ES module lacks.
+  banner: {
+    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+  },
+}
+/** @type {BuildOptions} */
+const DEVICE = { bundle: true, format: 'esm', target: 'es2015', charset: 'utf8' }
+/** @type {BuildOptions} */
+const SCRIPT = { ...DEVICE, format: 'iife', minify: true }
+
+/**
+ * What users import as `tapline/<name>`.
+ * @type {Record<string, [source: string, options: BuildOptions]>}
+ */
+const ENTRIES = {
+  h5: ['probes/h5/index.ts', DEVICE],
+  node: ['probes/node/index.ts', NODE],
+}
+
+/** Scripts that the relay serves to pages. */
+const ASSETS = { probe: 'probes/h5/script.ts', look: 'probes/h5/look/index.ts', shim: 'probes/shim/index.ts' }
+
+process.chdir(ROOT)
 rmSync('dist', { recursive: true, force: true })
+mkdirSync('dist/entries', { recursive: true })
 
 await Promise.all([
   build({
+    ...NODE,
     entryPoints: { cli: 'cli/main.ts', relay: 'relay/main.ts' },
     outdir: 'dist',
-    bundle: true,
     splitting: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20.19',
-    // CommonJS dependencies call `require`, which an ES module lacks.
-    banner: {
-      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
-    },
   }),
-  build({
-    entryPoints: { probe: 'probes/h5/script.ts', look: 'probes/h5/look/index.ts' },
-    outdir: 'dist/assets',
-    bundle: true,
-    minify: true,
-    format: 'iife',
-    target: 'es2015',
-    charset: 'utf8',
-  }),
+  ...Object.entries(ASSETS)
+    .filter(([, source]) => existsSync(source))
+    .map(([name, source]) => build({ ...SCRIPT, entryPoints: [source], outfile: `dist/assets/${name}.js` })),
+  ...Object.entries(ENTRIES).map(([name, [source, options]]) =>
+    build({ ...options, entryPoints: [source], outfile: `dist/entries/${name}.js` }),
+  ),
 ])
+if (existsSync('cli/demo/shop')) cpSync('cli/demo/shop', 'dist/assets/shop', { recursive: true })
+writeDeclarations()
+
+function writeDeclarations() {
+  const flags = '--ignoreConfig --noCheck --declaration --emitDeclarationOnly --rootDir . --outDir dist/types'
+  run([
+    ...tool('typescript', 'tsc'),
+    ...flags.split(' '),
+    ...Object.values(ENTRIES).map(([source]) => source),
+  ])
+  for (const [name, [source]] of Object.entries(ENTRIES))
+    writeFileSync(`dist/entries/${name}.d.ts`, `export * from '../types/${source.replace(/ts$/, 'js')}'\n`)
+}

@@ -1,0 +1,60 @@
+/** `tapline/node`: the probe for servers and scripts. */
+import { callSite } from '../core/instrument.ts'
+import { type Probe, startProbe } from '../core/probe.ts'
+import { parseReportUrl } from '../core/report-url.ts'
+import { DEFAULT_SETTINGS } from '../core/wire.ts'
+import { drain } from './drain.ts'
+import { createPlatform } from './platform.ts'
+
+let probe: Probe | undefined
+let hasTried = false
+/** Set once the process is exiting, when nothing can wait. */
+let sendAtOnce: (() => void) | undefined
+
+/**
+ * Starts recording this process's probes and uncaught errors. `url` is the `reportUrl` from `tapline status`,
+ * and defaults to `TAPLINE_URL`. With neither, this does nothing.
+ */
+export function connect(options: { url?: string | undefined } = {}): void {
+  hasTried = true
+  const given = options.url || process.env.TAPLINE_URL
+  if (probe || !given) return
+  const base =
+    parseReportUrl(given) ??
+    String(given)
+      .trim()
+      .replace(/\/(log)?$/, '')
+  if (!/^https?:\/\//.test(base) || !URL.canParse(base)) {
+    console.warn('Tapline is not recording: its address must be the reportUrl that `tapline status` prints.')
+    return
+  }
+  const syncUrl = `${base}/sync`
+  const started = startProbe(createPlatform(syncUrl), base.slice(base.lastIndexOf('/') + 1), DEFAULT_SETTINGS)
+  probe = started
+  // Unlike a handler, a monitor leaves the process to crash as it would have.
+  process.on(
+    'uncaughtExceptionMonitor',
+    started.guard((error, origin) =>
+      started.recordError(origin === 'unhandledRejection' ? 'unhandledrejection' : 'uncaught', error),
+    ),
+  )
+  process.on('exit', () => {
+    started.link.stop()
+    sendAtOnce = () => {
+      const lost = drain(started, syncUrl)
+      if (!lost) return
+      sendAtOnce = undefined
+      console.warn(`Tapline could not deliver ${lost} event(s). Check the relay with \`tapline status\`.`)
+    }
+    sendAtOnce()
+  })
+}
+
+/** Records a probe. Without `connect` it goes to `TAPLINE_URL`, if that is set. */
+export function log(name: string, data?: unknown, options?: { hypothesis?: string }): void {
+  if (!hasTried) connect()
+  probe?.guard(() => {
+    probe?.record('probe', String(name), data, { hypothesis: options?.hypothesis, stack: callSite(log) })
+    sendAtOnce?.()
+  })()
+}

@@ -1,0 +1,45 @@
+// `npm test`: installs what is missing, the browsers included, then runs every check.
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { findOnPath, findSystemChromium, hasWebKitDriver } from './browsers.js'
+import { attempt, build, installPackages, npm, ROOT, tool } from './run.js'
+
+installPackages()
+const devServers = join(ROOT, 'e2e', 'dev-servers')
+if (existsSync(join(devServers, 'package.json'))) installPackages(devServers)
+await installChromium()
+installWebKit()
+
+build()
+for (const check of ['lint', 'typecheck', 'test:unit', 'test:e2e']) npm(['run', check])
+
+async function installChromium() {
+  if (findSystemChromium()) return
+  const { chromium } = await import('@playwright/test')
+  const download = [...tool('@playwright/test', 'playwright'), 'install', 'chromium']
+  // A download is of no use on a system that lacks the libraries it needs.
+  const starts = () => {
+    const path = chromium.executablePath()
+    return existsSync(path) && (process.platform !== 'linux' || attempt([path, '--version']))
+  }
+  if (starts() || (attempt(download, { timeout: 180_000 }) && starts())) return
+  if (installFromDebian(['chromium']) && findSystemChromium()) return
+  console.error(
+    'The tests need Chromium. Install Chrome or Chromium, or run: npx playwright install --with-deps chromium',
+  )
+  process.exit(1)
+}
+
+function installWebKit() {
+  const packages = ['webkit2gtk-driver', 'xvfb']
+  if (hasWebKitDriver() || (installFromDebian(packages) && hasWebKitDriver())) return
+  console.warn(`The WebKit tests will not run. They need Linux, with: apt-get install ${packages.join(' ')}`)
+}
+
+/** @param {string[]} packages */
+function installFromDebian(packages) {
+  if (process.getuid?.() !== 0 || !findOnPath('apt-get')) return false
+  const options = { env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } }
+  attempt(['apt-get', 'update', '-qq'], options)
+  return attempt(['apt-get', 'install', '-qqy', '--no-install-recommends', ...packages], options)
+}
