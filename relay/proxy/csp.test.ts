@@ -7,7 +7,7 @@ const allow = (...policies) =>
   allowProbe(
     policies.map((policy) => ['Content-Security-Policy', policy]),
     'https://a.test',
-    '/__tapline/key/probe.js',
+    () => {},
   )
 
 test.each([

@@ -15,12 +15,12 @@ export interface ProbeAllowance {
   amendMeta(policy: string): string
 }
 
-export function allowProbe(headers: Header[], publicOrigin: string, probePath: string): ProbeAllowance {
+export function allowProbe(headers: Header[], publicOrigin: string, onAmended: () => void): ProbeAllowance {
   const nonce = chooseNonce(headers)
   const { protocol, hostname } = new URL(publicOrigin)
   const socketProtocol = protocol.replace('http', 'ws')
   // The first folder only: the rest is a secret, and policies are quoted in violation reports.
-  const folder = `${publicOrigin}/${probePath.split('/')[1]}/`
+  const folder = `${publicOrigin}/__tapline/`
   // A policy has no way to spell an IPv6 address.
   const own = hostname.startsWith('[') ? ["'self'"] : [folder, folder.replace('http', 'ws')]
   const covers = (sources: string[], scheme: string) =>
@@ -33,9 +33,11 @@ export function allowProbe(headers: Header[], publicOrigin: string, probePath: s
       if (has(sources, STRICT_DYNAMIC)) return isMeta ? [] : [`'nonce-${nonce}'`]
       return covers(sources, protocol) ? [] : own.slice(0, 1)
     })
-    return extend(withScript, CONNECT_DIRECTIVES, 'connect-src', (sources) =>
+    const amended = extend(withScript, CONNECT_DIRECTIVES, 'connect-src', (sources) =>
       own.filter((_, i) => !covers(sources, i === 0 ? protocol : socketProtocol)),
     )
+    if (amended !== policy) onAmended()
+    return amended
   }
 
   const amendList = (list: string) =>

@@ -1,27 +1,31 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http'
 import { pipeline } from 'node:stream'
-import { type Header, type Route, requestHeaders, responseHeaders } from './headers.ts'
-import { isPageRequest, planInjection } from './inject.ts'
+import { type Header, requestHeaders, responseHeaders } from './headers.ts'
+import { planInjection } from './inject.ts'
+import { asScriptRequest, cachedForOneLoad, isPrefetch } from './prefetch.ts'
+import { isMapped, type Route } from './route.ts'
 import type { Upstream } from './upstream.ts'
 
 export interface Exchange {
   req: IncomingMessage
   res: ServerResponse
   route: Route
-  probePath: string
+  /** The browser will show the response, so an HTML one gets `scripts`. */
+  isPage: boolean
+  scripts: string[]
   onServed(url: string, validator: string | undefined): void
   /** The dev server gave no usable response, and nothing has been sent to the phone. */
   onFailure(error: unknown): void
 }
 
 export function forwardRequest(upstream: Upstream, exchange: Exchange, isRetry = false): void {
-  const { req, res, route } = exchange
+  const { req, res, route, isPage } = exchange
   const method = req.method ?? 'GET'
-  const isPage = isPageRequest(req.headers)
   const hasBody = 'transfer-encoding' in req.headers || Number(req.headers['content-length']) > 0
   // Anything else gets its own connection, so that the proxy never loses an order or sends it twice.
   const pooled = !isRetry && !hasBody && (method === 'GET' || method === 'HEAD')
-  const headers = [...requestHeaders(req, route, isPage), ...framing(req.headers)].flat()
+  const asked = requestHeaders(req, route, isPage)
+  const headers = [...(isPrefetch(req) ? asScriptRequest(asked) : asked), ...framing(req.headers)].flat()
   const outgoing = upstream.request(route.target, { method, path: route.path, headers, pooled })
   let isAnswered = false
 
@@ -47,12 +51,20 @@ export function forwardRequest(upstream: Upstream, exchange: Exchange, isRetry =
 }
 
 function respond(response: IncomingMessage, exchange: Exchange, mayInject: boolean) {
-  const { req, res, route, probePath } = exchange
-  const headers = responseHeaders(response, route)
-  const probe = { publicOrigin: route.publicOrigin, path: probePath }
-  const injection = mayInject ? planInjection(response, headers, probe) : undefined
+  const { req, res, route, scripts } = exchange
+  let headers = responseHeaders(response, route)
+  const injection = mayInject ? planInjection(response, headers, route, scripts) : undefined
 
-  if (isScript(req.headers, response)) exchange.onServed(route.path, servedValidator(req.headers, response))
+  if (!isMapped(route) && isScript(req.headers, response)) {
+    exchange.onServed(route.path, servedValidator(req.headers, response))
+  }
+  if (isPrefetch(req) && response.statusCode === 200) {
+    headers = cachedForOneLoad(headers)
+    route.noteChange('fetched modules ahead after one failed to load')
+  }
+  if (req.method === 'GET' && 'cf-ray' in req.headers && isEventStream(response)) {
+    route.noteChange('passed on an event stream read with fetch, which Cloudflare holds back until it ends')
+  }
   res.writeHead(
     response.statusCode ?? 502,
     response.statusMessage,
@@ -62,6 +74,10 @@ function respond(response: IncomingMessage, exchange: Exchange, mayInject: boole
   if (!response.headers['content-length']) res.write(Buffer.alloc(0))
   // On an error this cuts the phone's connection, which is how it learns that the body is incomplete.
   pipeline([response, ...(injection?.stages ?? []), res], () => {})
+}
+
+export function isEventStream({ headers }: IncomingMessage): boolean {
+  return /^text\/event-stream\b/i.test(headers['content-type'] ?? '')
 }
 
 /** Node garbles or rejects a non-ASCII file name in a Content-Disposition that follows Content-Length. */

@@ -1,19 +1,13 @@
 import type { IncomingMessage } from 'node:http'
+import { cookiesFor, publicCookie } from './cookies.ts'
+import { mappedPrefix } from './mappings.ts'
 import { decodePercents } from './paths.ts'
-import { isTargetUrl, type Target } from './target.ts'
+import { isMapped, type Route } from './route.ts'
+import { isTargetUrl } from './target.ts'
 import { upstreamOrigin } from './upstream.ts'
 
 /** Kept as pairs, so that order, letter case and repeated names survive. */
 export type Header = [name: string, value: string]
-
-/** One request's way from a phone to the dev server. */
-export interface Route {
-  target: Target
-  publicOrigin: string
-  /** Path and query, as the dev server gets them. */
-  path: string
-  secrets: string[]
-}
 
 const HOP_BY_HOP = /^(?:connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade)$/
 // Frameworks compare these with Origin, which is rewritten.
@@ -22,20 +16,19 @@ const CONDITIONAL = /^if-(?:none-match|modified-since)$/
 const SHARED_CACHE = /^(?:(?:.+-)?cdn-cache-control|surrogate-control)$/
 const DESCRIBES_BYTES =
   /^(?:content-(?:length|encoding|md5)|(?:.+-)?digest|etag|last-modified|accept-ranges)$/
-// A cookie with no name is sent back as its value alone, hence the `=`.
-const OWN_COOKIE = /^[\s=]*(?:__(?:host|secure)-)?tapline_/i
 
 /** Makes a request look as if it came from a browser on this computer. The caller adds the body's framing. */
 export function requestHeaders(req: IncomingMessage, route: Route, isPage: boolean): Header[] {
-  const { origin, host } = upstreamOrigin(route.target)
+  const { host } = route.keepHost ? new URL(route.publicOrigin) : upstreamOrigin(route.target)
+  const origin = route.keepHost ? route.publicOrigin : upstreamOrigin(route.app).origin
   const holdsSecret = (text: string) => route.secrets.some((secret) => decodePercents(text).includes(secret))
 
   const headers = rewrite(endToEnd(req), (name, value) => {
     if (PUBLIC_ADDRESS.test(name) || name === 'content-length' || name === 'expect') return undefined
     if (isPage && (CONDITIONAL.test(name) || name === 'accept-encoding')) return undefined
     if (name === 'cookie') {
-      const kept = value.split(';').filter((cookie) => !OWN_COOKIE.test(cookie) && !holdsSecret(cookie))
-      return kept.join(';').trim() || undefined
+      const kept = cookiesFor(value, route).filter((cookie) => !holdsSecret(cookie))
+      return kept.join('; ') || undefined
     }
     if (holdsSecret(value)) return undefined
     if ((name === 'origin' || name === 'referer') && `${value}/`.startsWith(`${route.publicOrigin}/`)) {
@@ -44,6 +37,8 @@ export function requestHeaders(req: IncomingMessage, route: Route, isPage: boole
     return value
   })
   if (isPage) headers.push(['Accept-Encoding', 'identity'])
+  if (route.keepHost) headers.push(['X-Forwarded-Proto', route.publicOrigin.replace(/:.*/, '')])
+  if (isMapped(route)) route.noteChange(`made calls to ${host} same-origin, so CORS did not apply`)
   return [['Host', host], ...headers]
 }
 
@@ -52,9 +47,10 @@ export function responseHeaders(res: IncomingMessage, route: Route): Header[] {
   const headers = rewrite(endToEnd(res), (name, value) => {
     if (name === 'cache-control' || SHARED_CACHE.test(name)) return undefined
     if (name === 'location') return publicLocation(value, route)
-    if (name !== 'set-cookie') return value
-    return OWN_COOKIE.test(value) ? undefined : value.replace(/;\s*domain\s*=[^;]*/gi, '')
+    return name === 'set-cookie' ? publicCookie(value, route) : value
   })
+  // A 304's headers replace the stored ones, so adding `private` alone would erase a stored `no-cache`.
+  if (res.statusCode === 304 && !res.headers['cache-control']) return headers
   const directives = (res.headers['cache-control'] ?? '')
     .split(',')
     .map((directive) => directive.trim())
@@ -89,10 +85,13 @@ function endToEnd({ rawHeaders, headers }: IncomingMessage): Header[] {
   return rewrite(pairs, (name, value) => (HOP_BY_HOP.test(name) || named.includes(name) ? undefined : value))
 }
 
-function publicLocation(location: string, { target, publicOrigin }: Route): string {
+function publicLocation(location: string, route: Route): string {
+  const { target, app, mapped, publicOrigin } = route
+  if (isMapped(route) && /^\/(?![/\\])/.test(location)) return mappedPrefix(target) + location
   const origin = /^(?:https?:)?\/\/[^/?#]+/i.exec(location)?.[0]
   if (!origin || !URL.canParse(origin, target.origin)) return location
-  return isTargetUrl(new URL(origin, target.origin), target)
-    ? publicOrigin + location.slice(origin.length)
-    : location
+  const server = [app, ...mapped].find((known) => isTargetUrl(new URL(origin, target.origin), known))
+  if (!server) return location
+  route.noteChange(`pointed a redirect to ${new URL(server.origin).host} at the public address`)
+  return publicOrigin + (server === app ? '' : mappedPrefix(server)) + location.slice(origin.length)
 }

@@ -5,6 +5,7 @@ import { allowProbe } from './csp.ts'
 import { createHeadEditor, type HeadEdits } from './head-editor.ts'
 import { changedPageHeaders, type Header } from './headers.ts'
 import { escapeHtml } from './page.ts'
+import type { Route } from './route.ts'
 
 /** Whether the browser will show the response as a page or frame, rather than hand it to a script. */
 export function isPageRequest(headers: IncomingHttpHeaders): boolean {
@@ -31,7 +32,8 @@ export interface Injection {
 export function planInjection(
   response: IncomingMessage,
   headers: Header[],
-  probe: { publicOrigin: string; path: string },
+  route: Route,
+  scripts: string[],
 ): Injection | undefined {
   const { 'content-type': type = '', 'content-disposition': disposition = '', location } = response.headers
   const status = response.statusCode ?? 0
@@ -40,8 +42,13 @@ export function planInjection(
   const decoders = decodersFor(response.headers['content-encoding'])
   if (!decoders) return undefined
 
-  const allowance = allowProbe(changedPageHeaders(headers), probe.publicOrigin, probe.path)
-  const tag = `<script src="${escapeHtml(probe.path)}"${allowance.nonce ? ` nonce="${allowance.nonce}"` : ''}></script>`
+  if (/\bmax-age=0*[1-9]/i.test(response.headers['cache-control'] ?? '')) {
+    route.noteChange('kept a page out of the cache')
+  }
+  const onAmended = () => route.noteChange('widened the Content Security Policy for the probe')
+  const allowance = allowProbe(changedPageHeaders(headers), route.publicOrigin, onAmended)
+  const nonce = allowance.nonce ? ` nonce="${allowance.nonce}"` : ''
+  const tag = scripts.map((path) => `<script src="${escapeHtml(path)}"${nonce}></script>`).join('')
   const injector = createInjector({ tag, amendMeta: allowance.amendMeta }, type)
   return { headers: allowance.headers, stages: [...decoders, injector] }
 }

@@ -31,8 +31,12 @@ async function setUp(
   server.on('request', (req) => seen.push(req)).on('request', handler)
   const devPort = await listen(server, host)
   const state = { target: parseTarget(`${scheme}://localhost:${devPort}`) }
+  const changes = new Set()
   const proxy = createProxy({
     target: () => state.target,
+    mapped: () => state.mapped ?? [],
+    keepHost: () => state.keepHost,
+    onChanged: (change) => changes.add(change),
     probePath: '/__tapline/key/probe.js',
     secrets: [SECRET],
     ownPorts: () => [port],
@@ -57,10 +61,75 @@ async function setUp(
     const body = await buffer(response)
     return { status: response.statusCode, headers: response.headers, body, text: body.toString() }
   }
-  return { server, devPort, port, state, proxy, seen, served, refused, open, send }
+  return { server, devPort, port, state, proxy, seen, served, refused, changes, open, send }
 }
 
+describe('--map', () => {
+  test('reaches a listed port as the app would on this computer, and no other', async () => {
+    const headers = { location: '/login', 'set-cookie': ['a=1; Path=/', 'b=2; Path=/api'] }
+    const api = await setUp((_, res) => res.writeHead(302, headers).end())
+    const { send, state, devPort, port, changes, refused } = await setUp()
+    const prefix = `/__tapline/to/localhost:${api.devPort}`
+    expect((await send(`${prefix}/api`)).status).toBe(403)
+
+    state.mapped = [api.state.target, parseTarget(`${port}`)]
+    expect((await send(`${prefix}/api?x`, { origin: PUBLIC, cookie: 'a=1' })).headers).toMatchObject({
+      location: `${prefix}/login`,
+      'set-cookie': ['a=1; Path=/', `b=2; Path=${prefix}/api`],
+    })
+    await send(`${prefix}/__open-in-editor`)
+    await send(`/__tapline/to/localhost:${port}/`)
+    expect(api.seen).toMatchObject([
+      {
+        url: '/api?x',
+        headers: { host: `localhost:${api.devPort}`, origin: `http://localhost:${devPort}`, cookie: 'a=1' },
+      },
+    ])
+    expect(refused.map(({ reason }) => reason).join()).toMatch(/--map.*editor.*own ports/)
+    expect([...changes][0]).toContain('CORS did not apply')
+  })
+
+  test("keeps another host's cookies apart from the app's", async () => {
+    const api = await setUp((_, res) => res.setHeader('set-cookie', 'id=api; Path=/').end())
+    const { send, state, seen } = await setUp()
+    state.mapped = [parseTarget(`api.localhost:${api.devPort}`)]
+    const path = `/__tapline/to/api.localhost:${api.devPort}/`
+    const cookie = `id=app; ${(await send(path)).headers['set-cookie'][0].split(';')[0]}`
+    await send(path, { cookie })
+    await send('/', { cookie })
+    expect([api.seen[1].headers.cookie, seen[0].headers.cookie]).toEqual(['id=api', 'id=app'])
+  })
+})
+
+test.each([
+  [{}, []],
+  [{ 'content-security-policy': "default-src 'self'", 'cache-control': 'max-age=0' }, []],
+  [{ 'content-security-policy': "default-src 'none'" }, [/Content Security Policy/]],
+  [{ 'set-cookie': 'a=1; Domain=shop.test', 'cache-control': 'max-age=60' }, [/Domain/, /cache/]],
+])('tells what it changed in a page with %j', async (headers, expected) => {
+  const { send, changes } = await setUp((_, res) => res.writeHead(200, { ...HTML, ...headers }).end('<p>'))
+  await send('/', PAGE)
+  expect([...changes]).toEqual(expected.map((words) => expect.stringMatching(words)))
+})
+
+test('a bare 304 leaves the stored caching rules alone', async () => {
+  const { send } = await setUp((_, res) => res.writeHead(304).end())
+  expect((await send('/a.js')).headers['cache-control']).toBeUndefined()
+})
+
 describe('requests', () => {
+  test('keep the public address with --keep-host', async () => {
+    const { send, seen, state } = await setUp()
+    state.keepHost = true
+    await send('/', { origin: PUBLIC, 'x-forwarded-host': 'other.test' })
+    expect(seen[0].headers).toEqual({
+      host: 'quiet-river.test',
+      origin: PUBLIC,
+      'x-forwarded-proto': 'https',
+      connection: 'keep-alive',
+    })
+  })
+
   test('look local, and carry nothing of Tapline', async () => {
     const { send, seen, devPort } = await setUp()
     await send('/a?b', {

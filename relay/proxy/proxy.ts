@@ -1,18 +1,29 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { Duplex } from 'node:stream'
+import { SHIM_PATH } from '../../probes/core/shim-wire.ts'
 import { errorCode } from '../errors.ts'
+import { createAppShellDetector } from './app-shell.ts'
+import { asksForEvents, bridgeEvents } from './event-bridge.ts'
 import { forwardRequest } from './forward.ts'
+import { isPageRequest } from './inject.ts'
+import { findMapped, shimRoutes } from './mappings.ts'
 import { POLL_HEADER, sendDown, sendRefusal } from './notices.ts'
 import { denialReason, originForm } from './paths.ts'
+import type { Route } from './route.ts'
 import type { Target } from './target.ts'
 import { forwardUpgrade, rejectUpgrade, upgradeDenial } from './upgrade.ts'
 import { createUpstream, isListening, OwnPortError } from './upstream.ts'
 
 export interface ProxyOptions {
-  /** Can change while running. */
+  /** Can change while running, as can `mapped` and `keepHost`. */
   target(): Target | undefined
-  /** A classic script, injected as the first script of every page. */
+  /** The other servers that the app may call. */
+  mapped?(): Target[]
+  keepHost?(): boolean
+  /** A classic script, injected into every page ahead of the app's own. */
   probePath: string
+  /** The built shim, which is injected ahead of the probe. */
+  shim?(): string
   /** Never reach the dev server in an address or a header. */
   secrets: string[]
   /** Tapline's own loopback ports, which are never proxied to. */
@@ -20,6 +31,8 @@ export interface ProxyOptions {
   /** A script went to a phone: its path and query, and its ETag or Last-Modified. */
   onServed(url: string, validator: string | undefined): void
   onRefused(refusal: { path: string; reason: string }): void
+  /** Called each time that the proxy does something which could hide or cause a bug. */
+  onChanged?: Route['noteChange']
 }
 
 /** The caller authenticates first: what comes through here looks local to the dev server. */
@@ -32,19 +45,30 @@ export interface DevServerProxy {
 export function createProxy(options: ProxyOptions): DevServerProxy {
   const upstream = createUpstream(options.ownPorts)
   const upgraded = new Set<Duplex>()
+  const isAppShell = createAppShellDetector()
+  const scripts = options.shim ? [SHIM_PATH, options.probePath] : [options.probePath]
+  const noteChange = (change: string) => options.onChanged?.(change)
 
-  function read(req: IncomingMessage) {
+  /** There is no route while there is no dev server. */
+  function read(req: IncomingMessage, publicOrigin: string) {
     const secrets = options.secrets.filter(Boolean)
-    const path = secrets.reduce(
+    const asked = secrets.reduce(
       (text, secret) => text.replaceAll(secret, 'redacted'),
       originForm(req.url ?? '/'),
     )
-    const report = (reason: string) => options.onRefused({ path: path.split('?', 1)[0] ?? path, reason })
-    return { target: options.target(), path, secrets, report }
+    const app = options.target()
+    const mapped = options.mapped?.() ?? []
+    const { server, path } = findMapped(asked, mapped) ?? { server: app, path: asked }
+    const denial = app && !server ? 'that server is not listed with --map' : denialReason(path)
+    const keepHost = server === app && Boolean(options.keepHost?.())
+    const route: Route | undefined = app &&
+      server && { target: server, app, mapped, publicOrigin, path, secrets, keepHost, noteChange }
+    const report = (reason: string) => options.onRefused({ path: asked.split('?', 1)[0] ?? asked, reason })
+    return { route, denial, report }
   }
 
   function request(req: IncomingMessage, res: ServerResponse, publicOrigin: string) {
-    const { target, path, secrets, report } = read(req)
+    const { route, denial, report } = read(req, publicOrigin)
     const refuse = (reason: string) => {
       report(reason)
       sendRefusal(req, res, reason)
@@ -52,17 +76,16 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
     const onFailure = (error: unknown) => {
       if (res.headersSent) res.destroy()
       else if (error instanceof OwnPortError) refuse(error.message)
-      else sendDown(req, res, `${target?.origin} (${errorCode(error) ?? 'no response'})`)
+      else sendDown(req, res, `${route?.target.origin} (${errorCode(error) ?? 'no response'})`)
     }
 
-    const denial = denialReason(path)
+    if (req.url === SHIM_PATH && route && options.shim) return sendShim(res, options.shim(), route)
     if (denial) return refuse(denial)
-    if (!target) return sendDown(req, res)
-    if (POLL_HEADER in req.headers) return void answerPoll(res, target)
+    if (!route) return sendDown(req, res)
+    if (POLL_HEADER in req.headers) return void answerPoll(res, route.target)
     try {
-      const route = { target, publicOrigin, path, secrets }
-      const { probePath, onServed } = options
-      forwardRequest(upstream, { req, res, route, probePath, onServed, onFailure })
+      const isPage = isAppShell(req, publicOrigin) || isPageRequest(req.headers)
+      forwardRequest(upstream, { req, res, route, isPage, scripts, onServed: options.onServed, onFailure })
     } catch (error) {
       onFailure(error)
     }
@@ -71,7 +94,7 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
   function upgrade(req: IncomingMessage, socket: Duplex, head: Buffer, publicOrigin: string) {
     upgraded.add(socket)
     socket.on('error', () => socket.destroy()).once('close', () => upgraded.delete(socket))
-    const { target, path, secrets, report } = read(req)
+    const { route, denial, report } = read(req, publicOrigin)
     const refuse = (reason: string) => {
       report(reason)
       rejectUpgrade(socket, 403)
@@ -79,11 +102,12 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
     const onFailure = (error: unknown) =>
       error instanceof OwnPortError ? refuse(error.message) : rejectUpgrade(socket, 503)
 
-    const denial = denialReason(path) ?? upgradeDenial(req, publicOrigin)
-    if (denial) return refuse(denial)
-    if (!target) return rejectUpgrade(socket, 503)
+    const reason = denial ?? upgradeDenial(req, publicOrigin)
+    if (reason) return refuse(reason)
+    if (!route) return rejectUpgrade(socket, 503)
     try {
-      forwardUpgrade(upstream, { req, socket, head }, { target, publicOrigin, path, secrets }, onFailure)
+      if (asksForEvents(req)) bridgeEvents(upstream, { req, socket, head }, route)
+      else forwardUpgrade(upstream, { req, socket, head }, route, onFailure)
     } catch (error) {
       onFailure(error)
     }
@@ -95,6 +119,12 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
   }
 
   return { request, upgrade, close }
+}
+
+function sendShim(res: ServerResponse, shim: string, { app, mapped }: Route) {
+  res.setHeader('Content-Type', 'text/javascript; charset=utf-8')
+  res.setHeader('Cache-Control', 'private, no-cache')
+  res.end(`(function(taplineRoutes){${shim}\n})(${JSON.stringify(shimRoutes(app, mapped))})`)
 }
 
 async function answerPoll(res: ServerResponse, target: Target) {

@@ -1,0 +1,50 @@
+import { parse, type Router } from './router.ts'
+
+/** Sends the page's calls to the addresses that `route` gives. */
+export function redirectCalls(route: Router): void {
+  const routed = (args: unknown[], position = 0): unknown[] =>
+    args.map((value, index) => (index === position && route(value)) || value)
+
+  wrap(XMLHttpRequest.prototype, 'open', {
+    apply: (open, xhr, args) => Reflect.apply(open, xhr, routed(args, 1)),
+  })
+  wrap(Navigator.prototype, 'sendBeacon', {
+    apply: (send, self, args) => Reflect.apply(send, self, routed(args)),
+  })
+  for (const name of ['WebSocket', 'EventSource']) {
+    wrap(window, name, {
+      construct: (Native, args, Subclass) => Reflect.construct(Native, routed(args), Subclass),
+    })
+  }
+  wrap(window, 'fetch', {
+    apply(send, self, args) {
+      const [input, init] = args
+      const given = input instanceof Request ? input : undefined
+      const url = given ? given.url : input
+      const losesCookie = (init?.credentials || given?.credentials) === 'omit'
+      const address = route(url) || (losesCookie && parse(url)?.origin === location.origin && String(url))
+      if (!address) return Reflect.apply(send, self, args)
+      return copyOptions(input, init).then((options) => Reflect.apply(send, self, [address, options]))
+    },
+  })
+}
+
+/** A Request's address cannot be changed, so it is taken apart. */
+async function copyOptions(input: unknown, init: RequestInit | undefined): Promise<RequestInit> {
+  // On the page's own origin nothing passes without the pairing cookie.
+  const credentials = 'same-origin'
+  if (!(input instanceof Request)) return Object.assign({}, init, { credentials })
+  const request = new Request(input, init)
+  const { method, headers, cache, redirect, integrity, keepalive, signal } = request
+  const body = /^(?:GET|HEAD)$/.test(method) ? undefined : await request.arrayBuffer()
+  return { method, headers, body, cache, redirect, integrity, keepalive, signal, credentials }
+}
+
+type Callable = (...args: unknown[]) => unknown
+
+/** A Proxy keeps the name, the constants, `instanceof` and subclassing just as they were. */
+export function wrap(owner: object, name: string, handler: ProxyHandler<Callable>): void {
+  const members = owner as Record<string, Callable | undefined>
+  const original = members[name]
+  if (original) members[name] = new Proxy(original, handler)
+}

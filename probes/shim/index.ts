@@ -1,0 +1,26 @@
+/**
+ * The entry of `shim.js`, which makes an app written for localhost work behind the proxy. Unlike the probe it
+ * changes what the page does. It runs first, so the probe records each call as the app made it.
+ */
+import type { ShimRoutes } from '../core/shim-wire.ts'
+import { redirectCalls } from './calls.ts'
+import { bridgeEventSource } from './event-source.ts'
+import { sendCookiesForManifest } from './manifest.ts'
+import { recoverModules } from './modules.ts'
+import { createRouter, explainLocalResources } from './router.ts'
+
+/** The proxy wraps the script in a function that takes this argument. */
+declare const taplineRoutes: ShimRoutes
+
+// Hydrating a whole document fails on a node that the server did not render.
+document.currentScript?.remove()
+
+const route = createRouter(taplineRoutes)
+// Only a tunnel holds streams back and caps requests, and every tunnel is HTTPS.
+if (location.protocol === 'https:') {
+  bridgeEventSource()
+  recoverModules()
+}
+redirectCalls(route)
+explainLocalResources()
+sendCookiesForManifest()

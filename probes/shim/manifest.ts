@@ -1,0 +1,13 @@
+import { parse } from './router.ts'
+
+/** A browser asks for a web app manifest without cookies, the pairing cookie included, unless its link says so. */
+export function sendCookiesForManifest(): void {
+  function mark(): void {
+    for (const link of Array.from(document.querySelectorAll<HTMLLinkElement>('link[rel~=manifest]'))) {
+      const isOwn = parse(link.href)?.origin === location.origin
+      if (isOwn && link.crossOrigin !== 'use-credentials') link.crossOrigin = 'use-credentials'
+    }
+  }
+  new MutationObserver(mark).observe(document.head, { childList: true })
+  document.addEventListener('DOMContentLoaded', mark)
+}

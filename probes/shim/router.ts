@@ -1,0 +1,58 @@
+import type { ShimRoutes } from '../core/shim-wire.ts'
+
+/** Gives the address to call in place of the app's own, or nothing if that is right as it is. */
+export type Router = (address: unknown) => string | undefined
+
+const LOOPBACK = /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/
+/** Often enough to be in the evidence of each attempt, but not once for every call of a retry loop. */
+const REPEAT_MS = 3000
+const warnedAt: Record<string, number> = {}
+
+export function createRouter(routes: ShimRoutes): Router {
+  return (address) => {
+    const url = parse(address)
+    if (!url || url.host === location.host) return undefined
+    const port = url.port || (/s:$/.test(url.protocol.replace('ws:', '')) ? '443' : '80')
+    // Apps also build an address from the page's host name and a port of their own.
+    const isLocal = LOOPBACK.test(url.hostname) || url.hostname === location.hostname
+    const prefix = routes[`${url.hostname}:${port}`] ?? (isLocal ? routes[`localhost:${port}`] : undefined)
+    if (prefix !== undefined) {
+      const origin = /^ws/.test(url.protocol) ? location.origin.replace('http', 'ws') : location.origin
+      return origin + prefix + url.pathname + url.search
+    }
+    // On the same Wi-Fi, the page's host name is the computer's and may well answer.
+    if (LOOPBACK.test(url.hostname) || (isLocal && location.protocol === 'https:')) {
+      const isSecure = LOOPBACK.test(url.hostname) && /^(?:https|wss):/.test(url.protocol)
+      const flag = `--map ${isSecure ? 'https://localhost:' : ''}${port}`
+      warn(url, `the phone cannot reach ${url.host}. Run "tapline start ${flag}", then reload the page.`)
+    }
+    return undefined
+  }
+}
+
+/** The browser loads these by itself, so they can only be explained. */
+export function explainLocalResources(): void {
+  const explain = ({ target }: Event): void => {
+    if (!(target instanceof Element)) return
+    const url = parse(target.getAttribute('src') || target.getAttribute('href'))
+    if (!url || !LOOPBACK.test(url.hostname)) return
+    warn(url, `the phone cannot load a <${target.localName}> from ${url.host}. Give it a relative address.`)
+  }
+  addEventListener('error', explain, true)
+}
+
+/** The probe records the console, which puts this in the evidence with the line that made the call. */
+function warn({ host }: URL, message: string): void {
+  if (LOOPBACK.test(location.hostname) || Date.now() - (warnedAt[host] || 0) < REPEAT_MS) return
+  warnedAt[host] = Date.now()
+  console.warn(`Tapline: ${message}`)
+}
+
+export function parse(address: unknown, base = document.baseURI): URL | undefined {
+  try {
+    const url = new URL(String(address), base)
+    return /^(?:http|ws)s?:$/.test(url.protocol) ? url : undefined
+  } catch {
+    return undefined
+  }
+}

@@ -1,0 +1,33 @@
+import { mappedPrefix } from './mappings.ts'
+import { isMapped, type Route } from './route.ts'
+import { upstreamOrigin } from './upstream.ts'
+
+// A cookie with no name is sent back as its value alone, hence the `=`.
+const OWN_COOKIE = /^[\s=]*(?:__(?:host|secure)-)?tapline_/i
+
+/** The cookies of a `Cookie` header that are meant for the route's server. */
+export function cookiesFor(header: string, route: Route): string[] {
+  const jar = jarOf(route)
+  const cookies = header.split(';').map((cookie) => cookie.trim())
+  if (!jar) return cookies.filter((cookie) => !OWN_COOKIE.test(cookie))
+  return cookies.filter((cookie) => cookie.startsWith(jar)).map((cookie) => cookie.slice(jar.length))
+}
+
+/** A `Set-Cookie` value that works on the public address, or nothing if it would pass for Tapline's. */
+export function publicCookie(value: string, route: Route): string | undefined {
+  if (OWN_COOKIE.test(value)) return undefined
+  const hostOnly = value.replace(/;\s*domain\s*=[^;]*/gi, '')
+  if (hostOnly !== value) route.noteChange('removed Domain from a cookie')
+  if (!isMapped(route)) return hostOnly
+  const moved = hostOnly.replace(/(;\s*path\s*=\s*)(?=\/[^;\s])/gi, `$1${mappedPrefix(route.target)}`)
+  return jarOf(route) + moved
+}
+
+/**
+ * Ports of one host share their cookies, as in any browser. Another host's get a prefix on their names, since
+ * the phone sees every server under one host.
+ */
+function jarOf({ target, app }: Route): string {
+  const { hostname } = upstreamOrigin(target)
+  return hostname === upstreamOrigin(app).hostname ? '' : `tapline_at_${encodeURIComponent(hostname)}~`
+}

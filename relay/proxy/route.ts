@@ -1,0 +1,22 @@
+import type { Target } from './target.ts'
+
+/** One request's way from a phone to the dev server, or to a server listed with `--map`. */
+export interface Route {
+  /** Where the request goes. */
+  target: Target
+  /** The dev server, whose page made the request. */
+  app: Target
+  mapped: Target[]
+  publicOrigin: string
+  /** Path and query, as the server gets them. */
+  path: string
+  secrets: string[]
+  /** Leave the public address in Host, Origin and Referer. */
+  keepHost: boolean
+  /** Tells of a change that could hide or cause a bug, in words that follow "The proxy had". */
+  noteChange(change: string): void
+}
+
+export function isMapped({ target, app }: Route): boolean {
+  return target !== app
+}
