@@ -2,6 +2,8 @@ import { isAbsolute } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { isTargetUrl, type Target } from '../proxy/target.ts'
 import { createUpstream } from '../proxy/upstream.ts'
+import { hotModuleId, isRewrittenInPlace, moduleOf } from './bundle.ts'
+import { readEvalModule } from './eval-module.ts'
 import { createProject } from './files.ts'
 import { readBuiltScript, readProjectScript } from './read-disk.ts'
 import { readServedScript } from './read-served.ts'
@@ -54,6 +56,7 @@ export interface Locator {
 
 const TIME_LIMIT_MS = 2000
 const MAX_DETAILED_FRAMES = 20
+const MAX_BUNDLES = 60
 const CONTEXT_LINES = 2
 const MAX_CODE_CHARACTERS = 200
 const SCRIPT_FILE = /\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/
@@ -84,7 +87,29 @@ export function createLocator(options: LocatorOptions): Locator {
     return script === 'foreign' ? otherwise : script
   }
 
-  function scriptFor({ url: address }: StackFrame, { loadedAt, at }: LocateQuery) {
+  /** The frame names only the module, so it is looked for in the bundles that the page was given. */
+  function fromBundles(name: string, target: Target, { loadedAt, at }: LocateQuery) {
+    for (const { key, version } of servings.scriptsFor(loadedAt, at).slice(0, MAX_BUNDLES)) {
+      const bundle = fromTarget(new URL(key), target, version)
+      if (bundle instanceof Promise) return bundle
+      if (bundle === 'unknown' && key.includes('.hot-update.')) break
+      const literal = typeof bundle === 'object' && bundle.evalModules?.get(name)
+      if (!literal) continue
+      const moduleKey = [key, name, version.since].join('\n')
+      return cache.get(moduleKey, { since: version.since }, () => readEvalModule(name, literal, project))
+    }
+    return 'unknown'
+  }
+
+  /** The update came over a socket, but the chunk holds the same code until the next edit. */
+  function fromHotChunk(url: URL, id: string, target: Target, at: number) {
+    const chunk = fromTarget(new URL(url.pathname, url), target, { since: at })
+    return typeof chunk === 'string' || chunk instanceof Promise ? chunk : moduleOf(chunk, id)
+  }
+
+  function scriptFor({ url: address }: StackFrame, query: LocateQuery) {
+    const { loadedAt, at } = query
+    const target = options.target()
     if (isForeignPath(address.replaceAll('\\', '/').replace(/\?.*/, ''))) return 'foreign'
     const whenLoaded = { since: loadedAt }
     if (isAbsolute(address) || address.startsWith('file:///')) {
@@ -92,13 +117,16 @@ export function createLocator(options: LocatorOptions): Locator {
       if (!SCRIPT_FILE.test(file)) return 'foreign'
       return cache.get(file, whenLoaded, () => readProjectScript(file, project))
     }
-    // These are the app's modules, but their lines count from code that only exists inside the page.
-    if (/^(?:webpack(?:-internal)?|blob):/.test(address)) return 'unknown'
+    if (/^webpack(?:-internal)?:/.test(address))
+      return target ? fromBundles(address, target, query) : 'unknown'
+    // This may be the app's code, but it exists only inside the page.
+    if (address.startsWith('blob:')) return 'unknown'
     if (!/^https?:/.test(address) || !URL.canParse(address)) return 'foreign'
 
     const url = new URL(address)
-    const target = options.target()
     if (!target || !serves(url, target)) return fromFolders(url, whenLoaded, 'foreign')
+    const hotId = hotModuleId(url)
+    if (hotId) return fromHotChunk(url, hotId, target, at)
     const version = servings.versionFor(servedKey(url, target), loadedAt, at)
     const script = version ? fromTarget(url, target, version) : 'unknown'
     return script === 'unknown' ? fromFolders(url, whenLoaded, 'unknown') : script
@@ -130,7 +158,7 @@ export function createLocator(options: LocatorOptions): Locator {
     })
     let latest = first
     // Each round settles at least one source of one frame, unless the cache is too full to keep it.
-    for (let round = 0; round < frames.length * 4 && latest.reads.length > 0; round++) {
+    for (let round = 0; round < frames.length * 4 + MAX_BUNDLES && latest.reads.length > 0; round++) {
       const outcome = await Promise.race([Promise.all(latest.reads), timeUp])
       latest = attempt(frames, query)
       if (outcome === 'late') break
@@ -146,13 +174,13 @@ export function createLocator(options: LocatorOptions): Locator {
       const url = new URL(target.origin + path)
       servings.note(servedKey(url, target), validator)
       // Without a validator, nothing could tell later whether the script is still the one that went out.
-      if (!validator) void fromTarget(url, target, { since: Date.now() })
+      if (!validator || isRewrittenInPlace(path)) void fromTarget(url, target, { since: Date.now() })
     },
     locate(asked) {
       const now = Date.now()
       if (typeof asked.stack !== 'string' || !(asked.loadedAt <= now + CLOCK_SKEW_MS)) return {}
       // A device's clock may run a little ahead, but no script can be read in the future.
-      const query = { ...asked, loadedAt: Math.min(asked.loadedAt, now) }
+      const query = { ...asked, loadedAt: Math.min(asked.loadedAt, now), at: Math.min(asked.at, now) }
       const frames = parseStack(query.stack, query.message)
       const first = attempt(frames, query)
       return first.reads.length > 0 ? finish(frames, query, first) : first.located

@@ -68,7 +68,7 @@ export async function servedPage(html: string, urlPath: string, project: Project
 }
 
 /** Vite rewrites the imports of plain JavaScript in place, which moves columns but no lines. */
-function alignColumn(ran: string, column: number, written: string): number | undefined {
+export function alignColumn(ran: string, column: number, written: string): number | undefined {
   if (written.startsWith(ran.slice(0, column))) return column
   const rest = ran.slice(column - 1)
   if (rest && written.endsWith(rest)) return written.length - rest.length + 1
@@ -93,6 +93,6 @@ function lineCount(text: string): number {
   return splitLines(text.trimEnd()).length
 }
 
-function isMinified(line: string): boolean {
+export function isMinified(line: string): boolean {
   return line.length > MINIFIED_LINE_CHARACTERS
 }

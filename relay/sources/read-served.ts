@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders, IncomingMessage } from 'node:http'
 import { denialReason } from '../proxy/paths.ts'
 import type { Target } from '../proxy/target.ts'
 import { type Upstream, upstreamOrigin } from '../proxy/upstream.ts'
+import { withModules } from './bundle.ts'
 import { decodeText, type Project } from './files.ts'
 import { inlineMap, mappedScript, mapReference, parseMap } from './mapped-script.ts'
 import { servedPage, servedScript } from './plain-script.ts'
@@ -76,7 +77,7 @@ export async function readServedScript(
     validator,
     hasInlineMap: reference?.startsWith('data:'),
     async parse() {
-      const parsed = await parse()
+      const parsed = withModules(await parse(), code)
       return { ...parsed, changedAt: Math.max(parsed.changedAt ?? 0, modifiedAt ?? 0) || undefined }
     },
   }

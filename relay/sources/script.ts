@@ -23,6 +23,10 @@ export interface Script {
   changedAt: number | undefined
   /** Roughly, the memory that it holds. */
   bytes: number
+  /** In a webpack bundle, the quoted code of each module that runs through `eval`. */
+  evalModules?: Map<string, string>
+  /** In a Turbopack chunk, the line where each module starts. */
+  firstLines?: Map<string, number>
 }
 
 /** What was read for a script. It is only parsed when it is not a version that is already cached. */

@@ -23,6 +23,8 @@ export interface Servings {
   note(key: string, validator: string | undefined): void
   /** Nothing, when the page could have had either of two versions. */
   versionFor(key: string, loadedAt: number, at: number): Version | undefined
+  /** The scripts that a page may have run by then, newest first. A hot update comes before what it replaces. */
+  scriptsFor(loadedAt: number, at: number): { key: string; version: Version }[]
 }
 
 /** Remembers which version of each script went out when. */
@@ -64,5 +66,17 @@ export function createServings(): Servings {
     return { validator: first.validator, since: first.at }
   }
 
-  return { note, versionFor }
+  function scriptsFor(loadedAt: number, at: number) {
+    return [...histories.keys()]
+      .flatMap((key) => {
+        const version = versionFor(key, loadedAt, at)
+        if (!version) return []
+        const isOthersUpdate =
+          key.includes('.hot-update.') && (version.since < loadedAt || version.since > at)
+        return isOthersUpdate ? [] : [{ key, version }]
+      })
+      .sort((a, b) => b.version.since - a.version.since)
+  }
+
+  return { note, versionFor, scriptsFor }
 }

@@ -1,0 +1,80 @@
+import type { Project } from './files.ts'
+import { inlineMap, mappedScript, parseMap } from './mapped-script.ts'
+import { alignColumn, isMinified } from './plain-script.ts'
+import { type Finding, isForeignPath, type Reading, type Script, splitLines } from './script.ts'
+import { parseSourceName } from './source-name.ts'
+
+const EVAL_CALL = /^eval\((?:__webpack_require__\.ts\()?(".*")\)+;?$/gm
+const ROOT = { urlPath: '/' }
+/** `(0,_cart_js__WEBPACK_IMPORTED_MODULE_0__.total)` and its kin, which stand where the source has one name. */
+const IMPORTED = String.raw`[\w$]+__WEBPACK_IMPORTED_MODULE_\d+__(?:_default\(\)|\.[\w$]+|\[[\w$]+\])?`
+const IMPORTED_NAME = new RegExp(String.raw`\(0,${IMPORTED}\)|${IMPORTED}`)
+
+/** The modules that a webpack bundle runs through `eval`, by the name that stack frames give them. */
+export function evalModules(bundle: string): Map<string, string> {
+  const modules = new Map<string, string>()
+  for (const [, literal = ''] of bundle.matchAll(EVAL_CALL)) {
+    const name = /^sourceURL=(.*?)(?:\\n|"$)/.exec(literal.slice(literal.lastIndexOf('sourceURL=')))?.[1]
+    if (name && !isForeignPath(name)) modules.set(name, literal)
+  }
+  return modules
+}
+
+/** `literal` is the module's code as the bundle quotes it. */
+export async function readEvalModule(name: string, literal: string, project: Project): Promise<Reading> {
+  const code: string = JSON.parse(literal)
+  const map = inlineMap(/.*\/\/# sourceMappingURL=(data:\S+)/s.exec(code)?.[1] ?? '')
+  if (map) {
+    const found = { location: ROOT, builtAt: 0, characters: map.length }
+    // The map came inside the code that ran, so no later edit outdates it.
+    const parse = async () => ({ ...(await mappedScript(parseMap(map), found, project)), changedAt: 0 })
+    return { contents: [code], parse }
+  }
+
+  const file = await project.find(parseSourceName(name, ROOT).path, () => true)
+  const script: Script = {
+    find: file ? matchLines(splitLines(code), splitLines(file.text), file.path) : () => 'unknown',
+    changedAt: file?.modifiedAt,
+    bytes: code.length * 4,
+  }
+  return { contents: [code, file?.text ?? ''], parse: async () => script }
+}
+
+/**
+ * webpack's default has no map, but leaves most lines as they were written. A line counts if the file has it as
+ * often as the module does.
+ */
+function matchLines(ran: string[], lines: string[], file: string): Script['find'] {
+  const [ranGists, writtenGists] = [ran.map(gist), lines.map(gist)]
+  return (line, column, fn): Finding => {
+    const wanted = ranGists[line - 1]
+    if (!wanted) return 'unknown'
+    const pattern = sourcePattern(wanted)
+    const twins = indexesOf(ranGists, (other) => other === wanted)
+    const matches = indexesOf(writtenGists, (other) => pattern.test(other))
+    const index = twins.length === matches.length ? matches[twins.indexOf(line - 1)] : undefined
+    if (index === undefined) return 'unknown'
+    const written = lines[index] ?? ''
+    const original = alignColumn(ran[line - 1] ?? '', column, written) ?? written.search(/\S/) + 1
+    const isNamed = fn && !/\beval$|__WEBPACK/.test(fn)
+    return { loc: { file, line: index + 1, column: original, ...(isNamed && { fn }) }, lines }
+  }
+}
+
+/** A line without what a bundler or a loader may restyle. */
+function gist(line: string): string {
+  if (isMinified(line)) return ''
+  return line.replace(/^export (?:default )?|\/\*.*?\*\/|[\s;'"]/g, '')
+}
+
+function sourcePattern(ranGist: string): RegExp {
+  const parts = ranGist.split(IMPORTED_NAME).map((part) => part.replace(/[^\w]/g, '\\$&'))
+  // The shorthand `{ total }` runs as `{ total: <import> }`.
+  const name = (before: string) =>
+    before.endsWith('\\:') ? `${before.slice(0, -2)}(?::[\\w$.]+)?` : `${before}[\\w$.]+`
+  return new RegExp(`^${parts.slice(0, -1).map(name).join('')}${parts.at(-1)}$`)
+}
+
+function indexesOf(texts: string[], isWanted: (text: string) => boolean): number[] {
+  return texts.flatMap((text, index) => (isWanted(text) ? [index] : []))
+}
