@@ -3,10 +3,12 @@ import { constants } from 'node:fs'
 import { access, open, stat } from 'node:fs/promises'
 import { delimiter, isAbsolute, join, resolve } from 'node:path'
 import { promisify } from 'node:util'
+import envPaths from 'env-paths'
 import { errorCode, errorMessage, TaplineError } from '../errors.ts'
-import { installHint, OR_LAN } from './remedies.ts'
+import { FETCH_HINT, installHint, OR_LAN } from './remedies.ts'
 
 const ELF_MACHINES: Record<string, number> = { ia32: 3, arm: 40, x64: 62, arm64: 183 }
+const PROGRAM_NAME = process.platform === 'win32' ? 'cloudflared.exe' : 'cloudflared'
 const MACOS_BAD_CPU_ERRNO = -86
 
 export interface Cloudflared {
@@ -28,6 +30,11 @@ export async function findCloudflared(search: Search): Promise<Cloudflared> {
   return { path, version: await readVersion(path, search) }
 }
 
+/** Where a downloaded cloudflared is kept. */
+export function cachedPath(env: NodeJS.ProcessEnv): string {
+  return resolve(env.TAPLINE_HOME || envPaths('tapline', { suffix: '' }).cache, 'bin', PROGRAM_NAME)
+}
+
 /** The environment without the variables that would reconfigure cloudflared, or that it would print. */
 export function cleanEnv(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const unwanted = /TUNNEL_|^(NO_AUTOUPDATE|NO_TLS_VERIFY|STDIN_CONTROL|DIAL_EDGE_TIMEOUT)$/i
@@ -36,7 +43,7 @@ export function cleanEnv(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 
 async function locate({ path, env }: Search): Promise<string> {
   const files: string[] = []
-  for (const candidate of path ? [resolve(path)] : candidatesOnPath(env)) {
+  for (const candidate of path ? [resolve(path)] : [...candidatesOnPath(env), cachedPath(env)]) {
     if (!(await stat(candidate).catch(() => undefined))?.isFile()) continue
     if (await isExecutable(candidate)) return candidate
     files.push(candidate)
@@ -47,19 +54,18 @@ async function locate({ path, env }: Search): Promise<string> {
     path
       ? `There is no cloudflared program at ${resolve(path)}.`
       : 'cloudflared is not installed, or not on PATH.',
-    `${path ? 'Correct the path after --cloudflared. ' : ''}${installHint()} ${OR_LAN}`,
+    `${path ? 'Correct the path after --cloudflared.' : FETCH_HINT} ${installHint()} ${OR_LAN}`,
   )
 }
 
 function candidatesOnPath(env: NodeJS.ProcessEnv): string[] {
-  const name = process.platform === 'win32' ? 'cloudflared.exe' : 'cloudflared'
   return (
     (env.PATH ?? env.Path ?? '')
       .split(delimiter)
       .map((folder) => folder.replace(/^"(.*)"$/, '$1'))
       // A relative entry would run whatever the project's folder happens to hold.
       .filter((folder) => isAbsolute(folder))
-      .map((folder) => join(folder, name))
+      .map((folder) => join(folder, PROGRAM_NAME))
   )
 }
 

@@ -32,7 +32,7 @@ export interface Connector {
 export async function startConnector(
   program: string,
   transport: string[],
-  { port, folder, env, timings, redact, signal }: TunnelContext,
+  { port, folder, env, timings, redact, signal, ports }: TunnelContext,
 ): Promise<Connector> {
   const config = join(folder, 'cloudflared.yml')
   const pidFile = join(folder, 'cloudflared.pid')
@@ -55,6 +55,7 @@ export async function startConnector(
     log.write(line)
     facts.hostname ??= tunnelHostname(BANNER.exec(line)?.[1])
     facts.metricsPort ??= Number(METRICS_LINE.exec(line)?.[1]) || undefined
+    if (facts.metricsPort) ports.add(facts.metricsPort)
     facts.rejectedFlag ??= REJECTED_FLAG.exec(line)?.[1]
   }
 
@@ -71,6 +72,7 @@ export async function startConnector(
   const closed = new Promise<void>((resolve) => {
     child.on('close', (code) => {
       facts.exitCode = code
+      ports.delete(facts.metricsPort ?? 0)
       exit.abort()
       resolve()
     })

@@ -35,6 +35,8 @@ export interface TunnelOptions {
 
 export interface Tunnel {
   status(): TunnelStatus
+  /** The loopback ports that cloudflared listens on, which serve its config to anyone. */
+  ports(): number[]
   /** Resolves once no cloudflared is left. Close the device listener's sockets first, or it takes 2 s. */
   stop(): Promise<void>
 }
@@ -44,6 +46,7 @@ export interface TunnelContext extends Settings, Pick<TunnelOptions, 'port' | 'c
   signal: AbortSignal
   redact(text: string): string
   report(status: TunnelStatus): void
+  ports: Set<number>
 }
 
 /** Gives the device listener an address. Returns at once; failures arrive as a status. */
@@ -62,7 +65,7 @@ export function openTunnel(options: TunnelOptions, overrides: Overrides = {}): T
 }
 
 function fixed(status: TunnelStatus): Tunnel {
-  return { status: () => status, stop: async () => {} }
+  return { status: () => status, ports: () => [], stop: async () => {} }
 }
 
 function watched(
@@ -73,6 +76,7 @@ function watched(
   const stopping = new AbortController()
   const { signal } = stopping
   const redact = createRedactor(secrets)
+  const ports = new Set<number>()
   let status: TunnelStatus = { state: 'starting' }
 
   function report(next: TunnelStatus): void {
@@ -84,11 +88,12 @@ function watched(
 
   // Deferred, so that the caller holds the tunnel before its first change.
   const finished = Promise.resolve()
-    .then(() => watch({ ...settingsFrom(overrides), port, check, folder, signal, redact, report }))
+    .then(() => watch({ ...settingsFrom(overrides), port, check, folder, signal, redact, report, ports }))
     .catch((error) => report(failedStatus(error)))
 
   return {
     status: () => status,
+    ports: () => [...ports],
     async stop() {
       stopping.abort()
       status = { state: 'off' }
