@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import http, { type IncomingMessage, type ServerResponse } from 'node:http'
-import https from 'node:https'
+import http2 from 'node:http2'
 import net, { type Socket } from 'node:net'
 import { pipeline } from 'node:stream'
 import { buffer } from 'node:stream/consumers'
@@ -44,13 +44,15 @@ interface EdgeOptions {
 
 /** Cloudflare's edge, with the limits that it is documented to have. */
 export function createEdge({ key, cert, idleMs, find }: EdgeOptions) {
-  const routeOf = (request: IncomingMessage) => find(request.headers.host?.replace(/:\d+$/, '') ?? '')
-  const server = https.createServer({ key, cert, keepAliveTimeout: 400_000 }, (request, response) => {
+  const routeOf = (request: IncomingMessage) => find(hostOf(request).replace(/:\d+$/, ''))
+  // Over HTTP/1.1 a browser keeps to six requests at once, and would never meet the cap.
+  const server = http2.createSecureServer({ key, cert, allowHTTP1: true }, (request, response) => {
     const route = routeOf(request)
     if (!route) return refuse(response, 530)
     if (route.inFlight >= MAX_IN_FLIGHT) return refuse(response, 429)
     forward(request, response, route, idleMs)
   })
+  Object.assign(server, { keepAliveTimeout: 400_000 })
   return server.on('upgrade', (request, visitor: Socket, head) => {
     const route = routeOf(request)
     visitor.on('error', () => {})
@@ -109,7 +111,13 @@ function splice(request: IncomingMessage, visitor: Socket, route: Route) {
   visitor.pipe(upstream).pipe(visitor)
 }
 
-function originHeaders({ headers }: IncomingMessage, { target }: Route) {
+function hostOf({ headers }: IncomingMessage) {
+  return String(headers[':authority'] ?? headers.host ?? '')
+}
+
+function originHeaders(request: IncomingMessage, { target }: Route) {
+  const named = Object.entries(request.headers).filter(([name]) => !name.startsWith(':'))
+  const headers = { ...Object.fromEntries(named), host: hostOf(request) }
   return {
     'accept-encoding': 'gzip',
     ...headers,
