@@ -1,9 +1,10 @@
 import { defineConfig } from '@playwright/test'
-import { findSystemChromium } from './scripts/browsers.js'
+import { findSystemChromium, hasWebKitDriver } from './scripts/browsers.js'
 
 export default defineConfig({
   testDir: 'e2e',
   testMatch: '*.spec.ts',
+  testIgnore: hasWebKitDriver() ? [] : ['webkit.spec.ts'],
   fullyParallel: true,
   workers: 2,
   retries: 0,

@@ -1,7 +1,8 @@
 // Bundles everything into dist/, so that the installed package has no dependencies.
-import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { build } from 'esbuild'
 import { ROOT, run, tool } from './run.js'
+import { shrink } from './shrink.js'
 
 /** @typedef {import('esbuild').BuildOptions} BuildOptions */
 
@@ -52,7 +53,16 @@ await Promise.all([
   ),
 ])
 if (existsSync('cli/demo/shop')) cpSync('cli/demo/shop', 'dist/assets/shop', { recursive: true })
+shrinkProbe()
 writeDeclarations()
+
+function shrinkProbe() {
+  const [probe = '', look = ''] = ['probe', 'look'].map((name) =>
+    readFileSync(`dist/assets/${name}.js`, 'utf8'),
+  )
+  for (const [name, code] of Object.entries(shrink({ probe, look })))
+    writeFileSync(`dist/assets/${name}.js`, code)
+}
 
 function writeDeclarations() {
   const flags = '--ignoreConfig --noCheck --declaration --emitDeclarationOnly --rootDir . --outDir dist/types'

@@ -7,7 +7,7 @@ export type Capture = (value: unknown) => Json
 interface CaptureOptions {
   settings: Pick<Settings, 'stringBytes' | 'depth' | 'eventBytes'>
   masker: Masker
-  describe?: ((value: object) => Json | undefined) | undefined
+  describe(value: object): Json | undefined
 }
 
 const TYPED_ARRAY_ITEMS = 64
@@ -68,10 +68,9 @@ export function createCapture({ settings, masker, describe }: CaptureOptions): C
       const fields: Record<string, Json> = Object.create(null)
       let keys: string[] = []
       if (prototype && prototype !== Object.prototype) {
-        const described = describe?.(value)
+        const described = describe(value)
         if (described !== undefined) return copy(described, secret)
-        if (value instanceof Date)
-          return `[Date ${Date.prototype.toJSON.call(new Date(Date.prototype.getTime.call(value)))}]`
+        if (value instanceof Date) return `[Date ${new Date(Date.prototype.getTime.call(value)).toJSON()}]`
         if (value instanceof RegExp) return text(`/${read(value, 'source')}/${read(value, 'flags')}`)
 
         const maker = read(prototype, 'constructor') as object

@@ -1,11 +1,7 @@
+import { inLanguage } from './badge-text.ts'
+
 /** The card's words, for someone who has never heard of Tapline. Each entry is English, then Chinese. */
 const TEXT = {
-  connecting: ['Connecting', '连接中'],
-  connected: ['Connected', '已连接'],
-  offline: ['Offline', '已离线'],
-  paused: ['Paused', '已暂停'],
-  full: ['Recording full', '记录已满'],
-  todo: ['Tap to answer', '点此回答'],
   capture: ['Please try this', '请试一下'],
   'pre-fix': ['Can you make it happen?', '能复现这个问题吗？'],
   'post-fix': ['Is it fixed now?', '现在修好了吗？'],
@@ -27,7 +23,7 @@ const TEXT = {
     'No connection. This is sent as soon as there is one.',
     '当前没有网络，恢复后会自动发送。',
   ],
-  here: ['Received. Thank you!', '已收到，谢谢！'],
+  here: ['✓ Received. Thank you!', '✓ 已收到，谢谢！'],
   elsewhere: ['Already answered elsewhere.', '已在别处回答。'],
   cancelled: ['This request was withdrawn.', '这个请求已取消。'],
   idle: ['Nothing to do right now', '暂时没有任务'],
@@ -41,13 +37,17 @@ const TEXT = {
   attach: ['Attach screenshot', '添加截图'],
   attached: ['Attached ✓', '已添加 ✓'],
   attachFailed: ['Not sent. Try again', '发送失败，请重试'],
+  address: ['Got a new link? Paste it here', '有新链接？请粘贴到这里'],
+  connect: ['Connect', '连接'],
+  addressFailed: ['That link did not work. Ask for a new one.', '这个链接无效，请索取新的链接。'],
   close: ['Close', '关闭'],
 } as const
 
-export type TextKey = keyof typeof TEXT
+export type Words = Record<keyof typeof TEXT, string>
 
-/** `language` is a tag such as `zh-CN` or `zh_TW`. */
-export function cardText(language: string): (key: TextKey) => string {
-  const column = /^zh/i.test(language) ? 1 : 0
-  return (key) => TEXT[key][column]
+/** The relay sends these with each view, so that a probe need not carry every language. */
+export function cardWords(language: string): Words {
+  const words: Record<string, string> = {}
+  for (const key of Object.keys(TEXT) as (keyof Words)[]) words[key] = inLanguage(language, TEXT[key])
+  return words as Words
 }

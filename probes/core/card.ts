@@ -1,3 +1,4 @@
+import type { Words } from './card-text.ts'
 import type { LinkState } from './link.ts'
 import type { KeyValueStore } from './platform.ts'
 import { parseJson } from './text.ts'
@@ -9,12 +10,13 @@ export type Receipt = 'here' | 'elsewhere' | 'cancelled'
 export interface CardState {
   link: LinkState
   paused: boolean
-  full: boolean
-  open: boolean
+  full?: boolean | undefined
+  open?: boolean
   card?: Card | undefined
-  started: boolean
+  words?: Words | undefined
+  started?: boolean
   /** An answer or a report is on its way, and the relay does not have it yet. */
-  sending: boolean
+  sending?: boolean
   receipt?: Receipt | undefined
 }
 
@@ -49,10 +51,6 @@ export function createCardModel({ storage, storageKey, isFrame, send, onPause }:
   const state: CardState = {
     link: 'connecting',
     paused: !!storage.read(pauseKey),
-    full: false,
-    open: false,
-    started: false,
-    sending: false,
   }
   // The steps may span pages, so a reload brings the card back as the person left it.
   if (!isFrame) Object.assign(state, parseJson(storage.read(storageKey)))
@@ -64,9 +62,9 @@ export function createCardModel({ storage, storageKey, isFrame, send, onPause }:
 
   function update(change: Partial<CardState>): void {
     show(change)
-    const { card, started, sending, open } = state
-    if (card || sending) storage.write(storageKey, JSON.stringify({ card, started, sending, open }))
-    else storage.remove(storageKey)
+    const { card, words, started, sending, open } = state
+    if (!isFrame)
+      storage.write(storageKey, JSON.stringify({ card, words, started, sending, open: card && open }))
   }
 
   function showPaused(paused: boolean): void {
@@ -108,18 +106,21 @@ export function createCardModel({ storage, storageKey, isFrame, send, onPause }:
         update({ link, sending: false, receipt: state.card ? undefined : 'here' })
       } else if (link !== state.link) show({ link })
     },
-    setView({ card, ended, full }) {
+    setView({ card, ended, full, words = state.words }) {
       const shown = state.card
-      if (card && card.attempt !== shown?.attempt) {
+      const isNew = !!card && !(shown && shown.attempt === card.attempt)
+      if (isNew) {
         send('seen', { attempt: card.attempt })
-        update({ card, full: !!full, open: true, started: false, sending: false, receipt: undefined })
-        return true
+        update({ card, words, open: true, started: false, sending: false, receipt: undefined })
+      } else if (shown && !card) {
+        update({
+          card,
+          sending: false,
+          receipt: ended && ended.attempt === shown.attempt ? ended.how : 'elsewhere',
+        })
       }
-      if (shown && !card) {
-        const receipt = ended?.attempt === shown.attempt ? ended.how : 'elsewhere'
-        update({ card, full: !!full, sending: false, receipt })
-      } else show({ full: !!full })
-      return false
+      update({ full, words })
+      return isNew
     },
   }
 }

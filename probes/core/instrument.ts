@@ -22,7 +22,7 @@ export type Guard = <Args extends unknown[], Value>(
  * observer cannot break it. A library that patches the method before or after us keeps working.
  */
 export function instrument(target: Untyped, method: string, observer: Observer, guard: Guard): void {
-  const original = target?.[method]
+  const original = target && target[method]
   if (typeof original !== 'function') return
   const before = guard(observer)
   let isObserving = false
@@ -45,7 +45,7 @@ const CALL_SITE_FRAMES = 6
 export function callSite(entry: AnyFunction): string {
   const holder: { stack?: string } = {}
   const engine = Error as { captureStackTrace?: (holder: object, entry: AnyFunction) => void }
-  engine.captureStackTrace?.(holder, entry)
+  if (engine.captureStackTrace) engine.captureStackTrace(holder, entry)
   return String(holder.stack || new Error().stack)
     .split('\n')
     .filter((frame) => !frame.includes('/__tapline/'))

@@ -1,7 +1,7 @@
 import type { Outbox } from './outbox.ts'
 import type { Platform, Socket } from './platform.ts'
 import type { Parcel } from './queue.ts'
-import { parseJson, utf8Length } from './text.ts'
+import { doNothing, parseJson, utf8Length } from './text.ts'
 import { HEARTBEAT_MS, POLL_HOLD_MS, type SyncReply, type SyncRequest, type View } from './wire.ts'
 
 export type LinkState = 'connecting' | 'connected' | 'offline'
@@ -16,7 +16,6 @@ export interface Link {
   sendBeacon(): void
   /** The request that would carry the next `room` characters. */
   nextRequest(room: number): string
-  stop(): void
 }
 
 interface LinkOptions {
@@ -30,7 +29,7 @@ interface LinkOptions {
 interface Flight {
   id: number
   parcel: Parcel
-  abort?: () => void
+  abort(): void
 }
 
 /** At three bytes a character this stays under the relay's 1 MiB. */
@@ -56,11 +55,11 @@ export function startLink({ platform, outbox, deviceKey, onState, onView }: Link
   let isSocketOpen = false
   let nextSocketAt = 0
   let stopPoll: (() => void) | undefined
-  let cancelTimer: (() => void) | undefined
+  let cancelTimer = doNothing
 
   /** One timer does for the reply's deadline, the back-off and the heartbeat, as only one applies at a time. */
   function setTimer(ms: number, callback: () => void): void {
-    cancelTimer?.()
+    cancelTimer()
     cancelTimer = clock.after(ms, callback)
   }
 
@@ -84,7 +83,7 @@ export function startLink({ platform, outbox, deviceKey, onState, onView }: Link
   function send(): void {
     if (inFlight || isBackingOff || (!isDue && outbox.isEmpty())) return
     isDue = false
-    const flight: Flight = { id: nextId, parcel: outbox.pack(BATCH_CHARACTERS) }
+    const flight: Flight = { id: nextId, parcel: outbox.pack(BATCH_CHARACTERS), abort: doNothing }
     const body = request(flight.parcel)
     inFlight = flight
     setTimer(REPLY_TIMEOUT_MS + body.length / SLOWEST_CHARACTERS_PER_MS, fail)
@@ -106,7 +105,7 @@ export function startLink({ platform, outbox, deviceKey, onState, onView }: Link
   /** A service worker or a captive portal can answer 200, so only a reply of the right form counts. */
   function receive(text: string | undefined): boolean {
     const reply = parseJson<SyncReply>(text)
-    if (reply?.v !== 1 || !reply.acks) return false
+    if (!reply || reply.v !== 1 || !reply.acks) return false
     outbox.acknowledge(reply.acks)
     if (inFlight && inFlight.id === reply.id) {
       const { expects } = inFlight.parcel
@@ -126,7 +125,7 @@ export function startLink({ platform, outbox, deviceKey, onState, onView }: Link
       onView(reply.view)
     }
     if (inFlight || isBackingOff) return true
-    cancelTimer?.()
+    cancelTimer()
     if (!transport.sendOnly) {
       setTimer(HEARTBEAT_MS, sendNow)
       listen()
@@ -147,7 +146,7 @@ export function startLink({ platform, outbox, deviceKey, onState, onView }: Link
       open() {
         if (socket !== opened) return
         isSocketOpen = true
-        stopPoll?.()
+        if (stopPoll) stopPoll()
         sendNow()
       },
       message(text) {
@@ -187,10 +186,10 @@ export function startLink({ platform, outbox, deviceKey, onState, onView }: Link
     const [flight, closing] = [inFlight, socket]
     inFlight = socket = undefined
     isSocketOpen = isBackingOff = false
-    cancelTimer?.()
-    stopPoll?.()
-    flight?.abort?.()
-    closing?.close()
+    cancelTimer()
+    if (stopPoll) stopPoll()
+    if (flight) flight.abort()
+    if (closing) closing.close()
   }
 
   function fail(): void {
@@ -198,7 +197,7 @@ export function startLink({ platform, outbox, deviceKey, onState, onView }: Link
     isBackingOff = true
     onState('offline')
     // Jitter keeps the pages that one outage cut off from all coming back at once.
-    setTimer(Math.min(MAX_BACKOFF_MS, 250 * 2 ** failures++) * (1 - Math.random() / 4), () => {
+    setTimer(Math.min(MAX_BACKOFF_MS, 250 << Math.min(failures++, 5)) * (1 - Math.random() / 4), () => {
       isBackingOff = false
       sendNow()
     })
@@ -209,7 +208,8 @@ export function startLink({ platform, outbox, deviceKey, onState, onView }: Link
     nextRequest: (room) => request(outbox.pack(room)),
     reconnect() {
       hangUp()
-      nextSocketAt = 0
+      // It may be another relay that answers now, with revisions of its own.
+      nextSocketAt = rev = 0
       outbox.adopt()
       sendNow()
     },
@@ -217,11 +217,7 @@ export function startLink({ platform, outbox, deviceKey, onState, onView }: Link
       if (outbox.isEmpty()) return
       const bodies = [BEACON_BYTES - 2000, BEACON_BYTES / 4].map((room) => request(outbox.pack(room)))
       const body = bodies.find((candidate) => utf8Length(candidate) <= BEACON_BYTES)
-      if (body) transport.beacon?.(body)
-    },
-    stop() {
-      hangUp()
-      isBackingOff = true
+      if (body && transport.beacon) transport.beacon(body)
     },
   }
 }

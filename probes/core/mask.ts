@@ -15,8 +15,6 @@ export interface Masker {
 // Most words must end the key: that spares `total_tokens`, `tokenizer` and `token_type`.
 const SECRET_KEY =
   /(token|secret|(api|access|private|secret|session|signing)key|(access|refresh|auth|api)tokens|sess(ion)?id|authorization|cookie|credential|signature|jwt|pwd|cv[vc]|otp|cardnumber)(value|\d*)$|(secret|cookie|credential|apikey)s$|^(auth|pass|pin)$|pass(wd|word|phrase|code)(?!.*(length|count|type|valid|error)$)/
-const MAY_NAME_SECRET =
-  /token|secret|key|sess|auth|cookie|credential|signature|jwt|pwd|cv[vc]|otp|card|pass|pin/i
 
 const SECRET_SHAPE =
   /(\bBearer(?: +|%20))([\w.~+/=-]{8,})|(:\/\/[^\s/:@]*:)([^\s/@]+(?=@))|\b(eyJ[\w-]{8,}(?:\.[\w-]*){0,4}|(?:sk-|[sr]k_(?:live|test)_|gh[opsu]_|github_pat_|xox[abp]-|AIza|AKIA)[\w-]{16,})/gi
@@ -30,13 +28,9 @@ export function createMasker(salt: string, settings: Pick<Settings, 'mask' | 'ma
   const squash = (key: string): string => key.toLowerCase().replace(/[\s_.-]/g, '')
 
   function isSecretKey(key: string): boolean {
-    if (!settings.mask || !mayNameSecret(key)) return false
+    if (!settings.mask) return false
     const squashed = squash(key)
     return SECRET_KEY.test(squashed.slice(-64)) || settings.maskKeys.some((own) => squash(own) === squashed)
-  }
-
-  function mayNameSecret(text: string): boolean {
-    return settings.maskKeys.length > 0 || MAY_NAME_SECRET.test(text)
   }
 
   function hide(secret: string): string {
@@ -44,8 +38,8 @@ export function createMasker(salt: string, settings: Pick<Settings, 'mask' | 'ma
     // The scheme stays, so a token has one fingerprint in a header and in a body.
     const scheme = (/^(Bearer|Basic) /i.exec(secret) || [''])[0]
     const value = secret.slice(scheme.length)
-    // "Bearer undefined" is a finding, and no secret.
-    if (/^(|null|undefined|true|false)$/.test(value)) return secret
+    // "Bearer undefined" is a finding, and no secret. A format's %s is masked once it has been filled in.
+    if (/^(|%[sdo]|null|undefined|true|false)$/.test(value)) return secret
     return `${scheme}[masked ${value.length} #${shortHash(salt + value).slice(0, 4)}]`
   }
 
@@ -72,7 +66,7 @@ export function createMasker(salt: string, settings: Pick<Settings, 'mask' | 'ma
       // Passwords stay hidden even when masking is off.
       const text = known.reduce((rest, secret) => rest.split(secret).join(hide(secret)), raw)
       if (!settings.mask) return text
-      return (mayNameSecret(text) ? maskPairs(text) : text).replace(
+      return maskPairs(text).replace(
         SECRET_SHAPE,
         (_all, scheme?: string, token?: string, user?: string, password?: string, bare?: string) =>
           (scheme || user || '') + hide((token || password || bare) as string),

@@ -48,7 +48,7 @@ export function createOutbox(
   let cancelSave: (() => void) | undefined
 
   function save(leaving?: boolean): void {
-    cancelSave?.()
+    if (cancelSave) cancelSave()
     cancelSave = undefined
     if (own.acked >= own.last) {
       if (isSaved) storage.remove(keyOf(own))
@@ -70,7 +70,7 @@ export function createOutbox(
   function adopt(): Record<string, number> {
     const marks: Record<string, number> = { [own.stream]: own.last }
     adopted = []
-    for (const key of storage.keys()) {
+    for (const key of new Set(storage.keys())) {
       if (!key.startsWith(PREFIX) || key === keyOf(own)) continue
       const saved = parseJson<Saved>(storage.read(key))
       const age = saved && Array.isArray(saved.entries) ? Math.abs(clock.now() - saved.savedAt) : Infinity

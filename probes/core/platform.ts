@@ -8,7 +8,7 @@ export interface Platform {
   randomId(): string
   info(): DeviceInfo
   /** A short form for one of the platform's own objects, such as a DOM node. */
-  describe?(value: object): Json | undefined
+  describe(value: object): Json | undefined
 }
 
 export interface Clock {
@@ -21,6 +21,7 @@ export interface Clock {
 
 /** No method throws. A platform with no storage keeps nothing and refuses every write. */
 export interface KeyValueStore {
+  /** A key may be listed twice. */
   keys(): string[]
   read(key: string): string | undefined
   write(key: string, value: string): boolean

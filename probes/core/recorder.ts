@@ -13,6 +13,8 @@ export interface Recorder {
   masker: Masker
   capture: Capture
   guard: Guard
+  /** Records that the probe itself failed, since "nothing happened" and "could not tell" must look different. */
+  fault(error: unknown): void
   /** Copies and masks `data`, then queues it. */
   record(kind: EvidenceKind, name: string, data?: unknown, details?: Details): void
   /** Queues data that has been through `capture` already. */
@@ -92,7 +94,13 @@ export function createRecorder({
     emit(kind, name, copy, details)
   }
 
+  function fault(error: unknown): void {
+    isCapturing = false
+    if (faults++ < MAX_FAULTS) record('gap', 'probe_fault', { lost: 1, fault: error })
+  }
+
   return {
+    fault,
     masker,
     capture,
     record,
@@ -102,10 +110,8 @@ export function createRecorder({
       (...args) => {
         try {
           return work(...args)
-        } catch (fault) {
-          isCapturing = false
-          // "Nothing happened" and "the probe could not tell" must look different.
-          if (faults++ < MAX_FAULTS) emit('gap', 'probe_fault', { lost: 1, fault: capture(fault) })
+        } catch (error) {
+          fault(error)
           return undefined
         }
       },

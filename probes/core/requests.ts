@@ -21,7 +21,7 @@ export function trackRequests(probe: Probe): BeginRequest {
   const unrecorded = new Set<() => void>()
   let nextId = 1
   probe.onFlush(() => {
-    for (const recordOpen of Array.from(unrecorded)) recordOpen()
+    for (const recordOpen of unrecorded) recordOpen()
   })
 
   return (type, fields) => {

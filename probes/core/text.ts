@@ -30,8 +30,10 @@ export function cutMark(size: number, unit: string): string {
 export function shortHash(text: string): string {
   let hash = 0x811c9dc5
   for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x1000193)
-  return `0000000${(hash >>> 0).toString(16)}`.slice(-8)
+  return ((hash >>> 0) + 0x100000000).toString(16).slice(1)
 }
+
+export function doNothing(): void {}
 
 export function parseJson<T>(text: string | undefined): T | undefined {
   try {

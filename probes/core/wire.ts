@@ -1,5 +1,7 @@
 /** What a probe and the relay say to each other. docs/delivery.md explains the protocol. */
 
+import type { Words } from './card-text.ts'
+
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json }
 
 export const EVIDENCE_KINDS = [
@@ -113,6 +115,8 @@ export interface View {
   commands?: Command[]
   /** The recording is full: only answers are still stored. */
   full?: boolean
+  /** `cardWords(info.language)`, in every view for a stream that can show a card. Without them it cannot open. */
+  words: Words | undefined
   settings: Settings
 }
 

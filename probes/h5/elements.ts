@@ -6,19 +6,19 @@ const MAX_SELECTOR_STEPS = 6
 
 /** The element that an event really began on, unless that is part of the card. */
 export function targetOf(event: Event): Element | undefined {
-  const target = event.composedPath?.()[0] || event.target
-  const isOurs = (event.target as Element | null)?.localName === INDICATOR_TAG
+  const target = event.composedPath ? event.composedPath()[0] : event.target
+  const isOurs = (event.target as Element).localName === INDICATOR_TAG
   return target instanceof Element && !isOurs ? target : undefined
 }
 
 /** The shortest selector, within reason, that finds only this element. */
 export function selectorOf(element: Element): string {
-  const root = (element.getRootNode?.() || document) as Document | ShadowRoot
+  const root = (element.getRootNode ? element.getRootNode() : document) as Document | ShadowRoot
   let selector = ''
   let node: Element | null = element
   for (let steps = 0; node && steps < MAX_SELECTOR_STEPS; steps++, node = node.parentElement) {
     selector = stepOf(node) + (selector && ` > ${selector}`)
-    if (!root.querySelectorAll || root.querySelectorAll(selector).length < 2) break
+    if (root.querySelectorAll(selector).length < 2) break
   }
   const host = (root as ShadowRoot).host
   return host instanceof Element ? `${selectorOf(host)} ${selector}` : selector
@@ -34,7 +34,7 @@ function stepOf(element: Element): string {
   const classes = (element.getAttribute('class') || '').split(/\s+/).filter(isPlain).slice(0, 2)
   const step =
     tag + (attribute ? `[${attribute}=${element.getAttribute(attribute)}]` : ['', ...classes].join('.'))
-  const siblings = Array.from(element.parentElement?.children || [])
+  const siblings = Array.from(element.parentElement ? element.parentElement.children : [])
   const isAmbiguous = siblings.some((sibling) => sibling !== element && sibling.matches(step))
   return isAmbiguous ? `${step}:nth-child(${siblings.indexOf(element) + 1})` : step
 }
@@ -62,42 +62,8 @@ export function describeNode(value: object): string | undefined {
   return `[${stepOf(value)}${label && ` "${label}"`}]`
 }
 
-export function boxOf(element: Element): { x: number; y: number; width: number; height: number } {
-  const { left, top, width, height } = element.getBoundingClientRect()
-  return { x: Math.round(left), y: Math.round(top), width: Math.round(width), height: Math.round(height) }
-}
-
 /** The app's elements at a point of the viewport, topmost first. */
 export function elementsAt(x: number, y: number): Element[] {
-  return Array.from(document.elementsFromPoint?.(x, y) || []).filter(
-    (element) => element.localName !== INDICATOR_TAG,
-  )
-}
-
-/** Whether a person can see the element, and if not, why. */
-export function visibilityOf(element: Element): { visibility: string; coveredBy?: string } {
-  const box = boxOf(element)
-  const style = getComputedStyle(element)
-  if (!box.width || !box.height || style.visibility !== 'visible' || style.opacity === '0')
-    return { visibility: 'hidden' }
-  const view = window.visualViewport || {
-    offsetLeft: 0,
-    offsetTop: 0,
-    width: innerWidth,
-    height: innerHeight,
-  }
-  const [left, right] = [
-    Math.max(box.x, view.offsetLeft),
-    Math.min(box.x + box.width, view.offsetLeft + view.width),
-  ]
-  const [top, bottom] = [
-    Math.max(box.y, view.offsetTop),
-    Math.min(box.y + box.height, view.offsetTop + view.height),
-  ]
-  if (left >= right || top >= bottom) return { visibility: 'offscreen' }
-  const topmost = elementsAt((left + right) / 2, (top + bottom) / 2)[0]
-  if (topmost && !element.contains(topmost) && !topmost.contains(element)) {
-    return { visibility: 'covered', coveredBy: selectorOf(topmost) }
-  }
-  return { visibility: right - left < box.width - 1 || bottom - top < box.height - 1 ? 'clipped' : 'visible' }
+  const elements = document.elementsFromPoint ? document.elementsFromPoint(x, y) : []
+  return elements.filter((element) => element.localName !== INDICATOR_TAG)
 }

@@ -17,7 +17,7 @@ export function observeErrors(probe: Probe): void {
       })
     } else if (!error && /^Script error\.?$/.test(message)) {
       probe.record('error', 'uncaught', { message, muted: true })
-    } else probe.recordError('uncaught', error ?? message, frameAt(filename, lineno, colno))
+    } else probe.recordError('uncaught', error || message, frameAt(filename, lineno, colno))
   })
 
   listen<PromiseRejectionEvent>(probe, window, 'unhandledrejection', (event) =>

@@ -1,16 +1,27 @@
 /** `tapline/h5`: the probe for a page that the proxy cannot reach. */
+
+import { cardWords } from '../core/card-text.ts'
 import { parseReportUrl } from '../core/report-url.ts'
+import { DEFAULT_SETTINGS } from '../core/wire.ts'
+import { createAddress } from './address.ts'
 import { page, start } from './start.ts'
 
 /** Starts recording this page. `url` is the `reportUrl` from `tapline status`. On a server it does nothing. */
 export function connect(options: { url: string }): void {
   if (typeof document === 'undefined') return
   const url = parseReportUrl(options?.url)
-  if (url) start(url)
-  else
+  if (!url) {
     console.warn(
       'Tapline is not recording: connect({ url }) needs the reportUrl that `tapline status` prints.',
     )
+    return
+  }
+  const { relay, field } = createAddress(url)
+  start(relay, DEFAULT_SETTINGS, (probe) => {
+    // This card must open even if its relay is never reached.
+    probe.card.state.words = cardWords(navigator.language)
+    return field(probe)
+  })
 }
 
 /** Records a probe. Before `connect`, and without it, this does nothing. */

@@ -25,7 +25,7 @@ export function observeInput(probe: Probe): void {
       const formEncoded = new URLSearchParams({ v: value }).toString().slice(2)
       spellings.add(value).add(encoded).add(formEncoded).add(JSON.stringify(value).slice(1, -1))
     })
-    probe.masker.known.splice(0, Infinity, ...Array.from(spellings))
+    probe.masker.known.splice(0, Infinity, ...spellings)
   })
 
   listen<InputEvent>(probe, window, TYPES, (event) => {
@@ -38,7 +38,7 @@ export function observeInput(probe: Probe): void {
       selector: selectorOf(field),
       label: event.type !== 'submit' && labelOf(field),
       inputType: event.inputType,
-      length: event.data?.length,
+      length: event.data && event.data.length,
       composing: event.isComposing,
     })
   })

@@ -1,6 +1,8 @@
 import type { Probe } from '../core/probe.ts'
 import { listen, thin } from './listen.ts'
 
+type Connection = EventTarget & { type?: string; effectiveType?: string }
+
 const RESIZE_MS = 150
 /** A browser's bars take less than this as they come and go. */
 const KEYBOARD_MIN_PX = 120
@@ -29,8 +31,8 @@ export function observeLifecycle(probe: Probe): void {
   })
   listen<StorageEvent>(probe, window, 'storage', (event) => probe.card.storageChanged(event.key))
 
-  const { connection } = navigator as { connection?: EventTarget & { type?: string; effectiveType?: string } }
-  const connectionKind = (): string => `${connection?.type || ''} ${connection?.effectiveType}`.trim()
+  const { connection = {} as Connection } = navigator as { connection?: Connection }
+  const connectionKind = (): string => `${connection.type || ''} ${connection.effectiveType}`.trim()
   let kind = connectionKind()
   listen(probe, connection, 'change', () => {
     if (kind === connectionKind()) return
@@ -48,9 +50,9 @@ function observeViewport(probe: Probe): void {
       width: Math.round(width * scale),
       height: Math.round(height * scale),
       scale: Math.round(scale * 100) / 100,
-      orientation:
-        screen.orientation?.type.split('-')[0] ||
-        (Math.abs(window.orientation) === 90 ? 'landscape' : 'portrait'),
+      orientation: (screen.orientation ? screen.orientation.type[0] === 'l' : window.orientation % 180)
+        ? 'landscape'
+        : 'portrait',
     }
   }
   let last = measure()
@@ -65,7 +67,7 @@ function observeViewport(probe: Probe): void {
     // No browser says that the keyboard is up. A field in focus and a viewport that has shrunk mean that it is.
     const keyboard =
       fullHeight - now.height > KEYBOARD_MIN_PX &&
-      !!document.activeElement?.matches('input,textarea,[contenteditable]')
+      (document.activeElement as Element).matches('input,textarea,[contenteditable]')
     const name = hasTurned ? 'orientation' : keyboard !== hadKeyboard ? 'keyboard' : 'viewport'
     probe.record('lifecycle', name, Object.assign({ keyboard }, now))
     last = now

@@ -8,8 +8,9 @@ export function listen<E extends Event>(
   listener: (event: E) => void,
 ): void {
   const guarded = probe.guard(listener) as EventListener
+  if (!target || !target.addEventListener) return
   for (const type of types.split(' '))
-    target?.addEventListener?.(type, guarded, { capture: true, passive: true })
+    target.addEventListener(type, guarded, { capture: true, passive: true })
 }
 
 /** Calls `work` at most once in each `ms`, and always once after the last call or before a flush. */

@@ -4,12 +4,12 @@ import { listen } from './listen.ts'
 
 export function observeNavigation(probe: Probe): void {
   let url = location.href
-  const entry = window.performance?.getEntriesByType?.('navigation')[0] as
-    | PerformanceNavigationTiming
-    | undefined
+  const [entry] = (
+    performance.getEntriesByType ? performance.getEntriesByType('navigation') : []
+  ) as PerformanceNavigationTiming[]
   probe.record('navigation', 'load', {
     url,
-    type: entry?.type || 'navigate',
+    type: entry ? entry.type : 'navigate',
     viewport: [innerWidth, innerHeight],
     // A worker may have served this page, and its scripts, from a cache.
     serviceWorker: hasServiceWorker(),
@@ -28,9 +28,9 @@ export function observeNavigation(probe: Probe): void {
 
 function hasServiceWorker(): boolean {
   try {
-    return !!navigator.serviceWorker?.controller
+    return !!navigator.serviceWorker.controller
   } catch {
-    // A sandboxed frame may not even ask.
+    // Plain HTTP has none, and a sandboxed frame may not even ask.
     return false
   }
 }

@@ -16,7 +16,7 @@ export function createPlatform(transport: Transport, info: DeviceInfo): Platform
     clock: {
       now,
       after(ms, callback) {
-        const timer = setTimeout(() => callback(), ms)
+        const timer = setTimeout(callback, ms)
         return () => clearTimeout(timer)
       },
       soon: (callback) => void resolved.then(callback),

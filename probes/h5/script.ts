@@ -2,10 +2,10 @@
 import type { Settings } from '../core/wire.ts'
 import { start } from './start.ts'
 
-/** The relay wraps the script in a function that takes this argument. */
-declare const taplineSettings: Partial<Settings>
+/** The relay wraps the script in a function that takes this argument, with every setting filled in. */
+declare const taplineSettings: Settings
 
 const script = document.currentScript as HTMLScriptElement
-start(script.src.replace(/\/probe\.js.*/, ''), taplineSettings, script.nonce)
+start({ url: script.src.replace(/\/probe\.js.*/, ''), nonce: script.nonce }, taplineSettings)
 // Hydrating a whole document fails on a node that the server did not render.
 script.remove()

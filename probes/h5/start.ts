@@ -1,8 +1,8 @@
 import { observeConsole } from '../core/console.ts'
-import { type Log, startProbe } from '../core/probe.ts'
+import { type Log, type Probe, startProbe } from '../core/probe.ts'
 import { trackRequests } from '../core/requests.ts'
 import type { Settings } from '../core/wire.ts'
-import { obeyCommands } from './commands.ts'
+import { obeyCommands, type Relay } from './commands.ts'
 import { describeDevice } from './device.ts'
 import { observeErrors } from './errors.ts'
 import { observeInput } from './input.ts'
@@ -15,17 +15,16 @@ import { createPlatform } from './platform.ts'
 import { observeTouches } from './touch.ts'
 import { createTransport } from './transport.ts'
 import { showIndicator } from './ui/indicator.ts'
-import { watchElements } from './watch.ts'
+import type { Extension } from './ui/panel.ts'
 
 export const page = (typeof window === 'undefined' ? {} : window) as { tapline?: { log: Log } }
 
 /** Starts the probe in this page, unless a copy is running already. */
-export function start(url: string, settings?: Partial<Settings>, nonce?: string): void {
-  if (page.tapline?.log) return
-  const reportUrl = (): string => url
+export function start(relay: Relay, settings: Settings, extend?: (probe: Probe) => Extension): void {
+  if (page.tapline && 'log' in page.tapline) return
   const info = describeDevice()
-  const { transport, post } = createTransport(reportUrl)
-  const probe = startProbe(createPlatform(transport, info), url.slice(url.lastIndexOf('/') + 1), settings)
+  const { transport, post } = createTransport(relay)
+  const probe = startProbe(createPlatform(transport, info), relay.url.split('/').pop() as string, settings)
   page.tapline = { log: probe.log }
 
   const begin = trackRequests(probe)
@@ -39,11 +38,7 @@ export function start(url: string, settings?: Partial<Settings>, nonce?: string)
     () => observeStreams(probe),
     () => observeTouches(probe),
     () => observeInput(probe),
-    () => {
-      if (info.frame) return
-      watchElements(probe)
-      showIndicator(probe, info, obeyCommands(probe, { post, reportUrl, nonce }))
-    },
+    () => info.frame || showIndicator(probe, info, obeyCommands(probe, post, relay), extend && extend(probe)),
   ]
   // One part that an old browser cannot run must not cost the others.
   for (const part of parts) probe.guard(part)()

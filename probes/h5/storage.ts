@@ -15,7 +15,7 @@ export function createStorage(): KeyValueStore {
   }
 
   return {
-    keys: () => Array.from(new Set(([] as string[]).concat(...each(Object.keys)))),
+    keys: () => ([] as string[]).concat(...each(Object.keys)),
     // An item in sessionStorage is the newer, since it is only written when localStorage refuses.
     read: (key) =>
       each((area) => area.getItem(key))

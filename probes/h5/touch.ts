@@ -10,14 +10,14 @@ export function observeTouches(probe: Probe): void {
     const target = targetOf(event)
     if (!target) return
     const element = target.closest(CONTROLS) || target
-    const point = event.changedTouches?.[0] || event
+    const point = (event.changedTouches && event.changedTouches[0]) || event
     recordWithOutcome(probe, 'touch', event, {
       selector: selectorOf(element),
       label: labelOf(element),
       x: Math.round(point.clientX),
       y: Math.round(point.clientY),
       pointer: event.pointerType,
-      fingers: event.touches?.length > 1 && event.touches.length,
+      fingers: event.touches && event.touches.length > 1 && event.touches.length,
       synthetic: !event.isTrusted,
     })
   })

@@ -6,7 +6,7 @@ export type Post = (path: string, body: string | Blob, done: (reply?: string) =>
  * Talks to the relay through the browser's methods as they are now, before the probe or any later library
  * wraps them, so that the probe's own traffic is never recorded.
  */
-export function createTransport(reportUrl: () => string): { transport: Transport; post: Post } {
+export function createTransport(relay: { url: string }): { transport: Transport; post: Post } {
   const Request = XMLHttpRequest
   const { open, send } = Request.prototype
   const NativeSocket = window.WebSocket
@@ -16,7 +16,7 @@ export function createTransport(reportUrl: () => string): { transport: Transport
   const post: Post = (path, body, done) => {
     const request = new Request()
     request.onloadend = () => done(request.status === 200 ? request.responseText : undefined)
-    open.call(request, 'POST', reportUrl() + path, true)
+    open.call(request, 'POST', relay.url + path, true)
     send.call(request, body)
     return () => {
       request.onloadend = null
@@ -26,10 +26,10 @@ export function createTransport(reportUrl: () => string): { transport: Transport
 
   const transport: Transport = {
     post: (body, done) => post('/sync', body, done),
-    beacon: (body) => void sendBeacon?.call(navigator, `${reportUrl()}/sync`, body),
+    beacon: (body) => sendBeacon && sendBeacon.call(navigator, `${relay.url}/sync`, body),
     openSocket(handlers) {
       try {
-        const socket = new NativeSocket(`${reportUrl().replace(/^http/, 'ws')}/sync`)
+        const socket = new NativeSocket(`${relay.url.replace(/^http/, 'ws')}/sync`)
         socket.onopen = handlers.open
         socket.onmessage = (event) => handlers.message(event.data)
         socket.onclose = handlers.close

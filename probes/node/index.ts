@@ -39,7 +39,6 @@ export function connect(options: { url?: string | undefined } = {}): void {
     ),
   )
   process.on('exit', () => {
-    started.link.stop()
     sendAtOnce = () => {
       const lost = drain(started, syncUrl)
       if (!lost) return

@@ -18,7 +18,7 @@ export function fieldsOf(source: unknown): unknown {
     fields[key] = key in fields ? ([] as unknown[]).concat(fields[key], value) : value
   }
   if (Array.isArray(source)) for (const [key, value] of source) add(value, key)
-  else if (typeof (source as Pairs | undefined)?.forEach === 'function') (source as Pairs).forEach(add)
+  else if (source && typeof (source as Pairs).forEach === 'function') (source as Pairs).forEach(add)
   else return source
   return fields
 }

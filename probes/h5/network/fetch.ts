@@ -11,12 +11,12 @@ export function observeFetch(probe: Probe, begin: BeginRequest): void {
       const init: RequestInit = args[1] || {}
       const given = window.Request && args[0] instanceof Request ? args[0] : undefined
       const request = begin('fetch', {
-        method: String(init.method || given?.method || 'GET').toUpperCase(),
+        method: String(init.method || (given && given.method) || 'GET').toUpperCase(),
         url: absoluteUrl(given ? given.url : args[0]),
-        requestHeaders: fieldsOf(init.headers || given?.headers),
+        requestHeaders: fieldsOf(init.headers || (given && given.headers)),
         requestBody: requestBodyOf(init.body),
       })
-      if (given && !given.bodyUsed && !given.body?.locked && !init.body) {
+      if (given && !given.bodyUsed && !(given.body && given.body.locked) && !init.body) {
         readBody(probe, given, (requestBody) => request.update({ requestBody }))
       }
 
@@ -58,7 +58,7 @@ export function observeFetch(probe: Probe, begin: BeginRequest): void {
     ([url, body]) =>
       (isQueued: boolean) =>
         begin('beacon', { method: 'POST', url: absoluteUrl(url), requestBody: requestBodyOf(body) }).finish({
-          error: isQueued ? undefined : 'The browser refused the beacon',
+          error: isQueued ? undefined : 'refused',
         }),
     probe.guard,
   )

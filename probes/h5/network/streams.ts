@@ -35,7 +35,7 @@ export function observeStreams(probe: Probe): void {
   }
 
   instrument(
-    window.WebSocket?.prototype,
+    window.WebSocket && WebSocket.prototype,
     'send',
     ([body], socket) => void recorders.get(socket)?.('send', { body }),
     probe.guard,

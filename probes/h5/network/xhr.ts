@@ -18,15 +18,16 @@ export function observeXhr(probe: Probe, begin: BeginRequest): void {
     instrument(XMLHttpRequest.prototype, method, (args, xhr) => void observer(args, xhr), probe.guard)
 
   function finish(xhr: XMLHttpRequest, failure: string, size?: number): void {
-    const request = exchanges.get(xhr)?.request
+    const { request } = exchanges.get(xhr) as Exchange
+    if (!request) return
     if (!xhr.status || xhr.readyState < 4) {
-      request?.finish({ error: failure })
+      request.finish({ error: failure })
       return
     }
     const { responseType, response, status } = xhr
     const lines = xhr.getAllResponseHeaders().split('\r\n').filter(Boolean)
     const isString = typeof response === 'string'
-    request?.finish({
+    request.finish({
       status,
       responseHeaders: fieldsOf(lines.map((line) => line.split(/: (.*)/))),
       responseBody:

@@ -24,12 +24,14 @@ export function fill<Parent extends Node>(parent: Parent, children: Child[]): Pa
   return parent
 }
 
+/** Translucent, so they suit both themes. */
+export const BORDER = '1px solid rgba(128,128,128,.35)'
+export const WELL = 'rgba(128,128,128,.12)'
+
 const LIGHT = {
   paper: '#fff',
   ink: '#16181d',
   soft: '#596070',
-  line: '#d5d9e0',
-  well: '#f2f4f7',
   accent: '#1d5bd8',
   good: '#12783c',
   bad: '#c0262d',
@@ -38,8 +40,6 @@ const DARK = {
   paper: '#1d2026',
   ink: '#f3f4f6',
   soft: '#a6adba',
-  line: '#454b57',
-  well: '#2b2f38',
   accent: '#8ab4ff',
   good: '#5fd68b',
   bad: '#ff8f8f',
@@ -47,12 +47,11 @@ const DARK = {
 export type Theme = typeof LIGHT
 
 export function currentTheme(): Theme {
-  return window.matchMedia?.('(prefers-color-scheme:dark)').matches ? DARK : LIGHT
+  return matchMedia('(prefers-color-scheme:dark)').matches ? DARK : LIGHT
 }
 
-export const BUTTON =
-  'font:inherit;margin:0;cursor:pointer;touch-action:manipulation;-webkit-appearance:none;'
+export const BUTTON = 'font:inherit;margin:0;cursor:pointer;'
 
-export function surface({ paper, ink, line }: Theme): string {
-  return `pointer-events:auto;background:${paper};color:${ink};border:1px solid ${line};box-shadow:0 4px 20px rgba(0,0,0,.25);`
+export function surface({ paper, ink }: Theme): string {
+  return `pointer-events:auto;background:${paper};color:${ink};border:${BORDER};box-shadow:0 4px 20px rgba(0,0,0,.2);`
 }

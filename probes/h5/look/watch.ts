@@ -1,5 +1,5 @@
-import type { Probe } from '../core/probe.ts'
-import { boxOf, visibilityOf } from './elements.ts'
+import type { Probe } from '../../core/probe.ts'
+import { boxOf, visibilityOf } from './visibility.ts'
 
 /** Nothing tells a script that an element has moved or been covered, so it has to look. */
 const LOOK_EVERY_MS = 100
@@ -26,6 +26,7 @@ export function watchElements(probe: Probe): void {
   })
   probe.onView(look)
   probe.onFlush(look)
+  look()
 }
 
 function stateOf(selector: string): object {

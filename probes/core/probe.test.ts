@@ -1,0 +1,128 @@
+import fc from 'fast-check'
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
+import { observeConsole } from './console.ts'
+import { fakePlatform } from './fixtures/platform.js'
+import { startProbe } from './probe.ts'
+import { parseProbeLine } from './probe-line.ts'
+import { DEFAULT_SETTINGS } from './wire.ts'
+
+beforeEach(() => void vi.useFakeTimers())
+afterEach(() => void vi.useRealTimers())
+
+function start() {
+  const platform = fakePlatform()
+  const probe = startProbe(platform, 'key', DEFAULT_SETTINGS)
+  const console = { log: vi.fn(() => 'result'), assert() {} }
+  const original = console.log
+  observeConsole(console, probe)
+  const queued = () => JSON.parse(probe.outbox.pack(Infinity).json).flatMap(({ events }) => events)
+  return { probe, posts: platform.posts, console, original, queued }
+}
+const settle = (ms = 0) => vi.advanceTimersByTimeAsync(ms)
+
+describe('the console', () => {
+  test.each([
+    [
+      ['%s has %d items%c', 'cart', 2.5, 'color:red', { a: 1 }],
+      ['cart has 2 items', { a: 1 }],
+    ],
+    [['%o, %f%% and %s', { a: 1 }, '1.5'], ['{"a":1}, 1.5% and %s']],
+    [['100%'], ['100%']],
+    [['token=%s', 'abcdef'], [expect.stringMatching(/^token=\[masked 6 #\w+\]$/)]],
+    [
+      ['password:', 'abcdef'],
+      ['password:', expect.stringMatching(/^\[masked 6/)],
+    ],
+  ])('records %j', (args, expected) => {
+    const { console, original, queued } = start()
+    expect(console.log(...args)).toBe('result')
+    expect(original.mock.calls).toEqual([args])
+    expect(queued()).toMatchObject([{ kind: 'console', name: 'log', data: { args: expected } }])
+  })
+
+  test('records only an assertion that fails', () => {
+    const { console, queued } = start()
+    console.assert(true, 'fine')
+    console.assert(false, 'broken')
+    expect(queued()).toMatchObject([{ name: 'assert', data: { args: ['broken'] } }])
+  })
+
+  test('survives a Proxy whose trap logs', () => {
+    const { console, queued } = start()
+    console.log(new Proxy({}, { ownKeys: () => console.log('trap') && [] }))
+    expect(queued()).toMatchObject([{ data: { args: [{}] } }])
+  })
+
+  test("every spelling of a probe makes the same event, at the caller's line", () => {
+    const { probe, console, queued } = start()
+    probe.log('pay', { via: 'tap' }, { hypothesis: 'H1' })
+    console.log('[tapline] pay H1', { via: 'tap' })
+    console.log('[tapline] pay H1 {"via":"tap"}')
+    const event = { kind: 'probe', name: 'pay', hypothesis: 'H1', data: { via: 'tap' } }
+    expect(queued()).toMatchObject([event, event, event])
+    for (const { stack } of queued()) expect(stack.split('\n')[1]).toContain('probe.test.ts')
+  })
+})
+
+test('a probe line gives back what it was made of', () => {
+  const hypothesis = fc.option(fc.stringMatching(/^H\d{1,2}$/), { nil: undefined })
+  const property = fc.property(
+    fc.stringMatching(/^[\w.:订单-]+$/),
+    hypothesis,
+    fc.json(),
+    (name, hypothesis, rest) => {
+      const line = ['[tapline]', name, hypothesis, rest].filter(Boolean).join(' ')
+      expect(parseProbeLine(`${line}\r`)).toEqual({ name, hypothesis, rest })
+    },
+  )
+  fc.assert(property, { seed: 7 })
+  expect(['[tapline]', 'see [tapline] x'].map(parseProbeLine)).toEqual([undefined, undefined])
+})
+
+describe('the link', () => {
+  test.each([
+    ['a page of HTML', ({ done }) => done('<html>')],
+    ['other JSON', ({ done }) => done('{"ok":true}')],
+    ['a reply that acknowledges nothing', ({ accept }) => accept({ acks: {} })],
+    ['silence', () => settle(6000)],
+  ])('takes %s for a failure, and keeps the event', async (_name, respond) => {
+    const { probe, posts, queued } = start()
+    probe.log('kept')
+    await settle()
+    await respond(posts[0])
+    expect([probe.card.state.link, queued().length]).toEqual(['offline', 1])
+    await settle(1000)
+    posts.at(-1).accept()
+    expect([probe.card.state.link, queued().length]).toEqual(['connected', 0])
+  })
+
+  test('backs off while the relay is away, however much is logged', async () => {
+    const { probe, posts } = start()
+    let attempts = 0
+    for (let ms = 0; ms < 60_000; ms += 100) {
+      probe.log('tick')
+      await settle(100)
+      for (const { done } of posts.splice(0)) done(void attempts++)
+    }
+    expect(attempts).toBeGreaterThan(12)
+    expect(attempts).toBeLessThan(22)
+  })
+
+  test('shows an answer as received only once the relay has closed the card', async () => {
+    const { probe, posts } = start()
+    await settle()
+    posts[0].accept({ rev: 1, view: { card: { attempt: 'a1' } } })
+    probe.card.answer('reproduced')
+    posts[1].done()
+    expect(probe.card.state).toMatchObject({ sending: true, receipt: undefined })
+    await settle(1000)
+    posts[2].accept({ rev: 2, view: { ended: { attempt: 'a1', how: 'here' } } })
+    expect(probe.card.state).toMatchObject({ sending: false, receipt: 'here' })
+  })
+})
+
+test("a fault of the probe's own is recorded as a gap, and not thrown", () => {
+  const { probe, queued } = start()
+  probe.guard(() => JSON.parse('{'))()
+  expect(queued()).toMatchObject([{ kind: 'gap', name: 'probe_fault' }])
+})

@@ -1,0 +1,23 @@
+import { labelOf, selectorOf } from '../elements.ts'
+import { boxOf, visibilityOf } from './visibility.ts'
+
+const STYLES =
+  'display position z-index visibility opacity overflow pointer-events touch-action transform margin padding color background-color font-size line-height'
+const MAX_ELEMENTS = 5
+
+export function inspect(selector: string): object {
+  const found = Array.from(document.querySelectorAll(selector))
+  return {
+    count: found.length,
+    viewport: [innerWidth, innerHeight],
+    elements: found.slice(0, MAX_ELEMENTS).map(describe),
+  }
+}
+
+function describe(element: Element): object {
+  const computed = getComputedStyle(element)
+  const style: Record<string, string> = {}
+  for (const name of STYLES.split(' ')) style[name] = computed.getPropertyValue(name)
+  const about = { selector: selectorOf(element), label: labelOf(element), box: boxOf(element), style }
+  return Object.assign(about, visibilityOf(element), element.matches(':disabled') && { disabled: true })
+}

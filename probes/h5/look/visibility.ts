@@ -1,0 +1,34 @@
+import { elementsAt, selectorOf } from '../elements.ts'
+
+export function boxOf(element: Element): { x: number; y: number; width: number; height: number } {
+  const { left, top, width, height } = element.getBoundingClientRect()
+  return { x: Math.round(left), y: Math.round(top), width: Math.round(width), height: Math.round(height) }
+}
+
+/** Whether a person can see the element, and if not, why. */
+export function visibilityOf(element: Element): { visibility: string; coveredBy?: string } {
+  const box = boxOf(element)
+  const style = getComputedStyle(element)
+  if (!box.width || !box.height || style.visibility !== 'visible' || style.opacity === '0')
+    return { visibility: 'hidden' }
+  const view = window.visualViewport || {
+    offsetLeft: 0,
+    offsetTop: 0,
+    width: innerWidth,
+    height: innerHeight,
+  }
+  const [left, right] = [
+    Math.max(box.x, view.offsetLeft),
+    Math.min(box.x + box.width, view.offsetLeft + view.width),
+  ]
+  const [top, bottom] = [
+    Math.max(box.y, view.offsetTop),
+    Math.min(box.y + box.height, view.offsetTop + view.height),
+  ]
+  if (left >= right || top >= bottom) return { visibility: 'offscreen' }
+  const topmost = elementsAt((left + right) / 2, (top + bottom) / 2)[0]
+  if (topmost && !element.contains(topmost) && !topmost.contains(element)) {
+    return { visibility: 'covered', coveredBy: selectorOf(topmost) }
+  }
+  return { visibility: right - left < box.width - 1 || bottom - top < box.height - 1 ? 'clipped' : 'visible' }
+}
