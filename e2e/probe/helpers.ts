@@ -1,0 +1,57 @@
+import { readFileSync } from 'node:fs'
+import { fileURLToPath } from 'node:url'
+import { build } from 'esbuild'
+import { expect, html } from '../rig/index.ts'
+
+export const built = (path: string) => fileURLToPath(new URL(`../../dist/${path}`, import.meta.url))
+
+export const named = (name: string) => (event) => event.name === name
+export const ofKind = (kind: string) => (event) => event.kind === kind
+export const requestTo = (path: string) => (event) =>
+  event.kind === 'network' && event.data.url.includes(path)
+
+/** Waits until all that the page has recorded so far is in the log. */
+export async function settle(tapline, page) {
+  const name = `settled.${Math.random()}`
+  await page.evaluate((name) => window.tapline.log(name), name)
+  await tapline.waitForEvent(named(name))
+}
+
+export async function openCheckpoint(tapline, ...flags) {
+  const opened = await tapline.json(
+    'checkpoint',
+    '--phase',
+    'pre-fix',
+    '--title',
+    'Order is sent twice',
+    '--step',
+    'Tap Pay once',
+    ...flags,
+  )
+  expect(opened).toHaveProperty('attempt')
+  return opened.attempt
+}
+
+export const action = (page, name: string) => page.locator(`tapline-indicator [data-action=${name}]`)
+export const result = (page, name: string) => page.locator(`tapline-indicator [data-result=${name}]`)
+
+/** An app on its own origin, with `tapline/h5` pasted in. It still loads while the relay is down. */
+export function pastedApp(reportUrl: string, body = '') {
+  return {
+    '/': html(body, '<script type="module" src="/main.js"></script>'),
+    '/main.js': `import { connect, log } from '/h5.js'\nconnect({ url: '${reportUrl}' })\nlog('app.started')`,
+    '/h5.js': readFileSync(built('entries/h5.js'), 'utf8'),
+  }
+}
+
+/** A classic script made of real packages. */
+export async function bundle(contents: string) {
+  const stdin = { contents, resolveDir: fileURLToPath(new URL('.', import.meta.url)) }
+  const { outputFiles } = await build({
+    stdin,
+    bundle: true,
+    write: false,
+    define: { 'process.env.NODE_ENV': '"development"' },
+  })
+  return outputFiles[0].text
+}

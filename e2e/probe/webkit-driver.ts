@@ -1,0 +1,80 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { mkdtempSync, rmSync } from 'node:fs'
+import net from 'node:net'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { expect } from '../rig/index.ts'
+
+async function freePort() {
+  const server = net.createServer().listen(0, '127.0.0.1')
+  await once(server, 'listening')
+  const { port } = server.address()
+  await new Promise((resolve) => server.close(resolve))
+  return port
+}
+
+/** Real WebKit, on a display of its own, over WebDriver. It is the desktop engine: no touch or suspension. */
+export async function withWebKit(use) {
+  const home = mkdtempSync(join(tmpdir(), 'tapline-webkit-'))
+  const display = spawn('Xvfb', ['-displayfd', '1', '-nolisten', 'tcp'], {
+    stdio: ['ignore', 'pipe', 'ignore'],
+  })
+  const [number] = await once(display.stdout, 'data')
+  const port = await freePort()
+  const env = {
+    PATH: process.env.PATH,
+    HOME: home,
+    DISPLAY: `:${Number(number)}`,
+    NO_AT_BRIDGE: '1',
+    WEBKIT_DISABLE_COMPOSITING_MODE: '1',
+  }
+  const driver = spawn('WebKitWebDriver', ['--host=127.0.0.1', `--port=${port}`], {
+    env,
+    detached: true,
+    stdio: 'ignore',
+  })
+
+  async function call(path, body?) {
+    const response = await fetch(
+      `http://127.0.0.1:${port}${path}`,
+      body && { method: 'POST', body: JSON.stringify(body) },
+    )
+    const { value } = await response.json()
+    if (!response.ok) throw new Error(`WebKit: ${value.error}: ${value.message}`)
+    return value
+  }
+
+  try {
+    await expect(() => call('/status')).toPass({ intervals: [50] })
+    const { sessionId } = await call('/session', { capabilities: {} })
+    const command = (path, body = {}) => call(`/session/${sessionId}${path}`, body)
+    const evaluate = (expression) => command('/execute/sync', { script: `return ${expression}`, args: [] })
+    await use({
+      evaluate,
+      goto: (url) => command('/url', { url }),
+      reload: () => command('/refresh'),
+      back: () => command('/back'),
+      /** Clicks with the pointer, in the page or on the card, once the element is there. */
+      async click(selector) {
+        const find = `[document, document.querySelector('tapline-indicator').shadowRoot].map((root) => root.querySelector('${selector}')).find(Boolean)`
+        let box: DOMRect
+        await expect(async () => {
+          box = await evaluate(`${find}.getBoundingClientRect().toJSON()`)
+        }).toPass({ intervals: [50] })
+        const [x, y] = [box.x + box.width / 2, box.y + box.height / 2].map(Math.round)
+        const actions = [
+          { type: 'pointerMove', x, y },
+          { type: 'pointerDown', button: 0 },
+          { type: 'pointerUp', button: 0 },
+        ]
+        await command('/actions', { actions: [{ type: 'pointer', id: 'mouse', actions }] })
+      },
+    })
+  } finally {
+    // The driver leads a process group, which holds the browser too.
+    process.kill(-driver.pid, 'SIGKILL')
+    display.kill()
+    rmSync(home, { recursive: true, force: true, maxRetries: 5 })
+  }
+}
