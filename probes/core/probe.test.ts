@@ -4,14 +4,13 @@ import { observeConsole } from './console.ts'
 import { fakePlatform } from './fixtures/platform.js'
 import { startProbe } from './probe.ts'
 import { parseProbeLine } from './probe-line.ts'
-import { DEFAULT_SETTINGS } from './wire.ts'
 
 beforeEach(() => void vi.useFakeTimers())
 afterEach(() => void vi.useRealTimers())
 
 function start() {
   const platform = fakePlatform()
-  const probe = startProbe(platform, 'key', DEFAULT_SETTINGS)
+  const probe = startProbe(platform, 'key')
   const console = { log: vi.fn(() => 'result'), assert() {} }
   const original = console.log
   observeConsole(console, probe)

@@ -5,7 +5,7 @@ import { createOutbox, type Outbox } from './outbox.ts'
 import type { Clock, Platform } from './platform.ts'
 import { createRecorder, type Recorder } from './recorder.ts'
 import { shortHash } from './text.ts'
-import type { Json, Settings, View } from './wire.ts'
+import { DEFAULT_SETTINGS, type Json, type Settings, type View } from './wire.ts'
 
 export type Log = (name: string, data?: unknown, options?: { hypothesis?: string }) => void
 
@@ -28,9 +28,9 @@ export interface Probe extends Recorder {
 const DEVICE_KEY = 'tapline:device'
 
 /** `reportKey` identifies the session, and salts the fingerprints of masked values. */
-export function startProbe(platform: Platform, reportKey: string, initial: Settings): Probe {
+export function startProbe(platform: Platform, reportKey: string, initial?: Partial<Settings>): Probe {
   const { clock, storage } = platform
-  const settings: Settings = Object.assign({}, initial)
+  const settings: Settings = Object.assign({}, DEFAULT_SETTINGS, initial)
   const session = shortHash(reportKey)
   const outbox = createOutbox(platform, session, settings)
   const flushListeners: (() => void)[] = []

@@ -2,7 +2,6 @@
 
 import { cardWords } from '../core/card-text.ts'
 import { parseReportUrl } from '../core/report-url.ts'
-import { DEFAULT_SETTINGS } from '../core/wire.ts'
 import { createAddress } from './address.ts'
 import { page, start } from './start.ts'
 
@@ -17,7 +16,7 @@ export function connect(options: { url: string }): void {
     return
   }
   const { relay, field } = createAddress(url)
-  start(relay, DEFAULT_SETTINGS, (probe) => {
+  start(relay, {}, (probe) => {
     // This card must open even if its relay is never reached.
     probe.card.state.words = cardWords(navigator.language)
     return field(probe)

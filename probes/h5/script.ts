@@ -2,8 +2,8 @@
 import type { Settings } from '../core/wire.ts'
 import { start } from './start.ts'
 
-/** The relay wraps the script in a function that takes this argument, with every setting filled in. */
-declare const taplineSettings: Settings
+/** The relay wraps the script in a function that takes this argument: the settings that are not the defaults. */
+declare const taplineSettings: Partial<Settings>
 
 const script = document.currentScript as HTMLScriptElement
 start({ url: script.src.replace(/\/probe\.js.*/, ''), nonce: script.nonce }, taplineSettings)

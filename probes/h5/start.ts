@@ -20,7 +20,7 @@ import type { Extension } from './ui/panel.ts'
 export const page = (typeof window === 'undefined' ? {} : window) as { tapline?: { log: Log } }
 
 /** Starts the probe in this page, unless a copy is running already. */
-export function start(relay: Relay, settings: Settings, extend?: (probe: Probe) => Extension): void {
+export function start(relay: Relay, settings: Partial<Settings>, extend?: (probe: Probe) => Extension): void {
   if (page.tapline && 'log' in page.tapline) return
   const info = describeDevice()
   const { transport, post } = createTransport(relay)

@@ -2,7 +2,6 @@
 import { callSite } from '../core/instrument.ts'
 import { type Probe, startProbe } from '../core/probe.ts'
 import { parseReportUrl } from '../core/report-url.ts'
-import { DEFAULT_SETTINGS } from '../core/wire.ts'
 import { drain } from './drain.ts'
 import { createPlatform } from './platform.ts'
 
@@ -29,7 +28,7 @@ export function connect(options: { url?: string | undefined } = {}): void {
     return
   }
   const syncUrl = `${base}/sync`
-  const started = startProbe(createPlatform(syncUrl), base.slice(base.lastIndexOf('/') + 1), DEFAULT_SETTINGS)
+  const started = startProbe(createPlatform(syncUrl), base.slice(base.lastIndexOf('/') + 1))
   probe = started
   // Unlike a handler, a monitor leaves the process to crash as it would have.
   process.on(
