@@ -71,6 +71,7 @@ if (scenario === 'udp-blocked' && flags.protocol !== 'http2') {
 const port = await listen(net.createServer({ noDelay: true, allowHalfOpen: true }, carry))
 control.write(`${JSON.stringify({ hostname, connectorId, port, hostHeader: user.hostHeader })}\n`)
 createInterface({ input: control }).on('line', (line) => {
+  if (line.startsWith('/')) return printFailedRequest(line)
   connected = line === 'up'
   print(connected ? registered : fixture('edge-drop').trimEnd().split('\n'))
 })
@@ -86,6 +87,11 @@ function print(recorded) {
     .replace(/(metrics server on 127\.0\.0\.1:)\d+/, `$1${metricsPort}`)
     .replace(/(Connector ID: )\S+/, `$1${connectorId}`)
   process.stderr.write(scenario === 'reworded-logs' ? text.replace(/\||Registered/g, '*') : text)
+}
+
+function printFailedRequest(path) {
+  const recorded = fixture('request-failed').trimEnd()
+  print([recorded.replace('/hello?token=SECRET123', () => path)])
 }
 
 function shutDown() {
@@ -124,12 +130,7 @@ function carry(edge) {
   origin.on('error', (error) => {
     if (error.syscall !== 'connect') return edge.destroy()
     edge.once('data', (head) => {
-      const path = String(head).split(' ')[1]
-      print([
-        fixture('request-failed')
-          .trimEnd()
-          .replace('/hello?token=SECRET123', () => path),
-      ])
+      printFailedRequest(String(head).split(' ')[1])
       answer('502 Bad Gateway')
     })
   })

@@ -46,7 +46,8 @@ interface EdgeOptions {
 export function createEdge({ key, cert, idleMs, find }: EdgeOptions) {
   const routeOf = (request: IncomingMessage) => find(hostOf(request).replace(/:\d+$/, ''))
   // Over HTTP/1.1 a browser keeps to six requests at once, and would never meet the cap.
-  const server = http2.createSecureServer({ key, cert, allowHTTP1: true }, (request, response) => {
+  const options = { key, cert, allowHTTP1: true, settings: { maxConcurrentStreams: 256 } }
+  const server = http2.createSecureServer(options, (request, response) => {
     const route = routeOf(request)
     if (!route) return refuse(response, 530)
     if (route.inFlight >= MAX_IN_FLIGHT) return refuse(response, 429)

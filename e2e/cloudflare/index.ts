@@ -132,6 +132,10 @@ export async function startCloudflare(options: CloudflareOptions = {}) {
     forgetTunnel: () => disconnect('forgotten'),
     /** The same, but cloudflared does not notice: `/ready` stays 200. */
     silenceTunnel: () => disconnect('silenced'),
+    /** Each cloudflared logs a request for `path` as failed, which it does with the whole address. */
+    failRequest(path: string) {
+      for (const { control } of connections.values()) control?.write(`${path}\n`)
+    },
     /** A lasting HTTPS origin for a local port, with no cloudflared: a developer's own tunnel. */
     front(localPort: number) {
       const connectorId = randomUUID()

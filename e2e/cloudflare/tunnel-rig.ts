@@ -71,12 +71,4 @@ export async function createRig({ onTestFinished, expect }, cloudOptions = {}) {
   return { cloud, folder, device, options, open, closeDevice, savedLog }
 }
 
-export function isRunning(pid) {
-  try {
-    process.kill(pid, 0)
-    // In a container, nothing may collect an orphan that has exited.
-    return process.platform !== 'linux' || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))
-  } catch {
-    return false
-  }
-}
+export { isRunning } from './processes.ts'

@@ -1,6 +1,8 @@
 /** What the proxy and its shim in the page agree on. docs/proxy.md explains the shim. */
 
 export const SHIM_PATH = '/__tapline/shim.js'
+/** A slow script, with which the shim holds a page back while it preloads modules. */
+export const PAUSE_PATH = '/__tapline/pause.js'
 
 /** For each `host:port` that the proxy reaches, the path in front of its own. The dev server has none. */
 export type ShimRoutes = Record<string, string>
@@ -9,6 +11,3 @@ export type ShimRoutes = Record<string, string>
 export const EVENTS_PROTOCOL = 'tapline-events'
 /** The close code for an answer that was no event stream, after which an EventSource does not try again. */
 export const NOT_A_STREAM = 4000
-
-/** Marks a module that the shim fetches ahead of the next page load. */
-export const PREFETCH_HEADER = 'tapline-prefetch'

@@ -12,14 +12,16 @@ import { createRouter, explainLocalResources } from './router.ts'
 /** The proxy wraps the script in a function that takes this argument. */
 declare const taplineRoutes: ShimRoutes
 
+const script = document.currentScript as HTMLScriptElement
+const nonce = script.nonce || ''
 // Hydrating a whole document fails on a node that the server did not render.
-document.currentScript?.remove()
+script.remove()
 
 const route = createRouter(taplineRoutes)
 // Only a tunnel holds streams back and caps requests, and every tunnel is HTTPS.
 if (location.protocol === 'https:') {
   bridgeEventSource()
-  recoverModules()
+  recoverModules(nonce)
 }
 redirectCalls(route)
 explainLocalResources()

@@ -2,7 +2,6 @@ import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:
 import { pipeline } from 'node:stream'
 import { type Header, requestHeaders, responseHeaders } from './headers.ts'
 import { planInjection } from './inject.ts'
-import { asScriptRequest, cachedForOneLoad, isPrefetch } from './prefetch.ts'
 import { isMapped, type Route } from './route.ts'
 import type { Upstream } from './upstream.ts'
 
@@ -24,8 +23,7 @@ export function forwardRequest(upstream: Upstream, exchange: Exchange, isRetry =
   const hasBody = 'transfer-encoding' in req.headers || Number(req.headers['content-length']) > 0
   // Anything else gets its own connection, so that the proxy never loses an order or sends it twice.
   const pooled = !isRetry && !hasBody && (method === 'GET' || method === 'HEAD')
-  const asked = requestHeaders(req, route, isPage)
-  const headers = [...(isPrefetch(req) ? asScriptRequest(asked) : asked), ...framing(req.headers)].flat()
+  const headers = [...requestHeaders(req, route, isPage), ...framing(req.headers)].flat()
   const outgoing = upstream.request(route.target, { method, path: route.path, headers, pooled })
   let isAnswered = false
 
@@ -52,15 +50,11 @@ export function forwardRequest(upstream: Upstream, exchange: Exchange, isRetry =
 
 function respond(response: IncomingMessage, exchange: Exchange, mayInject: boolean) {
   const { req, res, route, scripts } = exchange
-  let headers = responseHeaders(response, route)
+  const headers = responseHeaders(response, route)
   const injection = mayInject ? planInjection(response, headers, route, scripts) : undefined
 
   if (!isMapped(route) && isScript(req.headers, response)) {
     exchange.onServed(route.path, servedValidator(req.headers, response))
-  }
-  if (isPrefetch(req) && response.statusCode === 200) {
-    headers = cachedForOneLoad(headers)
-    route.noteChange('fetched modules ahead after one failed to load')
   }
   if (req.method === 'GET' && 'cf-ray' in req.headers && isEventStream(response)) {
     route.noteChange('passed on an event stream read with fetch, which Cloudflare holds back until it ends')

@@ -6,10 +6,11 @@ import { createAppShellDetector } from './app-shell.ts'
 import { asksForEvents, bridgeEvents } from './event-bridge.ts'
 import { forwardRequest } from './forward.ts'
 import { isPageRequest } from './inject.ts'
-import { findMapped, shimRoutes } from './mappings.ts'
+import { findMapped } from './mappings.ts'
 import { POLL_HEADER, sendDown, sendRefusal } from './notices.ts'
 import { denialReason, originForm } from './paths.ts'
 import type { Route } from './route.ts'
+import { serveShim } from './shim.ts'
 import type { Target } from './target.ts'
 import { forwardUpgrade, rejectUpgrade, upgradeDenial } from './upgrade.ts'
 import { createUpstream, isListening, OwnPortError } from './upstream.ts'
@@ -79,7 +80,7 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
       else sendDown(req, res, `${route?.target.origin} (${errorCode(error) ?? 'no response'})`)
     }
 
-    if (req.url === SHIM_PATH && route && options.shim) return sendShim(res, options.shim(), route)
+    if (route && options.shim && serveShim(res, route, options.shim)) return
     if (denial) return refuse(denial)
     if (!route) return sendDown(req, res)
     if (POLL_HEADER in req.headers) return void answerPoll(res, route.target)
@@ -119,12 +120,6 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
   }
 
   return { request, upgrade, close }
-}
-
-function sendShim(res: ServerResponse, shim: string, { app, mapped }: Route) {
-  res.setHeader('Content-Type', 'text/javascript; charset=utf-8')
-  res.setHeader('Cache-Control', 'private, no-cache')
-  res.end(`(function(taplineRoutes){${shim}\n})(${JSON.stringify(shimRoutes(app, mapped))})`)
 }
 
 async function answerPoll(res: ServerResponse, target: Target) {

@@ -1,7 +1,7 @@
 import { evalModules } from './eval-module.ts'
 import { type Script, splitLines } from './script.ts'
 
-const TURBOPACK_MODULE = /^"(\[project\]\/.*?)", \(/
+const TURBOPACK_MODULE = /"(\[project\]\/[^"]*)"[,:] ?\(\([^"]*$/
 
 /** Adds what it takes to find a module that ran apart from its bundle. */
 export function withModules(script: Script, code: string): Script {

@@ -19,7 +19,7 @@ export async function checkAddress(origin: string, context: TunnelContext): Prom
     return { status, reason: `${url.host} answered with status ${status}, but not from this relay.` }
   } catch (error) {
     signal.throwIfAborted()
-    return { reason: `This computer could not reach ${url.host}: ${describe(error)}.` }
+    return { reason: `This computer could not reach ${url.host}: ${describeFailure(error)}.` }
   }
 }
 
@@ -35,7 +35,7 @@ export async function awaitAddress(origin: string, context: TunnelContext): Prom
   return miss
 }
 
-function describe(error: unknown): string {
+export function describeFailure(error: unknown): string {
   const code = errorCode(error) ?? ''
   if (code === 'ENOTFOUND' || code === 'EAI_AGAIN') return 'its name did not resolve'
   if (code === 'ECONNREFUSED') return 'the connection was refused'

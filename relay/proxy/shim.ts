@@ -1,0 +1,26 @@
+import type { ServerResponse } from 'node:http'
+import { PAUSE_PATH, SHIM_PATH } from '../../probes/core/shim-wire.ts'
+import { shimRoutes } from './mappings.ts'
+import type { Route } from './route.ts'
+
+const PAUSE_MS = 200
+
+/** Answers a request for one of the shim's scripts, and gives false for any other. */
+export function serveShim(res: ServerResponse, route: Route, shim: () => string): boolean {
+  const send = (code: string) =>
+    res
+      .writeHead(200, {
+        'Content-Type': 'text/javascript; charset=utf-8',
+        'Cache-Control': 'private, no-cache',
+      })
+      .end(code)
+
+  if (route.path === SHIM_PATH) {
+    send(`(function(taplineRoutes){${shim()}\n})(${JSON.stringify(shimRoutes(route.app, route.mapped))})`)
+    return true
+  }
+  if (!route.path.startsWith(`${PAUSE_PATH}?`)) return false
+  route.noteChange('reloaded the page to fetch its modules a few at a time')
+  setTimeout(send, PAUSE_MS, "document.currentScript.dispatchEvent(new Event('resume'))")
+  return true
+}
