@@ -18,6 +18,16 @@ export class TaplineError extends Error {
 /** The caller asked wrongly. The command exits 2. */
 export class UsageError extends TaplineError {}
 
+/** A request that a listener turns down, with the status to answer it by. */
+export class Refusal extends TaplineError {
+  constructor(
+    readonly status: 400 | 401 | 403 | 404 | 409 | 413 | 415 | 507,
+    { code, message, hint }: Problem,
+  ) {
+    super(code, message, hint)
+  }
+}
+
 export interface Problem {
   code: string
   message: string
@@ -31,4 +41,13 @@ export function errorCode(error: unknown): string | undefined {
 
 export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
+}
+
+/** Anything that was thrown, in the form that callers are shown. */
+export function problemOf(error: unknown): Problem {
+  if (error instanceof TaplineError) return error.toJSON()
+  const hint = errorCode(error)
+    ? 'Run `tapline doctor` to check this computer.'
+    : 'This is a fault in Tapline. Run again with TAPLINE_DEBUG=1 for the stack, and report it.'
+  return { code: 'internal', message: errorMessage(error), hint }
 }

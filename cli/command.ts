@@ -1,0 +1,43 @@
+import type { Command } from 'commander'
+import type * as z from 'zod'
+import { type Caller, type Operation, parseInput } from '../relay/operations/operation.ts'
+import { perform } from '../relay/operations/perform.ts'
+import { printProgress, printResult } from './output.ts'
+
+/** Commander's options, by camel-cased name. */
+export interface Flags {
+  json?: boolean
+  session?: string
+  [flag: string]: unknown
+}
+
+/** Declares a command with what all of them have: an example, `--json` and `--session`. */
+export function command(parent: Command, usage: string, summary: string, example: string): Command {
+  return parent
+    .command(usage)
+    .description(summary)
+    .option('--session <name>', 'use this session and not the project’s current one')
+    .option('--json', 'print JSON')
+    .addHelpText('after', `\nExample:\n  ${example}`)
+}
+
+/** For a flag that may be given more than once. */
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value]
+}
+
+export function callerOf({ session }: Flags): Caller {
+  return { cwd: process.cwd(), session, progress: printProgress }
+}
+
+/** Performs an operation with the flags as its input, prints the result and sets the exit code. */
+export async function runOperation<Input extends z.ZodType, Output>(
+  operation: Operation<Input, Output>,
+  flags: Flags,
+  render = (output: Output): string => operation.render(output, parseInput(operation, flags)),
+): Promise<Output> {
+  const output = await perform(operation, flags, callerOf(flags))
+  printResult(output, flags.json ? undefined : render(output))
+  process.exitCode = operation.exitCode?.(output) ?? 0
+  return output
+}

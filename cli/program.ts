@@ -1,0 +1,23 @@
+import { Command } from 'commander'
+import { version } from '../package.json'
+import { addCheckpointCommands } from './commands/checkpoints.ts'
+import { addDeviceCommands } from './commands/devices.ts'
+import { addReadingCommands } from './commands/reading.ts'
+import { addRelayCommands } from './commands/relay.ts'
+
+/** Only declares the commands. Each loads its own code when it runs, which keeps start-up quick. */
+export function createProgram(): Command {
+  const program = new Command('tapline')
+    .description('Debug what only happens on someone’s phone.')
+    .version(version)
+    .exitOverride()
+    .configureOutput({ outputError() {} })
+    .configureHelp({
+      subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`,
+    })
+  addRelayCommands(program.commandsGroup('The relay:'))
+  addCheckpointCommands(program.commandsGroup('Ask the person:'))
+  addReadingCommands(program.commandsGroup('Read:'))
+  addDeviceCommands(program.commandsGroup('Look at the phone:'))
+  return program.commandsGroup('Help:').helpCommand(true)
+}

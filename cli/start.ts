@@ -1,0 +1,66 @@
+import { stop } from '../relay/operations/lifecycle.ts'
+import { notRunning } from '../relay/operations/operation.ts'
+import { perform } from '../relay/operations/perform.ts'
+import { restart, start } from '../relay/operations/start.ts'
+import { type RelayStatus, status, statusExitCode } from '../relay/operations/status.ts'
+import { followLines } from '../relay/store/follow.ts'
+import { fieldsOf } from '../relay/store/line.ts'
+import { paragraph } from '../relay/text/plain.ts'
+import { renderStarted, renderStatus } from '../relay/text/status.ts'
+import { callerOf, type Flags, runOperation } from './command.ts'
+import { openInBrowser } from './open.ts'
+import { printResult } from './output.ts'
+import { terminalQr } from './qr.ts'
+import { printLines } from './trace.ts'
+
+/** Through a pipe, a drawn code would only fill the agent's context and never reach the person. */
+function startedText(started: RelayStatus): string {
+  const { isTTY } = process.stdout
+  return paragraph(
+    isTTY && started.pairUrl && terminalQr(started.pairUrl),
+    renderStarted(started, { forAgent: !isTTY }),
+  )
+}
+
+export async function runStart(name: 'start' | 'restart', flags: Flags): Promise<void> {
+  const started = await runOperation(name === 'start' ? start : restart, flags, startedText)
+  const isScanNeeded =
+    started.tunnel.state !== 'failed' && !started.devices.some((device) => device.state !== 'offline')
+  const isCodeUnseen = !process.stdout.isTTY || flags.json
+  if (flags.open !== false && isCodeUnseen && isScanNeeded) openInBrowser(started.viewerUrl)
+  if (flags.foreground) await stayInFront(started, flags)
+}
+
+/** Prints events as they come, until the relay ends or the person presses Ctrl-C, which stops it. */
+async function stayInFront({ session, logFile, events }: RelayStatus, flags: Flags): Promise<void> {
+  const interrupted = new AbortController()
+  for (const [signal, code] of [
+    ['SIGINT', 130],
+    ['SIGTERM', 143],
+  ] as const) {
+    process.once(signal, () => interrupted.abort(code))
+  }
+  process.exitCode = 0
+  for await (const lines of followLines(logFile, events, interrupted.signal)) {
+    await printLines(lines, flags.json)
+    if (!flags.json && lines.some((line) => line.kind === 'tunnel' && fieldsOf(line.data).changed))
+      await runQr({ session })
+    if (
+      lines.some(({ kind, name }) => kind === 'session' && ['stopped', 'idle', 'interrupted'].includes(name))
+    )
+      return
+  }
+  await perform(stop, {}, callerOf({ session }))
+  process.exitCode = interrupted.signal.reason
+}
+
+export async function runQr(flags: Flags): Promise<void> {
+  const current = await perform(status, {}, callerOf(flags))
+  if (!current.running) throw notRunning()
+  const { pairUrl, qrFile, tellUser, tunnel, error } = current
+  const text = pairUrl
+    ? paragraph(terminalQr(pairUrl), pairUrl, `As an image: ${qrFile}`)
+    : renderStatus(current)
+  printResult({ pairUrl, qrFile, tellUser, tunnel, error }, flags.json ? undefined : text)
+  process.exitCode = statusExitCode(current)
+}

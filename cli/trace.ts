@@ -1,0 +1,70 @@
+import { isErrorLine, isFailedRequest } from '../relay/attempts/tally.ts'
+import { allMatches, type LogsInput, leftOutText, logRow, logs, queryOf } from '../relay/operations/logs.ts'
+import type { Caller } from '../relay/operations/operation.ts'
+import { followLines } from '../relay/store/follow.ts'
+import type { Line } from '../relay/store/line.ts'
+import { requireSession } from '../relay/store/project.ts'
+import { readLinesBackwards } from '../relay/store/reader.ts'
+import { hasColour, jsonLine, printProgress, printStreamed } from './output.ts'
+
+const [RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, DIM] = [31, 32, 33, 34, 35, 36, 2]
+const KIND_COLOURS = new Map([
+  ['probe', GREEN],
+  ['network', BLUE],
+  ['touch', CYAN],
+  ['input', CYAN],
+  ['attempt', MAGENTA],
+  ['gap', YELLOW],
+  ['lifecycle', DIM],
+])
+
+function colourOf(line: Line): number | undefined {
+  if (isErrorLine(line) || isFailedRequest(line)) return RED
+  return line.name === 'warn' ? YELLOW : KIND_COLOURS.get(line.kind)
+}
+
+export function printLines(lines: Line[], asJson: boolean | undefined): Promise<void> {
+  const isColoured = hasColour()
+  const row = (line: Line): string => {
+    const colour = isColoured && colourOf(line)
+    return colour ? `\x1b[${colour}m${logRow(line)}\x1b[0m\n` : `${logRow(line)}\n`
+  }
+  return printStreamed(lines.map(asJson ? jsonLine : row).join(''))
+}
+
+/** Prints what matches, and with `follow`, each match from then on. */
+export async function printLogs(
+  input: LogsInput,
+  caller: Caller,
+  { json, follow }: { json?: boolean; follow?: unknown },
+): Promise<void> {
+  const recording = requireSession(caller)
+  const query = queryOf(recording, input)
+  const [newest] = readLinesBackwards(recording.logFile)
+  let lastSeq = newest?.seq ?? 0
+  let isEmpty = true
+  const print = (lines: Line[]): Promise<void> => {
+    lastSeq = Math.max(lastSeq, lines.at(-1)?.seq ?? 0)
+    isEmpty &&= lines.length === 0
+    return printLines(lines, json)
+  }
+
+  if (input.limit === 0 || (follow && input.since))
+    for (const lines of allMatches(recording, query)) await print(lines)
+  else {
+    const { events, more } = await logs.run(input, caller)
+    await print(events)
+    const note = !follow && leftOutText(events, more)
+    if (note && json) printProgress(note)
+    else if (note) await printStreamed(`${note}\n`)
+  }
+  if (!follow) return isEmpty && !json ? printStreamed('No events match.\n') : undefined
+
+  for await (const lines of followLines(
+    recording.logFile,
+    Math.max(lastSeq, query.afterSeq),
+    new AbortController().signal,
+  )) {
+    await print(lines.filter((line) => query.matches(line) && query.mayMatch(JSON.stringify(line))))
+  }
+}

@@ -1,0 +1,116 @@
+import { execFile } from 'node:child_process'
+import { createHash } from 'node:crypto'
+import { lstat, readdir, readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import type { CodeState } from './attempt.ts'
+
+const MAX_FILE_BYTES = 2 * 1024 * 1024
+const MAX_WALKED_FILES = 5000
+const MAX_LISTED_FILES = 500
+/** What a run leaves behind, or what describes the code, is no change to it. */
+const NOT_CODE =
+  /(^|\/)(node_modules|__pycache__|test-results|playwright-report|coverage|\.git)\/|\.(log|md|tmp)$|(^|\/)casefile[^/]*\.json$/
+const NOT_LOADED_BY_A_PAGE = /(^|\/)(tests?|__tests__|e2e)\/|\.(test|spec)\.\w+$/
+
+/** Runs git in the project. Returns nothing if git or the repository is missing. */
+export function git(root: string, ...args: string[]): Promise<Buffer | undefined> {
+  const env = { ...process.env, GIT_OPTIONAL_LOCKS: '0' }
+  const options = {
+    cwd: root,
+    env,
+    encoding: 'buffer',
+    maxBuffer: 256 * 1024 * 1024,
+    windowsHide: true,
+  } as const
+  return new Promise((resolve) =>
+    execFile('git', args, options, (error, out) => resolve(error ? undefined : out)),
+  )
+}
+
+/** Drops marked regions and `[tapline]` lines, so that adding a probe does not pass for a fix. */
+export function withoutProbes(text: string): string {
+  if (!text.includes('LOG_SERVER_PROBE') && !text.includes('[tapline]')) return text
+  let depth = 0
+  const isKept = (line: string): boolean => {
+    const opens = /#\s?region LOG_SERVER_PROBE/.test(line)
+    const closes = /#\s?endregion LOG_SERVER_PROBE/.test(line)
+    const wasInside = depth > 0
+    depth = Math.max(0, depth + Number(opens) - Number(closes))
+    return !wasInside && !opens && !/["'`]\[tapline\] /.test(line)
+  }
+  return text
+    .split(/(?<=\n)/)
+    .filter(isKept)
+    .join('')
+}
+
+/** Git's own id for the contents, so that committing a file does not change its hash. */
+async function hashFile(file: string): Promise<string | undefined> {
+  const stats = await lstat(file).catch(() => undefined)
+  if (!stats?.isFile()) return undefined
+  if (stats.size > MAX_FILE_BYTES) return `${stats.size}`
+  const raw = await readFile(file, 'latin1').catch(() => '')
+  const bytes = Buffer.from(withoutProbes(raw), 'latin1')
+  // A file that holds nothing but probes is no code.
+  if (bytes.length === 0 && raw.length > 0) return undefined
+  return createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex')
+}
+
+async function walk(root: string): Promise<string[]> {
+  const files: string[] = []
+  for (const folders = ['']; folders.length > 0 && files.length < MAX_WALKED_FILES; ) {
+    const folder = folders.shift() as string
+    for (const entry of await readdir(join(root, folder), { withFileTypes: true }).catch(() => [])) {
+      const path = folder + entry.name
+      if (entry.isFile()) files.push(path)
+      else if (entry.isDirectory() && !entry.name.startsWith('.') && !NOT_CODE.test(`${path}/`))
+        folders.push(`${path}/`)
+    }
+  }
+  return files.slice(0, MAX_WALKED_FILES)
+}
+
+export async function readCodeState(root: string): Promise<CodeState> {
+  const entries = (out: Buffer | undefined): string[] => out?.toString().split('\0').filter(Boolean) ?? []
+  const [head, tree, status] = await Promise.all([
+    git(root, 'rev-parse', '--verify', '-q', 'HEAD'),
+    git(root, 'ls-tree', '-r', '-z', 'HEAD'),
+    git(root, 'status', '--porcelain', '-z', '--untracked-files=all', '--no-renames'),
+  ])
+  const hashes = new Map(
+    entries(tree).map((entry) => [entry.slice(entry.indexOf('\t') + 1), entry.split(/\s/, 3)[2]] as const),
+  )
+  const files: Record<string, string> = {}
+  let listed = 0
+  const touched = status ? entries(status).map((entry) => entry.slice(3)) : await walk(root)
+  for (const path of touched.filter((path) => !NOT_CODE.test(path))) {
+    const hash = await hashFile(join(root, path))
+    if (hash !== hashes.get(path) && listed++ < MAX_LISTED_FILES)
+      files[path] = hash?.slice(0, 12) ?? 'deleted'
+    hashes.set(path, hash)
+  }
+
+  const code = [...hashes]
+    .filter(([path, hash]) => hash && !NOT_CODE.test(path))
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+  const saved = await Promise.all(
+    code
+      .filter(([path]) => !NOT_LOADED_BY_A_PAGE.test(path))
+      .map(([path]) =>
+        lstat(join(root, path)).then(
+          (stats) => stats.mtimeMs,
+          () => 0,
+        ),
+      ),
+  )
+  const now = Date.now()
+  return {
+    hash: createHash('sha1').update(code.join('\n')).digest('hex').slice(0, 16),
+    // A file dated in the future says nothing of when it was saved.
+    changedAt: Math.floor(
+      saved.reduce((latest, time) => (time > now + 1000 ? latest : Math.max(latest, time)), 0),
+    ),
+    head: head?.toString().trim(),
+    files,
+  }
+}

@@ -1,0 +1,125 @@
+import { HEARTBEAT_MS, type Json } from '../../probes/core/wire.ts'
+import type { Attempt } from './attempt.ts'
+import { type State, type Stream, streamKey } from './state.ts'
+
+/** What a running relay knows of a page beyond its lines. */
+export interface Presence {
+  device: string
+  stream: string
+  heardAt: number
+  /** Its socket or held request ended, and it has not been heard from since. */
+  hungUp: boolean
+  /** The latest number that it has told of, sent or not. */
+  last: number
+  /** The latest revision of the view by which it had sent everything. */
+  flushedRev: number
+}
+
+export interface DeviceStatus {
+  id: string
+  name: string
+  os: string
+  browser: string
+  platform: string
+  state: 'connected' | 'background' | 'offline'
+  lastSeenAt: string
+  paused: boolean
+  url?: string
+  /** The screen, the safe area and the rest, as the probe gave them. */
+  info: Record<string, Json | undefined>
+}
+
+const SILENCE_MS = HEARTBEAT_MS * 1.5
+/** A device that was heard this shortly before a checkpoint may have taken part in it unheard. */
+const RECENT_MS = 30_000
+
+interface Page extends Stream {
+  heardAt: number
+  isConnected: boolean
+  presence?: Presence | undefined
+}
+
+export function isConnected(presence: Presence, state: State, now: number): boolean {
+  const { away } = state.streams[streamKey(presence.device, presence.stream)] ?? {}
+  return !presence.hungUp && now - presence.heardAt < SILENCE_MS && away !== 'gone'
+}
+
+/** Each device's pages, the last heard from first. */
+function pagesByDevice(state: State, present: Presence[], now: number): Map<string, Page[]> {
+  const byKey = new Map(present.map((presence) => [streamKey(presence.device, presence.stream), presence]))
+  const devices = new Map<string, Page[]>(Object.keys(state.devices).map((id) => [id, []]))
+  for (const key of new Set([...Object.keys(state.streams), ...byKey.keys()])) {
+    const presence = byKey.get(key)
+    const stream = state.streams[key] ?? { device: presence?.device, n: 0, lastAt: 0, freshAt: 0 }
+    devices.get(stream.device ?? '')?.push({
+      ...stream,
+      presence,
+      heardAt: Math.max(stream.lastAt, presence?.heardAt ?? 0),
+      isConnected: !!presence && isConnected(presence, state, now),
+    })
+  }
+  for (const pages of devices.values()) pages.sort((a, b) => b.heardAt - a.heardAt)
+  return devices
+}
+
+/** The last heard from first. */
+export function listDevices(state: State, present: Presence[], now: number): DeviceStatus[] {
+  const pages = pagesByDevice(state, present, now)
+  return Object.values(state.devices)
+    .map(({ id, name, os, browser, info, paused = false, url }): DeviceStatus => {
+      const own = pages.get(id) ?? []
+      const isInUse = own.some((page) => page.isConnected && !page.away)
+      const presence = isInUse ? 'connected' : own[0]?.away === 'hidden' ? 'background' : 'offline'
+      const lastSeenAt = new Date(own[0]?.heardAt ?? 0).toISOString()
+      return {
+        id,
+        name,
+        os,
+        browser,
+        platform: info.platform,
+        state: presence,
+        lastSeenAt,
+        paused,
+        url,
+        info,
+      }
+    })
+    .sort((a, b) => b.lastSeenAt.localeCompare(a.lastSeenAt))
+}
+
+/** Whether some device may still hold events of an answered attempt. `rev` is the view that asked for them. */
+export function isOwed(
+  attempt: Attempt,
+  state: State,
+  present: Presence[],
+  rev: number,
+  now: number,
+): boolean {
+  const { device: answerer, marks = {} } = attempt.answer ?? {}
+  const stored = (stream: string): number => state.streams[streamKey(answerer, stream)]?.n ?? 0
+  if (Object.entries(marks).some(([stream, last]) => stored(stream) < last)) return true
+
+  const devices = pagesByDevice(state, present, now)
+  const lastHeardAt = Math.max(0, ...[...devices.values()].map((pages) => pages[0]?.heardAt ?? 0))
+  const isRecent = (page: Page): boolean =>
+    page.heardAt >= Math.min(lastHeardAt, attempt.openedAt - RECENT_MS)
+  return [...devices].some(([device, pages]) => {
+    const [latest] = pages
+    const hasVanished = device !== answerer && !pages.some((page) => page.isConnected)
+    // A page that said that it was leaving had sent everything before that.
+    if (hasVanished && latest && !latest.away && isRecent(latest)) return true
+    return pages.some((page) => {
+      const { presence } = page
+      if (!presence || !isRecent(page) || (device === answerer && Object.hasOwn(marks, presence.stream)))
+        return false
+      return page.isConnected && !page.away ? presence.flushedRev < rev : presence.last > page.n
+    })
+  })
+}
+
+/** Whether a device that could have taken part has recording paused. */
+export function isAnyPaused(attempt: Attempt, devices: DeviceStatus[]): boolean {
+  return devices.some(
+    ({ id, paused, state }) => paused && (state === 'connected' || id === attempt.answer?.device),
+  )
+}

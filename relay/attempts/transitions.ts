@@ -1,0 +1,51 @@
+import { PHASE_RESULTS, type Phase, type Result } from '../../probes/core/wire.ts'
+import type { Journal } from '../store/journal.ts'
+import { type Draft, isEvidence } from '../store/line.ts'
+import { readLinesBackwards } from '../store/reader.ts'
+import { type Attempt, type AttemptSpec, findAttempt, type Reason } from './attempt.ts'
+import { type State, streamKey } from './state.ts'
+import { addToTally, emptyTally, summarise } from './tally.ts'
+
+/** The lines by which an attempt moves on. */
+
+export function nextAttemptId(state: State): string {
+  return `a${Number(state.attempts.at(-1)?.id.slice(1) ?? 0) + 1}`
+}
+
+export function openAttempt(journal: Journal, spec: AttemptSpec): Attempt {
+  const id = nextAttemptId(journal.state)
+  journal.append([{ kind: 'attempt', name: 'opened', attempt: id, data: spec }])
+  return findAttempt(journal.state, id) as Attempt
+}
+
+export function resultsOf(attempt: { phase: Phase; trigger: { type: string } }): Result[] {
+  const always: Result[] =
+    attempt.trigger.type === 'checkpoint' ? ['inconclusive', 'autopilot'] : ['inconclusive']
+  return [...PHASE_RESULTS[attempt.phase], ...always]
+}
+
+export function closedLine(attempt: Attempt, reasons: Reason[], proxy?: string): Draft {
+  const { result, via } = attempt.answer ?? {}
+  const data = { result, via, evidence: summarise(attempt, reasons), proxy }
+  return { kind: 'attempt', name: 'closed', attempt: attempt.id, data }
+}
+
+/** Counts what has happened since a time, for an attempt that starts in the past. */
+export function lookBack(
+  logFile: string,
+  state: State,
+  since: number,
+  watched: Pick<AttemptSpec, 'expect' | 'expectAbsent'>,
+): AttemptSpec['lookback'] {
+  const tally = emptyTally()
+  let fromSeq = state.seq + 1
+  for (const line of readLinesBackwards(logFile)) {
+    // Nothing is received before it happens.
+    if (Date.parse(line.ts) < since) break
+    if (line.at < since || !isEvidence(line)) continue
+    const page = line.device ? state.streams[streamKey(line.device, line.stream ?? '')] : undefined
+    addToTally(tally, line, watched, page?.freshAt)
+    fromSeq = line.seq
+  }
+  return { since, fromSeq, tally }
+}

@@ -1,0 +1,60 @@
+import { createHash } from 'node:crypto'
+import Bowser from 'bowser'
+import type { DeviceInfo } from '../../probes/core/wire.ts'
+import type { Device } from '../attempts/state.ts'
+
+/** In-app browsers, which pass for the system's own. */
+const HOST_APPS: [RegExp, string][] = [
+  [/wxwork\/(\d+)/i, 'WeCom'],
+  [/MicroMessenger\/(\d+)/i, 'WeChat'],
+  [/AlipayClient\/(\d+)/i, 'Alipay'],
+  [/DingTalk\/(\d+)/i, 'DingTalk'],
+  [/aweme(?:[_/](\d+))?/i, 'Douyin'],
+  [/\bQQ\/(\d+)/, 'QQ'],
+  [/FBAV\/(\d+)/, 'Facebook'],
+  [/Instagram (\d+)/, 'Instagram'],
+  [/\bLine\/(\d+)/, 'LINE'],
+  [/; wv\).*?Chrome\/(\d+)/, 'Android WebView'],
+]
+const MINI_PROGRAM_HOSTS = new Map([
+  ['wechat', 'WeChat'],
+  ['alipay', 'Alipay'],
+  ['douyin', 'Douyin'],
+])
+
+/** The id is public, and only the holder of the key can send as it. */
+export function deviceId(key: string): string {
+  return `d${createHash('sha256').update(key).digest('hex').slice(0, 12)}`
+}
+
+export function nameDevice(info: DeviceInfo): Pick<Device, 'name' | 'os' | 'browser'> {
+  const text = (value: unknown): string => (typeof value === 'string' ? value.trim().slice(0, 500) : '')
+  const join = (name = '', version = ''): string => `${name} ${version.split('.', 1)[0]}`.trim().slice(0, 40)
+  const host = MINI_PROGRAM_HOSTS.get(info.platform)
+  if (host) {
+    return {
+      name: text(info.model).slice(0, 40) || 'Phone',
+      os: join(text(info.system)),
+      browser: `${host} mini program`,
+    }
+  }
+
+  const agent = text(info.userAgent)
+  const { browser, os, platform } = Bowser.parse(agent || 'unknown')
+  const [pattern, app] = HOST_APPS.find(([candidate]) => candidate.test(agent)) ?? []
+  // An iPad asks for desktop pages, and Chrome on Android calls every model "K".
+  const isIpad = os.name === 'macOS' && info.touch === true
+  const model =
+    text(info.model) || /Android [\d.]+; (?:[a-z]{2}-\w\w; )?([^;)]{2,}?)(?: Build|[;)])/.exec(agent)?.[1]
+  const fallback =
+    platform.type === 'desktop'
+      ? `${os.name ?? 'Unknown'} computer`
+      : (platform.model ?? `${os.name ?? 'Unknown'} phone`)
+  return {
+    name: (isIpad ? 'iPad' : model || fallback).slice(0, 40),
+    os: isIpad ? 'iPadOS' : join(os.name, (os.name === 'Android' && text(info.osVersion)) || os.version),
+    browser: app
+      ? join(app, pattern?.exec(agent)?.[1])
+      : join(browser.name || 'Unknown browser', browser.version),
+  }
+}

@@ -1,0 +1,65 @@
+import * as z from 'zod'
+import { EVIDENCE_KINDS, type WireEvent } from '../../probes/core/wire.ts'
+import { errorMessage, Refusal } from '../errors.ts'
+import { checkNesting } from './json.ts'
+
+const count = z
+  .int()
+  .min(0)
+  .max(2 ** 50)
+const time = z.number().min(-1e15).max(1e15)
+const streamId = z.string().regex(/^[\w-]{1,64}$/)
+const MAX_INFO_CHARACTERS = 4000
+
+const syncRequest = z.object({
+  v: z.literal(1),
+  id: count,
+  key: z.string().min(8).max(200),
+  stream: streamId,
+  startedAt: time,
+  sentAt: time,
+  last: count,
+  rev: count,
+  info: z
+    .looseObject({ platform: z.string().max(40), frame: z.boolean().optional() })
+    .refine((info) => JSON.stringify(info).length <= MAX_INFO_CHARACTERS, 'Too large'),
+  wait: z.boolean().optional(),
+  // Events are checked one by one, so that a bad one costs only itself.
+  batches: z
+    .array(z.object({ stream: streamId, startedAt: time, to: count, events: z.array(z.unknown()) }))
+    .max(1000),
+})
+
+const wireEvent = z.object({
+  n: count,
+  t: time,
+  ms: z.number().min(-1e15).max(1e15).optional(),
+  kind: z.enum([...EVIDENCE_KINDS, 'card']),
+  name: z.string().max(1000),
+  data: z.unknown().optional(),
+  hypothesis: z.string().max(1000).optional(),
+  stack: z.string().optional(),
+})
+
+export type SyncMessage = z.infer<typeof syncRequest>
+
+export function parseSyncMessage(text: string, nesting: number): SyncMessage {
+  checkNesting(text, nesting)
+  let cause: string
+  try {
+    const parsed = syncRequest.safeParse(JSON.parse(text))
+    if (parsed.success) return parsed.data
+    cause = `${parsed.error.issues[0]?.path.join('.')}: ${parsed.error.issues[0]?.message}`
+  } catch (error) {
+    cause = errorMessage(error)
+  }
+  throw new Refusal(400, {
+    code: 'bad_sync',
+    message: `This is not a sync message of version 1 (${cause}).`,
+    hint: 'Use the probe of this Tapline, or post plain events to /log.',
+  })
+}
+
+export function parseWireEvent(value: unknown): WireEvent | undefined {
+  return wireEvent.safeParse(value).data as WireEvent | undefined
+}

@@ -1,0 +1,44 @@
+import type { Masker } from '../../probes/core/mask.ts'
+import { Refusal } from '../errors.ts'
+import { type Draft, fieldsOf } from '../store/line.ts'
+import { decodeUtf8 } from './body.ts'
+import { type JsonObject, maskJson, parseObjects } from './json.ts'
+
+const MAX_NAME = 200
+
+/** The `probe` lines in a body that was posted to `/log`. */
+export function postedLines(body: Buffer, masker: Masker, nesting: number): Draft[] {
+  return parseObjects(decodeUtf8(body), nesting).map((object) => postedLine(object, masker))
+}
+
+function postedLine(object: JsonObject, masker: Masker): Draft {
+  const { session, sessionId } = object
+  if (
+    session !== undefined &&
+    session !== null &&
+    !(typeof session === 'string' && /^[\w.-]+$/.test(session))
+  ) {
+    throw new Refusal(400, {
+      code: 'bad_session',
+      message: 'The session field is not a session name.',
+      hint: 'Use only letters, digits, dots, dashes and underscores, or leave the field out.',
+    })
+  }
+  maskJson(object, masker)
+  // Cursor's probes name their debugging session by a key that looks like a secret's.
+  if (typeof sessionId === 'string' && /^(debug-session|[\da-f]{6})$/.test(sessionId))
+    object.sessionId = sessionId
+  return {
+    kind: 'probe',
+    name: firstText(object.probe, object.name, object.message, object.msg, object.event) ?? 'log',
+    hypothesis: firstText(object.hypothesis, object.hypothesisId, fieldsOf(object.data).hypothesisId),
+    data: object,
+  }
+}
+
+function firstText(...values: unknown[]): string | undefined {
+  return (values.find((value) => typeof value === 'string' && value) as string | undefined)?.slice(
+    0,
+    MAX_NAME,
+  )
+}

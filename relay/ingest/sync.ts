@@ -1,0 +1,168 @@
+import type { DeviceInfo, WireEvent } from '../../probes/core/wire.ts'
+import { checkpointDuring, localAttempt } from '../attempts/attempt.ts'
+import { streamKey } from '../attempts/state.ts'
+import { isErrorLine } from '../attempts/tally.ts'
+import type { Located, Locator } from '../sources/locator.ts'
+import type { Journal } from '../store/journal.ts'
+import { type Draft, fieldsOf, type Line } from '../store/line.ts'
+import { type CardContext, cardLines } from './card-actions.ts'
+import { createClockCorrector } from './clocks.ts'
+import { deviceId, nameDevice } from './devices.ts'
+import { parseWireEvent, type SyncMessage } from './messages.ts'
+
+export interface SyncOptions extends Pick<CardContext, 'lookBack' | 'hasFile'> {
+  journal: Journal
+  locate: Locator['locate']
+  /** The recording has no room for more evidence. */
+  isFull(): boolean
+}
+
+export interface Receipt {
+  /** Nothing for a process, which is no device and is shown no card. */
+  device: string | undefined
+  /** For each stream in the message, the last number that is on disk. */
+  acks: Record<string, number>
+  /** When the sending stream started, on the relay's clock. */
+  startedAt: number
+}
+
+/** Stores each `(stream, n)` of a message once, or counts it in a `gap`. It rejects only if the write fails. */
+export type ReceiveSync = (message: SyncMessage, options?: { isProcess?: boolean }) => Promise<Receipt>
+
+interface Arrival {
+  event: WireEvent
+  at: number
+  located: Located
+}
+
+const MAX_SENDERS = 1000
+
+export function createSyncReceiver(options: SyncOptions): ReceiveSync {
+  const { journal } = options
+  const { state } = journal
+  const correctClock = createClockCorrector()
+  const senders = new Map<string, { id: number; info: string }>()
+  const storedUpTo = (device: string | undefined, stream: string): number =>
+    state.streams[streamKey(device, stream)]?.n ?? 0
+
+  function introduce(device: string, sent: DeviceInfo): void {
+    const known = state.devices[device]?.info
+    // A frame knows less of the device than its page does.
+    if (known && sent.frame) return
+    const info = { ...known, ...sent, frame: undefined }
+    if (JSON.stringify(info) === JSON.stringify(known)) return
+    journal.append([
+      { kind: 'device', name: known ? 'updated' : 'joined', device, data: { ...nameDevice(info), info } },
+    ])
+  }
+
+  /** Returns promises only for the scripts that are not cached, so that a flood waits on nothing. */
+  function locateAll(arrivals: Arrival[], loadedAt: number): Promise<void>[] {
+    return arrivals.flatMap((arrival) => {
+      const { stack, data } = arrival.event
+      if (!stack) return []
+      const { message } = fieldsOf(data)
+      const found = options.locate({
+        stack,
+        message: typeof message === 'string' ? message : undefined,
+        at: arrival.at,
+        loadedAt,
+        detail: isErrorLine(arrival.event as unknown as Line),
+      })
+      const keep = (located: Located): void => {
+        arrival.located = located
+      }
+      return found instanceof Promise ? found.then(keep) : (keep(found) ?? [])
+    })
+  }
+
+  /** Synchronous, so that two copies of a batch cannot both pass the check for what is stored. */
+  function store(
+    device: string | undefined,
+    stream: string,
+    to: number,
+    arrivals: Arrival[],
+    isAutomated: boolean,
+  ): void {
+    const known = state.streams[streamKey(device, stream)]
+    const isFull = options.isFull()
+    const attemptFor = (from: number, until: number): string | undefined =>
+      device ? checkpointDuring(state, from, until) : localAttempt(state)
+    let [n, lastAt] = [known?.n ?? 0, known?.lastAt ?? 0]
+    let drafts: Draft[] = []
+
+    function countLost(last: number, at: number): void {
+      if (last <= n) return
+      const [name, data] = [isFull ? 'full' : 'dropped', { lost: last - n, from: n + 1, to: last }]
+      // All that is known of their time is that it lies between their neighbours'.
+      const attempt = attemptFor(Math.min(lastAt, at), at)
+      drafts.push({ at, kind: 'gap', name, device, stream, n: last, attempt, data })
+    }
+
+    for (const { event, at, located } of arrivals) {
+      const { kind, name, hypothesis, ms, stack, data = null } = event
+      if (event.n <= n || event.n > to || (kind === 'card' ? !device : isFull)) continue
+      countLost(event.n - 1, at)
+      n = event.n
+      lastAt = at
+      if (kind === 'card') {
+        // What the action means depends on the lines before it.
+        journal.append(drafts)
+        drafts = []
+        const from = { at, device, stream, n }
+        journal.append(cardLines(event, { ...options, state, from, automated: isAutomated }))
+        continue
+      }
+      const attempt = attemptFor(at, at + Math.max(0, ms ?? 0))
+      const raw = !located.loc || kind === 'error' ? stack : undefined
+      drafts.push({
+        at,
+        kind,
+        name,
+        device,
+        stream,
+        n,
+        attempt,
+        hypothesis,
+        ms,
+        data,
+        ...located,
+        stack: raw,
+      })
+    }
+    countLost(to, journal.now())
+    journal.append(drafts)
+  }
+
+  return async (message, { isProcess = false } = {}) => {
+    const id = deviceId(message.key)
+    const device = isProcess || message.info.platform === 'node' ? undefined : id
+    const now = journal.now()
+
+    const senderKey = streamKey(id, message.stream)
+    const [previous, info] = [senders.get(senderKey), JSON.stringify(message.info)]
+    const isLatest = message.id > (previous?.id ?? -1)
+    const offset = correctClock(id, message.sentAt, now, isLatest)
+    const onRelayClock = (time: number): number => Math.min(now, Math.round(time + offset))
+    // Two tabs may differ in a detail. Each tells of it once, and not with every message.
+    if (device && info !== previous?.info) introduce(device, message.info as DeviceInfo)
+    if (senders.size > MAX_SENDERS) senders.clear()
+    senders.set(senderKey, { id: Math.max(message.id, previous?.id ?? 0), info })
+
+    const acks: Record<string, number> = Object.create(null)
+    for (const { stream, startedAt, to, events } of message.batches) {
+      const stored = storedUpTo(device, stream)
+      const arrivals = events.flatMap((sent): Arrival | [] => {
+        const event = parseWireEvent(sent)
+        return event && event.n > stored ? { event, at: onRelayClock(event.t), located: {} } : []
+      })
+      arrivals.sort((a, b) => a.event.n - b.event.n)
+      const locating = locateAll(arrivals, onRelayClock(startedAt))
+      if (locating.length > 0) await Promise.all(locating)
+      store(device, stream, to, arrivals, message.info.automated === true)
+      acks[stream] = storedUpTo(device, stream)
+    }
+    acks[message.stream] = storedUpTo(device, message.stream)
+    return { device, acks, startedAt: onRelayClock(message.startedAt) }
+  }
+}

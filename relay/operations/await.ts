@@ -1,0 +1,222 @@
+import * as z from 'zod'
+import { type Attempt, openCheckpoint, requireAttempt } from '../attempts/attempt.ts'
+import { listDevices } from '../attempts/presence.ts'
+import { type AttemptReport, reportOn } from '../attempts/report.ts'
+import { foldLine, type State } from '../attempts/state.ts'
+import { TaplineError, UsageError } from '../errors.ts'
+import { followLines } from '../store/follow.ts'
+import { fieldsOf, type Line } from '../store/line.ts'
+import { requireSession } from '../store/project.ts'
+import { readLine, readLines, readLinesBackwards } from '../store/reader.ts'
+import type { Recording } from '../store/recordings.ts'
+import { loadState } from '../store/snapshot.ts'
+import { clockTime, formatRow, summariseLine } from '../text/event.ts'
+import { paragraph } from '../text/plain.ts'
+import { renderReport } from '../text/report.ts'
+import { seconds, text, whole } from './inputs.ts'
+import { type Caller, callerOperation, EXIT } from './operation.ts'
+import { liveStatus } from './status.ts'
+
+const awaitInput = z.object({
+  id: text(20).optional(),
+  timeout: seconds.default(100),
+  focus: text(200).optional(),
+  device: z.boolean().optional(),
+  probe: text(200).optional(),
+  report: z.boolean().optional(),
+  since: whole.optional(),
+})
+type AwaitInput = z.output<typeof awaitInput>
+
+export interface Sighting {
+  state: 'pending' | 'found'
+  event?: Line
+  /** Given while the phone has to scan. */
+  pairUrl?: string
+}
+
+interface Wait {
+  recording: Recording
+  state: State
+  /** Folds each new line into the state until one satisfies `isEnd`, and returns that one. */
+  until(isEnd: (line: Line) => boolean): Promise<Line | undefined>
+}
+
+export const awaitAnswer = callerOperation({
+  name: 'await',
+  input: awaitInput,
+  async run(input, caller): Promise<AttemptReport | Sighting> {
+    if ([input.id, input.device, input.probe, input.report].filter(Boolean).length > 1) {
+      throw new UsageError(
+        'conflicting_flags',
+        'await waits for one thing at a time.',
+        'Give an attempt, --device, --probe or --report.',
+      )
+    }
+    const wait = beginWait(requireSession(caller), input.timeout, caller)
+    if (input.device) return waitForDevice(wait, input.since)
+    if (input.probe) return waitForProbe(wait, input.probe, input.since)
+    const attempt = input.report ? await waitForReport(wait, input.since) : chooseAttempt(wait.state, input)
+    return attempt ? waitForAnswer(wait, attempt, caller) : { state: 'pending' }
+  },
+  render(output, { focus, device, probe }) {
+    if ('attempt' in output) return renderReport(output, focus)
+    const { event, pairUrl } = output
+    if (event)
+      return paragraph(
+        device && 'A phone is connected.',
+        formatRow(event, clockTime(event.at), summariseLine(event)),
+        probe && `For the next one, add --since ${event.seq}.`,
+      )
+    return paragraph(
+      device
+        ? 'No phone has connected yet.'
+        : probe
+          ? 'That probe has not fired yet.'
+          : 'Nothing has been reported yet.',
+      pairUrl && `Ask the person to open ${pairUrl} (tapline qr shows it as a code).`,
+      'Run the same command to wait again.',
+    )
+  },
+  exitCode: ({ state }) =>
+    state === 'pending' ? EXIT.pending : state === 'cancelled' ? EXIT.cancelled : EXIT.done,
+})
+
+/** It follows the file and not the feed, so one path serves a sandbox, a restart and a crash alike. */
+function beginWait(recording: Recording, timeoutSeconds: number, { signal }: Caller): Wait {
+  const state = loadState(recording)
+  const deadline = performance.now() + timeoutSeconds * 1000
+  return {
+    recording,
+    state,
+    async until(isEnd) {
+      const ended = new AbortController()
+      const end = (): void => ended.abort()
+      const timer = setTimeout(end, signal?.aborted ? 0 : Math.max(0, deadline - performance.now()))
+      signal?.addEventListener('abort', end)
+      try {
+        for await (const lines of followLines(recording.logFile, state.seq, ended.signal)) {
+          for (const line of lines) {
+            foldLine(state, line)
+            if (isEnd(line)) return line
+          }
+        }
+        return undefined
+      } finally {
+        clearTimeout(timer)
+        signal?.removeEventListener('abort', end)
+      }
+    },
+  }
+}
+
+function chooseAttempt(state: State, { id }: AwaitInput): Attempt {
+  const attempt = id ? requireAttempt(state, id) : (openCheckpoint(state) ?? state.attempts.at(-1))
+  if (attempt) return attempt
+  throw new TaplineError(
+    'no_attempt',
+    'There is no checkpoint to wait for.',
+    'Open one with `tapline checkpoint`, or wait with --device, --probe or --report.',
+  )
+}
+
+async function waitForAnswer(
+  { recording, state, until }: Wait,
+  attempt: Attempt,
+  caller: Caller,
+): Promise<AttemptReport> {
+  const isGone = (): boolean => state.session === 'stopped' || state.session === 'idle'
+  const isMoved = (line: Line | undefined): boolean =>
+    line?.kind === 'tunnel' && !!fieldsOf(line.data).changed
+  const isCheckpoint = attempt.trigger.type === 'checkpoint'
+  const isEnd = (line: Line): boolean => {
+    if (line.attempt === attempt.id && line.kind === 'attempt' && line.name === 'started')
+      caller.progress?.('The person has started.')
+    return attempt.state !== 'pending' || (isCheckpoint && !attempt.answer && (isMoved(line) || isGone()))
+  }
+  const end = attempt.state === 'pending' && !(isCheckpoint && isGone()) ? await until(isEnd) : undefined
+  // The relay closes an answered attempt within seconds, so even one look should wait for that.
+  if (
+    attempt.state === 'pending' &&
+    attempt.answer &&
+    !caller.signal?.aborted &&
+    (await liveStatus(recording).catch(() => undefined))
+  ) {
+    for await (const lines of followLines(recording.logFile, state.seq, AbortSignal.timeout(5000))) {
+      for (const line of lines) foldLine(state, line)
+      if (attempt.state !== 'pending') break
+    }
+  }
+  const report = reportOn(attempt, state, recording.logFile)
+  if (attempt.state !== 'pending') return report
+
+  const live = await liveStatus(recording).catch(() => undefined)
+  const devices = (live?.devices ?? listDevices(state, [], Date.now())).map(({ id, name, state }) => ({
+    id,
+    name,
+    state,
+  }))
+  const needsScan = isMoved(end) || !devices.some((device) => device.state !== 'offline')
+  const progress = {
+    ...{ relay: !!live, seen: !!attempt.seen, started: !!attempt.started, answered: !!attempt.answer },
+    ...{
+      events: attempt.tally.events,
+      addressChanged: isMoved(end) || (!!attempt.stranded && needsScan),
+      devices,
+    },
+  }
+  return { ...report, progress, pairUrl: needsScan ? live?.pairUrl : undefined }
+}
+
+function firstOf(lines: Iterable<Line>, matches: (line: Line) => boolean): Line | undefined {
+  for (const line of lines) if (matches(line)) return line
+  return undefined
+}
+
+/** With no `since`, the latest one counts. With it, the first after. */
+async function waitForProbe(
+  { recording, until }: Wait,
+  name: string,
+  since: number | undefined,
+): Promise<Sighting> {
+  const matches = (line: Line): boolean =>
+    line.kind === 'probe' && line.name === name && line.seq > (since ?? 0)
+  const { logFile } = recording
+  const event =
+    firstOf(since === undefined ? readLinesBackwards(logFile) : readLines(logFile, since), matches) ??
+    (await until(matches))
+  return { state: event ? 'found' : 'pending', event }
+}
+
+async function waitForDevice(
+  { recording, state, until }: Wait,
+  since: number | undefined,
+): Promise<Sighting> {
+  const matches = ({ device, seq, name }: Line): boolean =>
+    !!device && seq > (since ?? 0) && name !== 'pagehide' && name !== 'hidden'
+  const connected = async (): Promise<Line | undefined> => {
+    const present = (await liveStatus(recording))?.devices.find((device) => device.state === 'connected')
+    if (!present) return undefined
+    const seq = state.devices[present.id]?.joinedSeq
+    return seq ? readLine(recording.logFile, seq) : firstOf(readLines(recording.logFile, state.seq), matches)
+  }
+  const already =
+    since === undefined ? await connected() : firstOf(readLines(recording.logFile, since), matches)
+  // A page that only reconnects writes no line.
+  const event = already ?? (await until(matches)) ?? (since === undefined ? await connected() : undefined)
+  return event
+    ? { state: 'found', event }
+    : { state: 'pending', pairUrl: (await liveStatus(recording))?.pairUrl }
+}
+
+async function waitForReport(
+  { state, until }: Wait,
+  since: number | undefined,
+): Promise<Attempt | undefined> {
+  const isReport = (attempt: Attempt): boolean =>
+    attempt.trigger.type === 'report' && attempt.openedSeq > (since ?? 0)
+  const find = (): Attempt | undefined =>
+    since === undefined ? state.attempts.findLast(isReport) : state.attempts.find(isReport)
+  if (!find()) await until((line) => line.kind === 'attempt' && !!find())
+  return find()
+}

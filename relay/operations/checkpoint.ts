@@ -1,0 +1,220 @@
+import * as z from 'zod'
+import type { Result } from '../../probes/core/wire.ts'
+import {
+  type Attempt,
+  type AttemptSpec,
+  isPersons,
+  openCheckpoint,
+  requireAttempt,
+} from '../attempts/attempt.ts'
+import { isOwed, listDevices } from '../attempts/presence.ts'
+import { closedLine, lookBack, openAttempt, resultsOf } from '../attempts/transitions.ts'
+import { TaplineError, UsageError } from '../errors.ts'
+import { readRun } from '../store/run-file.ts'
+import { clip, paragraph } from '../text/plain.ts'
+import { names, phase, seconds, text } from './inputs.ts'
+import { type Desk, notRunning, writerOperation } from './operation.ts'
+
+/** What the buttons say, for an answer that is relayed in the person's own words. */
+const RESULT_WORDS = new Map([
+  ['fixed', 'passed'],
+  ['still_broken', 'failed'],
+  ['not_sure', 'inconclusive'],
+])
+
+const checkpointInput = z.object({
+  phase: phase.optional(),
+  title: text(200).optional(),
+  step: z.array(text(500)).max(20).optional(),
+  expect: names.optional(),
+  expectAbsent: names.optional(),
+  reason: text(500).optional(),
+  url: text(2000).optional(),
+  reload: z.boolean().optional(),
+  again: text(20).optional(),
+  since: seconds.optional(),
+  watch: z.array(text(200)).max(10).optional(),
+})
+
+export const checkpoint = writerOperation({
+  name: 'checkpoint',
+  input: checkpointInput,
+  write(input, desk) {
+    const { recording, journal, live } = desk
+    const { state } = journal
+    const spec = specOf(input, input.again ? requireAttempt(state, input.again) : undefined)
+    // After a crash the secrets remain, and the next `start` shows the card.
+    if (!live && !readRun(recording)) throw notRunning()
+    const open = openCheckpoint(state)
+    if (open) {
+      throw new TaplineError(
+        'checkpoint_open',
+        `${open.id} is still open, and only one checkpoint can be.`,
+        `Wait with \`tapline await ${open.id}\`, or withdraw it with \`tapline cancel ${open.id}\`.`,
+      )
+    }
+    if (input.since)
+      spec.lookback = lookBack(recording.logFile, state, journal.now() - input.since * 1000, spec)
+    const { id } = openAttempt(journal, spec)
+    recordCode(desk, id)
+    const devices = live?.devices() ?? listDevices(state, [], journal.now())
+    const needsScan = !devices.some((device) => device.state === 'connected')
+    return {
+      attempt: id,
+      state: 'pending',
+      devices,
+      relay: !!live,
+      pairUrl: needsScan ? live?.status().pairUrl : undefined,
+    }
+  },
+  render({ attempt, devices, relay, pairUrl }) {
+    const next = `Next: tapline await ${attempt}`
+    const connected = devices
+      .filter((device) => device.state === 'connected')
+      .map((device) => clip(device.name, 40))
+    if (!relay)
+      return `${attempt} is open, but the relay is not running, so no phone can see it. Next: tapline start`
+    if (connected.length > 0) return `${attempt} is waiting on ${connected.join(' and ')}. ${next}`
+    const why = devices[0]
+      ? `${clip(devices[0].name, 40)} does not have the app open`
+      : 'no phone is paired yet'
+    return paragraph(
+      `${attempt} is open, but ${why}.`,
+      pairUrl && `Ask the person to open ${pairUrl} (tapline qr shows it as a code).`,
+      next,
+    )
+  },
+})
+
+function specOf(input: z.output<typeof checkpointInput>, earlier: Attempt | undefined): AttemptSpec {
+  const missing = (flag: string): UsageError =>
+    new UsageError(
+      'bad_input',
+      `A checkpoint needs ${flag}.`,
+      'For example: tapline checkpoint --phase pre-fix --title "Order is sent twice" --step "Tap Pay once"',
+    )
+  if (earlier && !isPersons(earlier)) {
+    throw new UsageError(
+      'not_a_checkpoint',
+      `${earlier.id} was run by a command, so it has no steps for a person.`,
+      'Run that command again, or give --title and --step.',
+    )
+  }
+  const [title, chosenPhase] = [input.title ?? earlier?.title, input.phase ?? earlier?.phase]
+  if (!chosenPhase) throw missing('--phase')
+  if (!title) throw missing('--title')
+  const expectAbsent = input.expectAbsent ?? earlier?.expectAbsent ?? []
+  const expect = input.expect ?? earlier?.expect.filter((name) => !expectAbsent.includes(name)) ?? []
+  return {
+    trigger: { type: 'checkpoint' },
+    phase: chosenPhase,
+    title,
+    steps: input.step ?? earlier?.steps ?? [],
+    expect,
+    expectAbsent: expectAbsent.filter((name) => !expect.includes(name)),
+    reason: input.reason ?? earlier?.reason,
+    url: input.url === undefined ? earlier?.url : appPath(input.url),
+    reload: input.reload ?? !!earlier,
+    watch: input.watch ?? earlier?.watch,
+    again: earlier?.id,
+  }
+}
+
+/** Only the path is kept: the phone knows the app by another host, and is never sent to another site. */
+function appPath(typed: string): string {
+  const address = /^(localhost|[\d.]+):\d/.test(typed) ? `http://${typed}` : typed
+  const url = URL.canParse(address, 'http://app') ? new URL(address, 'http://app') : undefined
+  if (url && /^https?:$/.test(url.protocol)) return url.pathname.replace(/^\/+/, '/') + url.search + url.hash
+  throw new UsageError(
+    'bad_input',
+    `${JSON.stringify(typed)} is not a page of the app.`,
+    'Give --url a path, such as /cart.',
+  )
+}
+
+/** Notes the state of the code, by which a verdict knows that it changed and a stale page is recognised. */
+export function recordCode({ recording, journal, later }: Desk, attempt: string): void {
+  const { root } = recording.meta
+  if (!root) return
+  const read = import('../attempts/code.ts').then(({ readCodeState }) => readCodeState(root))
+  later(read.then((data) => journal.append([{ kind: 'attempt', name: 'code', attempt, data }])))
+}
+
+function requireOpen({ journal }: Desk, id: string): Attempt {
+  const attempt = requireAttempt(journal.state, id)
+  if (attempt.answer) {
+    throw new TaplineError(
+      'already_answered',
+      `${attempt.id} was already answered: ${attempt.answer.result}. The first answer stands.`,
+      `See it with \`tapline await ${attempt.id}\`, or ask anew with \`tapline checkpoint --again ${attempt.id}\`.`,
+    )
+  }
+  if (attempt.state === 'cancelled') {
+    throw new TaplineError(
+      'already_cancelled',
+      `${attempt.id} was cancelled.`,
+      `Ask anew with \`tapline checkpoint --again ${attempt.id}\`.`,
+    )
+  }
+  return attempt
+}
+
+export const answer = writerOperation({
+  name: 'answer',
+  input: z.object({
+    id: text(20),
+    result: text(40),
+    note: text(2000).optional(),
+    via: z.enum(['chat', 'viewer']).default('chat'),
+  }),
+  write({ id, result: typed, note, via }, desk) {
+    const { journal, live } = desk
+    const attempt = requireOpen(desk, id)
+    if (!isPersons(attempt)) {
+      throw new TaplineError(
+        'not_a_checkpoint',
+        `${attempt.id} is being run by a command, which gives its result.`,
+        `Wait with \`tapline await ${attempt.id}\`.`,
+      )
+    }
+    const word = typed.toLowerCase().replace(/[\s-]+/g, '_')
+    const result = (RESULT_WORDS.get(word) ?? word) as Result
+    if (!resultsOf(attempt).includes(result)) {
+      throw new UsageError(
+        'bad_result',
+        `${JSON.stringify(typed)} is not a result of a ${attempt.phase} checkpoint.`,
+        `Use one of: ${resultsOf(attempt).join(', ')}.`,
+      )
+    }
+    if (result === 'inconclusive' && !note) {
+      throw new UsageError(
+        'note_needed',
+        'An inconclusive answer needs a note.',
+        'Add --note with what the person saw.',
+      )
+    }
+    journal.append([{ kind: 'attempt', name: 'answered', attempt: attempt.id, data: { result, via, note } }])
+    // A relay asks the phones to flush before it closes the attempt. With none, they cannot be asked.
+    if (!live)
+      journal.append([
+        closedLine(attempt, isOwed(attempt, journal.state, [], 0, journal.now()) ? ['not_flushed'] : []),
+      ])
+    return { attempt: attempt.id, state: 'answered', result, via }
+  },
+  render: ({ attempt, result }) => `${attempt} is answered: ${result}. Next: tapline await ${attempt}`,
+})
+
+export const cancel = writerOperation({
+  name: 'cancel',
+  input: z.object({ id: text(20) }),
+  write({ id }, desk) {
+    const attempt = requireAttempt(desk.journal.state, id)
+    if (attempt.state !== 'cancelled') {
+      desk.journal.append([
+        { kind: 'attempt', name: 'cancelled', attempt: requireOpen(desk, id).id, data: null },
+      ])
+    }
+    return { attempt: attempt.id, state: 'cancelled' }
+  },
+  render: ({ attempt }) => `${attempt} is cancelled.`,
+})

@@ -1,0 +1,101 @@
+import { join } from 'node:path'
+import * as z from 'zod'
+import type { Command } from '../../probes/core/wire.ts'
+import { listDevices } from '../attempts/presence.ts'
+import { TaplineError } from '../errors.ts'
+import { fieldsOf, type Line } from '../store/line.ts'
+import { filesFolder } from '../store/recordings.ts'
+import { shortUrl } from '../text/event.ts'
+import { clip, compact, paragraph, plural, quote } from '../text/plain.ts'
+import { deviceLabel } from '../text/status.ts'
+import { text } from './inputs.ts'
+import { type Desk, requireLive, writerOperation } from './operation.ts'
+
+const onDevice = z.object({ device: text(100).optional() })
+
+export const deviceList = writerOperation({
+  name: 'device-list',
+  input: z.object({}),
+  write: (_input, { live, journal }) => ({
+    devices: live?.devices() ?? listDevices(journal.state, [], journal.now()),
+  }),
+  render: ({ devices }) =>
+    paragraph(
+      ...devices.map(({ id, os, state, paused, url, info, ...device }) => {
+        const { screen, pixelRatio, safeArea } = info
+        const facts = [
+          os,
+          Array.isArray(screen) && `${screen.join('×')} @${pixelRatio}x`,
+          safeArea && `safe area ${compact(safeArea)}`,
+          url && shortUrl(url),
+        ]
+        return `${id}  ${deviceLabel(device)}  ${state}${paused ? ', paused' : ''}  ${clip(facts.filter(Boolean).join(', '), 200)}`
+      }),
+    ) || 'No phone has paired. `tapline qr` shows the code.',
+})
+
+/** A device may be named by the start of its id or a part of its name. */
+function ask(desk: Desk, command: Omit<Command, 'id'>, typed: string | undefined): Promise<Line> {
+  const live = requireLive(desk)
+  if (typed === undefined) return live.ask(command, undefined)
+  const device = live
+    .devices()
+    .find(({ id, name }) => id.startsWith(typed) || name.toLowerCase().includes(typed.toLowerCase()))
+  if (device) return live.ask(command, device.id)
+  throw new TaplineError(
+    'unknown_device',
+    `No device is called ${JSON.stringify(typed)}.`,
+    'Run `tapline device list`.',
+  )
+}
+
+export const screenshot = writerOperation({
+  name: 'screenshot',
+  input: onDevice,
+  async write({ device }, desk) {
+    const line = await ask(desk, { name: 'screenshot' }, device)
+    return {
+      seq: line.seq,
+      device: line.device,
+      file: join(filesFolder(desk.recording), String(fieldsOf(line.data).file)),
+      drawn: true,
+    }
+  },
+  render: ({ file }) =>
+    `${file}\nDrawn from the page, not captured from the screen: it lacks the keyboard, the browser’s bars and rendering faults. The person can attach a real one from the card.`,
+})
+
+export const inspect = writerOperation({
+  name: 'inspect',
+  input: onDevice.extend({ selector: text(500) }),
+  async write({ device, selector }, desk) {
+    const line = await ask(desk, { name: 'inspect', selector }, device)
+    const { count, viewport, elements } = fieldsOf(line.data)
+    return {
+      seq: line.seq,
+      device: line.device,
+      count: Number(count),
+      viewport,
+      elements: Array.isArray(elements) ? elements : [],
+    }
+  },
+  render: ({ count, viewport, elements }, { selector }) =>
+    paragraph(
+      `${plural(count, 'element')} for ${quote(selector)}, in a viewport of ${clip(compact(viewport), 30)}${count > elements.length ? `. The first ${elements.length}:` : '.'}`,
+      ...elements.map((element) => {
+        const { selector: own, label, box, visibility, coveredBy, disabled, style } = fieldsOf(element)
+        const state = `${visibility}${coveredBy ? ` by ${coveredBy}` : ''}${disabled ? ', disabled' : ''}`
+        return `  ${clip(`${own} ${compact(label)}: ${state}, box ${compact(box)}`, 400)}\n    ${clip(compact(style, 700), 700)}`
+      }),
+    ),
+})
+
+export const reload = writerOperation({
+  name: 'reload',
+  input: onDevice,
+  async write({ device }, desk) {
+    const line = await ask(desk, { name: 'reload' }, device)
+    return { seq: line.seq, device: line.device }
+  },
+  render: ({ seq }) => `The page is reloading. Next: tapline await --device --since ${seq}`,
+})

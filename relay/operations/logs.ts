@@ -1,0 +1,154 @@
+import * as z from 'zod'
+import { isEvidenceOf, requireAttempt } from '../attempts/attempt.ts'
+import { TaplineError, UsageError } from '../errors.ts'
+import { type Line, parseLine } from '../store/line.ts'
+import { requireSession } from '../store/project.ts'
+import {
+  offsetAfter,
+  readChunks,
+  readChunksBackwards,
+  readLine,
+  readLinesBackwards,
+  textLines,
+} from '../store/reader.ts'
+import { filesFolder, type Recording } from '../store/recordings.ts'
+import { loadState } from '../store/snapshot.ts'
+import { renderDetail } from '../text/detail.ts'
+import { clockTime, formatRow, summariseLine } from '../text/event.ts'
+import { paragraph } from '../text/plain.ts'
+import { names, parseDuration, text, whole } from './inputs.ts'
+import { callerOperation } from './operation.ts'
+
+export const logsInput = z.object({
+  attempt: text(20).optional(),
+  kind: names.optional(),
+  name: names.optional(),
+  grep: z.string().min(1).max(1000).optional(),
+  /** A `seq`, or a time such as `5m`. */
+  since: z.coerce.string().optional(),
+  limit: whole.default(50),
+})
+export type LogsInput = z.output<typeof logsInput>
+
+export interface Query {
+  afterSeq: number
+  /** Rules out a chunk or a line before it is parsed. */
+  mayMatch(text: string): boolean
+  matches(line: Line): boolean
+}
+
+/** A pattern matches as it was typed, and as a regular expression if it is one. */
+function patternOf(grep: string): RegExp {
+  const literal = JSON.stringify(grep)
+    .slice(1, -1)
+    .replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+  try {
+    return new RegExp(literal === grep ? grep : `${new RegExp(grep).source}|${literal}`, 'im')
+  } catch {
+    return new RegExp(literal, 'i')
+  }
+}
+
+export function queryOf(recording: Recording, { attempt: id, kind, name, grep, since }: LogsInput): Query {
+  const attempt = id === undefined ? undefined : requireAttempt(loadState(recording), id)
+  const sinceSeq = /^#?(\d+)$/.exec(since ?? '0')?.[1]
+  const ago = sinceSeq === undefined ? parseDuration(since ?? '') : 0
+  if (ago === undefined)
+    throw new UsageError(
+      'bad_input',
+      `Wrong since: ${JSON.stringify(since)}.`,
+      'Give a seq such as 120, or a time such as 5m.',
+    )
+  const sinceTime = sinceSeq === undefined ? Date.now() - ago : -Infinity
+  const kinds = kind?.map((typed) => typed.toLowerCase())
+  const pattern = grep === undefined ? undefined : patternOf(grep)
+  const needles = (name ?? kinds)?.map((value) => JSON.stringify(value))
+  return {
+    afterSeq: Math.max(
+      Number(sinceSeq ?? 0),
+      attempt ? (attempt.lookback?.fromSeq ?? attempt.openedSeq) - 1 : 0,
+    ),
+    mayMatch: (text) =>
+      (needles?.some((needle) => text.includes(needle)) ?? true) && (pattern?.test(text) ?? true),
+    matches: (line) =>
+      !(line.at < sinceTime) &&
+      (kinds?.includes(line.kind) ?? true) &&
+      (name?.includes(line.name) ?? true) &&
+      (!attempt || line.attempt === attempt.id || isEvidenceOf(attempt, line)),
+  }
+}
+
+function matching(bytes: Buffer, query: Query): Line[] {
+  if (!query.mayMatch(bytes.toString())) return []
+  return textLines(bytes).flatMap((text) => {
+    const line = query.mayMatch(text) ? parseLine(text) : undefined
+    return line && line.seq > query.afterSeq && query.matches(line) ? line : []
+  })
+}
+
+/** Every match in order, a chunk's worth at a time. */
+export function* allMatches({ logFile }: Recording, query: Query): Generator<Line[]> {
+  for (const { bytes } of readChunks(logFile, offsetAfter(logFile, query.afterSeq)))
+    yield matching(bytes, query)
+}
+
+function* lastMatches({ logFile }: Recording, query: Query): Generator<Line[]> {
+  for (const bytes of readChunksBackwards(logFile)) {
+    yield matching(bytes, query).reverse()
+    if (Number(/^\{"seq":(\d+)/.exec(bytes.toString('latin1', 0, 30))?.[1]) <= query.afterSeq) return
+  }
+}
+
+export function logRow(line: Line): string {
+  return formatRow(line, clockTime(line.at), summariseLine(line))
+}
+
+export const logs = callerOperation({
+  name: 'logs',
+  input: logsInput,
+  run(input, caller): { events: Line[]; more?: 'earlier' | 'later' } {
+    const recording = requireSession(caller)
+    // From a seq it reads on, so that it can be paged. Otherwise the latest lines are the ones wanted.
+    const isForward = /^#?\d+$/.test(input.since ?? '')
+    const limit = input.limit || Infinity
+    const found: Line[] = []
+    for (const lines of (isForward ? allMatches : lastMatches)(recording, queryOf(recording, input))) {
+      if (found.push(...lines) > limit) break
+    }
+    const events = found.slice(0, limit)
+    return {
+      events: isForward ? events : events.reverse(),
+      more: found.length > limit ? (isForward ? 'later' : 'earlier') : undefined,
+    }
+  },
+  render: ({ events, more }) =>
+    paragraph(...events.map(logRow), leftOutText(events, more)) || 'No events match.',
+})
+
+export function leftOutText(events: Line[], more: 'earlier' | 'later' | undefined): string | undefined {
+  if (more === 'later') return `There are more: add --since ${events.at(-1)?.seq}, or --limit 0 for all.`
+  return (
+    more &&
+    `These are the last ${events.length}. For earlier ones, raise --limit (0 for all) or page with --since 0.`
+  )
+}
+
+export const show = callerOperation({
+  name: 'show',
+  input: z.object({ seq: whole }),
+  run({ seq }, caller): Line & { image?: string } {
+    const recording = requireSession(caller)
+    const line = readLine(recording.logFile, seq)
+    if (line) {
+      const { file } = line.kind === 'look' ? (line.data as { file?: string }) : {}
+      return file ? { ...line, image: `${filesFolder(recording)}/${file}` } : line
+    }
+    const [last] = readLinesBackwards(recording.logFile)
+    throw new TaplineError(
+      'unknown_event',
+      `This session has no event #${seq}.`,
+      `Its last is #${last?.seq ?? 0}. \`tapline logs\` lists them.`,
+    )
+  },
+  render: renderDetail,
+})

@@ -1,0 +1,90 @@
+import { statSync } from 'node:fs'
+import { resolve } from 'node:path'
+import * as z from 'zod'
+import type { RelayConfig } from '../config.ts'
+import { UsageError } from '../errors.ts'
+import { parseTarget } from '../proxy/target.ts'
+import type { Exposure } from '../tunnel/tunnel.ts'
+import { names, port, seconds, text } from './inputs.ts'
+
+export const startInput = z.object({
+  target: text(2000).optional(),
+  port: port.optional(),
+  devicePort: port.optional(),
+  new: z.boolean().optional(),
+  tunnel: z.boolean().optional(),
+  lan: z.boolean().optional(),
+  origin: text(300).optional(),
+  cloudflared: text(2000).optional(),
+  map: names.optional(),
+  maps: z.array(text(2000)).optional(),
+  keepHost: z.boolean().optional(),
+  mask: z.boolean().optional(),
+  maskKey: names.optional(),
+  conversations: z.boolean().optional(),
+  /** The relay ends with the calling process. */
+  foreground: z.boolean().optional(),
+  timeout: seconds.default(60),
+})
+export type StartInput = z.output<typeof startInput>
+
+function exposureOf({ tunnel, lan, origin, cloudflared }: StartInput, cwd: string): Exposure | undefined {
+  const chosen = [lan && '--lan', origin && '--origin', cloudflared && '--cloudflared'].filter(Boolean)
+  // --lan and --origin need no tunnel of ours, so saying so as well is no conflict.
+  if (tunnel === false && cloudflared) chosen.push('--no-tunnel')
+  if (chosen.length > 1)
+    throw new UsageError(
+      'conflicting_flags',
+      `${chosen.join(' and ')} cannot be used together.`,
+      'Choose one.',
+    )
+  if (lan) return { mode: 'lan' }
+  if (origin) return { mode: 'origin', origin: parseOrigin(origin) }
+  if (tunnel === false) return { mode: 'loopback' }
+  if (cloudflared)
+    return { mode: 'quick', cloudflared: /[/\\]/.test(cloudflared) ? resolve(cwd, cloudflared) : cloudflared }
+  return tunnel ? { mode: 'quick' } : undefined
+}
+
+function parseOrigin(typed: string): string {
+  const address = typed.includes('://') ? typed : `https://${typed}`
+  const url = URL.canParse(address) ? new URL(address) : undefined
+  if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url.origin
+  throw new UsageError(
+    'bad_origin',
+    `${JSON.stringify(typed)} is not an origin.`,
+    'Give your tunnel’s address with no path, such as https://dev.example.com, and point the tunnel at --device-port.',
+  )
+}
+
+function mapFolder(typed: string, cwd: string): string {
+  const folder = resolve(cwd, typed)
+  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return folder
+  throw new UsageError(
+    'bad_maps',
+    `${folder} is not a folder.`,
+    'Give --maps the folder of your build, such as dist.',
+  )
+}
+
+/** What was asked for, over what the last run had. */
+export function configOf(input: StartInput, cwd: string, last?: RelayConfig): RelayConfig {
+  const union = (old: string[] = [], added: string[] = []): string[] => [...new Set([...old, ...added])]
+  return {
+    exposure: exposureOf(input, cwd) ?? last?.exposure ?? { mode: 'quick' },
+    port: input.port || last?.port,
+    devicePort: input.devicePort || last?.devicePort,
+    conversations: input.conversations ?? last?.conversations ?? false,
+    mask: input.mask ?? last?.mask ?? true,
+    maskKeys: union(last?.maskKeys, input.maskKey),
+    app: {
+      target: input.target ? parseTarget(input.target) : last?.app.target,
+      map: union(last?.app.map, input.map),
+      maps: union(
+        last?.app.maps,
+        input.maps?.map((folder) => mapFolder(folder, cwd)),
+      ),
+      keepHost: input.keepHost ?? last?.app.keepHost ?? false,
+    },
+  }
+}

@@ -1,0 +1,170 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import * as z from 'zod'
+import type { RelayConfig } from '../config.ts'
+import { UsageError } from '../errors.ts'
+import { readLimits } from '../limits.ts'
+import { isLoopback, targetPort } from '../proxy/target.ts'
+import { isListening } from '../proxy/upstream.ts'
+import {
+  checkOwner,
+  createSession,
+  findSession,
+  lockProject,
+  projectRoot,
+  readPointer,
+  requireSession,
+  savePointer,
+} from '../store/project.ts'
+import { checkRecordingId, type Recording, writableCopy } from '../store/recordings.ts'
+import { deleteRun, newSecrets, type Run, readRun, saveRun } from '../store/run-file.ts'
+import { renderStarted } from '../text/status.ts'
+import { launchRelay } from './launch.ts'
+import { configure, endRelay, stopSession } from './lifecycle.ts'
+import { type Caller, callerOperation, notRunning } from './operation.ts'
+import { performAtWriter } from './perform.ts'
+import { configOf, type StartInput, startInput } from './start-config.ts'
+import { liveStatus, type RelayStatus, statusExitCode } from './status.ts'
+
+const POLL_MS = 50
+
+export const start = callerOperation({
+  name: 'start',
+  input: startInput,
+  run: (input, caller) => bringUp(input, caller, () => chooseSession(input, caller), false),
+  render: (status: RelayStatus) => renderStarted(status),
+  exitCode: (status) => statusExitCode(status),
+})
+
+export const restart = callerOperation({
+  name: 'restart',
+  input: startInput.extend({ rotate: z.boolean().optional() }),
+  run(input, caller) {
+    const recording = requireSession(caller)
+    // With no run file, nothing says whether this session was meant to be public.
+    if (!readRun(recording)) throw notRunning()
+    return bringUp(input, caller, async () => recording, true)
+  },
+  render: (status: RelayStatus) => renderStarted(status),
+  exitCode: (status) => statusExitCode(status),
+})
+
+async function bringUp(
+  input: StartInput & { rotate?: boolean | undefined },
+  caller: Caller,
+  choose: () => Promise<Recording>,
+  isRestart: boolean,
+): Promise<RelayStatus> {
+  // Whatever is wrong with the request is found before anything is changed.
+  readLimits()
+  configOf(input, caller.cwd)
+  if (caller.session !== undefined) checkRecordingId(caller.session)
+
+  const lock = await lockProject(projectRoot(caller.cwd))
+  let recording: Recording
+  try {
+    recording = await choose()
+    const last = readRun(recording)
+    const config = configOf(input, caller.cwd, last?.config)
+    const running = await liveStatus(recording)
+    checkTarget(config, running && last)
+    if (running && last && !isRestart && running.tunnel.state !== 'failed' && isSameRelay(config, last)) {
+      await performAtWriter(recording, configure, config.app)
+    } else {
+      await endRelay(recording, 'restarting')
+      recording = writableCopy(recording)
+      const secrets = (!input.rotate && last?.secrets) || newSecrets()
+      await launch(recording, { ...last, secrets, config, rotated: input.rotate }, last, !!input.foreground)
+    }
+  } finally {
+    lock.release()
+  }
+  return waitUntilReady(recording, input.timeout, caller)
+}
+
+async function chooseSession(input: StartInput, caller: Caller): Promise<Recording> {
+  const root = projectRoot(caller.cwd)
+  const current = findSession({ cwd: caller.cwd })
+  const named = caller.session === undefined ? undefined : findSession(caller)
+  if (named) {
+    checkOwner(named, root)
+    if (input.new)
+      throw new UsageError(
+        'session_exists',
+        `The session ${named.id} exists already.`,
+        'Choose another name, or leave out --new to carry it on.',
+      )
+    savePointer(root, named.id)
+    return named
+  }
+  if (caller.session === undefined && current) {
+    if (!input.new && !readPointer(root)?.ended) return current
+    // No command would find its relay again.
+    await stopSession(current)
+  }
+  return createSession(root, caller.session)
+}
+
+function isSameRelay(config: RelayConfig, { config: old, listening }: Run): boolean {
+  const lasting = ({ exposure, conversations, mask, maskKeys, port, devicePort }: RelayConfig): string =>
+    JSON.stringify([
+      exposure,
+      conversations,
+      mask,
+      maskKeys,
+      port ?? listening?.port,
+      devicePort ?? listening?.devicePort,
+    ])
+  return lasting(config) === lasting(old)
+}
+
+function checkTarget({ app, port, devicePort }: RelayConfig, run: Run | undefined): void {
+  if (!app.target || !isLoopback(new URL(app.target.origin).hostname)) return
+  const wanted = targetPort(app.target)
+  if (![port, devicePort, run?.listening?.port, run?.listening?.devicePort].includes(wanted)) return
+  throw new UsageError(
+    'bad_target',
+    `Port ${wanted} is Tapline’s own.`,
+    'Give the dev server’s port as the target. --port is for Tapline’s listener, and can be left out.',
+  )
+}
+
+/** A launch that fails leaves the session as it was, so that a busy port is not asked for again. */
+async function launch(
+  recording: Recording,
+  run: Run,
+  last: Run | undefined,
+  isAttached: boolean,
+): Promise<void> {
+  saveRun(recording, run)
+  try {
+    await launchRelay(recording, isAttached)
+  } catch (error) {
+    if (last)
+      saveRun(recording, { ...last, config: { ...last.config, port: undefined, devicePort: undefined } })
+    else if ((error as { code?: string }).code !== 'relay_failed') deleteRun(recording)
+    throw error
+  }
+}
+
+async function waitUntilReady(
+  recording: Recording,
+  timeoutSeconds: number,
+  caller: Caller,
+): Promise<RelayStatus> {
+  const deadline = performance.now() + timeoutSeconds * 1000
+  for (let said: string | undefined; ; await sleep(POLL_MS)) {
+    const status = await liveStatus(recording)
+    if (!status) throw notRunning()
+    const { state, reason = 'Opening the tunnel…' } = status.tunnel
+    if (state === 'starting' && performance.now() < deadline && !caller.signal?.aborted) {
+      if (reason !== said) caller.progress?.(reason)
+      said = reason
+      continue
+    }
+    if (!status.target || (await isListening({ origin: status.target, path: '/' }))) return status
+    return {
+      ...status,
+      warning: `Nothing answers at ${status.target} yet. Start the dev server; the phone waits for it.`,
+    }
+  }
+}

@@ -1,0 +1,85 @@
+import { type Attempt, isPersons, type Reason, runningAgentAttempts } from '../attempts/attempt.ts'
+import { isAnyPaused, isOwed, listDevices } from '../attempts/presence.ts'
+import { closedLine } from '../attempts/transitions.ts'
+import type { Journal } from '../store/journal.ts'
+import type { Hub } from './hub.ts'
+
+const FLUSH_WAIT_MS = 3000
+/** A command that runs an attempt reports every few seconds. */
+const ABANDONED_AFTER_MS = 30_000
+
+export interface Closer {
+  /** The command behind an attempt is still running. */
+  heardFrom(attempt: string): void
+  /** Call this every second or so. It retries a close that could not be written, and ends abandoned attempts. */
+  tick(): void
+}
+
+interface CloserOptions {
+  journal: Journal
+  hub: Hub
+  /** What the proxy had changed that could bear on an answer. */
+  proxyNote(attempt: Attempt): string | undefined
+}
+
+/** Closes each answered attempt once the evidence behind the answer is on disk, or has had its time. */
+export function startCloser({ journal, hub, proxyNote }: CloserOptions): Closer {
+  const { state } = journal
+  const waiting = new Map<Attempt, { rev: number; isOverdue: boolean }>()
+  const heardAt = new Map<string, number>()
+
+  function closeWhatIsReady(): void {
+    for (const [attempt, { rev, isOverdue }] of waiting) {
+      const [peers, now] = [hub.peers(), journal.now()]
+      const isUnflushed = isOwed(attempt, state, peers, rev, now)
+      if (isUnflushed && !isOverdue) continue
+      const reasons: Reason[] = isUnflushed ? ['not_flushed'] : []
+      if (isAnyPaused(attempt, listDevices(state, peers, now))) reasons.push('paused')
+      if (write(() => journal.append([closedLine(attempt, reasons, proxyNote(attempt))])))
+        waiting.delete(attempt)
+    }
+  }
+
+  function findAnswers(): void {
+    for (const attempt of state.attempts) {
+      if (attempt.state !== 'pending' || !attempt.answer || !isPersons(attempt) || waiting.has(attempt))
+        continue
+      const wait = { rev: hub.refresh(), isOverdue: false }
+      waiting.set(attempt, wait)
+      setTimeout(() => {
+        wait.isOverdue = true
+        closeWhatIsReady()
+      }, FLUSH_WAIT_MS).unref()
+      // Not from within the write, since the message that held the answer may hold more.
+      setImmediate(closeWhatIsReady)
+    }
+  }
+
+  journal.subscribe((lines) => lines.some((line) => line.name === 'answered') && findAnswers())
+  hub.onPresence(closeWhatIsReady)
+  // The last run may have ended between an answer and its close.
+  findAnswers()
+
+  return {
+    heardFrom: (attempt) => void heardAt.set(attempt, performance.now()),
+    tick() {
+      closeWhatIsReady()
+      for (const { id } of runningAgentAttempts(state)) {
+        if (!heardAt.has(id)) heardAt.set(id, performance.now())
+        if (performance.now() - (heardAt.get(id) as number) < ABANDONED_AFTER_MS) continue
+        const data = { reason: 'The command that ran it was ended.' }
+        write(() => journal.append([{ kind: 'attempt', name: 'cancelled', attempt: id, data }]))
+      }
+    },
+  }
+}
+
+/** No caller is there to be told of a failure. The next tick tries again. */
+function write(append: () => unknown): boolean {
+  try {
+    append()
+    return true
+  } catch {
+    return false
+  }
+}

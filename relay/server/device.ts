@@ -1,0 +1,94 @@
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
+import { openCheckpoint } from '../attempts/attempt.ts'
+import { pageLanguage } from '../proxy/page.ts'
+import type { DevServerProxy } from '../proxy/proxy.ts'
+import { isSecret, listenerOf, pathAndQuery, refuseUpgrade } from './http.ts'
+import { createPairingCookie } from './pairing.ts'
+import { noCookiesPage, noTargetPage, openingPage, unpairedPage } from './pairing-pages.ts'
+import { createReportApp } from './report-routes.ts'
+import type { Services } from './services.ts'
+import { createSyncSockets } from './sync-socket.ts'
+
+/** cloudflared keeps an idle connection for 90 s, and a request sent as we close it would be lost. */
+const KEEP_ALIVE_MS = 120_000
+const OWN_HEADERS = { 'Cache-Control': 'no-store', 'Referrer-Policy': 'no-referrer' }
+
+/** The only listener that a tunnel reaches. It has no route that reads evidence or controls the relay. */
+export function createDeviceListener(services: Services, proxy: DevServerProxy): Server {
+  const { secrets, config, journal } = services
+  const cookie = createPairingCookie(secrets.pairing)
+  const serveReport = listenerOf(createReportApp(services))
+  const upgradeSync = createSyncSockets(services)
+
+  function publicOrigin({ headers }: IncomingMessage): string {
+    const { origin } = services.tunnel()
+    const host = /^[\w.:[\]-]+$/.test(headers.host ?? '') ? headers.host : undefined
+    const isTunnelled = headers['cf-ray'] || headers['x-forwarded-proto'] || headers['x-forwarded-for']
+    if (origin && (isTunnelled || !host || origin.endsWith(`//${host}`))) return origin
+    return `${headers['x-forwarded-proto'] === 'https' ? 'https' : 'http'}://${host}`
+  }
+
+  /** Which secret, if any, a path of our own holds. */
+  function door(request: IncomingMessage): 'report' | 'pairing' | 'wrong' | undefined {
+    const [, first, second, third] = pathAndQuery(request).path.split('/')
+    if (first !== '__tapline') return undefined
+    if (isSecret(second, secrets.report)) return 'report'
+    return second === 'pair' && isSecret(third, secrets.pairing) ? 'pairing' : 'wrong'
+  }
+
+  function pair(request: IncomingMessage, response: ServerResponse): void {
+    const { path, query } = pathAndQuery(request)
+    const [origin, lang] = [publicOrigin(request), pageLanguage(request.headers['accept-language'])]
+    const { accept = '' } = request.headers
+    if (accept.includes('application/json') && !accept.includes('text/html')) {
+      response.writeHead(200, {
+        ...OWN_HEADERS,
+        'Content-Type': 'application/json',
+        'Access-Control-Allow-Origin': '*',
+      })
+      response.end(JSON.stringify({ reportUrl: `${origin}/__tapline/${secrets.report}` }))
+    } else if (!query.has('check')) {
+      response.setHeader('Set-Cookie', cookie.header(origin.startsWith('https:')))
+      sendPage(response, 200, openingPage(lang, `${path}?check`))
+    } else if (cookie.isOn(request)) {
+      if (!journal.state.paired) journal.append([{ kind: 'device', name: 'paired', data: null }])
+      const landing = openCheckpoint(journal.state)?.url ?? config.app.target?.path ?? '/'
+      response.writeHead(302, { ...OWN_HEADERS, Location: origin + landing }).end()
+    } else sendPage(response, 403, noCookiesPage(lang, path))
+  }
+
+  function serve(request: IncomingMessage, response: ServerResponse): void {
+    const [opened, origin] = [door(request), publicOrigin(request)]
+    const lang = (): 'en' | 'zh' => pageLanguage(request.headers['accept-language'])
+    if (opened === 'wrong' || (!opened && !cookie.admits(request, origin))) {
+      sendPage(response, 401, unpairedPage(lang()))
+      return
+    }
+    // The tunnel's own checks ask for health, and must not keep an idle relay alive.
+    if (!request.url?.endsWith('/health')) services.noteActivity()
+    if (opened === 'report') void serveReport(request, response)
+    else if (opened === 'pairing') pair(request, response)
+    else if (config.app.target) proxy.request(request, response, origin)
+    else sendPage(response, 200, noTargetPage(lang(), `${origin}/__tapline/${secrets.report}`))
+  }
+
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+    try {
+      serve(request, response)
+    } catch (error) {
+      console.error(error)
+      response.destroy()
+    }
+  })
+  return server.on('upgrade', (request, socket, head) => {
+    const [opened, origin] = [door(request), publicOrigin(request)]
+    if (opened === 'report' && pathAndQuery(request).path.endsWith('/sync'))
+      upgradeSync(request, socket, head)
+    else if (!opened && cookie.admits(request, origin)) proxy.upgrade(request, socket, head, origin)
+    else refuseUpgrade(socket, opened === 'report' ? 404 : 401)
+  })
+}
+
+function sendPage(response: ServerResponse, status: number, html: string): void {
+  response.writeHead(status, { ...OWN_HEADERS, 'Content-Type': 'text/html; charset=utf-8' }).end(html)
+}

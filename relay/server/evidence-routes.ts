@@ -1,0 +1,77 @@
+import type { IncomingMessage } from 'node:http'
+import { POLL_HOLD_MS } from '../../probes/core/wire.ts'
+import { Refusal } from '../errors.ts'
+import { decodeUtf8, readBody } from '../ingest/body.ts'
+import { parseSyncMessage } from '../ingest/messages.ts'
+import { postedLines } from '../ingest/posted.ts'
+import { type Limits, limitVariable } from '../limits.ts'
+import type { AppContext } from './http.ts'
+import type { Hub } from './hub.ts'
+import type { Services } from './services.ts'
+
+/** The routes by which evidence comes in, on either listener. */
+
+export const CORS_HEADERS = {
+  'Access-Control-Allow-Origin': '*',
+  'Access-Control-Allow-Methods': 'GET, POST, OPTIONS',
+  'Access-Control-Allow-Headers': 'content-type, content-encoding, x-debug-session-id',
+  'Cache-Control': 'no-store',
+}
+
+/** A probe cannot split a batch that it has made, so a lower limit would block its queue for good. */
+export function syncLimit({ requestBytes, eventBytes }: Limits): number {
+  return Math.max(requestBytes, 1024 * 1024, eventBytes + 16 * 1024)
+}
+
+export function readRequest(request: IncomingMessage, bytes: number): Promise<Buffer> {
+  return readBody(request, { bytes, variable: limitVariable('requestBytes') })
+}
+
+export function checkRoom({ isFull, limits }: Pick<Services, 'isFull' | 'limits'>): void {
+  if (!isFull()) return
+  throw new Refusal(507, {
+    code: 'recording_full',
+    message: `The recording has reached its limit of ${limits.recordingBytes} bytes.`,
+    hint: `Begin another with \`tapline start --new\`, or raise ${limitVariable('recordingBytes')}.`,
+  })
+}
+
+/** Stores what was posted to `/log`, and returns once it is written. */
+export function storePosted(
+  services: Pick<Services, 'journal' | 'masker' | 'limits' | 'isFull'>,
+  body: Buffer,
+  attempt: string | undefined,
+): void {
+  const drafts = postedLines(body, services.masker, services.limits.nesting)
+  checkRoom(services)
+  for (const draft of drafts) draft.attempt = attempt
+  services.journal.append(drafts)
+}
+
+/** One sync message over HTTP. A page with no socket asks for the reply to be held until there is news. */
+export async function serveSync(
+  c: AppContext,
+  { hub, limits }: { hub: Hub; limits: Limits },
+  options?: { isProcess: boolean },
+): Promise<Response> {
+  const text = decodeUtf8(await readRequest(c.env.incoming, syncLimit(limits)))
+  const message = parseSyncMessage(text, limits.nesting)
+  const { peer, reply } = await hub.receive(message, options)
+  if (peer && message.wait && !reply().view) {
+    await new Promise<void>((resolve) => {
+      const release = (): void => {
+        clearTimeout(timer)
+        if (peer.push === release) peer.push = undefined
+        resolve()
+      }
+      const timer = setTimeout(release, POLL_HOLD_MS)
+      // A poll that set out before the page's socket opened must not displace the socket.
+      peer.push ??= release
+      c.env.outgoing.once('close', () => {
+        if (peer.push === release) hub.hangUp(peer)
+        release()
+      })
+    })
+  }
+  return c.json(reply())
+}

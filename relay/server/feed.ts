@@ -1,0 +1,54 @@
+import { type WebSocket, WebSocketServer } from 'ws'
+import type { Journal } from '../store/journal.ts'
+import { parseLine } from '../store/line.ts'
+import { offsetAfter, readChunks, textLines } from '../store/reader.ts'
+import { pathAndQuery, refuseUpgrade } from './http.ts'
+import type { Upgrade } from './sync-socket.ts'
+
+/**
+ * Sends each line as one text frame. A reader is only an offset into the file, and its next chunk is read once
+ * the last has gone out, so a slow one holds up nothing and costs one chunk of memory.
+ */
+export function createFeed(logFile: string, journal: Journal): Upgrade {
+  const server = new WebSocketServer({ noServer: true, maxPayload: 1024, clientTracking: false })
+
+  function serve(socket: WebSocket, since: number): void {
+    let offset = offsetAfter(logFile, since)
+    let isSending = false
+
+    function pump(): void {
+      if (isSending || socket.readyState !== socket.OPEN || offset >= journal.size()) return
+      const [chunk] = readChunks(logFile, offset, Math.min(journal.size() - offset, 256 * 1024))
+      if (!chunk) return
+      offset = chunk.end
+      const frames = textLines(chunk.bytes).filter((text) => (parseLine(text)?.seq ?? 0) > since)
+      const last = frames.pop()
+      for (const frame of frames) socket.send(frame)
+      isSending = true
+      const next = (): void => {
+        isSending = false
+        safely()
+      }
+      // Giving way between chunks keeps a long replay from starving ingest.
+      if (last === undefined) setImmediate(next)
+      else socket.send(last, () => setImmediate(next))
+    }
+
+    function safely(): void {
+      try {
+        pump()
+      } catch {
+        socket.close(1011, 'The recording could not be read')
+      }
+    }
+
+    socket.on('error', () => socket.terminate()).on('close', journal.subscribe(safely))
+    safely()
+  }
+
+  return (request, socket, head) => {
+    const since = pathAndQuery(request).query.get('since') ?? String(journal.state.seq)
+    if (!/^\d{1,15}$/.test(since)) return refuseUpgrade(socket, 400)
+    server.handleUpgrade(request, socket, head, (opened) => serve(opened, Number(since)))
+  }
+}

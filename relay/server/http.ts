@@ -1,0 +1,102 @@
+import { createHash, timingSafeEqual } from 'node:crypto'
+import { once } from 'node:events'
+import { type IncomingMessage, type Server, STATUS_CODES } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import type { Duplex } from 'node:stream'
+import { getRequestListener, type HttpBindings } from '@hono/node-server'
+import { type Context, Hono } from 'hono'
+import { errorCode, problemOf, Refusal, TaplineError } from '../errors.ts'
+
+export type App = Hono<{ Bindings: HttpBindings }>
+export type AppContext = Context<{ Bindings: HttpBindings }>
+
+/** An app whose failures are `{ok: false, error}`, with the cause and the remedy. */
+export function createApp(): App {
+  const app: App = new Hono()
+  app.onError((error, c) => {
+    const { status, body } = failureReply(error)
+    return c.json(body, status)
+  })
+  app.notFound(() => {
+    throw notFound()
+  })
+  return app
+}
+
+export function notFound(): Refusal {
+  const hint = 'Send events with POST to /log, with no query string.'
+  return new Refusal(404, { code: 'not_found', message: 'There is no such route.', hint })
+}
+
+export function failureReply(error: unknown): { status: Refusal['status'] | 500; body: object } {
+  // Any other error may hold a local path, which is not for a device to see.
+  const isOurs = error instanceof TaplineError
+  if (!isOurs && errorCode(error) !== 'ECONNRESET') console.error(error)
+  const { code, message, hint } = problemOf(isOurs ? error : 'The relay failed.')
+  return {
+    status: error instanceof Refusal ? error.status : 500,
+    body: { ok: false, error: message, code, hint },
+  }
+}
+
+export function listenerOf(app: App): ReturnType<typeof getRequestListener> {
+  return getRequestListener(app.fetch)
+}
+
+/** Compares in constant time. */
+export function isSecret(given: string | undefined | null, secret: string): boolean {
+  const digest = (text: string): Buffer => createHash('sha256').update(text).digest()
+  return timingSafeEqual(digest(given ?? ''), digest(secret))
+}
+
+export function refuseUpgrade(socket: Duplex, status: number): void {
+  socket.on('error', () => {})
+  socket.end(
+    `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`,
+    () => socket.destroy(),
+  )
+}
+
+export function pathAndQuery(request: IncomingMessage): { path: string; query: URLSearchParams } {
+  const [, path = '', query = ''] = /^([^?]*)(.*)$/s.exec(request.url ?? '') ?? []
+  return { path, query: new URLSearchParams(query) }
+}
+
+interface Address {
+  host: string
+  /** The developer's choice, made with `flag`. */
+  required?: number | undefined
+  flag: string
+  /** The port of the last run, taken if it is still free. */
+  preferred?: number | undefined
+}
+
+export async function listen(server: Server, { host, required, preferred, flag }: Address): Promise<number> {
+  const port = required ?? preferred ?? 0
+  try {
+    await once(server.listen(port, host), 'listening')
+    return (server.address() as AddressInfo).port
+  } catch (error) {
+    const code = errorCode(error)
+    if (required === undefined && port !== 0) return listen(server, { host, flag })
+    if (code === 'EADDRINUSE') {
+      throw new TaplineError(
+        'port_busy',
+        `Port ${port} is in use.`,
+        `Give another with ${flag}, or leave ${flag} out to get a free one.`,
+      )
+    }
+    if (code === 'EACCES' && port > 0 && port < 1024) {
+      throw new TaplineError(
+        'port_denied',
+        `Port ${port} needs more rights.`,
+        `Give one above 1023 with ${flag}.`,
+      )
+    }
+    throw new TaplineError(
+      'cannot_listen',
+      `This process may not listen on a port (${code}). A sandbox usually causes that.`,
+      'Run `tapline start` outside the sandbox, or start it through Tapline’s MCP server. The other commands then work from here.',
+    )
+  }
+}

@@ -1,0 +1,150 @@
+import { cardWords } from '../../probes/core/card-text.ts'
+import type { Card, Command, Settings, SyncReply, View } from '../../probes/core/wire.ts'
+import { type Attempt, latestCheckpoint, openCheckpoint } from '../attempts/attempt.ts'
+import { isConnected, type Presence } from '../attempts/presence.ts'
+import { streamKey } from '../attempts/state.ts'
+import type { SyncMessage } from '../ingest/messages.ts'
+import type { ReceiveSync } from '../ingest/sync.ts'
+import type { Journal } from '../store/journal.ts'
+
+/** A page or mini program that has been heard from in this run. */
+export interface Peer extends Presence {
+  startedAt: number
+  isFrame: boolean
+  language: string
+  commands: Command[]
+  /** Sends the current view over its socket or held request. */
+  push?: (() => void) | undefined
+}
+
+/** Knows who is connected, and what each of them should show. */
+export interface Hub {
+  /** Stores a message. The reply is made on demand, so that a held one carries the view of its own time. */
+  receive(
+    message: SyncMessage,
+    options?: { isProcess?: boolean },
+  ): Promise<{ peer?: Peer; reply(): SyncReply }>
+  /** The view, unasked. */
+  pushFor(peer: Peer): SyncReply
+  hangUp(peer: Peer): void
+  peers(): Peer[]
+  /** The page that a person is looking at, on one device or on the last one heard from. */
+  frontPeer(device?: string): Peer | undefined
+  /** Sends every peer its view anew, which also asks it to flush. Returns the new revision. */
+  refresh(): number
+  /** `listener` is called whenever a peer has been heard from or has hung up. */
+  onPresence(listener: () => void): void
+}
+
+interface HubOptions {
+  journal: Journal
+  receiveSync: ReceiveSync
+  settings: Settings
+  isFull(): boolean
+}
+
+const FORGET_AFTER_MS = 10 * 60_000
+
+export function createHub({ journal, receiveSync, settings, isFull }: HubOptions): Hub {
+  const { state } = journal
+  const peers = new Map<string, Peer>()
+  const listeners: (() => void)[] = []
+  // From the clock, so that it is above any that an earlier run gave out.
+  let rev = journal.now()
+  let wasFull = isFull()
+
+  function refresh(): number {
+    rev = Math.max(rev + 1, journal.now())
+    for (const peer of peers.values()) peer.push?.()
+    return rev
+  }
+
+  function viewFor(peer: Peer | undefined): View {
+    const view: View = { settings, full: isFull() || undefined, words: undefined }
+    if (!peer || peer.isFrame) return view
+    view.words = cardWords(peer.language)
+    const [open, latest] = [openCheckpoint(state), latestCheckpoint(state)]
+    if (open) view.card = cardFor(open, peer)
+    else if (latest) {
+      const how = !latest.answer ? 'cancelled' : latest.answer.device === peer.device ? 'here' : 'elsewhere'
+      view.ended = { attempt: latest.id, how }
+    }
+    if (peer.commands.length > 0) view.commands = peer.commands
+    return view
+  }
+
+  function meet(message: SyncMessage, device: string, startedAt: number): Peer {
+    const { stream, last } = message
+    const [key, now] = [streamKey(device, stream), journal.now()]
+    let peer = peers.get(key)
+    if (!peer) {
+      for (const [oldKey, old] of peers) if (now - old.heardAt > FORGET_AFTER_MS) peers.delete(oldKey)
+      const isFrame = !!message.info.frame
+      peer = {
+        device,
+        stream,
+        startedAt,
+        isFrame,
+        language: String(message.info.language ?? ''),
+        heardAt: now,
+        hungUp: false,
+        last,
+        flushedRev: 0,
+        commands: [],
+      }
+      peers.set(key, peer)
+    }
+    Object.assign(peer, { heardAt: now, hungUp: false, last: Math.max(peer.last, last) })
+    if ((state.streams[key]?.n ?? 0) >= last) peer.flushedRev = Math.max(peer.flushedRev, message.rev)
+    return peer
+  }
+
+  journal.subscribe((lines) => {
+    const isCardChanged = lines.some(
+      ({ kind, name }) => kind === 'attempt' && (name === 'opened' || name === 'cancelled'),
+    )
+    if (!isCardChanged && wasFull === isFull()) return
+    wasFull = isFull()
+    refresh()
+  })
+
+  return {
+    refresh,
+    peers: () => [...peers.values()],
+    onPresence: (listener) => void listeners.push(listener),
+    pushFor: (peer) => ({ v: 1, rev, acks: {}, view: viewFor(peer) }),
+    async receive(message, options) {
+      const { device, acks, startedAt } = await receiveSync(message, options)
+      const peer = device === undefined ? undefined : meet(message, device, startedAt)
+      // An earlier run's clock was ahead of this one's.
+      if (message.rev > rev) rev = message.rev + 1
+      for (const listener of listeners) listener()
+      const reply = (): SyncReply => ({
+        v: 1,
+        id: message.id,
+        rev,
+        acks,
+        view: message.rev === rev ? undefined : viewFor(peer),
+      })
+      return { peer, reply }
+    },
+    hangUp(peer) {
+      peer.push = undefined
+      peer.hungUp = true
+      for (const listener of listeners) listener()
+    },
+    frontPeer(device) {
+      const streamOf = (peer: Peer) => state.streams[streamKey(peer.device, peer.stream)]
+      return [...peers.values()]
+        .filter((peer) => !peer.isFrame && (device ?? peer.device) === peer.device)
+        .filter((peer) => isConnected(peer, state, journal.now()) && !streamOf(peer)?.away)
+        .sort((a, b) => (streamOf(b)?.lastAt ?? 0) - (streamOf(a)?.lastAt ?? 0))[0]
+    },
+  }
+}
+
+function cardFor(attempt: Attempt, peer: Peer): Card {
+  const { id, phase, title, steps, reason, watch, url, reload, openedAt } = attempt
+  const go = peer.startedAt < openedAt ? (url ?? (reload ? '' : undefined)) : undefined
+  return { attempt: id, phase, title, steps, reason, watch, go }
+}

@@ -1,0 +1,52 @@
+import { randomUUID } from 'node:crypto'
+import type { Command } from '../../probes/core/wire.ts'
+import { TaplineError } from '../errors.ts'
+import { fieldsOf, type Line } from '../store/line.ts'
+import type { Services } from './services.ts'
+
+const REPLY_WAIT_MS = 15_000
+
+/** Has the page that a person is looking at carry out a command, and returns the line of its reply. */
+export async function askPage(
+  { hub, journal }: Pick<Services, 'hub' | 'journal'>,
+  request: Omit<Command, 'id'>,
+  device: string | undefined,
+): Promise<Line> {
+  const peer = hub.frontPeer(device)
+  if (!peer) {
+    throw new TaplineError(
+      'no_device',
+      `${device ? 'That device does not have' : 'No phone has'} the app open in front.`,
+      'Ask the person to open it, and wait with `tapline await --device`.',
+    )
+  }
+  const command = { ...request, id: randomUUID().slice(0, 8) }
+  const reply = await new Promise<Line | undefined>((resolve) => {
+    const finish = (line?: Line): void => {
+      unsubscribe()
+      clearTimeout(timer)
+      peer.commands = peer.commands.filter((other) => other !== command)
+      resolve(line)
+    }
+    const timer = setTimeout(finish, REPLY_WAIT_MS)
+    const unsubscribe = journal.subscribe((lines) => {
+      const line = lines.find(({ kind, data }) => kind === 'look' && fieldsOf(data).id === command.id)
+      if (line) finish(line)
+    })
+    peer.commands.push(command)
+    hub.refresh()
+  })
+  if (!reply)
+    throw new TaplineError(
+      'no_reply',
+      'The phone did not reply in time.',
+      'Check that its screen is on, and try again.',
+    )
+  const { error } = fieldsOf(reply.data)
+  if (error === undefined) return reply
+  throw new TaplineError(
+    'device_failed',
+    `The phone could not do that: ${JSON.stringify(error)}`,
+    'Ask the person to attach a screenshot from the card instead.',
+  )
+}

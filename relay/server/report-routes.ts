@@ -1,0 +1,52 @@
+import { createHash } from 'node:crypto'
+import { readFileSync } from 'node:fs'
+import { builtPath } from '../assets.ts'
+import { openCheckpoint } from '../attempts/attempt.ts'
+import { CORS_HEADERS, checkRoom, readRequest, serveSync, storePosted } from './evidence-routes.ts'
+import { type App, type AppContext, createApp } from './http.ts'
+import { probeScript } from './probe-script.ts'
+import type { Services } from './services.ts'
+
+/** What the report key opens, from any origin: adding evidence, and reading and answering the card. */
+export function createReportApp(services: Services): App {
+  const { recording, journal, limits } = services
+  const app = createApp()
+  const routes = app.basePath('/__tapline/:key')
+
+  app.use(async (c, next) => {
+    for (const [name, value] of Object.entries(CORS_HEADERS)) c.header(name, value)
+    // For an app that isolates itself from other origins.
+    c.header('Cross-Origin-Resource-Policy', 'cross-origin')
+    await next()
+  })
+  app.options('*', (c) => c.body(null, 204))
+  routes.get('/health', (c) => c.json({ ok: true, version: 1, instance: services.instance }))
+  routes.get('/probe.js', scriptRoute(probeScript(services.settings)))
+  routes.get('/look.js', scriptRoute(readFileSync(builtPath('assets/look.js'), 'utf8')))
+  routes.post('/sync', (c) => serveSync(c, services))
+  routes.post('/log', async (c) => {
+    storePosted(
+      services,
+      await readRequest(c.env.incoming, limits.requestBytes),
+      openCheckpoint(journal.state)?.id,
+    )
+    return c.json({ ok: true, session: recording.id })
+  })
+  routes.post('/file', async (c) => {
+    const image = await readRequest(c.env.incoming, limits.requestBytes)
+    checkRoom(services)
+    return c.json({ ok: true, file: services.images.save(image) })
+  })
+  return app
+}
+
+export function scriptRoute(script: string): (c: AppContext) => Response {
+  const etag = `"${createHash('sha1').update(script).digest('base64url')}"`
+  return (c) => {
+    c.header('Cache-Control', 'private, no-cache')
+    c.header('ETag', etag)
+    if (c.req.header('If-None-Match')?.includes(etag)) return c.body(null, 304)
+    // The character set is named because the page's own may be another.
+    return c.body(script, 200, { 'Content-Type': 'text/javascript; charset=utf-8' })
+  }
+}

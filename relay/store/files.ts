@@ -1,0 +1,41 @@
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { errorCode, errorMessage, TaplineError } from '../errors.ts'
+
+export const PRIVATE_FILE = 0o600
+
+export function makePrivateFolder(folder: string): string {
+  mkdirSync(folder, { recursive: true, mode: 0o700 })
+  return folder
+}
+
+/** A reader sees the old contents or the new, never a part. */
+export function writeAtomically(file: string, contents: string | Uint8Array, mode = PRIVATE_FILE): void {
+  const temporary = `${file}.${process.pid}.${Math.random().toString(36).slice(2, 8)}.tmp`
+  try {
+    writeFileSync(temporary, contents, { mode })
+    renameSync(temporary, file)
+  } catch (error) {
+    rmSync(temporary, { force: true })
+    throw error
+  }
+}
+
+/** Returns nothing for a file that is missing or damaged. */
+export function readJson<T>(file: string): T | undefined {
+  try {
+    return JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, '')) ?? undefined
+  } catch {
+    return undefined
+  }
+}
+
+export function writeFailure(error: unknown): TaplineError {
+  const isFull = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(errorCode(error) ?? '')
+  return new TaplineError(
+    'write_failed',
+    `The recording could not be written (${errorCode(error) ?? errorMessage(error)}).`,
+    isFull
+      ? 'Free some disk space and try again. What was stored before is intact.'
+      : 'Make the state folder writable, or set TAPLINE_HOME to a folder that is.',
+  )
+}

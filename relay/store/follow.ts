@@ -1,0 +1,53 @@
+import { existsSync, type FSWatcher, watch } from 'node:fs'
+import { type Line, parseLine } from './line.ts'
+import { offsetAfter, readChunks, textLines } from './reader.ts'
+
+/** For file systems that send no change events, and for a file that has been replaced. */
+const POLL_MS = 250
+
+/**
+ * Yields the lines after `afterSeq` in batches, then each new batch as it is written, until `signal` aborts.
+ * It reads only as fast as it is consumed, and needs no relay, so it works in a sandbox and across restarts.
+ */
+export async function* followLines(
+  file: string,
+  afterSeq: number,
+  signal: AbortSignal,
+): AsyncGenerator<Line[]> {
+  let isChanged = true
+  let wake = (): void => {}
+  const notice = (): void => {
+    isChanged = true
+    wake()
+  }
+  const watcher = tryWatch(file, notice)
+  const timer = setInterval(notice, POLL_MS)
+  signal.addEventListener('abort', notice)
+  try {
+    let offset = offsetAfter(file, afterSeq)
+    do {
+      if (!isChanged) await new Promise<void>((resolve) => (wake = resolve))
+      isChanged = false
+      for (const { bytes, end } of existsSync(file) ? readChunks(file, offset) : []) {
+        offset = end
+        yield textLines(bytes).flatMap((text) => {
+          const line = parseLine(text)
+          return line && line.seq > afterSeq ? line : []
+        })
+        if (signal.aborted) return
+      }
+    } while (!signal.aborted)
+  } finally {
+    watcher?.close()
+    clearInterval(timer)
+    signal.removeEventListener('abort', notice)
+  }
+}
+
+export function tryWatch(path: string, onChange: () => void): FSWatcher | undefined {
+  try {
+    return watch(path, onChange).on('error', () => {})
+  } catch {
+    return undefined
+  }
+}

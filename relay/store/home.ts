@@ -1,0 +1,65 @@
+import { lstatSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join, resolve } from 'node:path'
+import envPaths from 'env-paths'
+import { errorCode, TaplineError } from '../errors.ts'
+import { makePrivateFolder } from './files.ts'
+
+function preferredHome(): string {
+  if (process.env.TAPLINE_HOME) return resolve(process.env.TAPLINE_HOME)
+  const paths = envPaths('tapline', { suffix: '' })
+  // On Linux `log` is the XDG state folder. Elsewhere it is one that the system may empty.
+  return process.platform === 'linux' ? paths.log : paths.data
+}
+
+function temporaryPath(): string {
+  return join(tmpdir(), `tapline-${process.getuid?.() ?? 'user'}`)
+}
+
+/** Anyone can create a name in the temporary folder, so ours counts only if it is ours alone. */
+function isPrivate(folder: string): boolean {
+  const stats = lstatSync(folder, { throwIfNoEntry: false })
+  if (!stats?.isDirectory()) return false
+  return !process.getuid || (stats.uid === process.getuid() && (stats.mode & 0o077) === 0)
+}
+
+/** A folder that can be written even in a sandbox. */
+export function temporaryHome(): string {
+  const folder = makePrivateFolder(temporaryPath())
+  if (isPrivate(folder)) return folder
+  throw new TaplineError(
+    'unsafe_folder',
+    `${folder} belongs to another user, or is open to others.`,
+    'Remove it, or set TAPLINE_HOME to a folder of your own.',
+  )
+}
+
+/** Where recordings may be, the preferred place first. */
+export function homes(): string[] {
+  const hasFallback = !process.env.TAPLINE_HOME && isPrivate(temporaryPath())
+  return hasFallback ? [preferredHome(), temporaryPath()] : [preferredHome()]
+}
+
+/** Tries a write, since a sandbox refuses ones that the permissions allow. Returns the refusal's code. */
+export function writeRefusal(folder: string): string | undefined {
+  try {
+    const trial = join(makePrivateFolder(folder), `.${process.pid}.tmp`)
+    writeFileSync(trial, '')
+    rmSync(trial)
+    return undefined
+  } catch (error) {
+    return errorCode(error) ?? 'EIO'
+  }
+}
+
+export function writableHome(): string {
+  const home = preferredHome()
+  const refusal = writeRefusal(home)
+  if (!refusal) return home
+  if (!process.env.TAPLINE_HOME) return temporaryHome()
+  throw new TaplineError(
+    'home_unwritable',
+    `TAPLINE_HOME is ${home}, which cannot be written (${refusal}).`,
+    'Point it at a folder that you can write, or unset it.',
+  )
+}

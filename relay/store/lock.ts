@@ -1,0 +1,127 @@
+import { randomUUID } from 'node:crypto'
+import { readlinkSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs'
+import { hostname } from 'node:os'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { errorCode, TaplineError } from '../errors.ts'
+import { PRIVATE_FILE, readJson } from './files.ts'
+
+/** A lock is alive while its file's time keeps changing. A pid only ever proves death: pids lie in sandboxes. */
+export interface Lock {
+  release(): void
+}
+
+export type Role = 'relay' | 'command' | 'agent'
+
+interface Holder {
+  token: string
+  role: Role
+  pid: number
+  /** Where that pid means something. */
+  space: string
+}
+
+interface LockOptions {
+  role: Role
+  waitMs: number
+  /** Another process took the lock over while this one was frozen. */
+  onLost?(): void
+}
+
+const BEAT_MS = 1000
+const STALE_MS = 3500
+const RETRY_MS = 15
+
+function pidSpace(): string {
+  try {
+    return `${hostname()} ${readlinkSync('/proc/self/ns/pid')}`
+  } catch {
+    return hostname()
+  }
+}
+
+function isProvablyDead(holder: Holder | undefined): boolean {
+  if (holder?.space !== pidSpace()) return false
+  try {
+    process.kill(holder.pid, 0)
+    return false
+  } catch (error) {
+    return errorCode(error) === 'ESRCH'
+  }
+}
+
+function beatOf(file: string): number | undefined {
+  return statSync(file, { throwIfNoEntry: false })?.mtimeMs
+}
+
+/** Who holds the lock, judged at a glance. Only `acquireLock` watches for long enough to be sure. */
+export function lockHolder(file: string): Role | undefined {
+  const holder = readJson<Holder>(file)
+  const isBeating = Math.abs(Date.now() - (beatOf(file) ?? 0)) < STALE_MS
+  return isBeating && !isProvablyDead(holder) ? holder?.role : undefined
+}
+
+function createExclusively(file: string, contents: string): boolean {
+  try {
+    writeFileSync(file, contents, { flag: 'wx', mode: PRIVATE_FILE })
+    return true
+  } catch (error) {
+    // Windows says EPERM while a deleted file is still open somewhere.
+    if (errorCode(error) === 'EEXIST' || (errorCode(error) === 'EPERM' && beatOf(file))) return false
+    throw error
+  }
+}
+
+/** Returns nothing if the lock is taken, even by a holder that has died. */
+export function tryLock(file: string, { role, onLost }: Omit<LockOptions, 'waitMs'>): Lock | undefined {
+  const own: Holder = { token: randomUUID(), role, pid: process.pid, space: pidSpace() }
+  if (!createExclusively(file, JSON.stringify(own))) return undefined
+  const timer = setInterval(() => {
+    try {
+      const holder = readJson<Holder>(file)
+      if (!holder) createExclusively(file, JSON.stringify(own))
+      else if (holder.token === own.token) utimesSync(file, new Date(), new Date())
+      else {
+        clearInterval(timer)
+        onLost?.()
+      }
+    } catch {
+      // The folder is gone or the disk is read-only. The next beat tries again.
+    }
+  }, BEAT_MS).unref()
+  return {
+    release() {
+      clearInterval(timer)
+      if (readJson<Holder>(file)?.token === own.token) rmSync(file, { force: true })
+    },
+  }
+}
+
+export async function acquireLock(file: string, options: LockOptions): Promise<Lock> {
+  const startedAt = performance.now()
+  let seen = { beat: beatOf(file), at: startedAt }
+  for (;;) {
+    const lock = tryLock(file, options)
+    if (lock) return lock
+    const [beat, holder, now] = [beatOf(file), readJson<Holder>(file), performance.now()]
+    if (beat !== seen.beat) seen = { beat, at: now }
+    // Timed by our own watch and not by the file's age, which a laptop's sleep would inflate.
+    if (isProvablyDead(holder) || now - seen.at > STALE_MS) breakLock(file, beat)
+    if (now - startedAt > options.waitMs) {
+      throw new TaplineError(
+        'locked',
+        `Another Tapline ${holder?.role ?? 'process'} (pid ${holder?.pid ?? 'unknown'}) is writing to this session.`,
+        'Try again in a moment.',
+      )
+    }
+    await sleep(RETRY_MS)
+  }
+}
+
+/** One waiter at a time, or the second would remove the lock that the first has just taken. */
+function breakLock(file: string, staleBeat: number | undefined): void {
+  const turn = `${file}.break`
+  if (createExclusively(turn, '')) {
+    if (beatOf(file) === staleBeat) rmSync(file, { force: true })
+    rmSync(turn, { force: true })
+  } else if (Math.abs(Date.now() - (beatOf(turn) ?? Date.now())) > STALE_MS) rmSync(turn, { force: true })
+}

@@ -1,0 +1,111 @@
+import { closeSync, fstatSync, ftruncateSync, openSync, readSync, writeSync } from 'node:fs'
+import { join } from 'node:path'
+import type { State } from '../attempts/state.ts'
+import { PRIVATE_FILE, writeFailure } from './files.ts'
+import { type Recording, saveMeta } from './recordings.ts'
+import { catchUp, INDEX_EVERY_LINES, loadSnapshot, saveIndex } from './snapshot.ts'
+
+/** Where a journal's lines go. */
+export interface LogFile {
+  /** What the lines so far fold to. The journal folds those that it writes. */
+  state: State
+  size(): number
+  /** Takes in whatever happened to the file behind this writer's back. */
+  refresh(): void
+  /** Writes all of the text, or throws and leaves none of it. */
+  write(text: string): void
+  close(): void
+}
+
+const INDEX_DELAY_MS = 1000
+const COPY_BYTES = 1024 * 1024
+
+export function lockFile(recording: Recording): string {
+  return join(recording.folder, 'lock')
+}
+
+/** The caller holds the recording's lock. */
+export function openLogFile(recording: Recording): LogFile {
+  const snapshot = loadSnapshot(recording)
+  const open = (): number => openSync(recording.logFile, 'a+', PRIVATE_FILE)
+  let fd = open()
+  let indexedSeq = snapshot.state.seq
+  let indexTimer: NodeJS.Timeout | undefined
+
+  /** The open file outlives its deletion, so it can be put back whole. */
+  function restore(): void {
+    saveMeta(recording)
+    const restored = open()
+    ftruncateSync(restored)
+    const buffer = Buffer.allocUnsafe(COPY_BYTES)
+    for (let at = 0, read = 1; read > 0; at += read) {
+      read = readSync(fd, buffer, 0, COPY_BYTES, at)
+      writeAll(restored, buffer.subarray(0, read))
+    }
+    closeSync(fd)
+    fd = restored
+  }
+
+  function refresh(): void {
+    const { nlink, size } = fstatSync(fd)
+    if (nlink === 0) restore()
+    if (size <= snapshot.offset) return
+    catchUp(recording, snapshot)
+    if (size <= snapshot.offset) return
+    // A crash tore the last line. Ending it keeps it for a person to see, and apart from the next.
+    writeAll(fd, Buffer.from('\n'))
+    catchUp(recording, snapshot)
+  }
+
+  function index(): void {
+    indexTimer = undefined
+    indexedSeq = snapshot.state.seq
+    saveIndex(recording, snapshot)
+  }
+
+  return {
+    state: snapshot.state,
+    size: () => snapshot.offset,
+    refresh() {
+      try {
+        refresh()
+      } catch (error) {
+        throw writeFailure(error)
+      }
+    },
+    write(text) {
+      const bytes = Buffer.from(text)
+      try {
+        writeAll(fd, bytes)
+      } catch (error) {
+        takeBack(fd, snapshot.offset)
+        throw writeFailure(error)
+      }
+      snapshot.offset += bytes.length
+      if (!indexTimer) {
+        const indexIfDue = (): void => {
+          indexTimer = undefined
+          if (snapshot.state.seq - indexedSeq >= INDEX_EVERY_LINES / 4) index()
+        }
+        indexTimer = setTimeout(indexIfDue, INDEX_DELAY_MS).unref()
+      }
+    },
+    close() {
+      clearTimeout(indexTimer)
+      if (snapshot.state.seq > indexedSeq) index()
+      closeSync(fd)
+    },
+  }
+}
+
+function writeAll(fd: number, bytes: Buffer): void {
+  for (let written = 0; written < bytes.length; ) written += writeSync(fd, bytes, written)
+}
+
+function takeBack(fd: number, size: number): void {
+  try {
+    ftruncateSync(fd, size)
+  } catch {
+    // The next refresh finds what is left, and treats it as a crash would have.
+  }
+}

@@ -1,0 +1,116 @@
+import { createHash } from 'node:crypto'
+import { existsSync, realpathSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import { TaplineError } from '../errors.ts'
+import { makePrivateFolder, readJson, writeAtomically } from './files.ts'
+import { homes, writableHome } from './home.ts'
+import { acquireLock, type Lock } from './lock.ts'
+import {
+  createRecording,
+  findRecording,
+  isRecordingId,
+  listRecordings,
+  newRecordingId,
+  type Recording,
+} from './recordings.ts'
+
+/** Which session a caller means: the one it names, else its project's. */
+export interface Place {
+  cwd: string
+  session?: string | undefined
+}
+
+interface Pointer {
+  session: string
+  savedAt: number
+  /** `stop` was run, so the next `start` makes a new session. */
+  ended: boolean
+}
+
+const PROJECT_LOCK_WAIT_MS = 60_000
+
+/** The git root, else the working folder. */
+export function projectRoot(cwd: string): string {
+  const start = realpathSync.native(cwd)
+  for (let folder = start; ; folder = dirname(folder)) {
+    if (existsSync(join(folder, '.git'))) return folder
+    if (dirname(folder) === folder) return start
+  }
+}
+
+function projectFile(home: string, root: string, extension: string): string {
+  return join(home, 'projects', createHash('sha256').update(root).digest('hex').slice(0, 24) + extension)
+}
+
+export function readPointer(root: string): Pointer | undefined {
+  return homes()
+    .flatMap((home) => readJson<Pointer>(projectFile(home, root, '.json')) ?? [])
+    .filter((pointer) => isRecordingId(pointer.session ?? ''))
+    .sort((a, b) => b.savedAt - a.savedAt)[0]
+}
+
+export function savePointer(root: string, session: string, ended = false): void {
+  const file = projectFile(writableHome(), root, '.json')
+  const savedAt = Math.max(Date.now(), (readPointer(root)?.savedAt ?? 0) + 1)
+  makePrivateFolder(dirname(file))
+  writeAtomically(file, JSON.stringify({ root, session, ended, savedAt }))
+}
+
+/** Held while a session is chosen and its relay launched, so that commands run at once agree on one. */
+export function lockProject(root: string): Promise<Lock> {
+  const file = projectFile(writableHome(), root, '.lock')
+  makePrivateFolder(dirname(file))
+  return acquireLock(file, { role: 'command', waitMs: PROJECT_LOCK_WAIT_MS })
+}
+
+export function findSession({ cwd, session }: Place): Recording | undefined {
+  if (session !== undefined) return findRecording(session)
+  const pointer = readPointer(projectRoot(cwd))
+  return pointer && findRecording(pointer.session)
+}
+
+/** A session may be named by the start of its id. */
+export function requireSession(place: Place): Recording {
+  const found = findSession(place)
+  if (found) return found
+  const { session } = place
+  if (session === undefined) {
+    throw new TaplineError('no_session', 'This project has no session yet.', 'Run `tapline start <port>`.')
+  }
+  const matches = listRecordings().filter(({ id }) => id.startsWith(session))
+  const only = matches.length === 1 && matches[0] && findRecording(matches[0].id)
+  if (only) return only
+  const [code, message] = matches.length
+    ? ['ambiguous_session', `${matches.length} sessions start with ${session}.`]
+    : ['unknown_session', `There is no session ${session}.`]
+  throw new TaplineError(code, message, 'Run `tapline sessions list` to see their names.')
+}
+
+export function createSession(root: string, id = newRecordingId(basename(root))): Recording {
+  const recording = createRecording({ id, name: basename(root) || id, type: 'debug', root })
+  savePointer(root, id)
+  return recording
+}
+
+export function checkOwner(recording: Recording, root: string): void {
+  const { type, root: owner } = recording.meta
+  if (type === 'debug' && (!owner || owner === root)) return
+  throw new TaplineError(
+    'session_taken',
+    `The session ${recording.id} ${type === 'debug' ? `belongs to ${owner}` : 'is an agent’s run'}.`,
+    'Choose another name, or leave out --session.',
+  )
+}
+
+/** For what can come before any `start`, such as `observe` and `note`. */
+export async function ensureSession(place: Place): Promise<Recording> {
+  const found = findSession(place)
+  if (found) return found
+  const root = projectRoot(place.cwd)
+  const lock = await lockProject(root)
+  try {
+    return findSession(place) ?? createSession(root, place.session)
+  } finally {
+    lock.release()
+  }
+}

@@ -1,0 +1,133 @@
+import { randomBytes } from 'node:crypto'
+import { cpSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { TaplineError, UsageError } from '../errors.ts'
+import { makePrivateFolder, PRIVATE_FILE, readJson, writeAtomically } from './files.ts'
+import { homes, writableHome, writeRefusal } from './home.ts'
+
+export const FORMAT = 1
+
+export interface Meta {
+  format: number
+  id: string
+  name: string
+  type: 'debug' | 'agent' | 'conversation'
+  createdAt: string
+  /** The project that it belongs to. */
+  root?: string
+  /** It was imported, and takes no new lines. */
+  readOnly?: boolean
+}
+
+export interface Recording {
+  id: string
+  home: string
+  folder: string
+  logFile: string
+  meta: Meta
+}
+
+export function isRecordingId(id: string): boolean {
+  return /^[\w.-]{1,128}$/.test(id) && !/^\.+$/.test(id)
+}
+
+export function checkRecordingId(id: string): string {
+  if (isRecordingId(id)) return id
+  throw new UsageError(
+    'bad_session',
+    `${JSON.stringify(id.slice(0, 140))} is not a session name.`,
+    'Use up to 128 letters, digits, dots, dashes and underscores, such as checkout-bug.',
+  )
+}
+
+/** A readable id that no other recording has. */
+export function newRecordingId(name: string): string {
+  const slug = name
+    .toLowerCase()
+    .replace(/[^a-z\d]+/g, '-')
+    .slice(0, 24)
+    .replace(/^-|-$/g, '')
+  return `${slug || 'session'}-${randomBytes(4).toString('hex')}`
+}
+
+export function checkFormat(format: unknown, what: string): void {
+  if (typeof format !== 'number' || format <= FORMAT) return
+  throw new TaplineError(
+    'newer_format',
+    `${what} has format ${format}, and this Tapline reads up to format ${FORMAT}.`,
+    'Update Tapline to open it.',
+  )
+}
+
+function at(home: string, meta: Meta): Recording {
+  const folder = join(home, 'recordings', meta.id)
+  return { id: meta.id, home, folder, logFile: join(folder, 'events.ndjson'), meta }
+}
+
+/** Opens it whatever its format, and even if `meta.json` is damaged: the lines are what matters. */
+export function recordingIn(home: string, id: string): Recording | undefined {
+  const folder = join(home, 'recordings', id)
+  const log = statSync(join(folder, 'events.ndjson'), { throwIfNoEntry: false })
+  if (!log) return undefined
+  const fallback: Meta = { format: FORMAT, id, name: id, type: 'debug', createdAt: log.mtime.toISOString() }
+  return at(home, { ...fallback, ...readJson<Meta>(join(folder, 'meta.json')), id })
+}
+
+export function logSize(recording: Recording): number {
+  return statSync(recording.logFile, { throwIfNoEntry: false })?.size ?? 0
+}
+
+/** A sandbox may have carried a recording on in its temporary home. The longer copy is the later one. */
+function longestCopy(id: string): Recording | undefined {
+  const copies = homes().flatMap((home) => recordingIn(home, id) ?? [])
+  return copies.sort((a, b) => logSize(b) - logSize(a))[0]
+}
+
+export function findRecording(id: string): Recording | undefined {
+  const recording = longestCopy(checkRecordingId(id))
+  checkFormat(recording?.meta.format, `The recording ${id}`)
+  return recording
+}
+
+/** Newest first. */
+export function listRecordings(): Recording[] {
+  const folders = homes().map((home) => join(home, 'recordings'))
+  const ids = new Set(folders.flatMap((folder) => (existsSync(folder) ? readdirSync(folder) : [])))
+  return [...ids]
+    .filter(isRecordingId)
+    .flatMap((id) => longestCopy(id) ?? [])
+    .sort((a, b) => String(b.meta.createdAt).localeCompare(a.meta.createdAt))
+}
+
+export function createRecording(about: Omit<Meta, 'format' | 'createdAt'>, home = writableHome()): Recording {
+  const recording = at(home, { format: FORMAT, createdAt: new Date().toISOString(), ...about })
+  saveMeta(recording)
+  writeFileSync(recording.logFile, '', { flag: 'a', mode: PRIVATE_FILE })
+  return recording
+}
+
+export function saveMeta({ folder, meta }: Recording): void {
+  writeAtomically(join(makePrivateFolder(folder), 'meta.json'), `${JSON.stringify(meta, null, 2)}\n`)
+}
+
+export function filesFolder(recording: Recording): string {
+  return join(recording.folder, 'files')
+}
+
+/** The recording where it can be written. If it lies where this process may not write, it is carried on in a copy. */
+export function writableCopy(recording: Recording): Recording {
+  if (recording.meta.readOnly) {
+    throw new TaplineError(
+      'read_only',
+      `${recording.id} was imported, so it is read-only.`,
+      'Leave out --session to work in this project’s own session.',
+    )
+  }
+  if (!writeRefusal(recording.folder)) return recording
+  const copy = at(writableHome(), recording.meta)
+  if (copy.folder === recording.folder) return recording
+  rmSync(copy.folder, { recursive: true, force: true })
+  const filter = (source: string): boolean => basename(source) !== 'lock'
+  cpSync(recording.folder, makePrivateFolder(copy.folder), { recursive: true, filter })
+  return copy
+}

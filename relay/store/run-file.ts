@@ -1,0 +1,50 @@
+import { randomBytes } from 'node:crypto'
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
+import type { RelayConfig } from '../config.ts'
+import { makePrivateFolder, readJson, writeAtomically } from './files.ts'
+import type { Recording } from './recordings.ts'
+
+export interface Secrets {
+  control: string
+  pairing: string
+  report: string
+}
+
+/** What is not history, and so stays out of the recording. */
+export interface Run {
+  secrets: Secrets
+  config: RelayConfig
+  /** The secrets are new, which is yet to be announced as a change of address. */
+  rotated?: boolean
+  /** Set by the relay once it listens. A new relay tries the same ports first. */
+  listening?: { pid: number; instance: string; port: number; devicePort: number; inbox?: string }
+}
+
+type Located = Pick<Recording, 'home' | 'id'>
+
+export function newSecrets(): Secrets {
+  const secret = (): string => randomBytes(16).toString('base64url')
+  return { control: secret(), pairing: secret(), report: secret() }
+}
+
+export function runFolder({ home, id }: Located): string {
+  return join(home, 'run', id)
+}
+
+/** A damaged run file counts as none. */
+export function readRun(recording: Located): Run | undefined {
+  const run = readJson<Run>(join(runFolder(recording), 'run.json'))
+  const secrets = [run?.secrets?.control, run?.secrets?.pairing, run?.secrets?.report]
+  const isWhole = secrets.every((secret) => /^[\w-]{22,}$/.test(secret ?? ''))
+  return isWhole && run?.config?.exposure && run.config.app ? run : undefined
+}
+
+export function saveRun(recording: Located, run: Run): void {
+  writeAtomically(join(makePrivateFolder(runFolder(recording)), 'run.json'), JSON.stringify(run))
+}
+
+/** Destroys the secrets, and the QR image that holds one. */
+export function deleteRun(recording: Located): void {
+  rmSync(runFolder(recording), { recursive: true, force: true, maxRetries: 5 })
+}

@@ -1,0 +1,67 @@
+import { createHash } from 'node:crypto'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { emptyState, foldLine, STATE_VERSION, type State } from '../attempts/state.ts'
+import { writeAtomically } from './files.ts'
+import { parseLine } from './line.ts'
+import { readChunks, readChunksBackwards, textLines } from './reader.ts'
+import type { Recording } from './recordings.ts'
+
+/** The state that the lines up to `offset` fold to. On disk it is the index, which is only a cache. */
+export interface Snapshot {
+  state: State
+  offset: number
+}
+
+/** Folding fewer lines than this is quicker than saving the result. */
+export const INDEX_EVERY_LINES = 1000
+
+/** Ties an index to its own text and to the last line that it covers, so damage to either is noticed. */
+function seal(recording: Recording, offset: number, json: string): string {
+  const [tail] = readChunksBackwards(recording.logFile, offset)
+  const hash = createHash('sha1').update(`${STATE_VERSION} ${offset} ${json}`)
+  return hash.update(tail?.subarray(-1024) ?? '').digest('hex')
+}
+
+function readIndex(recording: Recording): Snapshot | undefined {
+  try {
+    const [head = '', json = ''] = readFileSync(join(recording.folder, 'index'), 'utf8').split('\n')
+    const [offset, saved] = [Number.parseInt(head, 10), head.split(' ')[1]]
+    return saved === seal(recording, offset, json) ? { offset, state: JSON.parse(json) } : undefined
+  } catch {
+    return undefined
+  }
+}
+
+export function saveIndex(recording: Recording, { state, offset }: Snapshot): void {
+  try {
+    const json = JSON.stringify(state)
+    writeAtomically(join(recording.folder, 'index'), `${offset} ${seal(recording, offset, json)}\n${json}`)
+  } catch {
+    // A reader may have no right to write, and nothing depends on the index.
+  }
+}
+
+/** Folds what has been written since the snapshot into it. */
+export function catchUp(recording: Recording, snapshot: Snapshot): void {
+  for (const { bytes, end } of readChunks(recording.logFile, snapshot.offset)) {
+    for (const text of textLines(bytes)) {
+      const line = parseLine(text)
+      if (line) foldLine(snapshot.state, line)
+      else if (text.trim()) snapshot.state.torn++
+    }
+    snapshot.offset = end
+  }
+}
+
+export function loadSnapshot(recording: Recording): Snapshot {
+  const snapshot = readIndex(recording) ?? { state: emptyState(), offset: 0 }
+  const indexed = snapshot.state.seq
+  catchUp(recording, snapshot)
+  if (snapshot.state.seq - indexed >= INDEX_EVERY_LINES) saveIndex(recording, snapshot)
+  return snapshot
+}
+
+export function loadState(recording: Recording): State {
+  return loadSnapshot(recording).state
+}

@@ -1,0 +1,47 @@
+import { headBytes } from '../../probes/core/text.ts'
+import { fieldsOf, type Line } from '../store/line.ts'
+import { clockTime, formatRow, summariseLine } from './event.ts'
+import { clip, paragraph, plain } from './plain.ts'
+
+const MAX_DATA_BYTES = 12_000
+const MAX_STACK_LINES = 20
+
+/** Everything about one line. What came from a device is indented, so it cannot pass for our own words. */
+export function renderDetail(line: Line & { image?: string }): string {
+  const { attempt, device, stream, n, loc, frames, code, stack, image } = line
+  const about = [
+    attempt && `attempt ${attempt}`,
+    device && `device ${device}`,
+    stream && `stream ${stream} #${n}`,
+  ].filter(Boolean)
+  const { stack: ownStack, ...rest } = fieldsOf(line.data)
+  const data =
+    JSON.stringify(ownStack !== undefined && ownStack === stack ? rest : line.data, null, 2) ?? 'null'
+  const shown = headBytes(data, MAX_DATA_BYTES)
+  const mapped = (frames ?? (loc ? [loc] : [])).map(
+    ({ file, line, column, fn }) => `  at ${clip(`${fn ? `${fn} ` : ''}${file}`, 300)}:${line}:${column}`,
+  )
+  const raw = (stack?.split('\n') ?? [])
+    .slice(0, MAX_STACK_LINES)
+    .map((frame) => `  ${clip(frame.trim(), 300)}`)
+  return paragraph(
+    formatRow(line, clockTime(line.at), summariseLine(line)),
+    about.length > 0 && plain(about.join(', ')),
+    image && `Image: ${plain(image)}`,
+    ...(code && loc ? codeFrame(code, loc) : []),
+    ...(mapped.length > 0 ? mapped : raw.length > 0 ? ['Stack (not mapped to the source):', ...raw] : []),
+    data !== 'null' && paragraph('Data:', ...shown.split('\n').map((row) => `  ${plain(row)}`)),
+    shown.length < data.length && `Cut at ${MAX_DATA_BYTES} bytes. Add --json for all of it.`,
+  )
+}
+
+function codeFrame({ firstLine, lines }: NonNullable<Line['code']>, loc: NonNullable<Line['loc']>): string[] {
+  const width = String(firstLine + lines.length).length
+  return lines.flatMap((text, index) => {
+    const isHit = firstLine + index === loc.line
+    const row = `${isHit ? '>' : ' '} ${String(firstLine + index).padStart(width)} | ${plain(text.replaceAll('\t', ' '))}`
+    return isHit && loc.column <= text.length + 1
+      ? [row, `  ${' '.repeat(width)} | ${' '.repeat(Math.max(0, loc.column - 1))}^`]
+      : row
+  })
+}

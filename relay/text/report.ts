@@ -1,0 +1,112 @@
+import type { Evidence, Reason } from '../attempts/attempt.ts'
+import type { AttemptReport, Progress } from '../attempts/report.ts'
+import { digest } from './digest.ts'
+import { clip, paragraph, plural, quote } from './plain.ts'
+
+const MAX_BYTES = 4000
+const FOOTER_BYTES = 330
+
+const REASONS: Record<Reason, string> = {
+  gap: 'some were lost',
+  paused: 'recording was paused',
+  not_flushed: 'a phone did not confirm that it had sent everything',
+  address_changed: 'the address changed, stranding what was unsent',
+}
+
+export function renderReport(report: AttemptReport, focus?: string): string {
+  const { attempt, state, timeline, origin, expected, preexisting, kinds } = report
+  if (state === 'cancelled') return `${attempt} was cancelled.`
+  if (report.progress) return pendingText(report, report.progress)
+
+  const head = paragraph(
+    `${attempt} ${report.result} (${answerer(report)}). ${evidenceText(report.evidence, expected.length)}`,
+    report.note && `Note: ${quote(report.note, 600)}`,
+    report.outcome && clip(report.outcome, 500),
+    report.explanation && clip(report.explanation, 450),
+    report.proxy && clip(report.proxy, 300),
+  )
+  const bytes = MAX_BYTES - Buffer.byteLength(head) - FOOTER_BYTES
+  const { rows, shown } = digest(timeline, { bytes, origin, expected, preexisting, focus })
+  const leftOut = Object.entries(kinds)
+    .map(([kind, count]) => [kind, count - (shown.get(kind) ?? 0)] as const)
+    .filter(([, count]) => count > 0)
+    .map(([kind, count]) => `${count} ${kind}`)
+  return paragraph(
+    head,
+    ...rows,
+    leftOut.length > 0 &&
+      `Left out: ${leftOut.join(', ')}. See tapline logs --attempt ${attempt}, or await ${attempt} --focus <text>.`,
+    `Next: ${nextStep(report)}`,
+  )
+}
+
+function answerer({ via, device, automated }: AttemptReport): string {
+  if (via === 'device')
+    return `answered on ${clip(device ?? 'a phone', 90)}${automated ? ', by an automated browser' : ''}`
+  return via === 'chat'
+    ? 'relayed from chat'
+    : via === 'viewer'
+      ? 'answered in the viewer'
+      : 'run by the agent'
+}
+
+export function evidenceText(
+  { complete, reasons, events, lost, missing, unexpected }: Evidence,
+  expected: number,
+): string {
+  const names = (probes: string[]): string => clip(probes.join(', '), 160)
+  const counts = [
+    plural(events, 'event'),
+    lost > 0 && `${lost} lost`,
+    expected > 0 && `${expected - missing.length} of ${expected} expected probes`,
+  ]
+  const state = complete
+    ? 'complete'
+    : `INCOMPLETE (${reasons.map((reason) => `${reason}: ${REASONS[reason]}`).join('; ')})`
+  return [
+    `Evidence ${state}: ${counts.filter(Boolean).join(', ')}.`,
+    missing.length > 0 && `Missing: ${names(missing)}.`,
+    unexpected.length > 0 && `Fired, though expected absent: ${names(unexpected)}.`,
+  ]
+    .filter(Boolean)
+    .join(' ')
+}
+
+function nextStep({ attempt, result, trigger, wider }: AttemptReport): string {
+  const isPerson = trigger === 'checkpoint' || trigger === 'report'
+  if (result === 'autopilot')
+    return 'this is no verdict. Verify it yourself with tapline observe, browse or replay'
+  if (wider) return 'tapline verdict'
+  if (result === 'passed') return 'tapline observe --wider -- <the project’s tests>, then tapline verdict'
+  if (result === 'reproduced' || result === 'failed') {
+    const again = isPerson
+      ? `tapline checkpoint --again ${attempt} --phase post-fix`
+      : 'the same with --phase post-fix'
+    return `tapline show <seq> for detail; after the fix, ${again}`
+  }
+  return result === 'captured'
+    ? 'tapline show <seq> for detail'
+    : 'change the steps or the probes before you try again'
+}
+
+function pendingText({ attempt, pairUrl }: AttemptReport, progress: Progress): string {
+  const { relay, addressChanged, answered, seen, started, events, devices } = progress
+  const card = answered
+    ? 'answered, and the last events are on their way'
+    : started
+      ? 'the person has started'
+      : seen
+        ? 'the card is on the phone'
+        : 'no phone has shown the card'
+  const phones = devices.map(
+    ({ name, state }) => `${clip(name, 40)} is ${state === 'background' ? 'in the background' : state}`,
+  )
+  return paragraph(
+    `${attempt} is still pending: ${card}, ${plural(events, 'event')} so far. ${phones.slice(0, 5).join(', ') || 'No phone is paired'}.`,
+    addressChanged && 'The address has changed, so the phone must scan again. The checkpoint carries over.',
+    pairUrl && `Ask the person to open ${pairUrl} (tapline qr shows it as a code).`,
+    relay
+      ? `Pending is not an answer. Next: tapline await ${attempt}`
+      : 'The relay is not running, so no phone can answer. Next: tapline start',
+  )
+}

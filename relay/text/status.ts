@@ -1,0 +1,66 @@
+import type { DeviceStatus } from '../attempts/presence.ts'
+import type { RelayStatus, Status } from '../operations/status.ts'
+import { clip, paragraph, plural, quote } from './plain.ts'
+
+export function deviceLabel({ name, browser }: Pick<DeviceStatus, 'name' | 'browser'>): string {
+  return clip(`${name}, ${browser}`, 90)
+}
+
+function addressText({ tunnel, pairUrl, target }: RelayStatus): string {
+  const serving = target ? `Serving ${target}` : 'No dev server is proxied (give `tapline start` its port)'
+  if (tunnel.state === 'failed') return `${serving}. The relay runs, but the tunnel does not.`
+  if (!pairUrl) return `${serving}. The tunnel is still starting${tunnel.reason ? `: ${tunnel.reason}` : '.'}`
+  const warning = tunnel.reason && `Warning: ${tunnel.reason} ${tunnel.hint ?? ''}`.trim()
+  return paragraph(
+    `${serving}${tunnel.state === 'off' ? '' : `. Tunnel ${tunnel.state}`}.`,
+    warning,
+    `Pairing link: ${pairUrl}`,
+  )
+}
+
+function nextStep({ checkpoint, tunnel, devices }: RelayStatus): string | undefined {
+  if (tunnel.state === 'failed') return undefined
+  if (tunnel.state === 'starting') return 'tapline status'
+  if (checkpoint) return `tapline await ${checkpoint.attempt}`
+  const ask = 'tapline checkpoint --phase pre-fix --title "…" --step "…"'
+  return devices.some((device) => device.state === 'connected') ? ask : `tapline await --device, or ${ask}`
+}
+
+/** `extra` goes before the next step. */
+export function renderStatus(status: Status, extra?: string): string {
+  const { session, events, checkpoint, attempts, torn } = status
+  const history = paragraph(
+    checkpoint && `Open checkpoint: ${checkpoint.attempt} ${checkpoint.phase} ${quote(checkpoint.title)}`,
+    attempts.length > 0 &&
+      `Attempts: ${attempts.map(({ attempt, phase, result, state }) => `${attempt} ${phase} ${result ?? state}`).join('; ')}`,
+    torn > 0 && `Skipped ${plural(torn, 'torn line')} in the recording.`,
+  )
+  if (!status.running) return paragraph(`Session ${session}: ${plural(events, 'event')}.`, history)
+  const next = nextStep(status)
+  return paragraph(
+    `Session ${session}: ${plural(events, 'event')}. ${addressText(status)}`,
+    status.warning && `Warning: ${status.warning}`,
+    status.full &&
+      'The recording is full: only answers are still stored. Begin another with `tapline start --new`.',
+    ...status.devices
+      .slice(0, 5)
+      .map((device) => `Device: ${deviceLabel(device)}, ${device.state}${device.paused ? ', paused' : ''}`),
+    ...status.refusals.map(({ path, reason }) => `Refused ${clip(path, 80)}: ${reason}`),
+    history,
+    extra,
+    next && `Next: ${next}`,
+  )
+}
+
+export function renderStarted(status: RelayStatus, { forAgent = true } = {}): string {
+  const { qrFile, tellUser, localUrl, session, logDir, logFile, healthUrl, reportUrl, pairUrl } = status
+  return renderStatus(
+    status,
+    paragraph(
+      forAgent && qrFile && `QR image: ${qrFile}`,
+      forAgent && pairUrl && `Tell the user: ${tellUser}`,
+      reportUrl && `Report address, for an app that is not proxied: ${reportUrl}`,
+      `LOG_SERVER_URL=${localUrl}\nSESSION_ID=${session}\nLOG_DIR=${logDir}\nLOG_FILE=${logFile}\nHEALTH_URL=${healthUrl}`,
+    ),
+  )
+}
