@@ -6,7 +6,7 @@ const TEXT = {
   'pre-fix': ['Can you make it happen?', '能复现这个问题吗？'],
   'post-fix': ['Is it fixed now?', '现在修好了吗？'],
   start: ['Start', '开始'],
-  startHint: ['Do the steps, then tap the badge to answer.', '按步骤操作后，点右下角的标记回答。'],
+  startHint: ['Do the steps, then answer from the badge in the corner.', '按步骤操作后，点右下角的标记回答。'],
   question: ['What happened?', '结果如何？'],
   captured: ['Done', '已完成'],
   not_triggered: ['Didn’t happen', '没有发生'],
@@ -26,7 +26,7 @@ const TEXT = {
   here: ['✓ Received. Thank you!', '✓ 已收到，谢谢！'],
   elsewhere: ['Already answered elsewhere.', '已在别处回答。'],
   cancelled: ['This request was withdrawn.', '这个请求已取消。'],
-  idle: ['Nothing to do right now', '暂时没有任务'],
+  idle: ['Did something go wrong?', '遇到问题了吗？'],
   report: ['It just happened', '刚刚出问题了'],
   recorded: [
     'The developer gets your taps and this page’s logs, errors and requests. Keystrokes and passwords are not recorded.',

@@ -36,7 +36,7 @@ export function drawPanel({
   const { card, started, sending, receipt, paused, link } = model.state
   const soft = `margin:0 0 8px;font-size:13px;color:${theme.soft};`
   const rule = `padding:8px 0 0;border-top:${BORDER};`
-  const boxed = `min-height:44px;padding:8px;border-radius:10px;border:${BORDER};color:inherit;background:`
+  const boxed = `min-height:44px;padding:10px;border-radius:10px;border:${BORDER};color:inherit;background:`
   // Under 16px, iOS zooms the page when a field is tapped.
   const field = `${boxed}none;font:inherit;font-size:16px;display:block;width:100%;height:44px;margin:0;resize:none`
   const solid = `${boxed}${WELL};flex:1;font-weight:600;`
