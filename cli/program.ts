@@ -1,6 +1,7 @@
 import { Command } from 'commander'
 import { version } from '../package.json'
 import { addCheckpointCommands } from './commands/checkpoints.ts'
+import { addDemoCommand } from './commands/demo.ts'
 import { addDeviceCommands } from './commands/devices.ts'
 import { addReadingCommands } from './commands/reading.ts'
 import { addRelayCommands } from './commands/relay.ts'
@@ -16,6 +17,7 @@ export function createProgram(): Command {
       subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`,
     })
   addRelayCommands(program.commandsGroup('The relay:'))
+  addDemoCommand(program)
   addCheckpointCommands(program.commandsGroup('Ask the person:'))
   addReadingCommands(program.commandsGroup('Read:'))
   addDeviceCommands(program.commandsGroup('Look at the phone:'))

@@ -99,7 +99,7 @@ async function chooseSession(input: StartInput, caller: Caller): Promise<Recordi
   if (caller.session === undefined && current) {
     if (!input.new && !readPointer(root)?.ended) return current
     // No command would find its relay again.
-    await stopSession(current)
+    if (current.meta.root === root) await stopSession(current)
   }
   return createSession(root, caller.session)
 }
