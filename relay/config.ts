@@ -16,7 +16,7 @@ export interface RelayConfig {
 
 export interface AppConfig {
   target?: Target
-  /** Other ports or origins that the app calls. */
+  /** The origins of other servers that the app calls. */
   map: string[]
   /** Folders with the source maps of a built app. */
   maps: string[]

@@ -1,15 +1,18 @@
 import { randomUUID } from 'node:crypto'
-import { existsSync, rmSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync } from 'node:fs'
 import type { Server } from 'node:http'
 import type { Socket } from 'node:net'
 import { join } from 'node:path'
+import { builtPath } from './assets.ts'
 import { openCheckpoint } from './attempts/attempt.ts'
 import { listDevices } from './attempts/presence.ts'
 import { readLimits } from './limits.ts'
 import { serveInbox } from './operations/inbox.ts'
 import type { Desk, LiveRelay } from './operations/operation.ts'
 import { performNamed } from './operations/registry.ts'
-import { describeRelay, type Refused, type RelayStatus } from './operations/status.ts'
+import { describeRelay, type RelayStatus } from './operations/status.ts'
+import { parseMapping } from './proxy/mappings.ts'
+import { createProxyNotes } from './proxy/notes.ts'
 import { createProxy } from './proxy/proxy.ts'
 import { startCloser } from './server/closer.ts'
 import { createDeviceListener } from './server/device.ts'
@@ -27,7 +30,6 @@ import { deleteRun, type Run, runFolder, saveRun } from './store/run-file.ts'
 import { openTunnel, type Tunnel, type TunnelStatus } from './tunnel/tunnel.ts'
 
 const TICK_MS = 1000
-const MAX_REFUSALS = 5
 
 /** Why a relay ends. Only `stopped` and `idle` destroy the secrets. */
 export type Ending = 'stopped' | 'idle' | 'restarting' | 'interrupted'
@@ -46,11 +48,12 @@ export async function startRelay(recording: Recording, run: Run): Promise<Relay>
   const journal = createJournal(file, Object.values(secrets))
   const { state } = journal
   const origins = new Set<string>()
-  const refusals: Refused[] = []
+  const notes = createProxyNotes()
   let tunnel: Tunnel | undefined
   let activeAt = journal.now()
 
-  const ownPorts = (): number[] => (run.listening ? [run.listening.port, run.listening.devicePort] : [])
+  const ownPorts = (): number[] =>
+    run.listening ? [run.listening.port, run.listening.devicePort, ...(tunnel?.ports() ?? [])] : []
   const locator = createLocator({
     root: recording.meta.root ?? process.cwd(),
     target: () => config.app.target,
@@ -60,11 +63,15 @@ export async function startRelay(recording: Recording, run: Run): Promise<Relay>
   })
   const proxy = createProxy({
     target: () => config.app.target,
+    mapped: () => config.app.map.map(parseMapping),
+    keepHost: () => config.app.keepHost,
+    shim: () => readFileSync(builtPath('assets/shim.js'), 'utf8'),
     probePath: `/__tapline/${secrets.report}/probe.js`,
     secrets: Object.values(secrets),
     ownPorts,
     onServed: locator.noteServed,
-    onRefused: (refusal) => refusals.splice(0, refusals.push(refusal) - MAX_REFUSALS),
+    onRefused: notes.noteRefusal,
+    onChanged: notes.noteChange,
   })
   const services = createServices({
     ...{ recording, journal, secrets, config, limits, instance, locate: locator.locate },
@@ -73,7 +80,11 @@ export async function startRelay(recording: Recording, run: Run): Promise<Relay>
       activeAt = journal.now()
     },
   })
-  const closer = startCloser({ journal, hub: services.hub, proxyNote: () => undefined })
+  const closer = startCloser({
+    journal,
+    hub: services.hub,
+    proxyNote: ({ answer }) => notes.bearingOn(answer?.result),
+  })
 
   let stop: Relay['stop'] = () => {}
   const stopping = new Promise<Ending>((resolve) => {
@@ -87,7 +98,7 @@ export async function startRelay(recording: Recording, run: Run): Promise<Relay>
       state,
       tunnel: services.tunnel(),
       devices: devices(),
-      refusals,
+      refusals: notes.refusals(),
       full: services.isFull(),
     })
   const live: LiveRelay = {
@@ -97,6 +108,7 @@ export async function startRelay(recording: Recording, run: Run): Promise<Relay>
     heardFrom: closer.heardFrom,
     ask: (command, device) => askPage(services, command, device),
     configure(app) {
+      if (app.target?.origin !== config.app.target?.origin) notes.forgetChanges()
       config.app = app
       saveRun(recording, run)
     },
@@ -110,7 +122,7 @@ export async function startRelay(recording: Recording, run: Run): Promise<Relay>
   }
 
   const local = createLocalListener(services, { status, perform })
-  const device = createDeviceListener(services, proxy)
+  const device = createDeviceListener(services, proxy, notes.noteRefusal)
   const closeListeners = trackConnections([local, device])
   const last = run.listening
   const port = await listen(local, {

@@ -3,6 +3,7 @@ import { resolve } from 'node:path'
 import * as z from 'zod'
 import type { RelayConfig } from '../config.ts'
 import { UsageError } from '../errors.ts'
+import { parseMapping } from '../proxy/mappings.ts'
 import { parseTarget } from '../proxy/target.ts'
 import type { Exposure } from '../tunnel/tunnel.ts'
 import { names, port, seconds, text } from './inputs.ts'
@@ -79,7 +80,10 @@ export function configOf(input: StartInput, cwd: string, last?: RelayConfig): Re
     maskKeys: union(last?.maskKeys, input.maskKey),
     app: {
       target: input.target ? parseTarget(input.target) : last?.app.target,
-      map: union(last?.app.map, input.map),
+      map: union(
+        last?.app.map,
+        input.map?.map((typed) => parseMapping(typed).origin),
+      ),
       maps: union(
         last?.app.maps,
         input.maps?.map((folder) => mapFolder(folder, cwd)),

@@ -5,6 +5,7 @@ import { type Attempt, openCheckpoint } from '../attempts/attempt.ts'
 import type { DeviceStatus } from '../attempts/presence.ts'
 import type { State } from '../attempts/state.ts'
 import type { Problem } from '../errors.ts'
+import type { Refused } from '../proxy/notes.ts'
 import { requireSession } from '../store/project.ts'
 import type { Recording } from '../store/recordings.ts'
 import { type Run, runFolder } from '../store/run-file.ts'
@@ -27,15 +28,12 @@ interface SessionStatus {
   error?: Problem
 }
 
-export interface Refused {
-  path: string
-  reason: string
-}
-
 export interface RelayStatus extends SessionStatus {
   running: true
   pid: number
   target?: string
+  /** The origins listed with `--map`. */
+  mapped: string[]
   localUrl: string
   healthUrl: string
   feedUrl: string
@@ -85,6 +83,7 @@ export function describeRelay({ recording, run, state, ...facts }: RelayFacts): 
     running: true,
     pid: process.pid,
     target: config.app.target?.origin,
+    mapped: config.app.map,
     localUrl,
     healthUrl: `${localUrl}/health`,
     feedUrl: `ws://127.0.0.1:${listening?.port}/feed?token=${secrets.control}`,

@@ -1,9 +1,14 @@
 import type { ServerResponse } from 'node:http'
 import { PAUSE_PATH, SHIM_PATH } from '../../probes/core/shim-wire.ts'
-import { shimRoutes } from './mappings.ts'
+import { findMapped, shimRoutes } from './mappings.ts'
 import type { Route } from './route.ts'
 
 const PAUSE_MS = 200
+
+/** Whether a path under `/__tapline/` is the proxy's, and so is opened by the pairing cookie. */
+export function isShimPath(path: string): boolean {
+  return path === SHIM_PATH || path === PAUSE_PATH || findMapped(path, []) !== undefined
+}
 
 /** Answers a request for one of the shim's scripts, and gives false for any other. */
 export function serveShim(res: ServerResponse, route: Route, shim: () => string): boolean {

@@ -1,7 +1,9 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
 import { openCheckpoint } from '../attempts/attempt.ts'
 import { pageLanguage } from '../proxy/page.ts'
-import type { DevServerProxy } from '../proxy/proxy.ts'
+import type { DevServerProxy, ProxyOptions } from '../proxy/proxy.ts'
+import { isShimPath } from '../proxy/shim.ts'
+import { limitStrangers } from './device-strangers.ts'
 import { isSecret, listenerOf, pathAndQuery, refuseUpgrade } from './http.ts'
 import { createPairingCookie } from './pairing.ts'
 import { noCookiesPage, noTargetPage, openingPage, unpairedPage } from './pairing-pages.ts'
@@ -11,14 +13,22 @@ import { createSyncSockets } from './sync-socket.ts'
 
 /** cloudflared keeps an idle connection for 90 s, and a request sent as we close it would be lost. */
 const KEEP_ALIVE_MS = 120_000
+/** Room for an app with many cookies. */
+const MAX_HEADER_BYTES = 64 * 1024
 const OWN_HEADERS = { 'Cache-Control': 'no-store', 'Referrer-Policy': 'no-referrer' }
 
 /** The only listener that a tunnel reaches. It has no route that reads evidence or controls the relay. */
-export function createDeviceListener(services: Services, proxy: DevServerProxy): Server {
+export function createDeviceListener(
+  services: Services,
+  proxy: DevServerProxy,
+  onRefused: ProxyOptions['onRefused'],
+): Server {
   const { secrets, config, journal } = services
   const cookie = createPairingCookie(secrets.pairing)
   const serveReport = listenerOf(createReportApp(services))
   const upgradeSync = createSyncSockets(services)
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, maxHeaderSize: MAX_HEADER_BYTES })
+  const trust = limitStrangers(server)
 
   function publicOrigin({ headers }: IncomingMessage): string {
     const { origin } = services.tunnel()
@@ -28,12 +38,20 @@ export function createDeviceListener(services: Services, proxy: DevServerProxy):
     return `${headers['x-forwarded-proto'] === 'https' ? 'https' : 'http'}://${host}`
   }
 
-  /** Which secret, if any, a path of our own holds. */
-  function door(request: IncomingMessage): 'report' | 'pairing' | 'wrong' | undefined {
-    const [, first, second, third] = pathAndQuery(request).path.split('/')
-    if (first !== '__tapline') return undefined
-    if (isSecret(second, secrets.report)) return 'report'
-    return second === 'pair' && isSecret(third, secrets.pairing) ? 'pairing' : 'wrong'
+  /** What the request's secret opens. One that has none is noted as refused. */
+  function door(request: IncomingMessage, origin: string): 'report' | 'pairing' | 'app' | undefined {
+    const { path } = pathAndQuery(request)
+    const [, first, second, third] = path.split('/')
+    const isOwn = first === '__tapline' && !isShimPath(path)
+    if (isOwn && isSecret(second, secrets.report)) return 'report'
+    if (isOwn && second === 'pair' && isSecret(third, secrets.pairing)) return 'pairing'
+    if (!isOwn && cookie.admits(request, origin)) return 'app'
+
+    // A wrong link may be a near miss of the right one, so it is not repeated.
+    if (isOwn) onRefused({ path: '/__tapline/...', reason: 'the link is wrong or out of date' })
+    else if (cookie.isOn(request)) onRefused({ path, reason: 'the request comes from another site' })
+    else onRefused({ path, reason: 'that browser is not paired' })
+    return undefined
   }
 
   function pair(request: IncomingMessage, response: ServerResponse): void {
@@ -58,12 +76,16 @@ export function createDeviceListener(services: Services, proxy: DevServerProxy):
   }
 
   function serve(request: IncomingMessage, response: ServerResponse): void {
-    const [opened, origin] = [door(request), publicOrigin(request)]
+    const origin = publicOrigin(request)
+    const opened = door(request, origin)
     const lang = (): 'en' | 'zh' => pageLanguage(request.headers['accept-language'])
-    if (opened === 'wrong' || (!opened && !cookie.admits(request, origin))) {
+    if (!opened) {
+      // So that a stranger's body is never read.
+      response.setHeader('Connection', 'close')
       sendPage(response, 401, unpairedPage(lang()))
       return
     }
+    trust(request.socket)
     // The tunnel's own checks ask for health, and must not keep an idle relay alive.
     if (!request.url?.endsWith('/health')) services.noteActivity()
     if (opened === 'report') void serveReport(request, response)
@@ -72,7 +94,7 @@ export function createDeviceListener(services: Services, proxy: DevServerProxy):
     else sendPage(response, 200, noTargetPage(lang(), `${origin}/__tapline/${secrets.report}`))
   }
 
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+  server.on('request', (request, response) => {
     try {
       serve(request, response)
     } catch (error) {
@@ -81,10 +103,12 @@ export function createDeviceListener(services: Services, proxy: DevServerProxy):
     }
   })
   return server.on('upgrade', (request, socket, head) => {
-    const [opened, origin] = [door(request), publicOrigin(request)]
+    const origin = publicOrigin(request)
+    const opened = door(request, origin)
+    if (opened) trust(request.socket)
     if (opened === 'report' && pathAndQuery(request).path.endsWith('/sync'))
       upgradeSync(request, socket, head)
-    else if (!opened && cookie.admits(request, origin)) proxy.upgrade(request, socket, head, origin)
+    else if (opened === 'app') proxy.upgrade(request, socket, head, origin)
     else refuseUpgrade(socket, opened === 'report' ? 404 : 401)
   })
 }

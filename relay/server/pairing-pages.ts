@@ -9,6 +9,9 @@ const TEXT = {
     unpaired: 'This browser is not paired',
     howToPair:
       'Scan the Tapline QR code, or open the pairing link that the developer sent you, in this browser.',
+    paste: 'Or paste the pairing link here',
+    pair: 'Pair',
+    notALink: 'That is not a pairing link. The right one has /__tapline/pair/ in it.',
     noCookies: 'Cookies are blocked',
     allowCookies:
       'Tapline needs one cookie to know this phone. Allow cookies, or open the link in another browser.',
@@ -23,6 +26,9 @@ const TEXT = {
     go: '继续',
     unpaired: '此浏览器尚未配对',
     howToPair: '请用此浏览器扫描 Tapline 二维码，或打开开发者发来的配对链接。',
+    paste: '或在此粘贴配对链接',
+    pair: '配对',
+    notALink: '这不是配对链接。正确的链接中含有 /__tapline/pair/。',
     noCookies: 'Cookie 已被禁用',
     allowCookies: 'Tapline 需要一个 Cookie 来识别这台手机。请允许 Cookie，或换一个浏览器打开链接。',
     retry: '重试',
@@ -31,6 +37,9 @@ const TEXT = {
     addProbe: '要记录应用，请用它的端口运行“tapline start”，或把下面这行放在页面最前面：',
   },
 }
+
+/** Found anywhere in what was pasted, which is often a whole chat message. */
+const PAIRING_LINK = /https?:\/\/[^\s/]+\/__tapline\/pair\/[\w-]+/
 
 function link(url: string, label: string): string {
   return `<a class="button" href="${escapeHtml(url)}">${label}</a>`
@@ -53,8 +62,21 @@ export function noCookiesPage(lang: Language, pairPath: string): string {
   return renderPage({ lang, title: noCookies, paragraphs: [allowCookies], html: link(pairPath, retry) })
 }
 
+/** A home-screen app or an in-app browser has cookies of its own, and no address bar to open the link in. */
 export function unpairedPage(lang: Language): string {
-  return renderPage({ lang, title: TEXT[lang].unpaired, paragraphs: [TEXT[lang].howToPair] })
+  const { unpaired, howToPair, paste, pair, notALink } = TEXT[lang]
+  const html = `<form>
+<input aria-label="${paste}" placeholder="${paste}" inputmode="url" autocapitalize="off" autocomplete="off" autocorrect="off" spellcheck="false" required>
+<button>${pair}</button>
+<p role="alert" hidden>${notALink}</p>
+</form>
+<script>document.forms[0].onsubmit = function () {
+  var link = ${PAIRING_LINK}.exec(this.elements[0].value)
+  this.lastElementChild.hidden = !!link
+  if (link) location.href = link[0]
+  return false
+}</script>`
+  return renderPage({ lang, title: unpaired, paragraphs: [howToPair], html })
 }
 
 export function noTargetPage(lang: Language, reportUrl: string): string {
