@@ -12,15 +12,22 @@ function withRelayFlags(declared: Command): Command {
     .option('--lan', 'serve phones on this network, with no tunnel')
     .option('--origin <url>', 'use your own tunnel, pointed at --device-port')
     .option('--cloudflared <path>', 'the cloudflared to run')
+    .option('--install-cloudflared', 'fetch Cloudflare’s official release if there is none')
     .option('--map <port>', 'another local port or origin that the app calls (repeatable)', repeated)
     .option('--maps <dir>', 'a folder with a built app’s source maps (repeatable)', repeated)
     .option('--keep-host', 'send the public Host to the dev server')
+    .option('--no-keep-host', 'send it localhost (the default)')
     .option('--mask-key <key>', 'also mask this key (repeatable)', repeated)
     .option('--mask', 'mask secrets (the default)')
     .option('--no-mask', 'record secrets as they are')
     .option('--no-open', 'do not open the pairing page')
     .option('--timeout <s>', 'how long to wait for the tunnel (default: 60)')
     .option('-f, --foreground', 'stay, and print events as they come')
+}
+
+async function bringUp(name: 'start' | 'restart', flags: Flags): Promise<void> {
+  await (await import('../get-cloudflared.ts')).getCloudflared(flags)
+  await (await import('../start.ts')).runStart(name, flags)
 }
 
 export function addRelayCommands(program: Command): void {
@@ -33,9 +40,7 @@ export function addRelayCommands(program: Command): void {
     ),
   )
     .option('--new', 'begin a new session')
-    .action(async (target: string | undefined, flags: Flags) =>
-      (await import('../start.ts')).runStart('start', { ...flags, target }),
-    )
+    .action((target: string | undefined, flags: Flags) => bringUp('start', { ...flags, target }))
 
   command(
     program,
@@ -61,9 +66,18 @@ export function addRelayCommands(program: Command): void {
     command(program, 'restart', 'Restart the relay, keeping the session', 'tapline restart --rotate'),
   )
     .option('--rotate', 'replace the secrets, so that every phone must pair again')
-    .action(async (flags: Flags) => (await import('../start.ts')).runStart('restart', flags))
+    .action((flags: Flags) => bringUp('restart', flags))
 
   command(program, 'qr', 'Print the pairing QR code', 'tapline qr').action(async (flags: Flags) =>
     (await import('../start.ts')).runQr(flags),
+  )
+
+  command(
+    program,
+    'doctor [target]',
+    'Check this computer and each hop to the phone',
+    'tapline doctor 5173',
+  ).action(async (target: string | undefined, flags: Flags) =>
+    (await import('../doctor/doctor.ts')).runDoctor(target, flags),
   )
 }

@@ -1,0 +1,26 @@
+import type { Target } from '../../relay/proxy/target.ts'
+import type { Exposure, TunnelStatus } from '../../relay/tunnel/tunnel.ts'
+
+/** What the checks are told of this project. */
+export interface Situation {
+  env: NodeJS.ProcessEnv
+  /** The dev server and the servers listed with `--map`. */
+  target?: Target
+  mapped: Target[]
+  exposure: Exposure
+  /** The relay was started and not stopped, yet it does not answer. */
+  isRelayLost?: boolean
+  /** While the relay runs. */
+  relay?: { devicePort: number; health: { path: string; nonce: string }; tunnel: TunnelStatus }
+}
+
+export interface Finding {
+  /** A `warn` leaves the main loop working. A `skip` could not be checked, or does not apply. */
+  state: 'ok' | 'warn' | 'fail' | 'skip'
+  message: string
+  /** What to do about it. */
+  hint?: string
+}
+
+/** A check may also throw a `TaplineError`, which counts as a failure with that message and hint. */
+export type Check = (situation: Situation) => Finding | Promise<Finding>

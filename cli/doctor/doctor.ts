@@ -1,0 +1,55 @@
+import { EXIT } from '../../relay/operations/operation.ts'
+import { liveStatus } from '../../relay/operations/status.ts'
+import { parseMapping } from '../../relay/proxy/mappings.ts'
+import { parseTarget } from '../../relay/proxy/target.ts'
+import { findSession, type Place } from '../../relay/store/project.ts'
+import { readRun } from '../../relay/store/run-file.ts'
+import { paragraph, plain, plural } from '../../relay/text/plain.ts'
+import { callerOf, type Flags } from '../command.ts'
+import { printResult } from '../output.ts'
+import type { Situation } from './check.ts'
+import { type Report, runChecks } from './checks.ts'
+
+export async function runDoctor(target: string | undefined, flags: Flags): Promise<void> {
+  const named = target === undefined ? {} : { target: parseTarget(target) }
+  const checks = await runChecks({ ...(await findSituation(callerOf(flags))), ...named })
+  const ok = checks.every(({ state }) => state !== 'fail')
+  printResult({ ok, checks }, flags.json ? undefined : render(checks))
+  process.exitCode = ok ? EXIT.done : EXIT.failed
+}
+
+async function findSituation(place: Place): Promise<Situation> {
+  const session = findSession(place)
+  const run = session && readRun(session)
+  if (!session || !run) return { env: process.env, mapped: [], exposure: { mode: 'quick' } }
+
+  const { config, listening, secrets } = run
+  const { tunnel } = (await liveStatus(session).catch(() => undefined)) ?? {}
+  return {
+    env: process.env,
+    target: config.app.target,
+    mapped: config.app.map.map(parseMapping),
+    exposure: config.exposure,
+    isRelayLost: !tunnel,
+    relay: tunnel &&
+      listening && {
+        devicePort: listening.devicePort,
+        health: { path: `/__tapline/${secrets.report}/health`, nonce: listening.instance },
+        tunnel,
+      },
+  }
+}
+
+function render(checks: Report): string {
+  const width = Math.max(...checks.map(({ name }) => name.length))
+  const row = (state: string, name: string, text: string) =>
+    `${state.padEnd(4)}  ${name.padEnd(width)}  ${plain(text)}`
+  const failed = checks.filter(({ state }) => state === 'fail').length
+  return paragraph(
+    ...checks.flatMap(({ name, state, message, hint }) => [
+      row(state === 'fail' ? 'FAIL' : state, name, message),
+      hint && row('', '', `→ ${hint}`),
+    ]),
+    failed > 0 ? `${plural(failed, 'check')} failed.` : 'No check failed.',
+  )
+}
