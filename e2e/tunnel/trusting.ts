@@ -1,0 +1,28 @@
+import { createHash, X509Certificate } from 'node:crypto'
+import { edgeCertificate } from '../cloudflare/certificate.ts'
+import { test as base } from '../rig/index.ts'
+
+export const test = base.extend({
+  // Chromium neither caches nor runs a service worker from a site whose certificate it only overlooks.
+  launchOptions: [
+    async ({ launchOptions }, use) => {
+      const { publicKey } = new X509Certificate((await edgeCertificate()).cert)
+      const pin = createHash('sha256').update(publicKey.export({ type: 'spki', format: 'der' }))
+      const trust = `--ignore-certificate-errors-spki-list=${pin.digest('base64')}`
+      await use({ ...launchOptions, args: [...launchOptions.args, trust] })
+    },
+    { scope: 'worker' },
+  ],
+
+  /** Serves `routes` through the stand-in, to a phone that cannot reach this computer in any other way. */
+  async tunnelled({ tapline, cloudflare: _, site, phone }, use) {
+    await use(async (routes, ...flags) => {
+      const app = await site(routes)
+      const [status, device] = await Promise.all([
+        tapline.json('start', app.port, '--no-open', ...flags),
+        phone({ loopback: false, ignoreHTTPSErrors: false }),
+      ])
+      return { ...device, app, status }
+    })
+  },
+})
