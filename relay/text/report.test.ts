@@ -1,0 +1,103 @@
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { afterEach, expect, test } from 'vitest'
+import { reportOn } from '../attempts/report.ts'
+import { closedLine, openAttempt } from '../attempts/transitions.ts'
+import { createJournal } from '../store/journal.ts'
+import { openLogFile } from '../store/log-file.ts'
+import { createRecording } from '../store/recordings.ts'
+import { renderReport } from './report.ts'
+
+const home = mkdtempSync(join(tmpdir(), 'tapline-report-'))
+afterEach(() => rmSync(home, { recursive: true }))
+
+const PHONE = {
+  kind: 'device',
+  name: 'joined',
+  device: 'd1',
+  data: { name: 'Pixel 7', browser: 'Chrome 156', info: {} },
+}
+const onPhone = (kind, name, data) => ({ kind, name, data, device: 'd1', stream: 's' })
+const log = (...args) => onPhone('console', 'log', { args })
+const error = (message) => onPhone('error', 'uncaught', { name: 'Error', message })
+const tap = (selector) => onPhone('touch', 'click', { selector })
+const times = (count, make) => Array.from({ length: count }, (_, i) => make(i))
+
+function report(lines, { before = [PHONE], expect = [], note = undefined, reasons = [] } = {}) {
+  const recording = createRecording({ id: 'r', name: 'r', type: 'debug' }, home)
+  const file = openLogFile(recording)
+  const journal = createJournal(file)
+  journal.append(before)
+  const attempt = openAttempt(journal, {
+    trigger: { type: 'checkpoint' },
+    phase: 'pre-fix',
+    expect,
+    expectAbsent: [],
+  })
+  const answered = { kind: 'attempt', name: 'answered', data: { result: 'reproduced', via: 'chat', note } }
+  journal.append([...lines, answered].map((line) => ({ ...line, attempt: 'a1' })))
+  journal.append([closedLine(attempt, reasons), { ...error('late'), attempt: 'a1' }])
+  file.close()
+  return reportOn(attempt, journal.state, recording.logFile)
+}
+
+test('however noisy the page, the text stays under 4 kB and keeps what matters', () => {
+  const noise = (from) =>
+    times(6000, (i) => (i % 3 ? log('订单'.repeat(200), from + i) : onPhone('probe', 'tick', from + i)))
+  const failed = onPhone('network', 'fetch', { id: 1, method: 'POST', url: '/pay', status: 500, ms: 3 })
+  const lines = [
+    ...noise(0),
+    tap('#pay'),
+    onPhone('probe', 'pay', null),
+    failed,
+    error('boom'),
+    ...noise(6000),
+    log('the end'),
+  ]
+  const result = report(lines, { expect: ['pay'], note: '坏'.repeat(2000) })
+  const text = renderReport(result)
+  expect(Buffer.byteLength(text)).toBeLessThanOrEqual(4000)
+  for (const kept of ['click #pay', 'probe    pay', 'POST /pay 500', 'Error: boom', 'log the end'])
+    expect(text).toContain(kept)
+  expect(text).toMatch(/Left out: \d+ probe, \d+ console\. See tapline logs --attempt a1/)
+  expect(result.timeline.length + result.omitted).toBe(lines.length)
+  expect(text).not.toContain('late')
+  expect(renderReport(result, 'BOOM').match(/^#/gm)).toHaveLength(1)
+})
+
+test('true repeats and old errors are folded, and lines that differ are not', () => {
+  const lines = [
+    log('x', { via: 'touchend' }),
+    log('x', { via: 'click' }),
+    ...times(3, () => log('same')),
+    error('old'),
+    log('y'),
+    error('old'),
+  ]
+  const rows = renderReport(report(lines, { before: [PHONE, error('old')] })).match(
+    /(?<=^#\d+ \S+ \w+ +)\S.*/gm,
+  )
+  expect(rows).toEqual([
+    'log x {via:"touchend"}',
+    'log x {via:"click"}',
+    'log same ×3',
+    'Error: old ×2 (also before this attempt)',
+    'log y',
+  ])
+})
+
+test.each([
+  [/No phone was connected/, [], { before: [] }],
+  [/no probe ran in its page/, [], { before: [{ kind: 'device', name: 'paired' }] }],
+  [/No phone showed the card/, [], {}],
+  [
+    /page is stale/,
+    [tap('#pay'), { kind: 'attempt', name: 'code', data: { changedAt: Date.now() + 60_000 } }],
+    {},
+  ],
+  [/may have fired/, [tap('#pay')], { reasons: ['not_flushed'] }],
+  [/missing code did not run/, [tap('#pay')], {}],
+])('a missing probe explains itself: %s', (explanation, lines, options) => {
+  expect(renderReport(report(lines, { expect: ['pay'], ...options }))).toMatch(explanation)
+})
