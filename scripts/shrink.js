@@ -1,8 +1,8 @@
 // Takes the injected script under its size limit, which the bundler's own minifier does not reach.
 import { minify } from 'uglify-js'
 
-/** Properties of the probe that look.js uses too. */
-export const SHARED_PROPERTIES = 'after clock emit guard obey onFlush onView record'.split(' ')
+/** Properties that the probe defines and look.js uses too. */
+export const SHARED_PROPERTIES = 'after clock emit guard onFlush onView record'.split(' ')
 
 /**
  * Properties that only the probe's own objects have. Never list one that is on the wire, in an event's data,

@@ -33,7 +33,7 @@ test('the agent can look at the page, and the person can attach a real screensho
   expect(await loaded()).toBe(0)
 
   await page.evaluate('veil.hidden = false')
-  await tapline.json('device', 'inspect', '#pay')
+  await tapline.json('inspect', '#pay')
   expect(tapline.events(named('inspect'))).toMatchObject([
     {
       data: {
@@ -49,12 +49,12 @@ test('the agent can look at the page, and the person can attach a real screensho
     },
   ])
   expect(await loaded()).toBe(1)
-  expect(await tapline.run('device', 'inspect', '#[')).toMatchObject({
+  expect(await tapline.run('inspect', '#[')).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('not a valid selector'),
   })
 
-  expect((await tapline.run('device', 'screenshot')).stdout).toMatch(/drawn/i)
+  expect((await tapline.run('screenshot')).stdout).toMatch(/drawn/i)
   const [drawn] = tapline.events(named('screenshot'))
   expect([
     await colourAt(page, imageOf(drawn), 100, 120),
@@ -74,7 +74,7 @@ test('the agent can look at the page, and the person can attach a real screensho
   )
   expect(await colourAt(page, imageOf(real), 100, 120)).toEqual([0, 0, 1])
 
-  await Promise.all([page.waitForEvent('load'), tapline.json('device', 'reload')])
+  await Promise.all([page.waitForEvent('load'), tapline.json('reload')])
   await settle(tapline, page)
   expect(tapline.events(named('load')).map(({ data }) => data.type)).toEqual(['navigate', 'reload'])
   expect(tapline.events(({ kind }) => ['error', 'network', 'touch', 'gap'].includes(kind))).toEqual([])

@@ -204,7 +204,7 @@ test("a service worker that answers the probe's requests and serves cached HTML 
     onmessage = () => { isLying = false }
     onactivate = (event) => event.waitUntil(clients.claim())
     onfetch = (event) => {
-      if (event.request.method === 'POST') return isLying && event.respondWith(new Response('{"ok":true}'))
+      if (event.request.method === 'POST') return void (isLying && event.respondWith(new Response('{"ok":true}')))
       event.respondWith(caches.open('all').then(async (cache) => {
         if (!(await cache.match(event.request))) await cache.put(event.request, await fetch(event.request))
         return cache.match(event.request)

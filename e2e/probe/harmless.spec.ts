@@ -41,7 +41,10 @@ test('the indicator takes no tap, focus or room from the page', async ({ paired,
 
   await test.step('it can be dragged, which is not a tap', async () => {
     const devtools = await context.newCDPSession(page)
-    const touch = (type, ...touchPoints) => devtools.send('Input.dispatchTouchEvent', { type, touchPoints })
+    // A second apart, since Chromium takes a quick drag for a fling and spends the next tap on stopping it.
+    let timestamp = Date.now() / 1000 - 4
+    const touch = (type, ...touchPoints) =>
+      devtools.send('Input.dispatchTouchEvent', { type, touchPoints, timestamp: ++timestamp })
     const { x, y } = await badge.boundingBox()
     await touch('touchStart', { x: x + 20, y: y + 10 })
     for (const moved of [50, 200]) await touch('touchMove', { x: x + 20 - moved, y: y + 10 - moved })
@@ -82,7 +85,7 @@ test('it works under a strict policy with Trusted Types, and in an old browser',
   await page.reload()
   await openCheckpoint(tapline)
   await expect(action(page, 'start')).toHaveCSS('min-height', '44px')
-  expect(JSON.stringify(await tapline.json('device', 'inspect', 'h1'))).toContain('Cart')
+  expect(JSON.stringify(await tapline.json('inspect', 'h1'))).toContain('Cart')
   await result(page, 'reproduced').tap()
   await expect(page.getByRole('status')).toContainText('Received')
 

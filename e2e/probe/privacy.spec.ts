@@ -56,7 +56,7 @@ test('secrets never leave the phone, and the person can pause recording', async 
   await waitForState(page, 'paused')
   await page.tap('#pay')
   await page.evaluate(() => console.log('unrecorded'))
-  expect(JSON.stringify(await tapline.json('device', 'inspect', '#pay'))).toContain('paused')
+  expect(JSON.stringify(await tapline.json('inspect', '#pay'))).toContain('paused')
   await action(page, 'toggle').tap()
   await action(page, 'unpause').tap()
   await settle(tapline, page)

@@ -26,6 +26,8 @@ export async function withWebKit(use) {
     PATH: process.env.PATH,
     HOME: home,
     DISPLAY: `:${Number(number)}`,
+    // Or it starts desktop services that outlive the test.
+    DBUS_SESSION_BUS_ADDRESS: 'disabled:',
     NO_AT_BRIDGE: '1',
     WEBKIT_DISABLE_COMPOSITING_MODE: '1',
   }

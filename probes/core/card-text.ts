@@ -6,7 +6,10 @@ const TEXT = {
   'pre-fix': ['Can you make it happen?', '能复现这个问题吗？'],
   'post-fix': ['Is it fixed now?', '现在修好了吗？'],
   start: ['Start', '开始'],
-  startHint: ['Do the steps, then answer from the badge in the corner.', '按步骤操作后，点右下角的标记回答。'],
+  startHint: [
+    'Do the steps, then answer from the badge in the corner.',
+    '按步骤操作后，点右下角的标记回答。',
+  ],
   question: ['What happened?', '结果如何？'],
   captured: ['Done', '已完成'],
   not_triggered: ['Didn’t happen', '没有发生'],

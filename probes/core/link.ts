@@ -23,7 +23,7 @@ interface LinkOptions {
   outbox: Outbox
   deviceKey: string
   onState(state: LinkState): void
-  onView(view: View): void
+  onView(view: View, isFirst: boolean): void
 }
 
 interface Flight {
@@ -120,9 +120,10 @@ export function startLink({ platform, outbox, deviceKey, onState, onView }: Link
     }
     // A reply to a poll can be overtaken by a later one.
     if (reply.view && reply.rev > rev) {
+      const isFirst = !rev
       rev = reply.rev
       isDue = !transport.sendOnly
-      onView(reply.view)
+      onView(reply.view, isFirst)
     }
     if (inFlight || isBackingOff) return true
     cancelTimer()
@@ -208,8 +209,7 @@ export function startLink({ platform, outbox, deviceKey, onState, onView }: Link
     nextRequest: (room) => request(outbox.pack(room)),
     reconnect() {
       hangUp()
-      // It may be another relay that answers now, with revisions of its own.
-      nextSocketAt = rev = 0
+      nextSocketAt = 0
       outbox.adopt()
       sendNow()
     },

@@ -89,12 +89,12 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
     outbox,
     deviceKey,
     onState: guard((state) => card.setLink(state, outbox.isEmpty())),
-    onView: guard((view) => {
+    onView: guard((view, isFirst) => {
       Object.assign(settings, view.settings)
       const isNewCard = card.setView(view)
       outbox.adopt()
       // The card has gone, so the relay may be waiting to close its attempt.
-      if (!view.card) flush()
+      if (!view.card && !isFirst) flush()
       for (const listener of viewListeners) listener(view, isNewCard)
     }),
   })
