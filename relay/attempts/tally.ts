@@ -15,6 +15,8 @@ export interface Tally {
   expectedFreshAt: number
   /** The first few lines of each probe, error and failed request, so that a huge attempt need not be read whole. */
   landmarks: Record<string, number[]>
+  /** The latest touch, which is kept beside the landmark that it led to. */
+  touchSeq: number
 }
 
 const MAX_KEYS = 200
@@ -30,6 +32,7 @@ export function emptyTally(): Tally {
     devices: [],
     expectedFreshAt: 0,
     landmarks: {},
+    touchSeq: 0,
   }
 }
 
@@ -98,10 +101,11 @@ export function addToTally(
   if (kind === 'probe' && (hasRoomFor(tally.probes, probeKey(name)) || isWatched)) {
     tally.probes[probeKey(name)] = probeCount(tally, name) + 1
   }
+  if (kind === 'touch') tally.touchSeq = line.seq
   const key = landmarkKey(line)
   if (key && (hasRoomFor(tally.landmarks, key) || isWatched)) {
     tally.landmarks[key] ??= []
-    if (tally.landmarks[key].length < LANDMARKS_EACH) tally.landmarks[key].push(line.seq)
+    if (tally.landmarks[key].length < LANDMARKS_EACH * 2) tally.landmarks[key].push(tally.touchSeq, line.seq)
   }
 }
 

@@ -21,7 +21,7 @@ export function readTimeline(logFile: string, attempt: Attempt, latestSeq: numbe
     return true
   }
   if (!take(readLines(logFile, first - 1)) && !take(readLinesBackwards(logFile, last))) {
-    for (const seq of Object.values(attempt.tally.landmarks).flat()) {
+    for (const seq of new Set(Object.values(attempt.tally.landmarks).flat())) {
       const line = kept.get(seq) ?? readLine(logFile, seq)
       if (line) kept.set(seq, line)
     }

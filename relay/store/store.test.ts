@@ -8,10 +8,10 @@ import { createJournal } from './journal.ts'
 import { acquireLock, lockHolder } from './lock.ts'
 import { lockFile, openLogFile } from './log-file.ts'
 import { readLine, readLines, readLinesBackwards } from './reader.ts'
-import { createRecording, findRecording } from './recordings.ts'
+import { createRecording, findRecording, type Recording } from './recordings.ts'
 import { loadState } from './snapshot.ts'
 
-let recording
+let recording: Recording
 beforeEach(() => {
   vi.stubEnv('TAPLINE_HOME', mkdtempSync(join(tmpdir(), 'tapline 状态 ')))
   recording = createRecording({ id: 'one', name: 'one', type: 'debug' })

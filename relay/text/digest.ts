@@ -29,6 +29,8 @@ interface Row {
 }
 
 const LAST_ROWS = 5
+/** Past this many of one probe or error, more of it says less than what went on around it. */
+const FLOOD_ROWS = 10
 /** Of the five events of a tap, only the two that apps act on are news. */
 const ROUTINE_TOUCHES = new Set(['pointerdown', 'pointerup', 'touchstart'])
 
@@ -121,9 +123,12 @@ function rank(rows: Row[], expected: string[]): Map<Row, number> {
     const { kind, name } = row.line
     const finding = findingOf(row)
     if (finding) {
-      const isFirst = turn(`${finding.queue} ${finding.subject}`) === 0
+      const occurrence = turn(`${finding.queue} ${finding.subject}`)
+      const isFirst = occurrence === 0
       const isAskedFor = isFirst && kind === 'probe' && expected.includes(name)
-      const place = isAskedFor ? 0 : (isFirst ? 0 : TIER) + turn(`${isFirst} ${finding.queue}`)
+      const place = isAskedFor
+        ? 0
+        : (isFirst ? 0 : occurrence < FLOOD_ROWS ? 1 : 3) * TIER + turn(`${isFirst} ${finding.queue}`)
       raise(row, place)
       raise(lastTap, place)
     } else {
