@@ -49,12 +49,17 @@ test('a new address is announced everywhere, and the checkpoint carries over', a
 test('no cloudflared outlives the relay, and its log holds no secret', async ({ tapline, cloudflare }) => {
   const first = await tapline.json('start', '--no-open')
   expect(secretsOf(first)).toHaveLength(3)
-  await cloudflare.request(first.pairUrl)
+  const [cookie] = (await cloudflare.request(first.pairUrl)).headers['set-cookie'][0].split(';')
   cloudflare.failRequest(new URL(first.pairUrl).pathname)
   const log = readdirSync(tapline.home, { recursive: true }).find((name) => name.endsWith('cloudflared.log'))
   const saved = () => readFileSync(join(tapline.home, log), 'utf8')
   await expect.poll(saved).toContain('dest=')
   for (const secret of secretsOf(first)) expect(saved()).not.toContain(secret)
+
+  // Its metrics port serves its config to anyone, so the proxy never goes there.
+  const [, metrics] = /metrics server on 127\.0\.0\.1:(\d+)/.exec(saved())
+  await tapline.json('start', metrics, '--no-open')
+  expect((await cloudflare.request(`${first.tunnel.origin}/ready`, { headers: { cookie } })).status).toBe(403)
 
   process.kill(first.pid, 'SIGKILL')
   await stopped(cloudflare.pids()[0])

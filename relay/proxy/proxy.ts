@@ -77,7 +77,11 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
     const onFailure = (error: unknown) => {
       if (res.headersSent) res.destroy()
       else if (error instanceof OwnPortError) refuse(error.message)
-      else sendDown(req, res, `${route?.target.origin} (${errorCode(error) ?? 'no response'})`)
+      else {
+        // Without the proxy, the app would have had a network error.
+        if (!isPageRequest(req.headers)) noteChange(`answered 503 while ${route?.target.origin} was down`)
+        sendDown(req, res, `${route?.target.origin} (${errorCode(error) ?? 'no response'})`)
+      }
     }
 
     if (route && options.shim && serveShim(res, route, options.shim)) return

@@ -5,7 +5,7 @@ import { delimiter, isAbsolute, join, resolve } from 'node:path'
 import { promisify } from 'node:util'
 import envPaths from 'env-paths'
 import { errorCode, errorMessage, TaplineError } from '../errors.ts'
-import { FETCH_HINT, installHint, OR_LAN } from './remedies.ts'
+import { installHint, OR_FETCH, OR_LAN } from './remedies.ts'
 
 const ELF_MACHINES: Record<string, number> = { ia32: 3, arm: 40, x64: 62, arm64: 183 }
 const PROGRAM_NAME = process.platform === 'win32' ? 'cloudflared.exe' : 'cloudflared'
@@ -54,7 +54,9 @@ async function locate({ path, env }: Search): Promise<string> {
     path
       ? `There is no cloudflared program at ${resolve(path)}.`
       : 'cloudflared is not installed, or not on PATH.',
-    `${path ? 'Correct the path after --cloudflared.' : FETCH_HINT} ${installHint()} ${OR_LAN}`,
+    path
+      ? `Correct the path after --cloudflared. ${installHint()} ${OR_LAN}`
+      : `${installHint()} ${OR_FETCH} ${OR_LAN}`,
   )
 }
 

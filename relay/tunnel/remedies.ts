@@ -1,7 +1,7 @@
 const DOWNLOADS = 'https://github.com/cloudflare/cloudflared/releases/latest'
 const LINUX_CPUS: Record<string, string> = { x64: 'amd64', arm64: 'arm64', arm: 'arm', ia32: '386' }
 
-export const FETCH_HINT = "`tapline start --install-cloudflared` fetches Cloudflare's official release."
+export const OR_FETCH = 'Or have Tapline fetch it: `tapline start --install-cloudflared`.'
 export const OR_LAN = 'Or, with the phone on the same Wi-Fi, use --lan, which needs no tunnel.'
 
 export function installHint(platform: string = process.platform, arch: string = process.arch): string {
