@@ -25,7 +25,7 @@ test('the agent can look at the page, and the person can attach a real screensho
   tapline,
 }) => {
   const { page, status } = await paired({ '/': SHOP })
-  const imageOf = ({ data }) => join(dirname(status.logFile), data.file)
+  const imageOf = ({ data }) => join(dirname(status.logFile), 'files', data.file)
   const loaded = () =>
     page.evaluate(
       () => performance.getEntriesByType('resource').filter(({ name }) => name.endsWith('look.js')).length,
@@ -78,6 +78,29 @@ test('the agent can look at the page, and the person can attach a real screensho
   await settle(tapline, page)
   expect(tapline.events(named('load')).map(({ data }) => data.type)).toEqual(['navigate', 'reload'])
   expect(tapline.events(({ kind }) => ['error', 'network', 'touch', 'gap'].includes(kind))).toEqual([])
+})
+
+test('a drawn screenshot shows a scrolled page as the person sees it, less their typing', async ({
+  paired,
+  tapline,
+}) => {
+  const box = (colour, place) => `<div style="width:100%;height:100px;background:${colour};${place}"></div>`
+  const { page, status } = await paired({
+    '/': html(`<style>body{margin:0}</style>${box('#f0f', 'position:sticky;top:0')}${box('#fff', 'height:1100px')}${box('#0f0', '')}
+      <input id="city" style="width:100%;height:100px;font-size:90px">${box('#fff', 'height:2000px')}${box('#f00', 'position:fixed;bottom:0')}`),
+  })
+  async function draw(typed) {
+    await page.evaluate((typed) => {
+      document.querySelector('#city').value = typed
+      scrollTo(0, 1000)
+    }, typed)
+    await tapline.json('screenshot')
+    return join(dirname(status.logFile), 'files', tapline.events(named('screenshot')).at(-1).data.file)
+  }
+  const image = await draw('Lisbon')
+  const colours = await Promise.all([50, 150, 250, 800].map((y) => colourAt(page, image, 200, y)))
+  expect(colours.map((colour) => colour.join(''))).toEqual(['101', '111', '010', '100'])
+  expect(readFileSync(await draw('Oslo')).equals(readFileSync(image))).toBe(true)
 })
 
 test('a checkpoint can load a page first and watch an element, and the person can report unasked', async ({

@@ -63,3 +63,24 @@ test('secrets never leave the phone, and the person can pause recording', async 
   expect(JSON.stringify(tapline.events())).not.toMatch(/unrecorded|button#pay/)
   expect(tapline.events(named('resumed'))).toHaveLength(1)
 })
+
+test('keys can be added and masking switched off, from the first line of a page', async ({
+  tapline,
+  site,
+  phone,
+}) => {
+  const app = await site({
+    '/': html('', "<script>tapline.log('user', { idCard: '110', token: 'abc' })</script>"),
+  })
+  const { page } = await phone()
+  const masked = expect.stringMatching(/^\[masked 3 /)
+  for (const [flags, data] of [
+    [['--mask-key', 'id_card'], { idCard: masked, token: masked }],
+    [['--no-mask'], { idCard: '110', token: 'abc' }],
+  ]) {
+    const { pairUrl } = await tapline.json('start', app.port, '--no-tunnel', '--no-open', ...flags)
+    await page.goto(pairUrl)
+    expect((await tapline.waitForEvent(named('user'))).data).toEqual(data)
+    await tapline.json('stop')
+  }
+})

@@ -1,5 +1,6 @@
 import { domToCanvas } from 'modern-screenshot'
 import { INDICATOR_TAG } from '../elements.ts'
+import { keepPinnedInPlace } from './pinned.ts'
 
 /** Under the relay's limit for a request. */
 const MAX_IMAGE_BYTES = 900000
@@ -8,6 +9,7 @@ const MAX_SIDE_PX = 2000
 /** Draws what is in the viewport from the DOM. It is a likeness: no keyboard, browser bars or foreign frames. */
 export async function drawScreen(): Promise<Blob> {
   const root = document.documentElement
+  const pinned = keepPinnedInPlace()
   const canvas = await domToCanvas(root, {
     width: innerWidth,
     height: innerHeight,
@@ -15,8 +17,16 @@ export async function drawScreen(): Promise<Blob> {
     timeout: 5000,
     backgroundColor: pageColour(),
     features: { restoreScrollPosition: true },
-    filter: (node) => (node as Element).localName !== INDICATOR_TAG,
-    onCloneEachNode: hideTyping,
+    filter(node) {
+      if ((node as Element).localName === INDICATOR_TAG) return false
+      pinned.beforeCopy(node)
+      return true
+    },
+    onCloneEachNode(copy) {
+      hideTyping(copy)
+      pinned.afterCopy(copy)
+    },
+    onCloneNode: pinned.finish,
   })
   return encode(canvas, canvas.width, canvas.height)
 }
@@ -31,6 +41,8 @@ function pageColour(): string {
 /** The card promises that typing is not recorded, so fields show only that they hold something. */
 function hideTyping(clone: Node): void {
   if (!(clone instanceof Element)) return
+  if (clone.matches('[contenteditable]:not([contenteditable=false])') && clone.textContent)
+    clone.textContent = '••••'
   if (clone.matches('textarea') && (clone.textContent || clone.getAttribute('value')))
     clone.textContent = '••••'
   if (clone.matches('input:not([type=button]):not([type=submit]),textarea') && clone.getAttribute('value')) {
