@@ -54,15 +54,18 @@ test('a socket that stalls without closing is noticed, and so is going into the 
   paired,
   tapline,
 }) => {
-  const { page, network } = await paired({ '/': html() })
+  const { page, network, status } = await paired({ '/': html() })
   const setHidden = (value) =>
     page.evaluate((value) => {
       Object.defineProperty(document, 'hidden', { value, configurable: true })
       document.dispatchEvent(new Event('visibilitychange'))
     }, value)
-  const socket = page.waitForEvent('websocket').then((socket) => socket.waitForEvent('framereceived'))
-  await page.reload()
-  await socket
+  await page.goto('about:blank')
+  const isOnSocket = new Promise((resolve) =>
+    page.on('websocket', (socket) => socket.on('framereceived', resolve)),
+  )
+  await page.goto(status.pairUrl)
+  await isOnSocket
 
   network.stall()
   await log(page, 'while.stalled')
@@ -113,6 +116,8 @@ test('with the relay killed, reloads, redirects, a second tab and the answer los
 
 test('what a full queue drops is counted, and errors and probes go last', async ({ paired, tapline }) => {
   const { page, network } = await paired({ '/': html() })
+  // The last of the page's own events.
+  await tapline.waitForEvent((event) => event.name === 'viewport' && event.data.width === 412)
   network.cut()
   await waitForState(page, 'offline')
   await page.evaluate(() => {

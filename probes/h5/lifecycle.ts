@@ -58,10 +58,12 @@ function observeViewport(probe: Probe): void {
   let last = measure()
   let fullHeight = last.height
   let hadKeyboard = false
+  let recorded = ''
 
   const recordChange = thin(probe, RESIZE_MS, () => {
     const now = measure()
-    if (JSON.stringify(now) === JSON.stringify(last)) return
+    if (JSON.stringify(now) === recorded) return
+    recorded = JSON.stringify(now)
     const hasTurned = now.orientation !== last.orientation
     fullHeight = hasTurned || now.width !== last.width ? now.height : Math.max(fullHeight, now.height)
     // No browser says that the keyboard is up. A field in focus and a viewport that has shrunk mean that it is.
@@ -73,6 +75,8 @@ function observeViewport(probe: Probe): void {
     last = now
     hadKeyboard = keyboard
   })
+  // A moment after the load, as the probe runs before the page's viewport tag has been read.
+  recordChange()
   listen(probe, window, 'resize orientationchange', recordChange)
   listen(probe, window.visualViewport, 'resize', recordChange)
 }

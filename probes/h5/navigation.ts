@@ -10,7 +10,6 @@ export function observeNavigation(probe: Probe): void {
   probe.record('navigation', 'load', {
     url,
     type: entry ? entry.type : 'navigate',
-    viewport: [innerWidth, innerHeight],
     // A worker may have served this page, and its scripts, from a cache.
     serviceWorker: hasServiceWorker(),
   })
