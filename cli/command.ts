@@ -8,6 +8,8 @@ import { printProgress, printResult } from './output.ts'
 export interface Flags {
   json?: boolean
   session?: string
+  /** Not a flag: it ends the command's wait or run. */
+  signal?: AbortSignal
   [flag: string]: unknown
 }
 
@@ -26,8 +28,8 @@ export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value]
 }
 
-export function callerOf({ session }: Flags): Caller {
-  return { cwd: process.cwd(), session, progress: printProgress }
+export function callerOf({ session, signal }: Flags): Caller {
+  return { cwd: process.cwd(), session, signal, progress: printProgress }
 }
 
 /** Performs an operation with the flags as its input, prints the result and sets the exit code. */

@@ -1,5 +1,7 @@
 import { Command } from 'commander'
 import { version } from '../package.json'
+import { addAttemptCommands } from './commands/attempts.ts'
+import { addCaseCommands } from './commands/case.ts'
 import { addCheckpointCommands } from './commands/checkpoints.ts'
 import { addDemoCommand } from './commands/demo.ts'
 import { addDeviceCommands } from './commands/devices.ts'
@@ -21,5 +23,7 @@ export function createProgram(): Command {
   addCheckpointCommands(program.commandsGroup('Ask the person:'))
   addReadingCommands(program.commandsGroup('Read:'))
   addDeviceCommands(program.commandsGroup('Look at the phone:'))
+  addAttemptCommands(program.commandsGroup('Try it yourself:'))
+  addCaseCommands(program.commandsGroup('The case:'))
   return program.commandsGroup('Help:').helpCommand(true)
 }

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url'
 
-/** A file that the build puts beside the bundle, in `dist/`. */
+/** A file that the build puts in `dist/`. The code that asks lies there too, or in `dist/entries/`. */
 export function builtPath(name: string): string {
-  return fileURLToPath(new URL(name, import.meta.url))
+  return fileURLToPath(new URL(name, import.meta.url.replace(/entries\/[^/]*$/, '')))
 }

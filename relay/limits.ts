@@ -1,4 +1,4 @@
-import { DEFAULT_SETTINGS } from '../probes/core/wire.ts'
+import { DEFAULT_SETTINGS, type Settings } from '../probes/core/wire.ts'
 import { UsageError } from './errors.ts'
 
 const MIB = 1024 * 1024
@@ -35,6 +35,15 @@ export function readLimits(env: NodeJS.ProcessEnv = process.env): Limits {
     return [limit, text ? Number(text) : fallback]
   })
   return Object.fromEntries(entries)
+}
+
+/** What probes are told. */
+export function settingsOf(
+  limits: Limits,
+  { mask, maskKeys }: Pick<Settings, 'mask' | 'maskKeys'>,
+): Settings {
+  const { stringBytes, depth, eventBytes, queueEvents, queueBytes, storedBytes } = limits
+  return { stringBytes, depth, eventBytes, queueEvents, queueBytes, storedBytes, mask, maskKeys }
 }
 
 export function limitVariable(limit: keyof Limits): string {

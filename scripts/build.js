@@ -29,10 +29,25 @@ const SCRIPT = { ...DEVICE, format: 'iife', minify: true }
 const ENTRIES = {
   h5: ['probes/h5/index.ts', DEVICE],
   node: ['probes/node/index.ts', NODE],
+  playwright: ['cli/browser/fixture.ts', { ...NODE, external: ['@playwright/test'] }],
 }
 
+/** Built together, so that the adapters share one copy of the recorder. */
+const AGENT_ENTRIES = Object.fromEntries(
+  Object.entries({
+    agent: 'relay/agent/index.ts',
+    'agent/langchain': 'relay/agent/langchain.ts',
+    'agent/openai-agents': 'relay/agent/openai-agents.ts',
+  }).filter(([, source]) => existsSync(source)),
+)
+
 /** Scripts that the relay serves to pages. */
-const ASSETS = { probe: 'probes/h5/script.ts', look: 'probes/h5/look/index.ts', shim: 'probes/shim/index.ts' }
+const ASSETS = {
+  probe: 'probes/h5/script.ts',
+  look: 'probes/h5/look/index.ts',
+  shim: 'probes/shim/index.ts',
+  driven: 'probes/h5/driven.ts',
+}
 
 process.chdir(ROOT)
 rmSync('dist', { recursive: true, force: true })
@@ -41,13 +56,33 @@ mkdirSync('dist/entries', { recursive: true })
 await Promise.all([
   build({
     ...NODE,
-    entryPoints: { cli: 'cli/main.ts', relay: 'relay/main.ts' },
+    entryPoints: {
+      cli: 'cli/main.ts',
+      relay: 'relay/main.ts',
+      'typescript-hooks': 'cli/browser/typescript-hooks.ts',
+    },
     outdir: 'dist',
     splitting: true,
   }),
   ...Object.entries(ASSETS)
     .filter(([, source]) => existsSync(source))
     .map(([name, source]) => build({ ...SCRIPT, entryPoints: [source], outfile: `dist/assets/${name}.js` })),
+  build({
+    ...NODE,
+    entryPoints: AGENT_ENTRIES,
+    outdir: 'dist/entries',
+    splitting: true,
+    external: ['@langchain/*', '@openai/*'],
+  }),
+  existsSync('relay/viewer/page/main.tsx') &&
+    build({
+      ...SCRIPT,
+      target: 'es2022',
+      jsx: 'automatic',
+      jsxImportSource: 'preact',
+      entryPoints: ['relay/viewer/page/main.tsx'],
+      outfile: 'dist/assets/viewer.js',
+    }),
   ...Object.entries(ENTRIES).map(([name, [source, options]]) =>
     build({ ...options, entryPoints: [source], outfile: `dist/entries/${name}.js` }),
   ),
@@ -65,12 +100,14 @@ function shrinkProbe() {
 }
 
 function writeDeclarations() {
+  const sources = [
+    ...Object.entries(ENTRIES).map(([name, [source]]) => [name, source]),
+    ...Object.entries(AGENT_ENTRIES),
+  ]
   const flags = '--ignoreConfig --noCheck --declaration --emitDeclarationOnly --rootDir . --outDir dist/types'
-  run([
-    ...tool('typescript', 'tsc'),
-    ...flags.split(' '),
-    ...Object.values(ENTRIES).map(([source]) => source),
-  ])
-  for (const [name, [source]] of Object.entries(ENTRIES))
-    writeFileSync(`dist/entries/${name}.d.ts`, `export * from '../types/${source.replace(/ts$/, 'js')}'\n`)
+  run([...tool('typescript', 'tsc'), ...flags.split(' '), ...sources.map(([, source = '']) => source)])
+  for (const [name = '', source = ''] of sources) {
+    const types = `${'../'.repeat(name.split('/').length)}types/${source.replace(/ts$/, 'js')}`
+    writeFileSync(`dist/entries/${name}.d.ts`, `export * from '${types}'\n`)
+  }
 }

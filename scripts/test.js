@@ -1,12 +1,14 @@
 // `npm test`: installs what is missing, the browsers included, then runs every check.
-import { existsSync } from 'node:fs'
+import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { findOnPath, findSystemChromium, hasWebKitDriver } from './browsers.js'
 import { attempt, build, installPackages, npm, ROOT, tool } from './run.js'
 
 installPackages()
-const devServers = join(ROOT, 'e2e', 'dev-servers')
-if (existsSync(join(devServers, 'package.json'))) installPackages(devServers)
+// What only one suite needs is kept out of the main install.
+for (const name of readdirSync(join(ROOT, 'e2e'))) {
+  if (existsSync(join(ROOT, 'e2e', name, 'package.json'))) installPackages(join(ROOT, 'e2e', name))
+}
 await installChromium()
 installWebKit()
 

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import jsQR from 'jsqr'
 import { PNG } from 'pngjs'
+import { isRunning } from '../cloudflare/processes.ts'
 import { expect, waitForState } from '../rig/index.ts'
 import { CHECKPOINT, pay, test, work } from './shop.ts'
 
@@ -101,17 +102,9 @@ test('scan, reproduce, and await returns the evidence; then the fix shows in the
   )
 
   await tapline.run('stop')
-  for (const pid of [status.pid, ...cloudflare.pids()]) await expect.poll(() => isAlive(pid)).toBe(false)
+  for (const pid of [status.pid, ...cloudflare.pids()]) await expect.poll(() => isRunning(pid)).toBe(false)
   expect((await tapline.json('await', 'a1')).timeline).toEqual(report.timeline)
 })
-
-function isAlive(pid) {
-  try {
-    return process.kill(pid, 0)
-  } catch {
-    return false
-  }
-}
 
 test('only an answer ends a checkpoint, and across a killed relay each event arrives once', async ({
   tapline,

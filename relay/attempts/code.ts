@@ -12,6 +12,10 @@ const NOT_CODE =
   /(^|\/)(node_modules|__pycache__|test-results|playwright-report|coverage|\.git)\/|\.(log|md|tmp)$|(^|\/)casefile[^/]*\.json$/
 const NOT_LOADED_BY_A_PAGE = /(^|\/)(tests?|__tests__|e2e)\/|\.(test|spec)\.\w+$/
 
+export function isCode(path: string): boolean {
+  return !NOT_CODE.test(path)
+}
+
 /** Runs git in the project. Returns nothing if git or the repository is missing. */
 export function git(root: string, ...args: string[]): Promise<Buffer | undefined> {
   const env = { ...process.env, GIT_OPTIONAL_LOCKS: '0' }
@@ -63,7 +67,7 @@ async function walk(root: string): Promise<string[]> {
     for (const entry of await readdir(join(root, folder), { withFileTypes: true }).catch(() => [])) {
       const path = folder + entry.name
       if (entry.isFile()) files.push(path)
-      else if (entry.isDirectory() && !entry.name.startsWith('.') && !NOT_CODE.test(`${path}/`))
+      else if (entry.isDirectory() && !entry.name.startsWith('.') && isCode(`${path}/`))
         folders.push(`${path}/`)
     }
   }
@@ -83,16 +87,14 @@ export async function readCodeState(root: string): Promise<CodeState> {
   const files: Record<string, string> = {}
   let listed = 0
   const touched = status ? entries(status).map((entry) => entry.slice(3)) : await walk(root)
-  for (const path of touched.filter((path) => !NOT_CODE.test(path))) {
+  for (const path of touched.filter(isCode)) {
     const hash = await hashFile(join(root, path))
     if (hash !== hashes.get(path) && listed++ < MAX_LISTED_FILES)
       files[path] = hash?.slice(0, 12) ?? 'deleted'
     hashes.set(path, hash)
   }
 
-  const code = [...hashes]
-    .filter(([path, hash]) => hash && !NOT_CODE.test(path))
-    .sort(([a], [b]) => (a < b ? -1 : 1))
+  const code = [...hashes].filter(([path, hash]) => hash && isCode(path)).sort(([a], [b]) => (a < b ? -1 : 1))
   const saved = await Promise.all(
     code
       .filter(([path]) => !NOT_LOADED_BY_A_PAGE.test(path))

@@ -51,6 +51,8 @@ export interface State {
   /** The latest `session` line's name. */
   session?: string
   origin?: string
+  /** The dev server's origin, as of the latest start. */
+  target?: string
   /** A browser has been through the pairing page. */
   paired?: boolean
 }
@@ -86,7 +88,7 @@ export function foldLine(state: State, line: Line): void {
   else if (line.kind === 'attempt') foldAttempt(state, line)
   else if (line.kind === 'device') foldDevice(state, line)
   else if (line.kind === 'note') state.notes.push(line)
-  else if (line.kind === 'session') state.session = line.name
+  else if (line.kind === 'session') foldSession(state, line)
   else if (line.kind === 'tunnel') foldTunnel(state, line)
 }
 
@@ -155,6 +157,12 @@ function foldAttempt(state: State, { name, data, attempt: id, seq, at, device }:
 function foldDevice(state: State, { name, device: id, data, seq }: Line): void {
   if (name === 'paired') state.paired = true
   else if (id) state.devices[id] = { joinedSeq: seq, ...state.devices[id], ...(data as object), id } as Device
+}
+
+function foldSession(state: State, { name, data }: Line): void {
+  const { target } = fieldsOf(data)
+  state.session = name
+  if (typeof target === 'string') state.target = target
 }
 
 function foldTunnel(state: State, line: Line): void {

@@ -56,7 +56,7 @@ export const checkpoint = writerOperation({
     if (input.since)
       spec.lookback = lookBack(recording.logFile, state, journal.now() - input.since * 1000, spec)
     const { id } = openAttempt(journal, spec)
-    recordCode(desk, id)
+    desk.later(noteCode(desk, id))
     const devices = live?.devices() ?? listDevices(state, [], journal.now())
     const needsScan = !devices.some((device) => device.state === 'connected')
     return {
@@ -133,11 +133,12 @@ function appPath(typed: string): string {
 }
 
 /** Notes the state of the code, by which a verdict knows that it changed and a stale page is recognised. */
-export function recordCode({ recording, journal, later }: Desk, attempt: string): void {
+export async function noteCode({ recording, journal }: Desk, attempt: string): Promise<void> {
   const { root } = recording.meta
   if (!root) return
-  const read = import('../attempts/code.ts').then(({ readCodeState }) => readCodeState(root))
-  later(read.then((data) => journal.append([{ kind: 'attempt', name: 'code', attempt, data }])))
+  const { readCodeState } = await import('../attempts/code.ts')
+  const data = await readCodeState(root)
+  journal.append([{ kind: 'attempt', name: 'code', attempt, data }])
 }
 
 function requireOpen({ journal }: Desk, id: string): Attempt {

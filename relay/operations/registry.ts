@@ -3,7 +3,9 @@ import { problemOf, TaplineError, UsageError } from '../errors.ts'
 import { answer, cancel, checkpoint } from './checkpoint.ts'
 import { deviceList, inspect, reload, screenshot } from './devices.ts'
 import { configure, shutdown } from './lifecycle.ts'
+import { note } from './note.ts'
 import { type Desk, type Outcome, parseInput, type WriterOperation } from './operation.ts'
+import { beginAttempt, finishAttempt, recordLines } from './own-attempt.ts'
 import { relayStatus } from './status.ts'
 
 const OPERATIONS: WriterOperation<z.ZodType, unknown>[] = [
@@ -13,6 +15,10 @@ const OPERATIONS: WriterOperation<z.ZodType, unknown>[] = [
   checkpoint,
   answer,
   cancel,
+  beginAttempt,
+  recordLines,
+  finishAttempt,
+  note,
   deviceList,
   screenshot,
   inspect,

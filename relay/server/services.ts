@@ -3,7 +3,7 @@ import type { Settings } from '../../probes/core/wire.ts'
 import { lookBack } from '../attempts/transitions.ts'
 import type { RelayConfig } from '../config.ts'
 import { createSyncReceiver } from '../ingest/sync.ts'
-import type { Limits } from '../limits.ts'
+import { type Limits, settingsOf } from '../limits.ts'
 import type { Locator } from '../sources/locator.ts'
 import type { Journal } from '../store/journal.ts'
 import type { Recording } from '../store/recordings.ts'
@@ -39,9 +39,7 @@ type Given = Omit<Services, 'settings' | 'masker' | 'hub' | 'images' | 'isFull'>
 
 export function createServices(given: Given): Services {
   const { recording, journal, secrets, config, limits, locate } = given
-  const { stringBytes, depth, eventBytes, queueEvents, queueBytes, storedBytes } = limits
-  const { mask, maskKeys } = config
-  const settings = { stringBytes, depth, eventBytes, queueEvents, queueBytes, storedBytes, mask, maskKeys }
+  const settings = settingsOf(limits, config)
   const images = createImages(recording)
   const isFull = (): boolean => journal.size() + images.bytes() >= limits.recordingBytes
   const receiveSync = createSyncReceiver({

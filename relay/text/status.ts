@@ -45,7 +45,10 @@ export function renderStatus(status: Status, extra?: string): string {
     ...status.devices
       .slice(0, 5)
       .map((device) => `Device: ${deviceLabel(device)}, ${device.state}${device.paused ? ', paused' : ''}`),
-    ...status.refusals.map(({ path, reason }) => `Refused ${clip(path, 80)}: ${reason}`),
+    ...status.refusals.map(
+      ({ path, reason, count }) =>
+        `Refused ${clip(path, 80)}${count > 1 ? ` (${count} times)` : ''}: ${reason}`,
+    ),
     history,
     extra,
     next && `Next: ${next}`,

@@ -1,0 +1,129 @@
+import { randomUUID } from 'node:crypto'
+import { createMasker, type Masker } from '../../probes/core/mask.ts'
+import { PHASE_RESULTS, type Phase, type Result, type Settings } from '../../probes/core/wire.ts'
+import { type Answer, type AttemptSpec, type Reason, requireAttempt } from '../../relay/attempts/attempt.ts'
+import { type AttemptReport, reportOn } from '../../relay/attempts/report.ts'
+import { createSyncReceiver, type ReceiveSync } from '../../relay/ingest/sync.ts'
+import { type Limits, readLimits, settingsOf } from '../../relay/limits.ts'
+import { beginAttempt, finishAttempt, recordLines } from '../../relay/operations/own-attempt.ts'
+import { performAtWriter } from '../../relay/operations/perform.ts'
+import type { Target } from '../../relay/proxy/target.ts'
+import { createLocator } from '../../relay/sources/locator.ts'
+import type { Journal } from '../../relay/store/journal.ts'
+import type { Draft } from '../../relay/store/line.ts'
+import { createMemoryJournal } from '../../relay/store/memory.ts'
+import { findRecording, type Recording } from '../../relay/store/recordings.ts'
+import { readRun } from '../../relay/store/run-file.ts'
+import { loadState } from '../../relay/store/snapshot.ts'
+
+/** An attempt that this process runs. Its producers report here, and so are tagged with or without a relay. */
+export interface OwnAttempt {
+  id: string
+  /** What is appended here is passed on to the recording. */
+  journal: Journal
+  receiveSync: ReceiveSync
+  limits: Limits
+  settings: Settings
+  salt: string
+  masker: Masker
+  /** Aborts when the attempt is cancelled, or can no longer be recorded. */
+  signal: AbortSignal
+  /** Resolves once all that was appended is in the recording, or has failed to be. */
+  flush(): Promise<void>
+  report(): AttemptReport
+  finish(answer: Omit<Answer, 'via'>, reasons?: Reason[]): Promise<AttemptReport>
+}
+
+const HEARTBEAT_MS = 5000
+const BATCH_CHARACTERS = 4_000_000
+
+/** In a capture there is no bug to show, only whether the behaviour was triggered. */
+export function resultFor(phase: Phase, showsBug: boolean): Result {
+  return PHASE_RESULTS[phase][showsBug ? 0 : 1]
+}
+
+export async function startOwnAttempt(
+  session: Recording,
+  spec: AttemptSpec,
+  target?: () => Target | undefined,
+): Promise<OwnAttempt> {
+  // In a sandbox the first write moves the recording to a folder that can be written.
+  const recording = (): Recording => findRecording(session.id) ?? session
+  const run = readRun(session)
+  const limits = readLimits()
+  const settings = settingsOf(limits, run?.config ?? { mask: true, maskKeys: [] })
+  const salt = run?.secrets.report ?? randomUUID()
+  const { attempt: id } = await performAtWriter(session, beginAttempt, spec)
+
+  const journal = createMemoryJournal()
+  const ended = new AbortController()
+  const queue: Draft[] = []
+  let failure: unknown
+  let sending: Promise<void> | undefined
+
+  async function send(): Promise<void> {
+    do {
+      let [count, size] = [0, 0]
+      while (count < queue.length && size < BATCH_CHARACTERS) size += JSON.stringify(queue[count++]).length
+      const { isCancelled } = await performAtWriter(recording(), recordLines, {
+        attempt: id,
+        drafts: queue.splice(0, count),
+      })
+      if (isCancelled) ended.abort()
+    } while (queue.length > 0)
+  }
+
+  function flush(): Promise<void> {
+    sending ??= send()
+      .catch((error) => {
+        failure ??= error
+        queue.length = 0
+        ended.abort()
+      })
+      .then(() => {
+        sending = undefined
+        return queue.length > 0 ? flush() : undefined
+      })
+    return sending
+  }
+
+  journal.subscribe((lines) => {
+    for (const { seq: _seq, ts: _ts, ...draft } of lines) queue.push(draft)
+    void flush()
+  })
+  const heartbeat = setInterval(flush, HEARTBEAT_MS).unref()
+  const { locate } = createLocator({
+    root: session.meta.root ?? process.cwd(),
+    target: target ?? (() => undefined),
+    publicOrigins: () => [],
+    mapFolders: () => run?.config.app.maps ?? [],
+    ownPorts: () => (run?.listening ? [run.listening.port, run.listening.devicePort] : []),
+  })
+  const receive = createSyncReceiver({
+    journal,
+    locate,
+    isFull: () => false,
+    hasFile: () => false,
+    lookBack: () => undefined,
+  })
+
+  function report(): AttemptReport {
+    const current = recording()
+    const state = loadState(current)
+    return reportOn(requireAttempt(state, id), state, current.logFile)
+  }
+
+  return {
+    ...{ id, journal, limits, settings, salt, flush, report },
+    masker: createMasker(salt, settings),
+    signal: ended.signal,
+    receiveSync: (message) => receive(message, { isProcess: true }),
+    async finish(answer, reasons = []) {
+      clearInterval(heartbeat)
+      await sending
+      if (failure) throw failure
+      await performAtWriter(recording(), finishAttempt, { attempt: id, answer, reasons })
+      return report()
+    },
+  }
+}

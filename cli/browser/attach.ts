@@ -1,0 +1,56 @@
+import { readFileSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { BrowserContext } from '@playwright/test'
+import type { SyncReply } from '../../probes/core/wire.ts'
+import { builtPath } from '../../relay/assets.ts'
+import type { Reason } from '../../relay/attempts/attempt.ts'
+import { streamKey } from '../../relay/attempts/state.ts'
+import { parseSyncMessage } from '../../relay/ingest/messages.ts'
+import type { OwnAttempt } from '../attempt/own-attempt.ts'
+
+const FLUSH_WAIT_MS = 3000
+const SETTLE_MS = 100
+
+/** Puts the probe in every page of a context. Returns a function that collects the rest, and says what may be missing. */
+export async function attachProbe(
+  context: BrowserContext,
+  attempt: OwnAttempt,
+): Promise<() => Promise<Reason[]>> {
+  const receiving = new Set<Promise<unknown>>()
+  async function receive(text: string): Promise<{ stream: string; reply: SyncReply }> {
+    const message = parseSyncMessage(text, attempt.limits.nesting)
+    const receipt = attempt.receiveSync(message)
+    receiving.add(receipt)
+    const { acks } = await receipt.finally(() => receiving.delete(receipt))
+    return { stream: message.stream, reply: { v: 1, id: message.id, rev: 0, acks } }
+  }
+
+  await context.exposeFunction('__taplineSync', async (text: string) =>
+    JSON.stringify((await receive(text)).reply),
+  )
+  const code = readFileSync(builtPath('assets/driven.js'), 'utf8')
+  const settings = JSON.stringify([attempt.salt, attempt.settings]).slice(1, -1)
+  // The name keeps the probe's own frames out of a call site.
+  await context.addInitScript(
+    `(function(taplineSalt,taplineSettings){${code}})(${settings})\n//# sourceURL=/__tapline/driven.js\n`,
+  )
+
+  return async () => {
+    // What the last action set off, such as a rejection, is reported a moment after it.
+    await sleep(SETTLE_MS)
+    const flushed = new Set<string>()
+    const flushes = context
+      .pages()
+      .flatMap((page) => page.frames())
+      .map(async (frame) => {
+        const rest = await frame.evaluate<string | undefined>('window.tapline?.finish?.()')
+        if (rest) flushed.add(streamKey(undefined, (await receive(rest)).stream))
+      })
+    await Promise.race([Promise.allSettled(flushes), sleep(FLUSH_WAIT_MS, undefined, { ref: false })])
+    await Promise.allSettled(receiving)
+    const isOwed = Object.entries(attempt.journal.state.streams).some(
+      ([key, { away }]) => !away && !flushed.has(key),
+    )
+    return isOwed ? ['not_flushed'] : []
+  }
+}

@@ -1,0 +1,59 @@
+import { statSync } from 'node:fs'
+import { register } from 'node:module'
+import { pathToFileURL } from 'node:url'
+import { stripVTControlCharacters } from 'node:util'
+import type { BrowserContext, Page } from '@playwright/test'
+import type { Phase } from '../../probes/core/wire.ts'
+import { builtPath } from '../../relay/assets.ts'
+import type { Answer } from '../../relay/attempts/attempt.ts'
+import { errorMessage, UsageError } from '../../relay/errors.ts'
+import { resultFor } from '../attempt/own-attempt.ts'
+import type { PlaywrightModule } from './playwright.ts'
+
+export type Script = (tools: {
+  page: Page
+  context: BrowserContext
+  expect: PlaywrightModule['expect']
+}) => unknown
+
+const SHAPE = 'Write it as: export default async ({ page, context, expect }) => { … }'
+
+export function checkScriptFile(file: string): void {
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile())
+    throw new UsageError('no_script', `There is no script at ${file}.`, SHAPE)
+}
+
+export async function importScript(file: string): Promise<Script> {
+  if (/\.m?ts$/.test(file)) register(pathToFileURL(builtPath('typescript-hooks.js')))
+  const { default: exported } = await import(pathToFileURL(file).href)
+  const script = exported?.default ?? exported
+  if (typeof script === 'function') return script
+  throw new Error(`The script has no default export that is a function. ${SHAPE}`)
+}
+
+/** Only a failed assertion means that the bug is there. A missing button or a time-out may be the script's fault. */
+export function isAssertion(error: unknown): boolean {
+  const { matcherResult, name, message } = (error ?? {}) as {
+    matcherResult?: unknown
+    name?: string
+    message?: string
+  }
+  return (
+    matcherResult !== undefined ||
+    name === 'AssertionError' ||
+    /^(Error: )?expect\(|\n\nexpect\(/.test(stripVTControlCharacters(message ?? ''))
+  )
+}
+
+/** An error's gist, without Playwright's colours and call log. */
+export function gistOf(error: unknown): string {
+  const [gist = ''] = stripVTControlCharacters(errorMessage(error)).split('Call log:')
+  return gist.replace(/\s+/g, ' ').trim().slice(0, 400)
+}
+
+/** What a script's or a test's ending says of the bug. */
+export function scriptAnswer(phase: Phase, thrown: { error: unknown } | undefined): Omit<Answer, 'via'> {
+  if (!thrown) return { result: resultFor(phase, phase === 'capture') }
+  const note = gistOf(thrown.error)
+  return { result: isAssertion(thrown.error) ? resultFor(phase, true) : 'inconclusive', note }
+}

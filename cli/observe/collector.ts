@@ -1,0 +1,39 @@
+import { createServer } from 'node:http'
+import { CORS_HEADERS, readRequest, serveSync, storePosted } from '../../relay/server/evidence-routes.ts'
+import { createApp, listen, listenerOf } from '../../relay/server/http.ts'
+import { createHub } from '../../relay/server/hub.ts'
+import { checkLocal } from '../../relay/server/local-guard.ts'
+import type { OwnAttempt } from '../attempt/own-attempt.ts'
+
+/** Serves `TAPLINE_URL` for one attempt. Returns nothing in a sandbox that forbids listening. */
+export async function startCollector(
+  attempt: OwnAttempt,
+): Promise<{ url: string; close(): void } | undefined> {
+  const isFull = (): boolean => false
+  const hub = createHub({ ...attempt, isFull })
+  const app = createApp()
+  app.use(async (c, next) => {
+    checkLocal(c.env.incoming)
+    for (const [name, value] of Object.entries(CORS_HEADERS)) c.header(name, value)
+    await next()
+    // A reply says that the event is written.
+    await attempt.flush()
+  })
+  app.options('*', (c) => c.body(null, 204))
+  app.get('/health', (c) => c.json({ ok: true, version: 1 }))
+  app.post('/sync', (c) => serveSync(c, { hub, limits: attempt.limits }))
+  app.on('POST', ['/log', '/ingest/:id'], async (c) => {
+    storePosted(
+      { ...attempt, isFull },
+      await readRequest(c.env.incoming, attempt.limits.requestBytes),
+      undefined,
+    )
+    return c.json({ ok: true })
+  })
+
+  const server = createServer(listenerOf(app))
+  const port = await listen(server, { host: '127.0.0.1', flag: '' }).catch(() => undefined)
+  return port === undefined
+    ? undefined
+    : { url: `http://127.0.0.1:${port}`, close: () => server.close().closeAllConnections() }
+}

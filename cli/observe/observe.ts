@@ -1,0 +1,147 @@
+import { realpathSync } from 'node:fs'
+import { relative } from 'node:path'
+import * as z from 'zod'
+import { createMasker } from '../../probes/core/mask.ts'
+import type { Phase } from '../../probes/core/wire.ts'
+import type { Answer } from '../../relay/attempts/attempt.ts'
+import { failureInterval } from '../../relay/attempts/rates.ts'
+import { shellWords } from '../../relay/attempts/triggers.ts'
+import { UsageError } from '../../relay/errors.ts'
+import { seconds, whole } from '../../relay/operations/inputs.ts'
+import { callerOperation } from '../../relay/operations/operation.ts'
+import { ensureSession, projectRoot } from '../../relay/store/project.ts'
+import { duration } from '../../relay/text/plain.ts'
+import { renderReport } from '../../relay/text/report.ts'
+import { attemptExitCode, attemptInput } from '../attempt/input.ts'
+import { resultFor, startOwnAttempt } from '../attempt/own-attempt.ts'
+import { startCollector } from './collector.ts'
+import { type RunResult, runOnce } from './run-once.ts'
+
+export const observe = callerOperation({
+  name: 'observe',
+  input: attemptInput.extend({
+    command: z
+      .array(z.string())
+      .refine((words) => !!words[0], 'put it after --, as in: observe --phase pre-fix -- npm test'),
+    wider: z.boolean().optional(),
+    repeat: whole.refine((count) => count >= 1 && count <= 10_000, 'use 1 to 10000').default(1),
+    timeout: seconds.refine((value) => value > 0, 'use more than 0').default(600),
+    json: z.boolean().optional(),
+  }),
+  async run(input, caller) {
+    const { command, wider, expect, expectAbsent } = input
+    if (!!wider === !!input.phase) {
+      throw new UsageError(
+        'bad_input',
+        wider ? 'A wider check has no phase.' : 'observe needs --phase or --wider.',
+        'For example: tapline observe --phase pre-fix -- npm test',
+      )
+    }
+    const phase = input.phase ?? 'post-fix'
+    const session = await ensureSession(caller)
+    const shown = maskCommand(command, session.id)
+    const cwd =
+      relative(projectRoot(caller.cwd), realpathSync.native(caller.cwd)).replaceAll('\\', '/') || '.'
+    const title = input.title ?? shellWords(shown).slice(0, 200)
+    const attempt = await startOwnAttempt(session, {
+      trigger: { type: 'command', command: shown, cwd },
+      phase,
+      title,
+      steps: [],
+      expect,
+      expectAbsent,
+      wider,
+    })
+
+    const collector = await startCollector(attempt)
+    if (!collector)
+      caller.progress?.(
+        'Listening is forbidden here, so there is no TAPLINE_URL. [tapline] lines are still recorded.',
+      )
+    const options = {
+      ...{ command, cwd: caller.cwd, timeoutMs: input.timeout * 1000 },
+      env: { ...process.env, TAPLINE_URL: collector?.url },
+      signal: AbortSignal.any([attempt.signal, ...(caller.signal ? [caller.signal] : [])]),
+      echo: { stdout: input.json ? process.stderr : process.stdout, stderr: process.stderr },
+    }
+    const startedAt = performance.now()
+    const runs = { total: 0, failed: 0 }
+    let [telling, last]: (RunResult | undefined)[] = []
+    while (runs.total < input.repeat && !options.signal.aborted) {
+      last = await runOnce(attempt, options)
+      // Of many runs, the first and the first to go wrong are the ones to read.
+      if (runs.total === 0 || (last.exitCode !== 0 && runs.failed === 0)) {
+        attempt.journal.append(last.output)
+        telling = last
+      }
+      if (last.stopped || last.startError) break
+      runs.total++
+      if (last.exitCode !== 0) runs.failed++
+    }
+    collector?.close()
+
+    const { exitCode, signal } = telling ?? {}
+    const durationMs = Math.round(performance.now() - startedAt)
+    const runtime = `Node ${process.versions.node}, ${process.platform} ${process.arch}`
+    const details = {
+      command: shown,
+      cwd,
+      runtime,
+      durationMs,
+      exitCode,
+      signal,
+      timedOut: last?.stopped === 'timeout',
+      started: !last?.startError,
+    }
+    await attempt.flush()
+    const wasTriggered =
+      phase === 'capture' && (expect.length === 0 || attempt.report().evidence.missing.length < expect.length)
+    const why = runs.total < input.repeat ? whyUnfinished(last, shown[0] ?? '', input.timeout) : undefined
+    const ending = `${signal ? `Ended by ${signal}` : `Exit code ${exitCode}`} after ${duration(durationMs)}.`
+    return attempt.finish(answerOf({ phase, runs, why, ending, wasTriggered, details }))
+  },
+  // The output has just streamed past, so it is not printed twice.
+  render: ({ timeline, kinds: { output: _output, ...kinds }, ...report }) =>
+    renderReport({ ...report, kinds, timeline: timeline.filter((line) => line.kind !== 'output') }),
+  exitCode: attemptExitCode,
+})
+
+/** The salt is the session's name, so that one command is masked alike in every run, and its trigger stays the same. */
+function maskCommand(command: string[], salt: string): string[] {
+  const masker = createMasker(salt, { mask: true, maskKeys: [] })
+  return command.map((word, index) => {
+    const flag = /^--?([\w-]+)$/.exec(command[index - 1] ?? '')?.[1]
+    return flag && masker.isSecretKey(flag) && !word.startsWith('-') ? masker.hide(word) : masker.text(word)
+  })
+}
+
+function whyUnfinished(last: RunResult | undefined, program: string, timeout: number): string {
+  if (last?.stopped === 'timeout')
+    return `It timed out after ${timeout} s, and its processes were ended. Raise --timeout if it needs longer.`
+  if (!last?.startError) return 'It was interrupted.'
+  const remedy = /\s/.test(program)
+    ? 'No shell is used: give each word apart, or use sh -c.'
+    : 'Check its name and that it can be executed.'
+  return `${program} could not start (${last.startError}). ${remedy}`
+}
+
+interface Ending {
+  phase: Phase
+  runs: { total: number; failed: number }
+  /** Why not every run gave a result. */
+  why: string | undefined
+  ending: string
+  wasTriggered: boolean
+  details: Record<string, unknown>
+}
+
+function answerOf({ phase, runs, why, ending, wasTriggered, details }: Ending): Omit<Answer, 'via'> {
+  const { total, failed } = runs
+  if (why && failed === 0) return { result: 'inconclusive', note: why, runs, details }
+  const result = resultFor(phase, phase === 'capture' ? wasTriggered : failed > 0)
+  if (total === 1 && !why) return { result, outcome: ending, runs, details }
+  const interval = failureInterval(failed, total)
+  const [rate, low, high] = [failed / total, ...interval].map((share) => `${Math.round(share * 100)}%`)
+  const outcome = `${failed} of ${total} runs failed: ${rate} (95% interval ${low} to ${high}).`
+  return { result, outcome, note: why, runs, details: { ...details, failureRate: failed / total, interval } }
+}

@@ -1,0 +1,81 @@
+import { stripVTControlCharacters } from 'node:util'
+import type { Masker } from '../../probes/core/mask.ts'
+import { parseProbeLine } from '../../probes/core/probe-line.ts'
+import { checkNesting, maskJson, parseExactly } from '../../relay/ingest/json.ts'
+import type { Draft } from '../../relay/store/line.ts'
+
+const KEPT_LINES = 150
+const OUTPUT_CHARACTERS = 2000
+const LINE_CHARACTERS = 256 * 1024
+/** After a quote it is source code, as in a failing test's excerpt. */
+const PROBE_START = /(?<=^|\s)\[tapline\] /
+
+/** Splits a stream's text into lines, in bounded memory. A longer line is cut, with a mark. */
+export function createLineSplitter(onLine: (line: string) => void): {
+  write(text: string): void
+  end(): void
+} {
+  let [line, length] = ['', 0]
+  const emit = (): void => {
+    if (length > 0) onLine(length > line.length ? `${line}…[cut: ${length} characters in all]` : line)
+    ;[line, length] = ['', 0]
+  }
+  return {
+    end: emit,
+    write(text) {
+      for (const [index, part] of text.split(/[\r\n]/).entries()) {
+        if (index > 0) emit()
+        line += part.slice(0, LINE_CHARACTERS - line.length)
+        length += part.length
+      }
+    },
+  }
+}
+
+export function probeIn(line: string, masker: Masker, nesting: number): Draft | undefined {
+  if (!line.includes('[tapline]')) return undefined
+  const text = stripVTControlCharacters(line).replace(/^\uFEFF/, '')
+  const start = text.search(PROBE_START)
+  const probe = start < 0 ? undefined : parseProbeLine(text.slice(start))
+  if (!probe) return undefined
+  const { name, hypothesis, rest } = probe
+  let data: unknown = null
+  try {
+    checkNesting(rest, nesting)
+    if (rest) data = maskJson(parseExactly(rest), masker)
+  } catch {
+    data = masker.text(rest)
+  }
+  return { kind: 'probe', name: masker.text(name.slice(0, 200)), hypothesis, data }
+}
+
+/** Keeps the first and last lines of a run's output, and counts those between. */
+export function createOutputKeeper(masker: Masker): {
+  add(name: string, text: string): void
+  lines(): Draft[]
+} {
+  type Kept = { at: number; name: string; text: string }
+  const [head, tail]: [Kept[], Kept[]] = [[], []]
+  let omitted = 0
+  const draftOf = ({ at, name, text }: Kept): Draft => {
+    const shown = stripVTControlCharacters(text)
+    const mark = text.length > OUTPUT_CHARACTERS ? '…[cut]' : ''
+    return { at, kind: 'output', name, data: { text: masker.text(shown) + mark } }
+  }
+  return {
+    add(name, text) {
+      const kept = { at: Date.now(), name, text: text.slice(0, OUTPUT_CHARACTERS + 1) }
+      if (head.length < KEPT_LINES) head.push(kept)
+      else if (tail.push(kept) > KEPT_LINES && tail.shift()) omitted++
+    },
+    lines() {
+      const between = {
+        at: tail[0]?.at,
+        kind: 'output',
+        name: 'omitted',
+        data: { text: `${omitted} lines`, lines: omitted },
+      }
+      return [...head.map(draftOf), ...(omitted > 0 ? [between] : []), ...tail.map(draftOf)]
+    },
+  }
+}

@@ -1,0 +1,106 @@
+import { once } from 'node:events'
+import type { Readable, Writable } from 'node:stream'
+import { StringDecoder } from 'node:string_decoder'
+import spawn from 'cross-spawn'
+import { errorCode } from '../../relay/errors.ts'
+import type { Draft } from '../../relay/store/line.ts'
+import type { OwnAttempt } from '../attempt/own-attempt.ts'
+import { createLineSplitter, createOutputKeeper, probeIn } from './output.ts'
+import { killTree } from './process-tree.ts'
+
+export interface RunOptions {
+  command: string[]
+  cwd: string
+  env: NodeJS.ProcessEnv
+  timeoutMs: number
+  signal: AbortSignal
+  /** Where its output streams to. */
+  echo: { stdout: Writable; stderr: Writable }
+}
+
+export interface RunResult {
+  exitCode: number | null
+  signal: string | null
+  /** Why there is no result. */
+  stopped?: 'timeout' | 'interrupted'
+  startError?: string
+  output: Draft[]
+}
+
+/** A server that the command left running may hold its pipes for ever. */
+const QUIET_AFTER_EXIT_MS = 500
+const MAX_AFTER_EXIT_MS = 5000
+
+export async function runOnce(
+  attempt: OwnAttempt,
+  { command, cwd, env, timeoutMs, signal, echo }: RunOptions,
+): Promise<RunResult> {
+  const [program = '', ...args] = command
+  // In a group of its own, it could not read a terminal.
+  const stdin = process.stdin.isTTY ? 'ignore' : 'inherit'
+  const child = spawn(program, args, {
+    cwd,
+    env,
+    stdio: [stdin, 'pipe', 'pipe'],
+    detached: process.platform !== 'win32',
+  })
+  const keeper = createOutputKeeper(attempt.masker)
+  let stopped: RunResult['stopped']
+  const stop = (why: typeof stopped): void => {
+    stopped ??= why
+    if (child.pid) killTree(child.pid)
+  }
+  const interrupt = (): void => stop('interrupted')
+  const timer = setTimeout(stop, timeoutMs, 'timeout')
+  signal.addEventListener('abort', interrupt)
+  process.once('exit', interrupt)
+  let [busy, readAt] = [0, performance.now()]
+
+  async function read(name: 'stdout' | 'stderr', stream: Readable | null): Promise<void> {
+    const decoder = new StringDecoder('utf8')
+    const probes: Draft[] = []
+    const lines = createLineSplitter((line) => {
+      const probe = probeIn(line, attempt.masker, attempt.limits.nesting)
+      if (probe) probes.push(probe)
+      else keeper.add(name, line)
+    })
+    try {
+      for await (const chunk of stream ?? []) {
+        busy++
+        lines.write(decoder.write(chunk))
+        // Waiting for both holds the command back, so nothing piles up here.
+        const isRecording = attempt.journal.append(probes.splice(0)).length > 0
+        await Promise.all([
+          echo[name].write(chunk) || once(echo[name], 'drain'),
+          isRecording && attempt.flush(),
+        ])
+        busy--
+        readAt = performance.now()
+      }
+    } catch {
+      // The pipe was closed below.
+    }
+    lines.end()
+    attempt.journal.append(probes)
+  }
+
+  const reading = Promise.all([read('stdout', child.stdout), read('stderr', child.stderr)])
+  const ending = await once(child, 'exit').then(
+    ([exitCode, signal]) => ({ exitCode, signal }),
+    (error) => ({ exitCode: null, signal: null, startError: errorCode(error) }),
+  )
+  clearTimeout(timer)
+  signal.removeEventListener('abort', interrupt)
+  process.off('exit', interrupt)
+
+  const exitedAt = performance.now()
+  const watch = setInterval(() => {
+    const now = performance.now()
+    const isQuiet = busy === 0 && now - Math.max(readAt, exitedAt) > QUIET_AFTER_EXIT_MS
+    if (isQuiet || (busy === 0 && now - exitedAt > MAX_AFTER_EXIT_MS))
+      for (const pipe of [child.stdout, child.stderr]) pipe?.destroy()
+  }, 50)
+  await reading
+  clearInterval(watch)
+  return { ...ending, stopped, output: keeper.lines() }
+}

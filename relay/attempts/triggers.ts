@@ -1,0 +1,49 @@
+import { type Attempt, isPersons } from './attempt.ts'
+import type { Device } from './state.ts'
+
+type Devices = Record<string, Device>
+
+export function deviceOf({ answer, tally }: Attempt, devices: Devices): Device | undefined {
+  return devices[answer?.device ?? tally.devices[0] ?? '']
+}
+
+/** Versions and models may differ. The system, the browser, touch, and whether a person holds it may not. */
+function kindOf(device: Device): string {
+  const { os, browser, info } = device
+  return [os, browser, !!info.touch, !!info.automated].join().replace(/ [\d.]+/g, '')
+}
+
+/** Whether `after` did again what `before` did, so that a different result says something of the code. */
+export function isSameTrigger(before: Attempt, after: Attempt, devices: Devices): boolean {
+  if (!isPersons(before) || !isPersons(after))
+    return JSON.stringify(before.trigger) === JSON.stringify(after.trigger)
+  const [a, b] = [deviceOf(before, devices), deviceOf(after, devices)]
+  if (a && (!b || kindOf(a) !== kindOf(b))) return false
+  // "It just happened" has no steps to compare.
+  if (before.trigger.type === 'report') return true
+  const steps = ({ steps, title, url }: Attempt): string =>
+    JSON.stringify([steps.length > 0 ? steps : title, url])
+  return steps(before) === steps(after)
+}
+
+export function shellWords(command: string[]): string {
+  return command
+    .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`))
+    .join(' ')
+}
+
+/** The command that repeats an attempt after the fix. */
+export function repeatCommand({ id, trigger, title, again }: Attempt): string {
+  switch (trigger.type) {
+    case 'command':
+      return `tapline observe --phase post-fix -- ${shellWords(trigger.command)}`
+    case 'browse':
+      return `tapline browse ${shellWords([title])} --phase post-fix, with the same script and options`
+    case 'replay':
+      return `tapline replay ${again} --phase post-fix`
+    case 'test':
+      return 'the same test with TAPLINE_PHASE=post-fix'
+    default:
+      return `tapline checkpoint --again ${id} --phase post-fix`
+  }
+}

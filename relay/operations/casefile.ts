@@ -1,0 +1,116 @@
+import { mkdirSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
+import * as z from 'zod'
+import { type Attempt, findAttempt } from '../attempts/attempt.ts'
+import { type FileChange, readChange } from '../attempts/change.ts'
+import { type Hypothesis, hypothesesOf, noteTexts } from '../attempts/notes.ts'
+import { type AttemptReport, reportOn } from '../attempts/report.ts'
+import { judge, type Verdict } from '../attempts/verdict.ts'
+import { errorCode, TaplineError } from '../errors.ts'
+import { makePrivateFolder, writeAtomically } from '../store/files.ts'
+import { temporaryHome, writeRefusal } from '../store/home.ts'
+import { requireSession } from '../store/project.ts'
+import type { Recording } from '../store/recordings.ts'
+import { loadState } from '../store/snapshot.ts'
+import { renderCasefile } from '../text/casefile.ts'
+import { digest } from '../text/digest.ts'
+import { text } from './inputs.ts'
+import { callerOperation } from './operation.ts'
+
+const KEY_EVIDENCE_BYTES = 1500
+
+export interface CaseAttempt
+  extends Omit<AttemptReport, 'timeline' | 'trigger' | 'kinds' | 'preexisting' | 'omitted' | 'origin'> {
+  trigger: Attempt['trigger']
+  steps: string[]
+  keyEvidence: string[]
+}
+
+export interface Casefile extends Pick<Verdict, 'verdict' | 'reasons' | 'next'> {
+  session: string
+  title: string
+  hypotheses: Hypothesis[]
+  before?: CaseAttempt
+  after?: CaseAttempt
+  rootCause?: string
+  change: FileChange[]
+  wider: CaseAttempt[]
+  approvals: string[]
+  risks: string[]
+  remarks: string[]
+}
+
+async function readCase(recording: Recording): Promise<Casefile> {
+  const state = loadState(recording)
+  const { before, after, wider, ...verdict } = judge(state)
+  const describe = (id: string | undefined): CaseAttempt | undefined => {
+    const attempt = findAttempt(state, id)
+    if (!attempt) return undefined
+    const {
+      timeline,
+      kinds: _kinds,
+      omitted: _omitted,
+      preexisting,
+      origin,
+      ...report
+    } = reportOn(attempt, state, recording.logFile)
+    const { rows } = digest(timeline, {
+      bytes: KEY_EVIDENCE_BYTES,
+      origin,
+      preexisting,
+      expected: attempt.expect,
+    })
+    return { ...report, trigger: attempt.trigger, steps: attempt.steps, keyEvidence: rows }
+  }
+  const first = findAttempt(state, before)
+  const { root, name, readOnly } = recording.meta
+  return {
+    session: recording.id,
+    title: first?.title ?? name,
+    ...verdict,
+    hypotheses: hypothesesOf(state.notes),
+    before: describe(before),
+    after: describe(after),
+    rootCause: noteTexts(state.notes, 'root-cause').at(-1),
+    change: root && !readOnly && first?.code ? await readChange(root, first.code) : [],
+    wider: wider.flatMap((id) => describe(id) ?? []),
+    approvals: noteTexts(state.notes, 'approval'),
+    risks: noteTexts(state.notes, 'risk'),
+    remarks: noteTexts(state.notes, 'remark'),
+  }
+}
+
+/** Where a command puts what it makes for the developer. It is outside the project, and no export holds it. */
+export function artifactsFolder(recording: Recording): string {
+  const isWritable = !writeRefusal(recording.folder)
+  return makePrivateFolder(
+    isWritable ? join(recording.folder, 'artifacts') : join(temporaryHome(), 'artifacts', recording.id),
+  )
+}
+
+export const casefile = callerOperation({
+  name: 'casefile',
+  input: z.object({ out: text(2000).optional() }),
+  async run({ out }, caller) {
+    const recording = requireSession(caller)
+    const found = await readCase(recording)
+    const given = out && resolve(caller.cwd, out)
+    const file =
+      given && /\.md$/i.test(given) ? given : join(given || artifactsFolder(recording), 'casefile.md')
+    const jsonFile = file.replace(/md$/i, 'json')
+    const markdown = renderCasefile(found)
+    try {
+      mkdirSync(dirname(file), { recursive: true })
+      writeAtomically(file, markdown, given ? 0o666 : undefined)
+      writeAtomically(jsonFile, `${JSON.stringify(found, null, 2)}\n`, given ? 0o666 : undefined)
+    } catch (error) {
+      throw new TaplineError(
+        'write_failed',
+        `${file} could not be written (${errorCode(error)}).`,
+        'Give --out another place.',
+      )
+    }
+    return { verdict: found.verdict, file, jsonFile, markdown }
+  },
+  render: ({ verdict, file, jsonFile }) => `${verdict}. Wrote ${file}, and ${jsonFile} beside it.`,
+})

@@ -1,0 +1,57 @@
+import * as z from 'zod'
+import { type Answer, type AttemptSpec, type Reason, requireAttempt } from '../attempts/attempt.ts'
+import { closedLine, openAttempt } from '../attempts/transitions.ts'
+import { readLimits } from '../limits.ts'
+import type { Draft } from '../store/line.ts'
+import { noteCode } from './checkpoint.ts'
+import { writerOperation } from './operation.ts'
+
+/** The three steps by which `observe`, `browse` and `replay` record an attempt. Only our own commands send these. */
+
+export const beginAttempt = writerOperation({
+  name: 'begin-attempt',
+  input: z.custom<AttemptSpec>(),
+  async write(spec, desk) {
+    const { id } = openAttempt(desk.journal, spec)
+    // Before the run, which may write files of its own.
+    await noteCode(desk, id)
+    return { attempt: id }
+  },
+  render: () => '',
+})
+
+/** With no lines, it only says that the command is still running. */
+export const recordLines = writerOperation({
+  name: 'record-lines',
+  input: z.object({ attempt: z.string(), drafts: z.custom<Draft[]>(Array.isArray) }),
+  write({ attempt, drafts }, { journal, live }) {
+    const isFull = live?.isFull() ?? journal.size() >= readLimits().recordingBytes
+    const kept: Draft[] =
+      isFull && drafts.length > 0 ? [{ kind: 'gap', name: 'full', data: { lost: drafts.length } }] : drafts
+    journal.append(kept.map((draft) => ({ ...draft, attempt })))
+    live?.heardFrom(attempt)
+    return { isCancelled: requireAttempt(journal.state, attempt).state === 'cancelled' }
+  },
+  render: () => '',
+})
+
+export const finishAttempt = writerOperation({
+  name: 'finish-attempt',
+  input: z.object({
+    attempt: z.string(),
+    answer: z.custom<Omit<Answer, 'via'>>(),
+    reasons: z.custom<Reason[]>(Array.isArray),
+  }),
+  write({ attempt: id, answer, reasons }, { journal }) {
+    const attempt = requireAttempt(journal.state, id)
+    if (attempt.state !== 'pending') return {}
+    const data: Answer = { ...answer, via: 'command' }
+    // One write, so that no crash can come between the two.
+    journal.append([
+      { kind: 'attempt', name: 'answered', attempt: id, data },
+      closedLine({ ...attempt, answer: { ...data, at: 0 } }, reasons),
+    ])
+    return {}
+  },
+  render: () => '',
+})

@@ -1,0 +1,21 @@
+import * as z from 'zod'
+import { judge } from '../attempts/verdict.ts'
+import { requireSession } from '../store/project.ts'
+import { loadState } from '../store/snapshot.ts'
+import { clip, paragraph } from '../text/plain.ts'
+import { callerOperation, EXIT } from './operation.ts'
+
+export const verdict = callerOperation({
+  name: 'verdict',
+  input: z.object({}),
+  run: (_input, caller) => judge(loadState(requireSession(caller))),
+  render: ({ verdict, reasons, next }) =>
+    paragraph(
+      verdict,
+      ...reasons.map((reason) => `- ${clip(reason, 500)}`),
+      ...(next.length > 0 ? next : ['tapline casefile, then tapline clean']).map(
+        (step) => `Next: ${clip(step, 500)}`,
+      ),
+    ),
+  exitCode: ({ verdict }) => (verdict === 'FIX_PROVEN' ? EXIT.done : EXIT.negative),
+})

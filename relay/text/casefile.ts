@@ -1,0 +1,100 @@
+import { shellWords } from '../attempts/triggers.ts'
+import type { CaseAttempt, Casefile } from '../operations/casefile.ts'
+import { plain } from './plain.ts'
+import { evidenceText } from './report.ts'
+
+/** Text that stays text: no emphasis, link, tag, table cell or mention. */
+function inline(text: string): string {
+  return plain(text.replace(/\s+/g, ' '))
+    .replace(/[\\`*[\]<>|~&#$]|(?<!\w)_|_(?!\w)|^[-+]|(?<=^\d+)[.)]|:(?=\/\/)/g, '\\$&')
+    .replaceAll('@', '@\u200b')
+}
+
+function fenced(text: string, language: string): string {
+  const longest = Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length))
+  const fence = '`'.repeat(longest + 1)
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`
+}
+
+function blocks(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join('\n\n')
+}
+
+function bullets(items: string[]): string {
+  return items.map((item) => `- ${inline(item)}`).join('\n')
+}
+
+function section(title: string, body: string | undefined): string | undefined {
+  return body ? `## ${title}\n\n${body}` : undefined
+}
+
+function triggerText({ trigger, steps, title, device, via }: CaseAttempt): string {
+  if (trigger.type === 'command')
+    return fenced(
+      plain(
+        `${trigger.cwd === '.' ? '' : `cd ${shellWords([trigger.cwd])} && `}${shellWords(trigger.command)}`,
+      ),
+      'sh',
+    )
+  if ('script' in trigger) return `Playwright ran ${inline(title)} on ${inline(trigger.device)}.`
+  const who =
+    via === 'device'
+      ? `On ${inline(device ?? 'a phone')}`
+      : `Answered ${via === 'chat' ? 'through chat' : 'in the viewer'}`
+  return blocks(
+    `${who}${steps.length > 0 ? ':' : '.'}`,
+    steps.map((step, i) => `${i + 1}. ${inline(step)}`).join('\n'),
+  )
+}
+
+function attemptSection(title: string, attempt: CaseAttempt | undefined): string | undefined {
+  if (!attempt) return undefined
+  const { result, note, outcome, evidence, expected, keyEvidence } = attempt
+  return section(
+    `${title}: ${result?.replace('_', ' ')} (${attempt.attempt})`,
+    blocks(
+      triggerText(attempt),
+      note && `> ${inline(note)}`,
+      inline(`${outcome ?? ''} ${evidenceText(evidence, expected.length)}`.trim()),
+      keyEvidence.length > 0 && fenced(keyEvidence.join('\n'), 'text'),
+    ),
+  )
+}
+
+/** Markdown for a pull request. */
+export function renderCasefile(found: Casefile): string {
+  const { hypotheses, change, wider, risks } = found
+  const table = hypotheses.map(
+    ({ id, text, state, because }) =>
+      `| ${id} | ${inline(text)} | ${state}${because ? `: ${inline(because)}` : ''} |`,
+  )
+  const patches = change.map(({ file, patch, hasEarlierEdits }) =>
+    patch
+      ? blocks(
+          hasEarlierEdits &&
+            `${inline(file)} had uncommitted edits before the bug was reproduced, which are shown too.`,
+          fenced(patch, 'diff'),
+        )
+      : `${inline(file)} changed.`,
+  )
+  const checks = wider.map(({ title, result, attempt, outcome }) =>
+    `${title}: ${result} (${attempt}). ${outcome ?? ''}`.trim(),
+  )
+  return `${blocks(
+    `# ${inline(found.title)}`,
+    `**Verdict: ${found.verdict}**`,
+    bullets([...found.reasons, ...found.next.map((step) => `To raise it: ${step}`)]),
+    section('Root cause', inline(found.rootCause ?? 'None was recorded.')),
+    section(
+      'Hypotheses',
+      table.length > 0 ? ['| | Hypothesis | State |', '|---|---|---|', ...table].join('\n') : '',
+    ),
+    attemptSection('Before', found.before),
+    section('The change', blocks(...patches)),
+    attemptSection('After', found.after),
+    section('Wider checks', bullets(checks) || 'None has run since the change.'),
+    section('Approvals', bullets(found.approvals)),
+    section('Notes', bullets(found.remarks)),
+    section('Remaining risk', bullets(risks) || 'None was recorded.'),
+  )}\n`
+}
