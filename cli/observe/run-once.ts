@@ -64,9 +64,11 @@ export async function runOnce(
       if (probe) probes.push(probe)
       else keeper.add(name, line)
     })
+    let isMidLine = false
     try {
       for await (const chunk of stream ?? []) {
         busy++
+        isMidLine = chunk.at(-1) !== 10
         lines.write(decoder.write(chunk))
         // Waiting for both holds the command back, so nothing piles up here.
         const isRecording = attempt.journal.append(probes.splice(0)).length > 0
@@ -80,6 +82,8 @@ export async function runOnce(
     } catch {
       // The pipe was closed below.
     }
+    // What Tapline prints next starts on a line of its own.
+    if (isMidLine) echo[name].write('\n')
     lines.end()
     attempt.journal.append(probes)
   }

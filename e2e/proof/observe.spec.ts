@@ -98,8 +98,8 @@ test('output streams through and is kept bounded and masked, and producers are t
     'sesame-open',
   )
   expect(code).toBe(0)
-  expect(stdout).toContain('line 25000\n')
-  expect(stdout).toMatch(/\na2 not_reproduced \(run by the agent\)\. Evidence complete/)
+  expect(stdout.split('\n').indexOf('line 25000')).toBe(25001)
+  expect(stdout.slice(-1000)).toMatch(/\na2 not_reproduced \(run by the agent\)\. Evidence complete/)
   const probes = tapline.events((line) => line.kind === 'probe')
   expect(probes.map(({ name, attempt }) => `${name} ${attempt}`).sort()).toEqual([
     'backend a2',
