@@ -7,6 +7,7 @@ import { addDemoCommand } from './commands/demo.ts'
 import { addDeviceCommands } from './commands/devices.ts'
 import { addReadingCommands } from './commands/reading.ts'
 import { addRelayCommands } from './commands/relay.ts'
+import { addSourceCommands } from './commands/source.ts'
 
 /** Only declares the commands. Each loads its own code when it runs, which keeps start-up quick. */
 export function createProgram(): Command {
@@ -25,5 +26,6 @@ export function createProgram(): Command {
   addDeviceCommands(program.commandsGroup('Look at the phone:'))
   addAttemptCommands(program.commandsGroup('Try it yourself:'))
   addCaseCommands(program.commandsGroup('The case:'))
+  addSourceCommands(program.commandsGroup('Add and remove probes:'))
   return program.commandsGroup('Help:').helpCommand(true)
 }

@@ -83,6 +83,13 @@ await Promise.all([
       entryPoints: ['relay/viewer/page/main.tsx'],
       outfile: 'dist/assets/viewer.js',
     }),
+  // `inject h5` copies this into an app, and adds the call to `probe.connect`.
+  build({
+    ...SCRIPT,
+    globalName: 'probe',
+    entryPoints: ['probes/h5/index.ts'],
+    outfile: 'dist/assets/inject/h5.js',
+  }),
   ...Object.entries(ENTRIES).map(([name, [source, options]]) =>
     build({ ...options, entryPoints: [source], outfile: `dist/entries/${name}.js` }),
   ),

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { lstat, readdir, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import { copiedBy, cut, findRegions } from '../regions/regions.ts'
 import type { CodeState } from './attempt.ts'
 
 const MAX_FILE_BYTES = 2 * 1024 * 1024
@@ -31,20 +32,13 @@ export function git(root: string, ...args: string[]): Promise<Buffer | undefined
   )
 }
 
-/** Drops marked regions and `[tapline]` lines, so that adding a probe does not pass for a fix. */
+/** Drops marked regions, `[tapline]` lines and all that `inject` adds, so that a probe does not pass for a fix. */
 export function withoutProbes(text: string): string {
-  if (!text.includes('LOG_SERVER_PROBE') && !text.includes('[tapline]')) return text
-  let depth = 0
-  const isKept = (line: string): boolean => {
-    const opens = /#\s?region LOG_SERVER_PROBE/.test(line)
-    const closes = /#\s?endregion LOG_SERVER_PROBE/.test(line)
-    const wasInside = depth > 0
-    depth = Math.max(0, depth + Number(opens) - Number(closes))
-    return !wasInside && !opens && !/["'`]\[tapline\] /.test(line)
-  }
-  return text
+  if (!/LOG_SERVER_PROBE|tapline|agent log/.test(text)) return text
+  if (copiedBy(text)) return ''
+  return cut(text, findRegions(text).regions)
     .split(/(?<=\n)/)
-    .filter(isKept)
+    .filter((line) => !/["'`]\[tapline\] /.test(line))
     .join('')
 }
 

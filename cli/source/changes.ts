@@ -1,0 +1,71 @@
+import * as fs from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import { errorCode, errorMessage, TaplineError } from '../../relay/errors.ts'
+import { COPY_FOLDER } from '../../relay/regions/regions.ts'
+import { makePrivateFolder, PRIVATE_FILE, writeAtomically } from '../../relay/store/files.ts'
+import { stateFolder } from './state.ts'
+
+/** A file's bytes before and after. Where it does not exist it has none. */
+export interface Change {
+  path: string
+  before: Buffer | undefined
+  after: Buffer | undefined
+}
+
+const BACKUPS_KEPT = 20
+
+/** Makes all of the changes or none. Returns the folder that has the files as they were. */
+export function applyChanges(root: string, changes: Change[]): string | undefined {
+  const backup = backUp(root, changes)
+  const done: Change[] = []
+  for (const change of changes) {
+    try {
+      replace(join(root, change.path), change.before, change.after)
+      done.push(change)
+    } catch (error) {
+      for (const { path, before, after } of done.reverse()) replace(join(root, path), after, before)
+      throw new TaplineError(
+        'write_failed',
+        `${change.path} could not be written (${errorCode(error) ?? errorMessage(error)}), so nothing was changed.`,
+        'Make its folder writable and let other programs finish with it, then run the command again.',
+      )
+    }
+  }
+  return backup
+}
+
+function backUp(root: string, changes: Change[]): string | undefined {
+  if (!changes.some(({ before }) => before)) return undefined
+  const backups = makePrivateFolder(join(stateFolder(root), 'backups'))
+  for (const old of fs
+    .readdirSync(backups)
+    .sort()
+    .reverse()
+    .slice(BACKUPS_KEPT - 1))
+    fs.rmSync(join(backups, old), { recursive: true, force: true })
+  const folder = fs.mkdtempSync(join(backups, `${new Date().toISOString().replace(/[:.]/g, '-')}-`))
+  for (const { path, before } of changes) {
+    if (!before) continue
+    makePrivateFolder(dirname(join(folder, path)))
+    fs.writeFileSync(join(folder, path), before, { mode: PRIVATE_FILE })
+  }
+  return folder
+}
+
+function replace(file: string, expected: Buffer | undefined, contents: Buffer | undefined): void {
+  const stats = fs.lstatSync(file, { throwIfNoEntry: false })
+  const isAsRead = stats ? expected?.equals(fs.readFileSync(file)) : !expected
+  if (!isAsRead) throw new Error('it changed meanwhile')
+  const folder = dirname(file)
+  if (!contents) {
+    fs.rmSync(file)
+    if (basename(folder) === COPY_FOLDER && fs.readdirSync(folder).length === 0) fs.rmdirSync(folder)
+    return
+  }
+  fs.mkdirSync(folder, { recursive: true })
+  writeAtomically(file, contents, stats?.mode ?? 0o666)
+  if (!stats) return
+  // A new file is its maker's, and the umask has had its say in the mode.
+  if (process.getuid?.() === 0) fs.chownSync(file, stats.uid, stats.gid)
+  fs.chmodSync(file, stats.mode)
+}

@@ -1,0 +1,105 @@
+import * as z from 'zod'
+import { openCheckpoint } from '../../relay/attempts/attempt.ts'
+import { TaplineError } from '../../relay/errors.ts'
+import { callerOperation, EXIT } from '../../relay/operations/operation.ts'
+import { findSession, projectRoot } from '../../relay/store/project.ts'
+import type { Recording } from '../../relay/store/recordings.ts'
+import { loadState } from '../../relay/store/snapshot.ts'
+import { plain, plural } from '../../relay/text/plain.ts'
+import { applyChanges } from './changes.ts'
+import { listProject, requireInProject, walk } from './files.ts'
+import type { Leftover } from './leftovers.ts'
+import { planCleaning, type Removal, stagedLeftovers } from './plan.ts'
+import { injectedPaths } from './state.ts'
+
+export interface Cleaning {
+  session?: string | undefined
+  mode: 'clean' | 'dry-run' | 'check'
+  /** Nothing is left, or after a dry run would be. After a check, nothing was found. */
+  clean: boolean
+  /** What was removed, or could be. */
+  removed: Removal[]
+  left: Leftover[]
+  /** The folder with the changed files as they were. */
+  backup?: string | undefined
+}
+
+const LINES_SHOWN = 30
+
+export const clean = callerOperation({
+  name: 'clean',
+  input: z.object({
+    check: z.boolean().default(false),
+    dryRun: z.boolean().default(false),
+    all: z.boolean().default(false),
+    paths: z.array(z.string()).default([]),
+  }),
+  async run({ check, dryRun, all, paths: typed }, caller): Promise<Cleaning> {
+    const root = projectRoot(caller.cwd)
+    const mode = check ? 'check' : dryRun ? 'dry-run' : 'clean'
+    const recording = check ? undefined : findSession(caller)
+    // Markers can outlive their recording, so a session may be named that is no longer known.
+    const session = recording?.id ?? caller.session
+    if (recording && mode === 'clean') refuseDuringCheckpoint(recording)
+
+    const named = typed.flatMap((path) => walk(root, requireInProject(root, caller.cwd, path)))
+    const paths = [...new Set([...(await listProject(root)), ...injectedPaths(root), ...named])].sort()
+    const { changes, removed, left } = await planCleaning(
+      root,
+      paths,
+      (owner) => check || all || owner === session,
+    )
+    if (check)
+      left.push(...(await stagedLeftovers(root, new Set([...removed, ...left].map(({ file }) => file)))))
+    const backup = mode === 'clean' ? applyChanges(root, changes) : undefined
+    return {
+      session,
+      mode,
+      clean: left.length === 0 && !(check && removed.length > 0),
+      removed,
+      left,
+      backup,
+    }
+  },
+  render: renderCleaning,
+  exitCode: (output) => (output.clean ? EXIT.done : EXIT.negative),
+})
+
+function refuseDuringCheckpoint(recording: Recording): void {
+  const open = openCheckpoint(loadState(recording))
+  if (!open) return
+  throw new TaplineError(
+    'checkpoint_open',
+    `${open.id} is still waiting for an answer, and needs the probes.`,
+    `Run \`tapline await ${open.id}\`, or \`tapline cancel ${open.id}\`, and then clean.`,
+  )
+}
+
+function renderCleaning({ mode, clean, removed, left, backup }: Cleaning): string {
+  if (removed.length + left.length === 0) return 'No probes found.'
+  const list = (lines: string[]): string[] => [
+    ...lines.slice(0, LINES_SHOWN).map((line) => `  ${plain(line)}`),
+    ...(lines.length > LINES_SHOWN ? [`  … and ${lines.length - LINES_SHOWN} more. --json lists all.`] : []),
+  ]
+  const lines: string[] = []
+  if (removed.length > 0) {
+    const verb = { clean: 'Removed', 'dry-run': 'Would remove', check: 'Found' }[mode]
+    const files = new Set(removed.map(({ file }) => file)).size
+    const each = removed.map(({ file, line, lastLine, preview }) =>
+      line ? `${file}:${line}-${lastLine}  ${preview}` : `${file}  (the whole file)`,
+    )
+    lines.push(`${verb} probes in ${plural(files, 'file')}:`, ...list(each))
+  }
+  if (backup) lines.push(`The files as they were: ${backup}`)
+  if (left.length > 0) {
+    const each = left.map(({ file, line, message }) => `${file}${line ? `:${line}` : ''}  ${message}.`)
+    lines.push(`${plural(left.length, 'thing')} to deal with:`, ...list(each))
+  }
+  const next =
+    mode !== 'clean' && removed.length > 0
+      ? 'tapline clean'
+      : clean
+        ? 'git diff'
+        : 'deal with these, then tapline clean --check'
+  return [...lines, `Next: ${next}`].join('\n')
+}

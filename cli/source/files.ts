@@ -1,0 +1,86 @@
+import { lstatSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs'
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { git } from '../../relay/attempts/code.ts'
+import { errorCode, TaplineError } from '../../relay/errors.ts'
+import { type Decoded, decode } from '../../relay/regions/encoding.ts'
+
+/** A text file of the project. `path` is from the root, with forward slashes. */
+export interface SourceFile extends Decoded {
+  path: string
+}
+
+const MAX_FILE_BYTES = 32 * 1024 * 1024
+const NOT_SOURCE =
+  /^(\.(git|hg|svn|next|nuxt|venv|cache)|node_modules|miniprogram_npm|unpackage|__pycache__|venv|dist)$/
+
+function realPath(path: string): string {
+  try {
+    return realpathSync.native(path)
+  } catch {
+    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path))
+  }
+}
+
+/** The path from the root once links are followed, or nothing if that leads out of the project. */
+export function pathInProject(root: string, path: string): string | undefined {
+  const inner = relative(root, realPath(resolve(root, path)))
+  return isAbsolute(inner) || inner.split(sep)[0] === '..' ? undefined : inner.replaceAll(sep, '/')
+}
+
+/** For a path that a caller typed. */
+export function requireInProject(root: string, cwd: string, typed: string): string {
+  const full = resolve(cwd, typed)
+  if (!statSync(full, { throwIfNoEntry: false }))
+    throw new TaplineError('no_such_file', `There is no ${typed}.`, 'Give a path from the current folder.')
+  const path = pathInProject(root, full)
+  if (path !== undefined) return path
+  throw new TaplineError(
+    'outside_project',
+    `${typed} lies outside the project, ${root}.`,
+    'Run the command in the project that holds it.',
+  )
+}
+
+/** The files at or under `path`. Links are not followed. */
+export function walk(root: string, path: string): string[] {
+  const stats = lstatSync(join(root, path), { throwIfNoEntry: false })
+  if (!stats?.isDirectory()) return stats?.isFile() ? [path] : []
+  try {
+    return readdirSync(join(root, path))
+      .filter((name) => !NOT_SOURCE.test(name))
+      .flatMap((name) => walk(root, path ? `${path}/${name}` : name))
+  } catch {
+    // Reading it then fails too, and is reported.
+    return [path]
+  }
+}
+
+/** What git would commit, nested repositories included; without git, all but the usual generated folders. */
+export async function listProject(root: string): Promise<string[]> {
+  const listed = await git(root, 'ls-files', '-z', '--cached', '--others', '--exclude-standard')
+  if (!listed) return walk(root, '')
+  return listed
+    .toString()
+    .split('\0')
+    .filter((path) => path && !/(^|\/)node_modules\//.test(path))
+    .flatMap((path) => walk(root, path.replace(/\/$/, '')))
+}
+
+/** Returns nothing for what is missing, binary, huge, or reached through a link. */
+export function readSource(root: string, path: string): SourceFile | undefined {
+  try {
+    const full = join(root, path)
+    if (lstatSync(full).size > MAX_FILE_BYTES || pathInProject(root, path) !== path) return undefined
+    const decoded = decode(readFileSync(full))
+    return decoded.text.slice(0, 8000).includes('\0') ? undefined : { path, ...decoded }
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR'].includes(errorCode(error) ?? '')) return undefined
+    throw error
+  }
+}
+
+/** The file's text in the last commit, or with an empty `revision` in the index. */
+export async function textInGit(root: string, path: string, revision = 'HEAD'): Promise<string | undefined> {
+  const bytes = await git(root, 'cat-file', 'blob', `${revision}:${path}`)
+  return bytes && decode(bytes).text
+}

@@ -1,0 +1,55 @@
+import type { Region } from '../../relay/regions/regions.ts'
+import { blankOut } from './code.ts'
+import type { Hazard } from './hazards.ts'
+
+/** Something of a debugging session that `clean` does not remove. */
+export interface Leftover {
+  file: string
+  line?: number
+  kind:
+    | Hazard['kind']
+    | 'unbalanced'
+    | 'other_session'
+    | 'cursor'
+    | 'unmarked'
+    | 'report_key'
+    | 'staged'
+    | 'unreadable'
+  message: string
+}
+
+const SECRET_ADDRESS = /\/__tapline\/(?:pair\/)?[\w-]{22}(?![\w-])/
+const TRACES: [RegExp, Leftover['kind'], string][] = [
+  [SECRET_ADDRESS, 'report_key', 'an address with a session’s key, which must not be committed'],
+  [/["'`]\[tapline\] ?\S|\btapline\??\.log\(/, 'unmarked', 'a probe outside any markers'],
+  [/["'/]tapline-probe\/|<tapline-card\b/, 'unmarked', 'a use of the injected probe outside any markers'],
+  [
+    /\/ingest\/[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|X-Debug-Session-Id|\.cursor[/\\]{1,2}debug/i,
+    'cursor',
+    'Cursor’s debug logging, outside any markers',
+  ],
+]
+const CURSOR_LOG = /(^|\/)(\.cursor\/debug(-\w+)?|debug-[\da-f]{6})\.log$/
+/** These quote markers and name logs without holding a probe. */
+const DOCUMENTATION = /\.(md|mdx|mdc|markdown|rst|adoc|txt)$|(^|\/)\.\w+ignore$|(^|\/)casefile[^/]*\.json$/i
+const ANY_SIGN = /LOG_SERVER_PROBE|agent log|tapline|\/ingest\/|X-Debug-Session-Id|\.cursor/i
+
+export const isCursorLog = (path: string): boolean => CURSOR_LOG.test(path)
+export const isDocumentation = (path: string): boolean => DOCUMENTATION.test(path)
+/** A quick look, which spares most files a closer one. */
+export const mayHoldProbes = (text: string): boolean => ANY_SIGN.test(text)
+
+export function hideKeys(text: string): string {
+  return text.replace(new RegExp(SECRET_ADDRESS, 'g'), '/__tapline/…')
+}
+
+/** What lies outside `regions`, which are in order and do not overlap. */
+export function findTraces(file: string, text: string, regions: Region[]): Leftover[] {
+  const traces = isDocumentation(file) ? TRACES.slice(0, 1) : TRACES
+  return blankOut(text, regions)
+    .split(/\r\n|\r|\n/)
+    .flatMap((content, index) => {
+      const [, kind, message] = traces.find(([pattern]) => pattern.test(content)) ?? []
+      return kind && message ? [{ file, line: index + 1, kind, message }] : []
+    })
+}

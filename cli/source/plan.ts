@@ -1,0 +1,143 @@
+/** Works out what cleaning a project would do, without writing anything. */
+import { posix } from 'node:path'
+import { git } from '../../relay/attempts/code.ts'
+import { errorCode } from '../../relay/errors.ts'
+import { COPY_FOLDER, copiedBy } from '../../relay/regions/regions.ts'
+import type { Change } from './changes.ts'
+import { type CleanedFile, cleanFile, notOurs } from './clean-file.ts'
+import { readSource, type SourceFile, textInGit } from './files.ts'
+import { hideKeys, isCursorLog, type Leftover, mayHoldProbes } from './leftovers.ts'
+import { usesName } from './names.ts'
+
+export interface Removal {
+  file: string
+  /** Without these the whole file goes. */
+  line?: number
+  lastLine?: number
+  /** The start of what goes. */
+  preview?: string
+}
+
+export interface Plan {
+  changes: Change[]
+  removed: Removal[]
+  left: Leftover[]
+}
+
+const PREVIEW_LENGTH = 100
+const SKIP_NOTE = /tapline-clean: ?ignore/
+
+export async function planCleaning(
+  root: string,
+  paths: string[],
+  takes: (owner: string) => boolean,
+): Promise<Plan> {
+  const plan: Plan = { changes: [], removed: [], left: [] }
+  const suspects = paths.flatMap((path) => readSuspect(root, path, plan.left) ?? [])
+  const copies = suspects.filter(({ path, text }) => path.includes(`${COPY_FOLDER}/`) && copiedBy(text))
+  const change = ({ path, text, encode }: SourceFile, after: string | undefined): void =>
+    void plan.changes.push({ path, before: encode(text), after: after === undefined ? after : encode(after) })
+  const importers: string[] = []
+
+  for (const file of suspects.filter((suspect) => !copies.includes(suspect))) {
+    const { path, text } = file
+    const committed = text.includes('region') ? await textInGit(root, path) : undefined
+    const importerOf = (name: string): string | undefined => findImporter(root, paths, path, name, takes)
+    const cleaned = cleanFile({ path, text, committed, importerOf }, takes)
+    plan.left.push(...cleaned.left)
+    if (cleaned.text.includes(`${COPY_FOLDER}/`) && cleaned.left.length > 0) importers.push(path)
+    if (cleaned.removed.length === 0) continue
+    const isOnlyProbes = !cleaned.text.trim() && (await isNewToGit(root, path))
+    change(file, isOnlyProbes ? undefined : cleaned.text)
+    plan.removed.push(...(isOnlyProbes ? [{ file: path }] : describe(file, cleaned)))
+  }
+
+  for (const copy of copies) {
+    const [file, owner] = [copy.path, copiedBy(copy.text) as string]
+    if (!takes(owner)) plan.left.push(notOurs(file, owner))
+    else if (importers[0])
+      plan.left.push({ file, kind: 'name_in_use', message: `${importers[0]} still uses it` })
+    else {
+      change(copy, undefined)
+      plan.removed.push({ file })
+    }
+  }
+  return plan
+}
+
+function readSuspect(root: string, path: string, left: Leftover[]): SourceFile | undefined {
+  if (isCursorLog(path)) {
+    left.push({ file: path, kind: 'cursor', message: 'Cursor’s debug log. Delete it, or have git ignore it' })
+    return undefined
+  }
+  try {
+    const file = readSource(root, path)
+    return file && mayHoldProbes(file.text) && !SKIP_NOTE.test(file.text.slice(0, 500)) ? file : undefined
+  } catch (error) {
+    left.push({ file: path, kind: 'unreadable', message: `it could not be read (${errorCode(error)})` })
+    return undefined
+  }
+}
+
+function describe({ path, text, readable }: SourceFile, { removed }: CleanedFile): Removal[] {
+  return removed.map(({ line, lastLine, body }) => {
+    const code = hideKeys(readable(text.slice(body.start, body.end)))
+    return { file: path, line, lastLine, preview: code.trim().replace(/\s+/g, ' ').slice(0, PREVIEW_LENGTH) }
+  })
+}
+
+/** An empty `__init__.py` means something, and without git there is no telling what was there before. */
+async function isNewToGit(root: string, path: string): Promise<boolean> {
+  const listed = await git(
+    root,
+    '--literal-pathspecs',
+    'ls-files',
+    '--others',
+    '--exclude-standard',
+    '--',
+    path,
+  )
+  return !!listed?.length && !path.endsWith('__init__.py')
+}
+
+function findImporter(
+  root: string,
+  paths: string[],
+  from: string,
+  name: string,
+  takes: (owner: string) => boolean,
+): string | undefined {
+  const module = posix.parse(from).name
+  return paths.find((path) => {
+    const text = (path !== from && readQuietly(root, path)) || ''
+    if (!text.includes(name) || !text.includes(module)) return false
+    const statements = cleanFile({ path, text }, takes).text.match(/\bimport\s[^;'"]{0,500}['"].*|^from .*/gm)
+    return statements?.some((statement) => statement.includes(module) && usesName(statement, name))
+  })
+}
+
+function readQuietly(root: string, path: string): string | undefined {
+  try {
+    return readSource(root, path)?.text
+  } catch {
+    // It is reported where the project is first read.
+    return undefined
+  }
+}
+
+/** A commit takes what is staged, which may be a file as it was before it was cleaned. */
+export async function stagedLeftovers(root: string, skip: Set<string>): Promise<Leftover[]> {
+  const staged = await git(root, 'diff', '--name-only', '-z', '--no-renames')
+  const left: Leftover[] = []
+  for (const path of staged?.toString().split('\0') ?? []) {
+    const text = path && !skip.has(path) && (await textInGit(root, path, ''))
+    if (!text || SKIP_NOTE.test(text.slice(0, 500))) continue
+    if (copiedBy(text) || cleanFile({ path, text }, () => false).left.length > 0)
+      left.push({
+        file: path,
+        kind: 'staged',
+        message: 'git’s index still has its probes. Run `git add` on it',
+      })
+  }
+  return left
+}

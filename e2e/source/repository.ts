@@ -1,0 +1,21 @@
+import { execFileSync } from 'node:child_process'
+
+/** Commits `files` to a new repository in the project, and returns a way to run git there. */
+export function commit(tapline, files: Record<string, string | Buffer>) {
+  const settings = [
+    'user.name=Test',
+    'user.email=test@example.com',
+    'core.autocrlf=false',
+    'commit.gpgsign=false',
+  ]
+  const git = (...args) =>
+    execFileSync('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
+      cwd: tapline.root,
+      encoding: 'utf8',
+    })
+  for (const [path, content] of Object.entries(files)) tapline.write(path, content)
+  git('init', '-q')
+  git('add', '.')
+  git('commit', '-qm', 'Add the app')
+  return git
+}
