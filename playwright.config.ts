@@ -1,10 +1,14 @@
+import { spawnSync } from 'node:child_process'
 import { defineConfig } from '@playwright/test'
 import { findSystemChromium, hasWebKitDriver } from './scripts/browsers.js'
+
+// The sandbox tests make Linux namespaces.
+const canUnshare = spawnSync('unshare', ['-rnmpf', 'true']).status === 0
 
 export default defineConfig({
   testDir: 'e2e',
   testMatch: '*.spec.ts',
-  testIgnore: hasWebKitDriver() ? [] : ['webkit.spec.ts'],
+  testIgnore: [...(hasWebKitDriver() ? [] : ['webkit.spec.ts']), ...(canUnshare ? [] : ['sandbox.spec.ts'])],
   fullyParallel: true,
   workers: 2,
   retries: 0,

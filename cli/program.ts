@@ -5,6 +5,7 @@ import { addCaseCommands } from './commands/case.ts'
 import { addCheckpointCommands } from './commands/checkpoints.ts'
 import { addDemoCommand } from './commands/demo.ts'
 import { addDeviceCommands } from './commands/devices.ts'
+import { addHostCommands } from './commands/hosts.ts'
 import { addReadingCommands } from './commands/reading.ts'
 import { addRelayCommands } from './commands/relay.ts'
 import { addSourceCommands } from './commands/source.ts'
@@ -27,5 +28,6 @@ export function createProgram(): Command {
   addAttemptCommands(program.commandsGroup('Try it yourself:'))
   addCaseCommands(program.commandsGroup('The case:'))
   addSourceCommands(program.commandsGroup('Add and remove probes:'))
+  addHostCommands(program.commandsGroup('Coding agents:'))
   return program.commandsGroup('Help:').helpCommand(true)
 }

@@ -11,6 +11,11 @@ const NODE = {
   bundle: true,
   format: 'esm',
   platform: 'node',
+  // Names are kept, so that a stack in a report can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  // The CommonJS build of jsonc-parser loads its parts in a way that cannot be bundled.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   target: 'node20.19',
   // CommonJS dependencies call `require`, which an ES module lacks.
   banner: {
@@ -64,6 +69,8 @@ await Promise.all([
     outdir: 'dist',
     splitting: true,
   }),
+  // Pi loads it with a loader of its own, so it stands alone.
+  build({ ...NODE, entryPoints: ['cli/hosts/pi/extension.ts'], outfile: 'dist/pi.js' }),
   ...Object.entries(ASSETS)
     .filter(([, source]) => existsSync(source))
     .map(([name, source]) => build({ ...SCRIPT, entryPoints: [source], outfile: `dist/assets/${name}.js` })),

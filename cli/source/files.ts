@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
-import { git } from '../../relay/attempts/code.ts'
+import { git } from '../../relay/attempts/git.ts'
 import { errorCode, TaplineError } from '../../relay/errors.ts'
 import { type Decoded, decode } from '../../relay/regions/encoding.ts'
 

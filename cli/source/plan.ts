@@ -1,6 +1,6 @@
 /** Works out what cleaning a project would do, without writing anything. */
 import { posix } from 'node:path'
-import { git } from '../../relay/attempts/code.ts'
+import { git } from '../../relay/attempts/git.ts'
 import { errorCode } from '../../relay/errors.ts'
 import { COPY_FOLDER, copiedBy } from '../../relay/regions/regions.ts'
 import type { Change } from './changes.ts'

@@ -2,7 +2,8 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff'
 import type { CodeState } from './attempt.ts'
-import { git, isCode, readCodeState, withoutProbes } from './code.ts'
+import { isCode, readCodeState, withoutProbes } from './code.ts'
+import { git } from './git.ts'
 
 export interface FileChange {
   file: string

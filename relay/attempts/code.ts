@@ -1,9 +1,9 @@
-import { execFile } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { lstat, readdir, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { copiedBy, cut, findRegions } from '../regions/regions.ts'
 import type { CodeState } from './attempt.ts'
+import { git } from './git.ts'
 
 const MAX_FILE_BYTES = 2 * 1024 * 1024
 const MAX_WALKED_FILES = 5000
@@ -15,21 +15,6 @@ const NOT_LOADED_BY_A_PAGE = /(^|\/)(tests?|__tests__|e2e)\/|\.(test|spec)\.\w+$
 
 export function isCode(path: string): boolean {
   return !NOT_CODE.test(path)
-}
-
-/** Runs git in the project. Returns nothing if git or the repository is missing. */
-export function git(root: string, ...args: string[]): Promise<Buffer | undefined> {
-  const env = { ...process.env, GIT_OPTIONAL_LOCKS: '0' }
-  const options = {
-    cwd: root,
-    env,
-    encoding: 'buffer',
-    maxBuffer: 256 * 1024 * 1024,
-    windowsHide: true,
-  } as const
-  return new Promise((resolve) =>
-    execFile('git', args, options, (error, out) => resolve(error ? undefined : out)),
-  )
 }
 
 /** Drops marked regions, `[tapline]` lines and all that `inject` adds, so that a probe does not pass for a fix. */

@@ -15,13 +15,14 @@ import {
   requireSession,
   savePointer,
 } from '../store/project.ts'
-import { checkRecordingId, type Recording, writableCopy } from '../store/recordings.ts'
+import { checkRecordingId, movedHome, type Recording, writableCopy } from '../store/recordings.ts'
 import { deleteRun, newSecrets, type Run, readRun, saveRun } from '../store/run-file.ts'
 import { renderStarted } from '../text/status.ts'
 import { launchRelay } from './launch.ts'
 import { configure, endRelay, stopSession } from './lifecycle.ts'
 import { type Caller, callerOperation, notRunning } from './operation.ts'
 import { performAtWriter } from './perform.ts'
+import { checkCanDetach } from './sandbox.ts'
 import { configOf, type StartInput, startInput } from './start-config.ts'
 import { liveStatus, type RelayStatus, statusExitCode } from './status.ts'
 
@@ -70,8 +71,9 @@ async function bringUp(
     if (running && last && !isRestart && running.tunnel.state !== 'failed' && isSameRelay(config, last)) {
       await performAtWriter(recording, configure, config.app)
     } else {
+      if (!input.foreground) await checkCanDetach()
       await endRelay(recording, 'restarting')
-      recording = writableCopy(recording)
+      recording = writableCopy(last ? recording : movedHome(recording))
       const secrets = (!input.rotate && last?.secrets) || newSecrets()
       await launch(recording, { ...last, secrets, config, rotated: input.rotate }, last, !!input.foreground)
     }

@@ -4,6 +4,7 @@ import { basename, join } from 'node:path'
 import { TaplineError, UsageError } from '../errors.ts'
 import { makePrivateFolder, PRIVATE_FILE, readJson, writeAtomically } from './files.ts'
 import { homes, writableHome, writeRefusal } from './home.ts'
+import { lockHolder } from './lock.ts'
 
 export const FORMAT = 1
 
@@ -124,9 +125,26 @@ export function writableCopy(recording: Recording): Recording {
     )
   }
   if (!writeRefusal(recording.folder)) return recording
-  const copy = at(writableHome(), recording.meta)
+  return copyTo(writableHome(), recording)
+}
+
+/** Takes a recording that a sandbox left in the temporary folder back to where it will last. */
+export function movedHome(recording: Recording): Recording {
+  const [preferred] = homes()
+  if (
+    recording.home === preferred ||
+    writableHome() !== preferred ||
+    lockHolder(join(recording.folder, 'lock'))
+  )
+    return recording
+  const moved = copyTo(preferred, recording)
+  rmSync(recording.folder, { recursive: true })
+  return moved
+}
+
+function copyTo(home: string, recording: Recording): Recording {
+  const copy = at(home, recording.meta)
   if (copy.folder === recording.folder) return recording
-  rmSync(copy.folder, { recursive: true, force: true })
   const filter = (source: string): boolean => basename(source) !== 'lock'
   cpSync(recording.folder, makePrivateFolder(copy.folder), { recursive: true, filter })
   return copy

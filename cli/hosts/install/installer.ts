@@ -1,0 +1,164 @@
+import { isUtf8 } from 'node:buffer'
+import { createHash } from 'node:crypto'
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+} from 'node:fs'
+import { dirname, join } from 'node:path'
+import { errorCode, errorMessage } from '../../../relay/errors.ts'
+import { makePrivateFolder, readJson, writeAtomically } from '../../../relay/store/files.ts'
+import { homes, writableHome } from '../../../relay/store/home.ts'
+import type { ConfigFormat, ServerEntry } from './config.ts'
+import type { Host } from './hosts.ts'
+import { jsonConfig } from './json-config.ts'
+import { tomlConfig } from './toml-config.ts'
+
+export interface Change {
+  path: string
+  action: 'created' | 'updated' | 'unchanged' | 'removed' | 'left'
+  /** Why it was left alone. */
+  reason?: string
+}
+
+/** What was added, so that exactly that can be updated or removed. */
+interface Receipt {
+  /** Whole files of ours, grouped by the skill or extension that they make up, with each one's hash. */
+  bundles: Record<string, { hosts: Host[]; files: Record<string, string> }>
+  configs: Record<string, { host: Host; isOurFile: boolean; isOurSection: boolean }>
+  folders: string[]
+}
+
+const hashOf = (contents: string | Buffer): string =>
+  createHash('sha256').update(contents).digest('hex').slice(0, 24)
+const formatOf = (path: string): ConfigFormat => (path.endsWith('.toml') ? tomlConfig : jsonConfig)
+
+function readConfig(path: string): string | undefined {
+  if (!existsSync(path)) return undefined
+  const bytes = readFileSync(path)
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new Error('it is not saved as UTF-8')
+  return bytes.toString()
+}
+
+/** Makes and undoes the changes under `base`, a project or the user's home. With `isPreview` it only lists them. */
+export function createInstaller(base: string, isPreview: boolean) {
+  const receiptIn = (home: string): string => join(home, 'installs', `${hashOf(base)}.json`)
+  const saved = homes()
+    .map((home) => readJson<Receipt>(receiptIn(home)))
+    .find((found) => found?.bundles)
+  const receipt = saved ?? { bundles: {}, configs: {}, folders: [] }
+  const changes = new Map<string, Change>()
+  // Nothing is changed that could not be put on record.
+  const receiptFile = isPreview ? undefined : receiptIn(writableHome())
+
+  function attempt(path: string, work: () => Change['action']): void {
+    try {
+      const action = work()
+      if (!changes.has(path)) changes.set(path, { path, action })
+    } catch (error) {
+      changes.set(path, {
+        path,
+        action: 'left',
+        reason: errorCode(error) ?? errorMessage(error).split('\n', 1)[0],
+      })
+    }
+  }
+
+  function write(path: string, contents: string): void {
+    if (isPreview) return
+    for (let folder = dirname(path); !existsSync(folder); folder = dirname(folder))
+      receipt.folders.push(folder)
+    mkdirSync(dirname(path), { recursive: true })
+    // A config is often a link into someone's dotfiles.
+    const [real, mode] = existsSync(path) ? [realpathSync(path), statSync(path).mode] : [path, undefined]
+    writeAtomically(real, contents, mode ?? 0o666)
+    if (mode !== undefined) chmodSync(real, mode)
+  }
+
+  /** Throws unless each file is missing, as we wrote it, or as we would write it now. */
+  function checkUnedited(path: string, wanted: Record<string, string>): void {
+    const known = receipt.bundles[path]?.files
+    for (const file of Object.keys({ ...known, ...wanted }).filter((one) => existsSync(one))) {
+      if ([known?.[file], hashOf(wanted[file] ?? '')].includes(hashOf(readFileSync(file)))) continue
+      throw new Error(known ? `${file} has been edited` : 'something else of this name is there')
+    }
+  }
+
+  return {
+    addBundle: (host: Host, path: string, files: Record<string, string>) =>
+      attempt(path, () => {
+        checkUnedited(path, files)
+        const [known, existed] = [receipt.bundles[path], existsSync(path)]
+        const stale = Object.keys(files).filter(
+          (file) => !existsSync(file) || readFileSync(file, 'utf8') !== files[file],
+        )
+        for (const file of stale) write(file, files[file] as string)
+        for (const file of Object.keys(known?.files ?? {}))
+          if (!(file in files) && !isPreview) rmSync(file, { force: true })
+        const hashes = Object.entries(files).map(([file, contents]) => [file, hashOf(contents)])
+        receipt.bundles[path] = {
+          hosts: [...new Set([...(known?.hosts ?? []), host])],
+          files: Object.fromEntries(hashes),
+        }
+        return !existed ? 'created' : stale.length > 0 ? 'updated' : 'unchanged'
+      }),
+
+    addServer: (host: Host, path: string, server: ServerEntry) =>
+      attempt(path, () => {
+        const [format, text] = [formatOf(path), readConfig(path)]
+        const start = text?.trim() ? text : format.empty
+        const found = format.read(start)
+        if (found.server && !receipt.configs[path] && !JSON.stringify(found.server).includes('cli.js'))
+          throw new Error('it has a server named tapline already')
+        const next = format.add(start, server)
+        if (next !== text) write(path, next)
+        receipt.configs[path] ??= { host, isOurFile: text === undefined, isOurSection: !found.hasSection }
+        return text === undefined ? 'created' : next === text ? 'unchanged' : 'updated'
+      }),
+
+    remove(hosts: readonly Host[]): void {
+      for (const [path, bundle] of Object.entries(receipt.bundles)) {
+        const remaining = bundle.hosts.filter((host) => !hosts.includes(host))
+        // Several hosts read one skills folder.
+        if (remaining.length > 0) bundle.hosts = remaining
+        else {
+          attempt(path, () => {
+            checkUnedited(path, {})
+            if (!isPreview) for (const file of Object.keys(bundle.files)) rmSync(file, { force: true })
+            delete receipt.bundles[path]
+            return 'removed'
+          })
+        }
+      }
+      for (const [path, { host, isOurFile, isOurSection }] of Object.entries(receipt.configs)) {
+        if (!hosts.includes(host)) continue
+        attempt(path, () => {
+          const [format, text] = [formatOf(path), readConfig(path)]
+          const next = text && format.remove(text, isOurSection)
+          const isSpent = isOurFile && next?.replace(/\s/g, '') === format.empty.trim()
+          if (isSpent && !isPreview) rmSync(path)
+          else if (next !== undefined && next !== text) write(path, next)
+          delete receipt.configs[path]
+          return isSpent ? 'removed' : next === text ? 'unchanged' : 'updated'
+        })
+      }
+    },
+
+    finish(): Change[] {
+      if (!receiptFile) return [...changes.values()]
+      const deepestFirst = [...new Set(receipt.folders)].sort((a, b) => b.length - a.length)
+      for (const folder of deepestFirst)
+        if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder)
+      receipt.folders = deepestFirst.filter((folder) => existsSync(folder))
+      makePrivateFolder(dirname(receiptFile))
+      writeAtomically(receiptFile, JSON.stringify(receipt))
+      return [...changes.values()]
+    },
+  }
+}

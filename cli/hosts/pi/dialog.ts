@@ -1,0 +1,76 @@
+import { cardWords } from '../../../probes/core/card-text.ts'
+import { PHASE_RESULTS, type Result } from '../../../probes/core/wire.ts'
+import type { Attempt } from '../../../relay/attempts/attempt.ts'
+import type { AttemptReport } from '../../../relay/attempts/report.ts'
+import { errorCode } from '../../../relay/errors.ts'
+import { awaitAnswer } from '../../../relay/operations/await.ts'
+import { answer } from '../../../relay/operations/checkpoint.ts'
+import { perform } from '../../../relay/operations/perform.ts'
+import { paragraph, plain } from '../../../relay/text/plain.ts'
+import type { Context } from './api.ts'
+
+const FREE_TEXT = 'Something else: type it…'
+const AUTOPILOT = 'Autopilot: let the agent check'
+const DAY_SECONDS = 24 * 60 * 60
+
+interface Question {
+  attempt: Attempt
+  /** Given while no phone is connected. */
+  pairUrl: string | undefined
+  offersAutopilot: boolean
+}
+
+/** Resolves to nothing on Esc, or when `signal` closes the dialog. */
+async function ask(
+  { ui }: Context,
+  { attempt, pairUrl, offersAutopilot }: Question,
+  signal: AbortSignal,
+): Promise<{ result: Result; note?: string } | undefined> {
+  const words = cardWords('en')
+  const choices = new Map<string, Result>(
+    PHASE_RESULTS[attempt.phase].map((result) => [words[result], result]),
+  )
+  choices.set(FREE_TEXT, 'inconclusive')
+  if (offersAutopilot) choices.set(AUTOPILOT, 'autopilot')
+  const title = paragraph(
+    plain(attempt.title),
+    ...attempt.steps.map((step, index) => `${index + 1}. ${plain(step)}`),
+    pairUrl && `On the phone, open ${pairUrl}`,
+    'Answer here or on the phone.',
+  )
+  while (!signal.aborted) {
+    const result = choices.get((await ui.select(title, [...choices.keys()], { signal })) ?? '')
+    if (result !== 'inconclusive') return result && { result }
+    // Not the editor, which cannot be closed when the phone answers first. With no text, the list comes back.
+    const note = (await ui.input('What did you see?', '', { signal }))?.trim()
+    if (note) return { result, note: note.slice(0, 2000) }
+  }
+  return undefined
+}
+
+/** Asks in Pi while the phone shows the card. The first answer wins, and closes the other. */
+export async function askAndWait(
+  context: Context,
+  question: Question,
+  signal: AbortSignal | undefined,
+): Promise<AttemptReport> {
+  const { id } = question.attempt
+  const { cwd } = context
+  const wait = (timeout: number, until?: AbortSignal): Promise<AttemptReport> =>
+    perform(awaitAnswer, { id, timeout }, { cwd, signal: until }) as Promise<AttemptReport>
+  if (context.hasUI) {
+    const settled = new AbortController()
+    const ended = AbortSignal.any([settled.signal, ...(signal ? [signal] : [])])
+    const settle = (): void => settled.abort()
+    const [given] = await Promise.all([
+      ask(context, question, ended).finally(settle),
+      wait(DAY_SECONDS, ended).finally(settle),
+    ])
+    if (given) {
+      await perform(answer, { id, ...given }, { cwd }).catch((error) => {
+        if (!errorCode(error)?.startsWith('already_')) throw error
+      })
+    }
+  }
+  return wait(0)
+}

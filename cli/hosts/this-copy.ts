@@ -1,0 +1,27 @@
+import { realpathSync } from 'node:fs'
+import { join } from 'node:path'
+import { builtPath } from '../../relay/assets.ts'
+import { shellWords } from '../../relay/attempts/triggers.ts'
+
+/** What runs this installed copy, from any folder and with any PATH. */
+export function ownCommand(): [node: string, cli: string] {
+  return [process.execPath, realpathSync(builtPath('cli.js'))]
+}
+
+export function ownCommandText(): string {
+  const words = ownCommand()
+  return process.platform === 'win32' ? words.map((word) => `"${word}"`).join(' ') : shellWords(words)
+}
+
+export const SKILLS = ['debug-mode', 'trace-mode'] as const
+export type Skill = (typeof SKILLS)[number]
+
+export function skillFolder(skill: Skill): string {
+  return join(builtPath('../skills'), skill)
+}
+
+/** A skill's text, with its line on how to run Tapline naming this copy. */
+export function withOwnCommand(skillText: string): string {
+  const line = `Wherever this skill says \`tapline\`, run: ${ownCommandText()}`
+  return skillText.replace(/<!-- command -->.*?<!-- \/command -->/s, () => line)
+}
