@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url'
 
-/** A file that the build puts in `dist/`. The code that asks lies there too, or in `dist/entries/`. */
+/** A file that the build puts in `dist/`. This code is shared, so its chunk lies there too. */
 export function builtPath(name: string): string {
-  return fileURLToPath(new URL(name, import.meta.url.replace(/entries\/[^/]*$/, '')))
+  return fileURLToPath(new URL(name, import.meta.url))
 }

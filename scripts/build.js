@@ -7,21 +7,7 @@ import { shrink } from './shrink.js'
 /** @typedef {import('esbuild').BuildOptions} BuildOptions */
 
 /** @type {BuildOptions} */
-const NODE = {
-  bundle: true,
-  format: 'esm',
-  platform: 'node',
-  // Names are kept, so that a stack in a report can be read.
-  minifyWhitespace: true,
-  minifySyntax: true,
-  // The CommonJS build of jsonc-parser loads its parts in a way that cannot be bundled.
-  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-  target: 'node20.19',
-  // CommonJS dependencies call `require`, which an ES module lacks.
-  banner: {
-    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
-  },
-}
+const NODE = { bundle: true, format: 'esm', platform: 'node', target: 'node20.19' }
 /** @type {BuildOptions} */
 const DEVICE = { bundle: true, format: 'esm', target: 'es2015', charset: 'utf8' }
 /** @type {BuildOptions} */
@@ -34,12 +20,12 @@ const SCRIPT = { ...DEVICE, format: 'iife', minify: true }
 const ENTRIES = {
   h5: ['probes/h5/index.ts', DEVICE],
   node: ['probes/node/index.ts', NODE],
-  playwright: ['cli/browser/fixture.ts', { ...NODE, external: ['@playwright/test'] }],
 }
 
-/** Built together, so that the adapters share one copy of the recorder. */
-const AGENT_ENTRIES = Object.fromEntries(
+/** Entries that are built with the command, and share its code. */
+const SHARED_ENTRIES = Object.fromEntries(
   Object.entries({
+    playwright: 'cli/browser/fixture.ts',
     agent: 'relay/agent/index.ts',
     'agent/langchain': 'relay/agent/langchain.ts',
     'agent/openai-agents': 'relay/agent/openai-agents.ts',
@@ -64,23 +50,26 @@ await Promise.all([
     entryPoints: {
       cli: 'cli/main.ts',
       relay: 'relay/main.ts',
+      pi: 'cli/hosts/pi/extension.ts',
       'typescript-hooks': 'cli/browser/typescript-hooks.ts',
+      ...Object.fromEntries(
+        Object.entries(SHARED_ENTRIES).map(([name, source]) => [`entries/${name}`, source]),
+      ),
     },
     outdir: 'dist',
     splitting: true,
+    minify: true,
+    external: ['@playwright/test', '@langchain/*', '@openai/*'],
+    // The CommonJS build of jsonc-parser loads its parts in a way that cannot be bundled.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+    // CommonJS dependencies call `require`, which an ES module lacks.
+    banner: {
+      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+    },
   }),
-  // Pi loads it with a loader of its own, so it stands alone.
-  build({ ...NODE, entryPoints: ['cli/hosts/pi/extension.ts'], outfile: 'dist/pi.js' }),
-  ...Object.entries(ASSETS)
-    .filter(([, source]) => existsSync(source))
-    .map(([name, source]) => build({ ...SCRIPT, entryPoints: [source], outfile: `dist/assets/${name}.js` })),
-  build({
-    ...NODE,
-    entryPoints: AGENT_ENTRIES,
-    outdir: 'dist/entries',
-    splitting: true,
-    external: ['@langchain/*', '@openai/*'],
-  }),
+  ...Object.entries(ASSETS).map(([name, source]) =>
+    build({ ...SCRIPT, entryPoints: [source], outfile: `dist/assets/${name}.js` }),
+  ),
   existsSync('relay/viewer/page/main.tsx') &&
     build({
       ...SCRIPT,
@@ -101,7 +90,7 @@ await Promise.all([
     build({ ...options, entryPoints: [source], outfile: `dist/entries/${name}.js` }),
   ),
 ])
-if (existsSync('cli/demo/shop')) cpSync('cli/demo/shop', 'dist/assets/shop', { recursive: true })
+cpSync('cli/demo/shop', 'dist/assets/shop', { recursive: true })
 shrinkProbe()
 writeDeclarations()
 
@@ -116,7 +105,7 @@ function shrinkProbe() {
 function writeDeclarations() {
   const sources = [
     ...Object.entries(ENTRIES).map(([name, [source]]) => [name, source]),
-    ...Object.entries(AGENT_ENTRIES),
+    ...Object.entries(SHARED_ENTRIES),
   ]
   const flags = '--ignoreConfig --noCheck --declaration --emitDeclarationOnly --rootDir . --outDir dist/types'
   run([...tool('typescript', 'tsc'), ...flags.split(' '), ...sources.map(([, source = '']) => source)])
