@@ -1,3 +1,4 @@
+import { isFailedCall } from '../relay/agent/fields.ts'
 import { isErrorLine, isFailedRequest } from '../relay/attempts/tally.ts'
 import { allMatches, type LogsInput, leftOutText, logRow, logs, queryOf } from '../relay/operations/logs.ts'
 import type { Caller } from '../relay/operations/operation.ts'
@@ -16,10 +17,15 @@ const KIND_COLOURS = new Map([
   ['attempt', MAGENTA],
   ['gap', YELLOW],
   ['lifecycle', DIM],
+  ['run', MAGENTA],
+  ['llm', GREEN],
+  ['tool', BLUE],
+  ['prompt', DIM],
+  ['loop', YELLOW],
 ])
 
 function colourOf(line: Line): number | undefined {
-  if (isErrorLine(line) || isFailedRequest(line)) return RED
+  if (isErrorLine(line) || isFailedRequest(line) || isFailedCall(line)) return RED
   return line.name === 'warn' ? YELLOW : KIND_COLOURS.get(line.kind)
 }
 

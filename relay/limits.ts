@@ -18,6 +18,7 @@ const LIMITS = {
   recordingBytes: ['TAPLINE_MAX_RECORDING_BYTES', 1024 * MIB],
   idleSeconds: ['TAPLINE_IDLE_SECONDS', 2 * HOUR_S],
   idleCheckpointSeconds: ['TAPLINE_IDLE_CHECKPOINT_SECONDS', 24 * HOUR_S],
+  viewerIdleSeconds: ['TAPLINE_VIEWER_IDLE_SECONDS', 600],
 } as const
 
 export type Limits = Record<keyof typeof LIMITS, number>

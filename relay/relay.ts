@@ -10,7 +10,7 @@ import { readLimits } from './limits.ts'
 import { serveInbox } from './operations/inbox.ts'
 import type { Desk, LiveRelay } from './operations/operation.ts'
 import { performNamed } from './operations/registry.ts'
-import { describeRelay, type RelayStatus } from './operations/status.ts'
+import { describeRelay, pairing, type RelayStatus } from './operations/status.ts'
 import { parseMapping } from './proxy/mappings.ts'
 import { createProxyNotes } from './proxy/notes.ts'
 import { createProxy } from './proxy/proxy.ts'
@@ -117,7 +117,8 @@ export async function startRelay(recording: Recording, run: Run): Promise<Relay>
   }
   const desk: Desk = { recording, journal, live, later: (work) => void work.catch(console.error) }
   const perform = (name: string, input: unknown): ReturnType<typeof performNamed> => {
-    services.noteActivity()
+    // A forgotten viewer tab must not keep a public tunnel open.
+    if (name !== pairing.name) services.noteActivity()
     return performNamed(name, input, desk)
   }
 
@@ -143,7 +144,11 @@ export async function startRelay(recording: Recording, run: Run): Promise<Relay>
     {
       kind: 'session',
       name: 'started',
-      data: { target: config.app.target?.origin, exposure: config.exposure.mode },
+      data: {
+        target: config.app.target?.origin,
+        exposure: config.exposure.mode,
+        mask: config.mask && undefined,
+      },
     },
   ])
   for (const host of ['127.0.0.1', 'localhost']) origins.add(`http://${host}:${devicePort}`)

@@ -27,7 +27,12 @@ export function addReadingCommands(program: Command): void {
     async (seq: string, flags: Flags) => void (await runOperation((await reading()).show, { ...flags, seq })),
   )
 
-  command(program, 'diff <a> <b>', 'Compare two attempts', 'tapline diff a1 a2').action(
+  command(
+    program,
+    'diff <a> <b>',
+    'Compare two attempts, or two runs of an agent',
+    'tapline diff a1 a2',
+  ).action(
     async (a: string, b: string, flags: Flags) =>
       void (await runOperation((await import('../../relay/operations/diff.ts')).diff, { ...flags, a, b })),
   )

@@ -36,8 +36,14 @@ test('each route, on each listener, opens only to its own secret', async ({ tapl
     info: { platform: 'h5' },
     batches: [],
   })
+  const recording = `/api/recordings/${status.session}`
+  const viewer = [
+    ...['/', '/api/viewer.js', '/api/viewer.css', '/api/recordings'].map((path) => `GET ${path}`),
+    ...['', '/rows', '/search', '/lines/1', '/export'].map((path) => `GET ${recording}${path}`),
+    `WS /feed?recording=${status.session}`,
+  ]
   const routes = [
-    'GET /',
+    ...viewer,
     'GET /health',
     'POST /log',
     'POST /ingest/x',
@@ -86,13 +92,21 @@ test('each route, on each listener, opens only to its own secret', async ({ tapl
   expect(opened.sort()).toEqual(
     [
       ...Object.keys(secrets).flatMap((name) => tokenless.map((route) => `local ${name} ${route}`)),
-      ...['GET /', 'POST /api/relay-status', 'WS /feed'].map((route) => `local control ${route}`),
+      ...[...viewer, 'POST /api/relay-status', 'WS /feed'].map((route) => `local control ${route}`),
       ...['GET /health', 'POST /log', 'POST /sync', 'WS /sync', 'GET /probe.js'].map(
         (route) => `device report ${route.replace(' ', ' /__tapline/KEY')}`,
       ),
       'device pairing GET /__tapline/pair/KEY',
     ].sort(),
   )
+  // With the token these would change something, or need something to exist.
+  for (const route of ['POST /answer', 'POST /rename', 'DELETE ', 'GET /compare', 'GET /files/a.png']) {
+    const [method, path] = route.split(' ')
+    for (const origin of [local, device])
+      expect((await send(`${origin}${recording}${path}?token=${secrets.report}`, { method })).status).toBe(
+        401,
+      )
+  }
   expect(app.requests).toEqual([])
   for (const hidden of [secrets.control, tapline.home, '"pid"'])
     expect(deviceReplies.join()).not.toContain(hidden)

@@ -1,4 +1,6 @@
+import { agentFields, toolRequestsOf } from '../agent/fields.ts'
 import { fieldsOf, type Line } from '../store/line.ts'
+import { failureText } from '../text/agent.ts'
 import { summariseLine } from '../text/event.ts'
 import { compact } from '../text/plain.ts'
 import { isErrorLine } from './tally.ts'
@@ -63,7 +65,26 @@ function stepOf(line: Line): Step | undefined {
   if (kind === 'navigation') return { line, what: `${name} ${pathOf(url)}` }
   if (kind === 'console')
     return { line, what: name === 'warn' ? summariseLine(line).replace(VOLATILE, ':id') : name }
-  return name === 'watch' ? { line, what: `watch ${selector}`, value: String(visibility) } : undefined
+  return name === 'watch' ? { line, what: `watch ${selector}`, value: String(visibility) } : agentStepOf(line)
+}
+
+/** A model words things anew each time, so what counts is what it chose to do. */
+function agentStepOf(line: Line): Step | undefined {
+  const { kind, name } = line
+  const { args, result, error, state } = agentFields(line)
+  const failure = error ? `failed: ${failureText(error)}` : undefined
+  if (kind === 'tool')
+    return { line, what: name, value: `${compact(args, 1000)} ${failure ?? `gave ${compact(result, 1000)}`}` }
+  if (kind === 'llm') {
+    const calls = toolRequestsOf(fieldsOf(line.data).toolCalls).map((call) => call.name)
+    return {
+      line,
+      what: name,
+      value: failure ?? (calls.length > 0 ? `called ${calls.join('+')}` : 'answered'),
+    }
+  }
+  if (kind === 'state' && state !== undefined) return { line, what: name, value: compact(state, 2000) }
+  return kind === 'loop' ? { line, what: name } : undefined
 }
 
 /** The steps, less the load that only brought the page to its start: one attempt may have it and the other not. */
@@ -106,7 +127,7 @@ export function compareTimelines(a: Line[], b: Line[]): Difference {
       values: isSameValues ? undefined : [shown(before), shown(after)],
     }
   })
-  const order = ['error', 'probe', 'network', 'touch']
+  const order = ['error', 'loop', 'tool', 'probe', 'network', 'touch']
   const weight = ({ kind }: Change): number => (order.includes(kind) ? order.indexOf(kind) : order.length)
   changes.sort((x, y) => weight(x) - weight(y))
   return {

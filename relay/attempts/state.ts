@@ -1,4 +1,5 @@
 import type { DeviceInfo } from '../../probes/core/wire.ts'
+import { type Tokens, tokensOf } from '../agent/fields.ts'
 import { fieldsOf, isEvidence, type Line } from '../store/line.ts'
 import {
   type Answer,
@@ -11,7 +12,7 @@ import {
 import { addToTally, emptyTally, errorSignature, isErrorLine } from './tally.ts'
 
 /** Raise this when the fold changes, so that indexes made by the old one are not used. */
-export const STATE_VERSION = 1
+export const STATE_VERSION = 2
 
 export interface Device {
   id: string
@@ -55,6 +56,11 @@ export interface State {
   target?: string
   /** A browser has been through the pairing page. */
   paired?: boolean
+  /** It was recorded with `--no-mask`, at least in part. */
+  unmasked?: boolean
+  /** How an agent's latest run stands. */
+  run?: 'running' | 'ok' | 'error'
+  tokens?: Tokens
 }
 
 const MAX_BACKGROUND_ERRORS = 200
@@ -90,6 +96,8 @@ export function foldLine(state: State, line: Line): void {
   else if (line.kind === 'note') state.notes.push(line)
   else if (line.kind === 'session') foldSession(state, line)
   else if (line.kind === 'tunnel') foldTunnel(state, line)
+  else if (line.kind === 'run') foldRun(state, line)
+  else if (line.kind === 'llm') foldTokens(state, line)
 }
 
 let lastTime = { ts: '', ms: 0 }
@@ -160,9 +168,23 @@ function foldDevice(state: State, { name, device: id, data, seq }: Line): void {
 }
 
 function foldSession(state: State, { name, data }: Line): void {
-  const { target } = fieldsOf(data)
+  const { target, mask } = fieldsOf(data)
   state.session = name
+  if (mask === false) state.unmasked = true
   if (typeof target === 'string') state.target = target
+}
+
+function foldRun(state: State, { name, data }: Line): void {
+  const { status, reason } = fieldsOf(data)
+  if (name === 'started') state.run = 'running'
+  else state.run = status === 'error' || reason === 'error' ? 'error' : 'ok'
+}
+
+function foldTokens(state: State, { data }: Line): void {
+  const used = tokensOf(fieldsOf(data).usage)
+  if (!used) return
+  state.tokens ??= { input: 0, output: 0, total: 0 }
+  for (const part of ['input', 'output', 'total'] as const) state.tokens[part] += used[part]
 }
 
 function foldTunnel(state: State, line: Line): void {

@@ -2,15 +2,20 @@ import * as z from 'zod'
 import { requireAttempt } from '../attempts/attempt.ts'
 import { type Change, compareTimelines, type Difference } from '../attempts/diff.ts'
 import { reportOn } from '../attempts/report.ts'
+import { UsageError } from '../errors.ts'
 import type { Line } from '../store/line.ts'
-import { requireSession } from '../store/project.ts'
+import { type Place, requireSession } from '../store/project.ts'
+import { readLines } from '../store/reader.ts'
+import type { Recording } from '../store/recordings.ts'
 import { loadState } from '../store/snapshot.ts'
+import { summariseRecording } from '../store/summary.ts'
 import { placeOf, summariseLine } from '../text/event.ts'
 import { clip, paragraph, plural } from '../text/plain.ts'
 import { text } from './inputs.ts'
 import { callerOperation } from './operation.ts'
 
 const MAX_CHANGES = 15
+const MAX_RUN_LINES = 5000
 
 interface Side {
   attempt: string
@@ -20,28 +25,53 @@ interface Side {
   complete: boolean
 }
 
+export type Comparison = Difference & { a: Side; b: Side; origin?: string | undefined }
+
+interface Reading {
+  side: Side
+  timeline: Line[]
+  origin?: string | undefined
+}
+
+function readAttempt(recording: Recording, id: string): Reading {
+  const state = loadState(recording)
+  const report = reportOn(requireAttempt(state, id), state, recording.logFile)
+  const { attempt, result = report.state, evidence, omitted, timeline, origin } = report
+  const complete = evidence.complete && !omitted
+  return { timeline, origin, side: { attempt, result, events: evidence.events, complete } }
+}
+
+function readRun(recording: Recording): Reading {
+  const { id, type, status, events } = summariseRecording(recording)
+  if (type === 'debug') {
+    const hint = `Compare two of its attempts: tapline diff a1 a2 --session ${id}`
+    throw new UsageError('not_a_run', `${id} is a debugging session, not an agent’s run.`, hint)
+  }
+  const timeline: Line[] = []
+  for (const line of readLines(recording.logFile)) if (timeline.push(line) === MAX_RUN_LINES) break
+  return { timeline, side: { attempt: id, result: status, events, complete: events <= MAX_RUN_LINES } }
+}
+
+/** Each name is an attempt of the session, or else an agent's run. */
+export function compare(
+  names: { a: string; b: string },
+  place: Place,
+): { comparison: Comparison; timelines: [Line[], Line[]] } {
+  const read = (name: string): Reading =>
+    /^a?\d+$/i.test(name)
+      ? readAttempt(requireSession(place), name)
+      : readRun(requireSession({ ...place, session: name }))
+  const [a, b] = [read(names.a), read(names.b)]
+  return {
+    comparison: { a: a.side, b: b.side, origin: a.origin, ...compareTimelines(a.timeline, b.timeline) },
+    timelines: [a.timeline, b.timeline],
+  }
+}
+
 export const diff = callerOperation({
   name: 'diff',
   input: z.object({ a: text(140), b: text(140) }),
-  run(input, caller): Difference & { a: Side; b: Side; origin?: string } {
-    const recording = requireSession(caller)
-    const state = loadState(recording)
-    const read = (id: string): { side: Side; timeline: Line[] } => {
-      const report = reportOn(requireAttempt(state, id), state, recording.logFile)
-      const { attempt, result, evidence, omitted, timeline } = report
-      return {
-        timeline,
-        side: {
-          attempt,
-          result: result ?? report.state,
-          events: evidence.events,
-          complete: evidence.complete && !omitted,
-        },
-      }
-    }
-    const [a, b] = [read(input.a), read(input.b)]
-    return { a: a.side, b: b.side, origin: state.origin, ...compareTimelines(a.timeline, b.timeline) }
-  },
+  run: (input, caller) => compare(input, caller).comparison,
   render({ a, b, changes, unchanged, parting, origin }) {
     const side = ({ attempt, result, events, complete }: Side): string =>
       `${attempt} ${result} (${plural(events, 'event')}${complete ? '' : ', incomplete'})`

@@ -6,10 +6,11 @@ import { configure, shutdown } from './lifecycle.ts'
 import { note } from './note.ts'
 import { type Desk, type Outcome, parseInput, type WriterOperation } from './operation.ts'
 import { beginAttempt, finishAttempt, recordLines } from './own-attempt.ts'
-import { relayStatus } from './status.ts'
+import { pairing, relayStatus } from './status.ts'
 
 const OPERATIONS: WriterOperation<z.ZodType, unknown>[] = [
   relayStatus,
+  pairing,
   configure,
   shutdown,
   checkpoint,

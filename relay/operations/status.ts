@@ -118,6 +118,19 @@ export const relayStatus = writerOperation({
   render: (output) => renderStatus(output),
 })
 
+export type Pairing = Pick<RelayStatus, 'pairUrl' | 'tunnel' | 'devices' | 'target' | 'full'>
+
+/** The part of the status that the viewer shows. */
+export const pairing = writerOperation({
+  name: 'pairing',
+  input: z.object({}),
+  write(_input, desk): Pairing {
+    const { pairUrl, tunnel, devices, target, full } = requireLive(desk).status()
+    return { pairUrl, tunnel, devices, target, full }
+  },
+  render: () => '',
+})
+
 export async function liveStatus(recording: Recording): Promise<RelayStatus | undefined> {
   const outcome = await askRelay(recording, relayStatus.name, {})
   return outcome && (unwrap(outcome) as RelayStatus)

@@ -1,24 +1,38 @@
 import { type WebSocket, WebSocketServer } from 'ws'
-import type { Journal } from '../store/journal.ts'
+import { watchFile } from '../store/follow.ts'
 import { parseLine } from '../store/line.ts'
-import { offsetAfter, readChunks, textLines } from '../store/reader.ts'
+import { offsetAfter, readChunks, readLinesBackwards, textLines } from '../store/reader.ts'
+import { logSize, type Recording } from '../store/recordings.ts'
 import { pathAndQuery, refuseUpgrade } from './http.ts'
 import type { Upgrade } from './sync-socket.ts'
+
+/** A log, and a way to hear that it has grown. */
+export interface FeedSource {
+  logFile: string
+  size(): number
+  subscribe(listener: () => void): () => void
+}
+
+/** For a recording that another process writes. */
+export function watchedSource(recording: Recording): FeedSource {
+  const { logFile } = recording
+  return { logFile, size: () => logSize(recording), subscribe: (listener) => watchFile(logFile, listener) }
+}
 
 /**
  * Sends each line as one text frame. A reader is only an offset into the file, and its next chunk is read once
  * the last has gone out, so a slow one holds up nothing and costs one chunk of memory.
  */
-export function createFeed(logFile: string, journal: Journal): Upgrade {
+export function createFeed(sourceOf: (recording: string | null) => FeedSource): Upgrade {
   const server = new WebSocketServer({ noServer: true, maxPayload: 1024, clientTracking: false })
 
-  function serve(socket: WebSocket, since: number): void {
+  function serve(socket: WebSocket, { logFile, size, subscribe }: FeedSource, since: number): void {
     let offset = offsetAfter(logFile, since)
     let isSending = false
 
     function pump(): void {
-      if (isSending || socket.readyState !== socket.OPEN || offset >= journal.size()) return
-      const [chunk] = readChunks(logFile, offset, Math.min(journal.size() - offset, 256 * 1024))
+      if (isSending || socket.readyState !== socket.OPEN || offset >= size()) return
+      const [chunk] = readChunks(logFile, offset, Math.min(size() - offset, 256 * 1024))
       if (!chunk) return
       offset = chunk.end
       const frames = textLines(chunk.bytes).filter((text) => (parseLine(text)?.seq ?? 0) > since)
@@ -42,13 +56,16 @@ export function createFeed(logFile: string, journal: Journal): Upgrade {
       }
     }
 
-    socket.on('error', () => socket.terminate()).on('close', journal.subscribe(safely))
+    socket.on('error', () => socket.terminate()).on('close', subscribe(safely))
     safely()
   }
 
   return (request, socket, head) => {
-    const since = pathAndQuery(request).query.get('since') ?? String(journal.state.seq)
+    const { query } = pathAndQuery(request)
+    const source = sourceOf(query.get('recording'))
+    const [newest] = readLinesBackwards(source.logFile)
+    const since = query.get('since') ?? String(newest?.seq ?? 0)
     if (!/^\d{1,15}$/.test(since)) return refuseUpgrade(socket, 400)
-    server.handleUpgrade(request, socket, head, (opened) => serve(opened, Number(since)))
+    server.handleUpgrade(request, socket, head, (opened) => serve(opened, source, Number(since)))
   }
 }

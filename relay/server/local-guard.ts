@@ -35,6 +35,6 @@ export function checkToken(request: IncomingMessage, token: string): void {
   throw new Refusal(401, {
     code: 'no_token',
     message: 'This needs the session’s control token.',
-    hint: 'Use the feedUrl or viewerUrl that `tapline status --json` prints.',
+    hint: 'Run `tapline view` for a new link, or use the feedUrl that `tapline status --json` prints.',
   })
 }

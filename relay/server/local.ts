@@ -1,14 +1,14 @@
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
+import type { IncomingMessage, Server, ServerResponse } from 'node:http'
 import { localAttempt } from '../attempts/attempt.ts'
-import { Refusal } from '../errors.ts'
 import { decodeUtf8 } from '../ingest/body.ts'
 import { INSTANCE_HEADER, type Outcome } from '../operations/operation.ts'
 import type { RelayStatus } from '../operations/status.ts'
+import { addViewerRoutes, openRecording } from '../viewer/routes.ts'
 import { CORS_HEADERS, readRequest, serveSync, storePosted } from './evidence-routes.ts'
-import { createFeed } from './feed.ts'
-import { createApp, failureReply, listenerOf, notFound, pathAndQuery, refuseUpgrade } from './http.ts'
-import { checkLocal, checkToken } from './local-guard.ts'
-import { qrPage } from './qr-page.ts'
+import { createFeed, watchedSource } from './feed.ts'
+import { createGuardedServer, REPLY_HEADERS } from './guarded-server.ts'
+import { createApp, listenerOf, notFound } from './http.ts'
+import { checkToken } from './local-guard.ts'
 import type { Services } from './services.ts'
 
 export interface Control {
@@ -20,7 +20,6 @@ const LOG_ROUTE = /^\/(?:log|ingest\/[\w.-]+)$/
 const OPEN_ROUTE = /^\/(?:log|ingest\/[\w.-]+|health|sync)(?:\?|$)/
 /** A command may forward a whole batch of lines. */
 const MAX_OPERATION_BYTES = 64 * 1024 * 1024
-const REPLY_HEADERS = { ...CORS_HEADERS, 'Content-Type': 'application/json' }
 
 /** The listener that reads evidence and controls the relay. It binds loopback, and no tunnel reaches it. */
 export function createLocalListener(services: Services, control: Control): Server {
@@ -48,15 +47,12 @@ export function createLocalListener(services: Services, control: Control): Serve
     c.header(INSTANCE_HEADER, services.instance)
     return c.json(await control.perform(c.req.param('operation'), JSON.parse(input || '{}')))
   })
-  app.get('/', (c) =>
-    c.html(qrPage(control.status()), 200, { 'Referrer-Policy': 'no-referrer', 'Cache-Control': 'no-store' }),
-  )
+  addViewerRoutes(app, { token: secrets.control, current: recording.id })
   const serveApp = listenerOf(app)
 
   const stored = JSON.stringify({ ok: true, session: recording.id, logFile: recording.logFile })
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { method, url = '' } = request
-    checkLocal(request)
     if (method === 'OPTIONS') return void response.writeHead(204, CORS_HEADERS).end()
     // The busiest route is served without the router, which would cost more than the work.
     if (method === 'POST' && LOG_ROUTE.test(url)) {
@@ -71,20 +67,9 @@ export function createLocalListener(services: Services, control: Control): Serve
     return serveApp(request, response)
   }
 
-  const feed = createFeed(recording.logFile, journal)
-  return createServer((request, response) => {
-    serve(request, response).catch((error) => {
-      const { status, body } = failureReply(error)
-      response.writeHead(status, REPLY_HEADERS).end(JSON.stringify(body))
-    })
-  }).on('upgrade', (request, socket, head) => {
-    try {
-      checkLocal(request)
-      checkToken(request, secrets.control)
-      if (pathAndQuery(request).path !== '/feed') throw notFound()
-      feed(request, socket, head)
-    } catch (error) {
-      refuseUpgrade(socket, error instanceof Refusal ? error.status : 500)
-    }
-  })
+  const own = { logFile: recording.logFile, size: journal.size, subscribe: journal.subscribe }
+  const feed = createFeed((id) =>
+    id === null || id === recording.id ? own : watchedSource(openRecording(id)),
+  )
+  return createGuardedServer({ token: secrets.control, serve, feed })
 }

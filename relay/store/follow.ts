@@ -20,8 +20,7 @@ export async function* followLines(
     isChanged = true
     wake()
   }
-  const watcher = tryWatch(file, notice)
-  const timer = setInterval(notice, POLL_MS)
+  const unwatch = watchFile(file, notice)
   signal.addEventListener('abort', notice)
   try {
     let offset = offsetAfter(file, afterSeq)
@@ -38,9 +37,18 @@ export async function* followLines(
       }
     } while (!signal.aborted)
   } finally {
+    unwatch()
+    signal.removeEventListener('abort', notice)
+  }
+}
+
+/** Calls `onChange` whenever the file may have changed. Returns a function that stops. */
+export function watchFile(file: string, onChange: () => void): () => void {
+  const watcher = tryWatch(file, onChange)
+  const timer = setInterval(onChange, POLL_MS)
+  return () => {
     watcher?.close()
     clearInterval(timer)
-    signal.removeEventListener('abort', notice)
   }
 }
 

@@ -18,6 +18,8 @@ export interface Line extends Located {
   ms?: number
   /** The raw stack, where `loc` could not be trusted or the line is an error. */
   stack?: string
+  /** A conversation's event as it was sent, where `data` would not give the same text back. */
+  sent?: string
 }
 
 /** A line before the journal has numbered and dated it. */

@@ -60,7 +60,7 @@ export function checkFormat(format: unknown, what: string): void {
   )
 }
 
-function at(home: string, meta: Meta): Recording {
+export function recordingAt(home: string, meta: Meta): Recording {
   const folder = join(home, 'recordings', meta.id)
   return { id: meta.id, home, folder, logFile: join(folder, 'events.ndjson'), meta }
 }
@@ -71,7 +71,7 @@ export function recordingIn(home: string, id: string): Recording | undefined {
   const log = statSync(join(folder, 'events.ndjson'), { throwIfNoEntry: false })
   if (!log) return undefined
   const fallback: Meta = { format: FORMAT, id, name: id, type: 'debug', createdAt: log.mtime.toISOString() }
-  return at(home, { ...fallback, ...readJson<Meta>(join(folder, 'meta.json')), id })
+  return recordingAt(home, { ...fallback, ...readJson<Meta>(join(folder, 'meta.json')), id })
 }
 
 export function logSize(recording: Recording): number {
@@ -100,8 +100,11 @@ export function listRecordings(): Recording[] {
     .sort((a, b) => String(b.meta.createdAt).localeCompare(a.meta.createdAt))
 }
 
-export function createRecording(about: Omit<Meta, 'format' | 'createdAt'>, home = writableHome()): Recording {
-  const recording = at(home, { format: FORMAT, createdAt: new Date().toISOString(), ...about })
+export function createRecording(
+  about: Omit<Meta, 'format' | 'createdAt'> & { createdAt?: string },
+  home = writableHome(),
+): Recording {
+  const recording = recordingAt(home, { format: FORMAT, createdAt: new Date().toISOString(), ...about })
   saveMeta(recording)
   writeFileSync(recording.logFile, '', { flag: 'a', mode: PRIVATE_FILE })
   return recording
@@ -143,7 +146,7 @@ export function movedHome(recording: Recording): Recording {
 }
 
 function copyTo(home: string, recording: Recording): Recording {
-  const copy = at(home, recording.meta)
+  const copy = recordingAt(home, recording.meta)
   if (copy.folder === recording.folder) return recording
   const filter = (source: string): boolean => basename(source) !== 'lock'
   cpSync(recording.folder, makePrivateFolder(copy.folder), { recursive: true, filter })

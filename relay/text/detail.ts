@@ -1,5 +1,6 @@
 import { headBytes } from '../../probes/core/text.ts'
 import { fieldsOf, type Line } from '../store/line.ts'
+import { conversationOf, conversationText, withoutConversation } from './agent.ts'
 import { clockTime, formatRow, summariseLine } from './event.ts'
 import { clip, paragraph, plain } from './plain.ts'
 
@@ -15,8 +16,9 @@ export function renderDetail(line: Line & { image?: string }): string {
     stream && `stream ${stream} #${n}`,
   ].filter(Boolean)
   const { stack: ownStack, ...rest } = fieldsOf(line.data)
-  const data =
-    JSON.stringify(ownStack !== undefined && ownStack === stack ? rest : line.data, null, 2) ?? 'null'
+  const conversation = conversationOf(line)
+  const own = ownStack !== undefined && ownStack === stack ? rest : line.data
+  const data = JSON.stringify(conversation.length > 0 ? withoutConversation(own) : own, null, 2) ?? 'null'
   const shown = headBytes(data, MAX_DATA_BYTES)
   const mapped = (frames ?? (loc ? [loc] : [])).map(
     ({ file, line, column, fn }) => `  at ${clip(`${fn ? `${fn} ` : ''}${file}`, 300)}:${line}:${column}`,
@@ -30,6 +32,8 @@ export function renderDetail(line: Line & { image?: string }): string {
     image && `Image: ${plain(image)}`,
     ...(code && loc ? codeFrame(code, loc) : []),
     ...(mapped.length > 0 ? mapped : raw.length > 0 ? ['Stack (not mapped to the source):', ...raw] : []),
+    conversation.length > 0 &&
+      paragraph('Conversation (--json has it whole):', ...conversationText(conversation)),
     data !== 'null' && paragraph('Data:', ...shown.split('\n').map((row) => `  ${plain(row)}`)),
     shown.length < data.length && `Cut at ${MAX_DATA_BYTES} bytes. Add --json for all of it.`,
   )

@@ -1,17 +1,12 @@
 import { fieldsOf, type Line } from '../store/line.ts'
-import { clip, compact, duration, plural, quote } from './plain.ts'
+import { describeAgentLine, failureText } from './agent.ts'
+import { clip, compact, duration, plural, quote, words } from './plain.ts'
 
 const SUMMARY_BYTES = 220
 /** Fields of a posted object that are shown elsewhere on the line, or that say nothing. */
 const ENVELOPE = new Set(['session', 'sessionId', 'hypothesis', 'hypothesisId', 'timestamp', 'source'])
 
 type Fields = ReturnType<typeof fieldsOf>
-
-function words(...parts: unknown[]): string {
-  return parts
-    .filter((part) => part !== undefined && part !== null && part !== false && part !== '')
-    .join(' ')
-}
 
 /** A tunnel's host name is long, and the same on every line. */
 export function shortUrl(url: unknown, origin?: string): string {
@@ -83,7 +78,11 @@ function describe(line: Line, origin: string | undefined): string {
     case 'error':
       return words(
         name === 'unhandledrejection' && 'unhandled rejection:',
-        typeof data === 'string' ? data : errorText(fields),
+        typeof data === 'string'
+          ? data
+          : fields.conversationId
+            ? failureText(fields.error)
+            : errorText(fields),
         fields.muted && '(hidden by the browser: add crossorigin to the script from another origin)',
       )
     case 'network':
@@ -110,7 +109,7 @@ function describe(line: Line, origin: string | undefined): string {
     case 'look':
       return words(name, fields.file, fields.drawn === false && '(attached by the person)', fields.error)
     default:
-      return words(name, data !== null && data !== undefined && compact(data))
+      return describeAgentLine(line) ?? words(name, data !== null && data !== undefined && compact(data))
   }
 }
 

@@ -48,6 +48,13 @@ export function duration(ms: number): string {
   return ms < 90 * 60_000 ? `${Math.round(ms / 60_000)}min` : `${Math.round(ms / 3_600_000)}h`
 }
 
+/** The parts that are there, on one line. */
+export function words(...parts: unknown[]): string {
+  return parts
+    .filter((part) => part !== undefined && part !== null && part !== false && part !== '')
+    .join(' ')
+}
+
 /** The lines that are there, as one text. */
 export function paragraph(...lines: (string | false | 0 | undefined | null)[]): string {
   return lines.filter(Boolean).join('\n')

@@ -1,0 +1,122 @@
+import { rmSync } from 'node:fs'
+import * as z from 'zod'
+import { TaplineError } from '../errors.ts'
+import { writeFailure } from '../store/files.ts'
+import { homes } from '../store/home.ts'
+import { lockHolder } from '../store/lock.ts'
+import { lockFile } from '../store/log-file.ts'
+import { findSession, requireSession } from '../store/project.ts'
+import {
+  checkRecordingId,
+  listRecordings,
+  type Recording,
+  recordingIn,
+  saveMeta,
+} from '../store/recordings.ts'
+import { deleteRun } from '../store/run-file.ts'
+import { type Summary, summariseRecording } from '../store/summary.ts'
+import { clip, duration, paragraph, plural, quote, words } from '../text/plain.ts'
+import { text, whole } from './inputs.ts'
+import { type Caller, callerOperation } from './operation.ts'
+
+function listRow(
+  { id, name, type, status, events, durationMs, createdAt, readOnly, tokens }: Summary,
+  width: number,
+): string {
+  const time = new Date(createdAt)
+  const began = `${time.toLocaleDateString('sv')} ${time.toTimeString().slice(0, 5)}`
+  const facts = [
+    type,
+    plural(events, 'event'),
+    duration(durationMs),
+    tokens && plural(tokens.total, 'token'),
+    readOnly && 'imported',
+  ]
+  return words(
+    id.padEnd(width),
+    status.padEnd(11),
+    began,
+    quote(name, 60),
+    clip(facts.filter(Boolean).join(', '), 100),
+  )
+}
+
+function currentId(caller: Caller): string | undefined {
+  try {
+    return findSession(caller)?.id
+  } catch {
+    // The list is how a person finds a recording that cannot be opened.
+    return undefined
+  }
+}
+
+export const listSessions = callerOperation({
+  name: 'sessions list',
+  input: z.object({ limit: whole.default(20) }),
+  run({ limit }, caller): { sessions: Summary[]; total: number; current?: string } {
+    const all = listRecordings()
+    const sessions = all.slice(0, limit || undefined).map((recording) => summariseRecording(recording))
+    return { sessions, total: all.length, current: currentId(caller) }
+  },
+  render({ sessions, total, current }) {
+    if (total === 0) return 'There are no recordings yet. Next: tapline start <port>'
+    const width = Math.max(...sessions.map(({ id }) => id.length))
+    return paragraph(
+      ...sessions.map((session) => `${session.id === current ? '*' : ' '} ${listRow(session, width)}`),
+      total > sessions.length &&
+        `These are the newest ${sessions.length} of ${total}. Add --limit 0 for all.`,
+      'Next: tapline view <id>, or tapline logs --session <id>',
+    )
+  },
+})
+
+export const renameSession = callerOperation({
+  name: 'sessions rename',
+  input: z.object({ id: text(140), name: text(200) }),
+  run({ id, name }, caller) {
+    const recording = requireSession({ ...caller, session: id })
+    renameRecording(recording, name)
+    return { id: recording.id, name }
+  },
+  render: ({ id, name }) => `${id} is now named ${quote(name)}.`,
+})
+
+export function renameRecording(recording: Recording, name: string): void {
+  try {
+    saveMeta({ ...recording, meta: { ...recording.meta, name } })
+  } catch (error) {
+    throw writeFailure(error)
+  }
+}
+
+function copiesOf(id: string): Recording[] {
+  return homes().flatMap((home) => recordingIn(home, checkRecordingId(id)) ?? [])
+}
+
+export function deleteRecording(id: string): void {
+  const copies = copiesOf(id)
+  const holder = copies.map((copy) => lockHolder(lockFile(copy))).find(Boolean)
+  if (holder) {
+    throw new TaplineError(
+      'recording_live',
+      `${id} is being recorded, so it cannot be deleted.`,
+      holder === 'relay' ? `Run \`tapline stop --session ${id}\` first.` : 'Wait until its run has ended.',
+    )
+  }
+  for (const copy of copies) {
+    rmSync(copy.folder, { recursive: true, force: true, maxRetries: 5 })
+    deleteRun(copy)
+  }
+}
+
+export const deleteSession = callerOperation({
+  name: 'sessions delete',
+  input: z.object({ id: text(140) }),
+  run({ id: typed }, caller) {
+    // By its whole id, even one of a newer format can be deleted.
+    const { id } = copiesOf(typed)[0] ?? requireSession({ ...caller, session: typed })
+    deleteRecording(id)
+    return { id, deleted: true }
+  },
+  render: ({ id }) => `Deleted ${id}.`,
+})

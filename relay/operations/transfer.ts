@@ -1,0 +1,79 @@
+import { createWriteStream, mkdirSync, renameSync, rmSync, statSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
+import { pipeline } from 'node:stream/promises'
+import * as z from 'zod'
+import { errorCode, TaplineError } from '../errors.ts'
+import { EXPORT_EXTENSION, exportText } from '../store/export.ts'
+import { PRIVATE_FILE } from '../store/files.ts'
+import { importExport } from '../store/import.ts'
+import { requireSession } from '../store/project.ts'
+import type { Recording } from '../store/recordings.ts'
+import { loadState } from '../store/snapshot.ts'
+import { readTextLines } from '../store/text-file.ts'
+import { paragraph, plain, plural } from '../text/plain.ts'
+import { text } from './inputs.ts'
+import { callerOperation } from './operation.ts'
+
+function isFolder(path: string): boolean {
+  return !!statSync(path, { throwIfNoEntry: false })?.isDirectory()
+}
+
+export const exportSession = callerOperation({
+  name: 'sessions export',
+  input: z.object({ id: text(140).optional(), out: text(2000).default('.') }),
+  async run({ id, out }, caller) {
+    const recording = requireSession({ ...caller, session: id ?? caller.session })
+    let file = resolve(caller.cwd, out)
+    let temporary: string | undefined
+    try {
+      if (isFolder(file) || /[/\\]$/.test(out)) file = join(file, recording.id + EXPORT_EXTENSION)
+      mkdirSync(dirname(file), { recursive: true })
+      temporary = `${file}.${process.pid}.tmp`
+      await pipeline(exportText(recording), createWriteStream(temporary, { mode: PRIVATE_FILE }))
+      renameSync(temporary, file)
+    } catch (error) {
+      if (temporary) rmSync(temporary, { force: true })
+      if (!errorCode(error)) throw error
+      const message = `${file} could not be written (${errorCode(error)}).`
+      throw new TaplineError('write_failed', message, 'Give --out a place that you can write.')
+    }
+    return { id: recording.id, file, bytes: statSync(file).size }
+  },
+  render: ({ id, file }) =>
+    `Exported ${id} to ${plain(file)}\nOn another computer: tapline sessions import <file>`,
+})
+
+async function importPath(path: string): Promise<{ recording: Recording; skipped: number }> {
+  const texts = readTextLines(path)
+  const { value: first = '' } = await texts.next()
+  if (/^\{\s*"tapline"\s*:\s*"export"/.test(first))
+    return { recording: await importExport(first, texts, path), skipped: 0 }
+  throw new TaplineError(
+    'unknown_file',
+    `${path} is not a recording.`,
+    'Give a file that `tapline sessions export` wrote.',
+  )
+}
+
+export const importSession = callerOperation({
+  name: 'sessions import',
+  input: z.object({ path: text(2000) }),
+  async run(input, caller) {
+    const path = resolve(caller.cwd, input.path)
+    const { recording, skipped } = await importPath(path).catch((error) => {
+      if (error instanceof TaplineError || !errorCode(error)) throw error
+      throw new TaplineError(
+        'unreadable_file',
+        `${path} could not be read (${errorCode(error)}).`,
+        'Check the path.',
+      )
+    })
+    return { id: recording.id, name: recording.meta.name, events: loadState(recording).seq, skipped }
+  },
+  render: ({ id, events, skipped }) =>
+    paragraph(
+      `Imported ${plural(events, 'event')} as ${id}, read-only.`,
+      skipped && `Skipped ${plural(skipped, 'line')} that could not be read.`,
+      `Next: tapline view ${id}`,
+    ),
+})

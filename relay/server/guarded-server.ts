@@ -1,0 +1,47 @@
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
+import { Refusal } from '../errors.ts'
+import { renderPage } from '../proxy/page.ts'
+import { CORS_HEADERS } from './evidence-routes.ts'
+import { failureReply, notFound, pathAndQuery, refuseUpgrade } from './http.ts'
+import { checkLocal, checkToken } from './local-guard.ts'
+import type { Upgrade } from './sync-socket.ts'
+
+export const REPLY_HEADERS = { ...CORS_HEADERS, 'Content-Type': 'application/json' }
+
+const STALE_LINK_PAGE = renderPage({
+  lang: 'en',
+  title: 'This link no longer works',
+  paragraphs: ['It lacks the viewer’s token, or has an old one.'],
+  html: '<p>Run <code>tapline view</code> for a new link.</p>',
+})
+
+interface Parts {
+  token: string
+  /** Checks the token itself, since some routes need none. */
+  serve(request: IncomingMessage, response: ServerResponse): Promise<void>
+  feed: Upgrade
+}
+
+/** A server for this computer only, with the feed behind the token. */
+export function createGuardedServer({ token, serve, feed }: Parts): Server {
+  return createServer(async (request, response) => {
+    try {
+      checkLocal(request)
+      await serve(request, response)
+    } catch (error) {
+      const { status, body } = failureReply(error)
+      if (status === 401 && request.headers.accept?.includes('text/html'))
+        response.writeHead(status, { 'Content-Type': 'text/html; charset=utf-8' }).end(STALE_LINK_PAGE)
+      else response.writeHead(status, REPLY_HEADERS).end(JSON.stringify(body))
+    }
+  }).on('upgrade', (request, socket, head) => {
+    try {
+      checkLocal(request)
+      checkToken(request, token)
+      if (pathAndQuery(request).path !== '/feed') throw notFound()
+      feed(request, socket, head)
+    } catch (error) {
+      refuseUpgrade(socket, error instanceof Refusal ? error.status : 500)
+    }
+  })
+}

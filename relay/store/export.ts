@@ -1,0 +1,72 @@
+import { createHash, randomUUID } from 'node:crypto'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import { createMasker } from '../../probes/core/mask.ts'
+import { DEFAULT_SETTINGS, type Json } from '../../probes/core/wire.ts'
+import { maskJson } from '../ingest/json.ts'
+import { readLines } from './reader.ts'
+import { FORMAT, filesFolder, type Recording } from './recordings.ts'
+import { loadState } from './snapshot.ts'
+
+export const EXPORT_EXTENSION = '.tapline.ndjson'
+export const FILE_NAME = /^[\w-]+\.(?:png|jpg)$/
+
+const BATCH_CHARACTERS = 256 * 1024
+
+/** Replaces this computer's folders in JSON text, as a path, a Windows path or a part of a URL spells them. */
+function createPathHider({ meta, folder }: Recording): (json: string) => string {
+  const places = [
+    [folder, '<recording>'],
+    [meta.root ?? '', '<project>'],
+    [homedir(), '~'],
+  ] as const
+  const rules = places.flatMap(([path, label]) => {
+    // The top of a disk gives nothing away, and is a part of every path.
+    if (path.length <= 3) return []
+    const slashed = path.replaceAll('\\', '/')
+    const spellings = [JSON.stringify(path).slice(1, -1), slashed, encodeURI(slashed)]
+    const any = spellings.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|')
+    // A folder of one part, such as /app, may also be the end of a route. There it must start the path.
+    const start = slashed.lastIndexOf('/') === 0 ? String.raw`(?<=\W|@fs|\\[nrt])` : ''
+    return { pattern: new RegExp(String.raw`${start}(?:${any})(?![\w-])`, 'g'), label }
+  })
+  return (json) => rules.reduce((text, { pattern, label }) => text.replace(pattern, label), json)
+}
+
+function* records(recording: Recording): Generator<string> {
+  const { id, name, type, createdAt } = recording.meta
+  const hidePaths = createPathHider(recording)
+  const { seq, unmasked } = loadState(recording)
+  const masker = (unmasked || type === 'conversation') && createMasker(randomUUID(), DEFAULT_SETTINGS)
+  const meta = { id, name: masker ? masker.text(name) : name, type, createdAt }
+  yield hidePaths(JSON.stringify({ tapline: 'export', format: FORMAT, meta }))
+  for (const line of readLines(recording.logFile)) {
+    if (line.seq > seq) break
+    if (masker) {
+      line.data = maskJson(line.data as Json, masker)
+      line.stack &&= masker.text(line.stack)
+      line.sent = undefined
+    }
+    yield hidePaths(JSON.stringify(line))
+  }
+  const folder = filesFolder(recording)
+  for (const file of existsSync(folder) ? readdirSync(folder) : []) {
+    if (FILE_NAME.test(file))
+      yield JSON.stringify({ file, base64: readFileSync(join(folder, file), 'base64') })
+  }
+}
+
+/** The text of an export, a part at a time. docs/recordings.md gives the format. */
+export function* exportText(recording: Recording): Generator<string> {
+  const hash = createHash('sha256')
+  let batch = ''
+  for (const record of records(recording)) {
+    hash.update(`${record}\n`)
+    batch += `${record}\n`
+    if (batch.length < BATCH_CHARACTERS) continue
+    yield batch
+    batch = ''
+  }
+  yield `${batch}${JSON.stringify({ tapline: 'end', sha256: hash.digest('hex') })}\n`
+}

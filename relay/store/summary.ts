@@ -1,0 +1,55 @@
+import type { Tokens } from '../agent/fields.ts'
+import { emptyState, type State } from '../attempts/state.ts'
+import { lockHolder } from './lock.ts'
+import { lockFile } from './log-file.ts'
+import { FORMAT, type Meta, type Recording } from './recordings.ts'
+import { loadState } from './snapshot.ts'
+
+export interface Summary extends Pick<Meta, 'id' | 'name' | 'type' | 'createdAt'> {
+  status: 'live' | 'stopped' | 'interrupted' | 'ok' | 'error' | 'unreadable'
+  durationMs: number
+  events: number
+  counts: Record<string, number>
+  attempts: number
+  tokens?: Tokens | undefined
+  readOnly: boolean
+  folder: string
+}
+
+/** A conversation has no process of its own, so an unended one counts as live for this long after its last event. */
+const CONVERSATION_QUIET_MS = 120_000
+
+/** A relay or an agent is writing it. */
+export function isLive(recording: Recording): boolean {
+  const holder = lockHolder(lockFile(recording))
+  return holder === 'relay' || holder === 'agent'
+}
+
+function statusOf(recording: Recording, { session, run, writtenAt }: State): Summary['status'] {
+  const { type, readOnly } = recording.meta
+  if (isLive(recording)) return 'live'
+  if (type === 'debug')
+    return !readOnly && /started|interrupted/.test(session ?? '') ? 'interrupted' : 'stopped'
+  if (run === 'ok' || run === 'error') return run
+  if (type === 'agent') return 'interrupted'
+  if (!run) return 'stopped'
+  return !readOnly && Date.now() - writtenAt < CONVERSATION_QUIET_MS ? 'live' : 'interrupted'
+}
+
+/** One recording that cannot be read must not hide the others. */
+export function summariseRecording(recording: Recording, stateOf = loadState): Summary {
+  const { id, folder, meta } = recording
+  let state: State | undefined
+  try {
+    if (!(meta.format > FORMAT)) state = stateOf(recording)
+  } catch {
+    // Its status says so.
+  }
+  const { seq, counts, attempts, tokens, writtenAt } = state ?? emptyState()
+  return {
+    ...{ id, name: String(meta.name), type: meta.type, createdAt: meta.createdAt },
+    status: state ? statusOf(recording, state) : 'unreadable',
+    durationMs: Math.max(0, writtenAt - Date.parse(meta.createdAt)) || 0,
+    ...{ events: seq, counts, attempts: attempts.length, tokens, readOnly: !!meta.readOnly, folder },
+  }
+}

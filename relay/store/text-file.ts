@@ -1,0 +1,21 @@
+import { createReadStream } from 'node:fs'
+import { createInterface } from 'node:readline'
+import { Readable } from 'node:stream'
+
+/** Windows PowerShell saves redirected output as UTF-16, with a byte order mark. */
+async function* decoded(path: string): AsyncGenerator<string> {
+  let decoder: InstanceType<typeof TextDecoder> | undefined
+  for await (const bytes of createReadStream(path)) {
+    const mark = bytes.toString('hex', 0, 2)
+    decoder ??= new TextDecoder(mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8')
+    yield decoder.decode(bytes, { stream: true })
+  }
+}
+
+/** The lines of a file that has been through other hands: marks, line endings and blank lines make no difference. */
+export async function* readTextLines(path: string): AsyncGenerator<string, undefined> {
+  for await (const line of createInterface({ input: Readable.from(decoded(path)), crlfDelay: Infinity })) {
+    // `trim` takes a byte order mark too.
+    if (line.trim()) yield line.trim()
+  }
+}

@@ -1,0 +1,78 @@
+import { useCallback, useEffect, useState } from 'preact/hooks'
+
+const TOKEN = new URLSearchParams(location.search).get('token') ?? ''
+
+export interface Failure {
+  /** 0 when the server could not be reached. */
+  status: number
+  message: string
+  hint: string
+}
+
+type Query = Record<string, string | number>
+
+/** For an image, a download or a socket, which can send no header. */
+export function addressOf(path: string, query: Query = {}): string {
+  return `${path}?${new URLSearchParams({ ...query, token: TOKEN })}`
+}
+
+export function recordingPath(id: string, rest = ''): string {
+  return `/api/recordings/${encodeURIComponent(id)}${rest}`
+}
+
+/** Rejects with a `Failure`. */
+export async function request<T>(address: string, init?: RequestInit): Promise<T> {
+  let failure: Failure = {
+    status: 0,
+    message: 'Tapline cannot be reached.',
+    hint: 'This page keeps trying. If Tapline was stopped, run `tapline view` for a new link.',
+  }
+  try {
+    const response = await fetch(address, init)
+    const body = await response.json()
+    if (response.ok) return body
+    failure = { status: response.status, message: body.error, hint: body.hint }
+  } catch {
+    // No reply, or one from some other program that has the port now.
+  }
+  throw failure
+}
+
+export function change(path: string, method: 'POST' | 'DELETE', body?: object): Promise<unknown> {
+  return request(addressOf(path), { method, body: body && JSON.stringify(body) })
+}
+
+interface Fetched<T> {
+  value?: T
+  failure?: Failure
+  refresh(): void
+}
+
+/** Fetches an address, and again every `everyMs` while the page is in view. The last value outlives a failure. */
+export function useFetched<T>(address: string | undefined, everyMs?: number): Fetched<T> {
+  const [result, setResult] = useState<{ address?: string; value?: T; failure?: Failure }>({})
+  const [round, setRound] = useState(0)
+  useEffect(() => {
+    if (!address) return
+    const ended = new AbortController()
+    let timer: number | undefined
+    async function load(isFirst: boolean): Promise<void> {
+      if (isFirst || !document.hidden) {
+        const outcome = await request<T>(address as string, { signal: ended.signal }).then(
+          (value) => ({ value, failure: undefined }),
+          (failure: Failure) => ({ failure }),
+        )
+        if (ended.signal.aborted) return
+        setResult((last) => ({ ...(last.address === address ? last : { address }), ...outcome }))
+      }
+      if (everyMs) timer = window.setTimeout(load, everyMs, false)
+    }
+    void load(true)
+    return () => {
+      ended.abort()
+      clearTimeout(timer)
+    }
+  }, [address, everyMs, round])
+  const refresh = useCallback(() => setRound((last) => last + 1), [])
+  return result.address === address ? { ...result, refresh } : { refresh }
+}

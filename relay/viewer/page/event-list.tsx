@@ -1,0 +1,184 @@
+import { defaultRangeExtractor, type Range } from '@tanstack/virtual-core'
+import type { JSX } from 'preact'
+import { useCallback, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
+import type { Overview } from '../reading.ts'
+import { Detail } from './detail.tsx'
+import { GroupHeading, RowCells } from './event-row.tsx'
+import type { Item } from './items.ts'
+import { useVirtual } from './use-virtual.ts'
+
+const [ROW_PX, HEADING_PX] = [28, 40]
+const STEPS: Record<string, number> = {
+  ArrowDown: 1,
+  j: 1,
+  ArrowUp: -1,
+  k: -1,
+  PageDown: 20,
+  PageUp: -20,
+  End: Infinity,
+  Home: -Infinity,
+}
+
+interface Props {
+  overview: Overview
+  items: Item[]
+  /** The open row. */
+  selected: number
+  select(seq: number | undefined): void
+  /** A row to bring into view once it is there. */
+  wanted: { seq: number } | undefined
+  onArrived(): void
+  jumpTo(seq: number): void
+}
+
+export function EventList({
+  overview,
+  items,
+  selected,
+  select,
+  wanted,
+  onArrived,
+  jumpTo,
+}: Props): JSX.Element {
+  const scroller = useRef<HTMLDivElement>(null)
+  const isLive = overview.status === 'live'
+  const [isFollowing, setFollowing] = useState(isLive && !wanted)
+  const [cursor, setCursor] = useState<number>()
+  const scroll = useRef({ top: 0, mustFocus: false })
+  const cursorIndex = useMemo(
+    () => (cursor ? items.findIndex(({ row }) => row?.seq === cursor) : -1),
+    [items, cursor],
+  )
+
+  const virtual = useVirtual({
+    count: items.length,
+    overscan: 12,
+    getScrollElement: () => scroller.current,
+    estimateSize: (index) => (items[index]?.row ? ROW_PX : HEADING_PX),
+    getItemKey: useCallback(
+      (index: number) => items[index]?.row?.seq ?? items[index]?.group.key ?? index,
+      [items],
+    ),
+    // The row with the focus stays in the page however far it is scrolled away.
+    rangeExtractor: useCallback(
+      (range: Range) =>
+        [...new Set([...defaultRangeExtractor(range), cursorIndex])]
+          .filter((index) => index >= 0)
+          .sort((a, b) => a - b),
+      [cursorIndex],
+    ),
+  })
+
+  function moveTo(index: number, align: 'auto' | 'center'): void {
+    setFollowing(false)
+    setCursor(items[index]?.row?.seq)
+    scroll.current.mustFocus = true
+    virtual.scrollToIndex(index, { align })
+  }
+
+  useLayoutEffect(() => {
+    const element = scroller.current as HTMLElement
+    const index = wanted ? items.findIndex(({ row }) => row?.seq === wanted.seq) : -1
+    // The list has no size before its first measurement.
+    if (index >= 0 && virtual.getVirtualItems().length > 0) {
+      moveTo(index, 'center')
+      onArrived()
+    } else if (isFollowing && !noticeScrollUp()) {
+      element.scrollTop = element.scrollHeight
+      scroll.current.top = element.scrollTop
+    }
+    const focused =
+      scroll.current.mustFocus && index < 0 && element.querySelector<HTMLElement>(`[data-seq="${cursor}"]`)
+    if (focused) {
+      scroll.current.mustFocus = false
+      focused.focus({ preventScroll: true })
+    }
+  })
+
+  const isAtEnd = ({ scrollHeight, scrollTop, clientHeight }: HTMLElement): boolean =>
+    scrollHeight - scrollTop - clientHeight < 4
+
+  /** Also asked before each draw's scroll, which could otherwise undo the reader's before it is reported. */
+  function noticeScrollUp(): boolean {
+    const element = scroller.current as HTMLElement
+    const isUp = element.scrollTop < scroll.current.top && !isAtEnd(element)
+    if (isUp) setFollowing(false)
+    return isUp
+  }
+
+  function onScroll(): void {
+    const element = scroller.current as HTMLElement
+    if (!noticeScrollUp() && isLive && !selected && isAtEnd(element)) setFollowing(true)
+    scroll.current.top = element.scrollTop
+  }
+
+  function onKeyDown(event: KeyboardEvent, from: number): void {
+    const step = STEPS[event.key]
+    if (event.key === 'Escape') select(undefined)
+    if (!step || event.ctrlKey || event.metaKey || event.altKey) return
+    event.preventDefault()
+    const target = Math.max(0, Math.min(items.length - 1, from + step))
+    const onward =
+      step > 0
+        ? items.findIndex(({ row }, index) => row && index >= target)
+        : items.findLastIndex(({ row }, index) => row && index <= target)
+    const outermost = step > 0 ? items.findLastIndex(({ row }) => row) : items.findIndex(({ row }) => row)
+    moveTo(onward < 0 ? outermost : onward, 'auto')
+  }
+
+  function toggle(seq: number): void {
+    setFollowing(false)
+    setCursor(seq)
+    select(seq === selected ? undefined : seq)
+  }
+
+  const drawn = virtual.getVirtualItems()
+  const firstInView = drawn.find(
+    ({ index }) => items[index]?.row && index >= (virtual.range?.startIndex ?? 0),
+  )
+  const tabStop = cursorIndex >= 0 ? cursorIndex : firstInView?.index
+  return (
+    <div class="list">
+      <div class="scroller" ref={scroller} onScroll={onScroll}>
+        <ul aria-label="Events" style={{ height: `${virtual.getTotalSize()}px` }}>
+          {drawn.map(({ index, key, start }) => {
+            const { row, group } = items[index] as Item
+            return (
+              <li
+                key={key}
+                data-index={index}
+                ref={virtual.measureElement}
+                style={{ top: `${start}px` }}
+                aria-posinset={index + 1}
+                aria-setsize={items.length}
+              >
+                {row ? (
+                  <button
+                    type="button"
+                    class={`row ${row.tone ?? ''}`}
+                    data-kind={row.kind}
+                    data-seq={row.seq}
+                    aria-expanded={row.seq === selected}
+                    tabIndex={index === tabStop ? 0 : -1}
+                    onClick={() => toggle(row.seq)}
+                    onKeyDown={(event) => onKeyDown(event, index)}
+                  >
+                    <RowCells row={row} start={group.start} end={group.end} />
+                  </button>
+                ) : (
+                  <GroupHeading group={group} />
+                )}
+                {row?.seq === selected && <Detail overview={overview} seq={selected} jumpTo={jumpTo} />}
+              </li>
+            )
+          })}
+        </ul>
+      </div>
+      {isLive && !isFollowing && virtual.getTotalSize() > (scroller.current?.clientHeight ?? Infinity) && (
+        <button type="button" class="follow" onClick={() => setFollowing(true)}>
+          ↓ Follow new events
+        </button>
+      )}
+    </div>
+  )
+}

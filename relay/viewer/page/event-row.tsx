@@ -1,0 +1,71 @@
+import type { JSX } from 'preact'
+import { clockTime } from '../../text/event.ts'
+import { clip, plain } from '../../text/plain.ts'
+import type { Row } from '../row.ts'
+import type { Group } from './items.ts'
+import { Pill } from './parts.tsx'
+import { count, REASONS, resultLabel, sentence } from './words.ts'
+
+/** `start` and `end` bound the row's group, which its time and its bar are measured against. */
+export function RowCells({ row, start, end }: { row: Row; start: number; end?: number }): JSX.Element {
+  const share = (ms: number): string => `${(100 * ms) / Math.max(1, (end ?? start) - start)}%`
+  return (
+    <>
+      <span class="seq">{row.seq}</span>
+      <span class="time" title={clockTime(row.at)}>
+        +{((row.at - start) / 1000).toFixed(3)}
+      </span>
+      <span class="kind">{clip(row.kind, 16)}</span>
+      <span class="text">{row.text}</span>
+      {end !== undefined && (
+        <>
+          <span class="place">{row.place}</span>
+          <span class="track">
+            <span
+              class={row.ms === undefined ? 'tick' : 'bar'}
+              style={{ left: share(row.at - start), width: share(row.ms ?? 0) }}
+            />
+          </span>
+        </>
+      )}
+    </>
+  )
+}
+
+export function GroupHeading({ group: { attempt, key, rows, start } }: { group: Group }): JSX.Element {
+  if (!attempt) {
+    return (
+      <div class="heading outside">
+        <h2>{key === 'start' ? 'Before the first attempt' : sentence(key)}</h2>
+        <span class="facts">
+          {count(rows.length, 'event')} · {clockTime(start).slice(0, 8)}
+        </span>
+      </div>
+    )
+  }
+  const { id, phase, wider, title, state, answer, evidence, trigger } = attempt
+  const result = answer?.result ?? state
+  const flaws = [
+    evidence?.complete === false &&
+      `Incomplete: ${evidence.reasons.map((reason) => REASONS[reason]).join(', ')}.`,
+    evidence?.missing.length && `Never fired: ${evidence.missing.join(', ')}.`,
+    evidence?.unexpected.length && `Fired, but should not have: ${evidence.unexpected.join(', ')}.`,
+  ].filter(Boolean)
+  const facts = [
+    wider ? 'wider check' : phase,
+    answer && `via ${answer.via}`,
+    count(rows.length, 'event'),
+    evidence?.complete && 'evidence complete',
+  ]
+  return (
+    <div class="heading">
+      <h2>
+        <span class="id">{plain(id)}</span> {plain(title)}
+      </h2>
+      <Pill word={result} label={trigger.type === 'checkpoint' ? resultLabel(result) : sentence(result)} />
+      <span class="facts">{facts.filter(Boolean).join(' · ')}</span>
+      {answer?.note && <p>“{plain(answer.note)}”</p>}
+      {flaws.length > 0 && <p class="flaw">{plain(flaws.join(' '))}</p>}
+    </div>
+  )
+}

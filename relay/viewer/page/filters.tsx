@@ -1,0 +1,100 @@
+import type { ComponentChildren, JSX } from 'preact'
+import { useMemo } from 'preact/hooks'
+import { clip } from '../../text/plain.ts'
+import type { Overview } from '../reading.ts'
+import { countKinds, type Group, hypothesesIn, isFiltered, NO_FILTERS } from './items.ts'
+import type { Go, Place } from './place.ts'
+
+/** Evidence first. Kinds that are not named here follow. */
+const KIND_ORDER = 'probe llm tool error loop gap network console touch input state'.split(' ')
+
+interface Props {
+  overview: Overview
+  groups: Group[]
+  place: Place
+  go: Go
+  children: ComponentChildren
+}
+
+export function Filters({ overview, groups, place, go, children }: Props): JSX.Element {
+  const counts = useMemo(() => countKinds(groups), [groups])
+  const hypotheses = useMemo(() => {
+    const named = new Set<string>()
+    for (const { rows } of groups)
+      for (const row of rows) if (row.hypothesis) for (const id of hypothesesIn(row)) named.add(id)
+    return [...named].sort()
+  }, [groups])
+  const chosen = place.kind?.split(',') ?? []
+  const kinds = new Set([...KIND_ORDER.filter((kind) => counts.has(kind)), ...counts.keys(), ...chosen])
+  const toggle = (kind: string): void =>
+    go({
+      kind: (chosen.includes(kind) ? chosen.filter((other) => other !== kind) : [...chosen, kind]).join(),
+    })
+
+  const choice = (key: 'attempt' | 'device' | 'hypothesis', all: string, options: string[][]) =>
+    options.length > 0 && (
+      <select
+        aria-label={`Filter by ${key}`}
+        value={place[key] ?? ''}
+        onChange={(event) => go({ [key]: event.currentTarget.value })}
+      >
+        <option value="">{all}</option>
+        {options.map(([value, label = '']) => (
+          <option key={value} value={value}>
+            {clip(label, 60)}
+          </option>
+        ))}
+      </select>
+    )
+  const worded = (id: string): string =>
+    `${id} ${overview.hypotheses.find((one) => one.id === id)?.text ?? ''}`.trim()
+
+  return (
+    <div class="filters">
+      <div>
+        <input
+          type="search"
+          aria-label="Search events"
+          placeholder="Search events and payloads"
+          value={place.q ?? ''}
+          onInput={(event) => go({ q: event.currentTarget.value })}
+        />
+        {choice(
+          'attempt',
+          'All attempts',
+          overview.attempts.map(({ id, phase }) => [id, `${id} ${phase}`]),
+        )}
+        {choice(
+          'device',
+          'All devices',
+          overview.devices.map(({ id, name }) => [id, name]),
+        )}
+        {choice(
+          'hypothesis',
+          'All hypotheses',
+          hypotheses.map((id) => [id, worded(id)]),
+        )}
+        {children}
+      </div>
+      <fieldset aria-label="Filter by kind">
+        {[...kinds].map((kind) => (
+          <button
+            key={kind}
+            type="button"
+            class="chip"
+            data-kind={kind}
+            aria-pressed={chosen.includes(kind)}
+            onClick={() => toggle(kind)}
+          >
+            {clip(kind, 20)} <span>{(counts.get(kind) ?? 0).toLocaleString('en')}</span>
+          </button>
+        ))}
+        {isFiltered(place) && (
+          <button type="button" class="quiet" onClick={() => go(NO_FILTERS)}>
+            Clear
+          </button>
+        )}
+      </fieldset>
+    </div>
+  )
+}

@@ -1,0 +1,42 @@
+import { useCallback, useEffect, useState } from 'preact/hooks'
+
+const KEYS = ['recording', 'view', 'q', 'kind', 'device', 'hypothesis', 'attempt', 'event', 'a', 'b'] as const
+
+/** What is being looked at. It lives in the URL, so that a link or a reload shows the same. */
+export type Place = Partial<Record<(typeof KEYS)[number], string>>
+export type Go = (changes: Place) => void
+
+function read(): Place {
+  const query = new URLSearchParams(location.search)
+  return Object.fromEntries(KEYS.flatMap((key) => (query.get(key) ? [[key, query.get(key)]] : [])))
+}
+
+/** Another recording starts afresh. An empty value takes its key away. */
+export function linkTo(changes: Place): string {
+  const query = new URLSearchParams(location.search)
+  if ('recording' in changes) for (const key of KEYS) query.delete(key)
+  for (const [key, value] of Object.entries(changes)) {
+    if (value) query.set(key, value)
+    else query.delete(key)
+  }
+  return `/?${query}`
+}
+
+export function usePlace(): [Place, Go] {
+  const [place, setPlace] = useState(read)
+  useEffect(() => addEventListener('popstate', () => setPlace(read())), [])
+  const go = useCallback<Go>((changes) => {
+    const isStep = 'recording' in changes || 'view' in changes
+    history[isStep ? 'pushState' : 'replaceState'](null, '', linkTo(changes))
+    setPlace(read())
+  }, [])
+  return [place, go]
+}
+
+/** Names the recording that was opened by default, so that a newer one does not take its place. */
+export function pinRecording(id: string): void {
+  const query = new URLSearchParams(location.search)
+  query.set('recording', id)
+  history.replaceState(null, '', `/?${query}`)
+  dispatchEvent(new PopStateEvent('popstate'))
+}

@@ -1,0 +1,120 @@
+import type { JSX } from 'preact'
+import { useEffect, useState } from 'preact/hooks'
+import type { Summary } from '../../store/summary.ts'
+import type { Overview } from '../reading.ts'
+import { addressOf, recordingPath, useFetched } from './api.ts'
+import { Checkpoint } from './checkpoint.tsx'
+import { Compare } from './compare.tsx'
+import { Header } from './header.tsx'
+import { PairingPanel } from './pairing.tsx'
+import { Empty, Pill, Problem } from './parts.tsx'
+import type { Go, Place } from './place.ts'
+import { Timeline } from './timeline.tsx'
+import { useRows } from './use-rows.ts'
+import { count } from './words.ts'
+
+const OVERVIEW_EVERY_MS = 1000
+
+interface Props {
+  id: string
+  sessions: Summary[]
+  place: Place
+  go: Go
+  onRenamed(): void
+  onDeleted(): void
+}
+
+export function RecordingView(props: Props): JSX.Element | null {
+  const { value, failure, refresh } = useFetched<Overview>(
+    addressOf(recordingPath(props.id)),
+    OVERVIEW_EVERY_MS,
+  )
+  // A lost connection is reported once, for the whole page.
+  if (failure && ![0, 401].includes(failure.status)) return <Problem failure={failure} />
+  if (value) return <Opened {...props} overview={value} refresh={refresh} />
+  return failure ? null : <Empty title="Loading…" />
+}
+
+function Opened({
+  overview,
+  refresh,
+  sessions,
+  place,
+  go,
+  ...props
+}: Props & { overview: Overview; refresh(): void }): JSX.Element {
+  const { rows, isLoading } = useRows(overview)
+  const { pairing, checkpoint, type, attempts, verdict, torn } = overview
+  const phones = pairing?.devices.filter((device) => device.state !== 'offline') ?? []
+  const isScanNeeded = phones.length === 0 || pairing?.tunnel.state === 'failed'
+  const [choice, setChoice] = useState<boolean>()
+  // A new address, or a first phone, outdates the reader's choice.
+  useEffect(() => setChoice(undefined), [isScanNeeded, pairing?.pairUrl])
+  useEffect(() => {
+    document.title = `${checkpoint ? '● ' : ''}${overview.name} · Tapline`
+  }, [overview.name, !checkpoint])
+  const isPairingShown = !!pairing && (choice ?? isScanNeeded)
+  const isComparing = place.view === 'compare'
+  const open = attempts.find((attempt) => attempt.id === checkpoint?.attempt)
+
+  return (
+    <>
+      <Header
+        overview={overview}
+        onDeleted={props.onDeleted}
+        onRenamed={() => [refresh(), props.onRenamed()]}
+      />
+      <div class="tabs">
+        <button type="button" aria-pressed={!isComparing} onClick={() => go({ view: '' })}>
+          Timeline
+        </button>
+        <button type="button" aria-pressed={isComparing} onClick={() => go({ view: 'compare' })}>
+          {type === 'debug' ? 'Before and after' : 'Compare runs'}
+          {verdict.before && <Pill word={verdict.verdict} />}
+        </button>
+        {pairing && (
+          <button
+            type="button"
+            class="end"
+            aria-expanded={isPairingShown}
+            onClick={() => setChoice(!isPairingShown)}
+          >
+            Pairing
+            <Pill
+              word={phones.length > 0 ? 'connected' : 'offline'}
+              label={phones.length > 0 ? count(phones.length, 'device') : 'No device'}
+            />
+          </button>
+        )}
+      </div>
+      {pairing?.full && (
+        <p class="notice warn">
+          The recording is full, so only answers are still stored. Begin another with{' '}
+          <code>tapline start --new</code>.
+        </p>
+      )}
+      {torn > 0 && <p class="notice warn">Skipped {count(torn, 'damaged line')} in this recording.</p>}
+      <div class="body">
+        {isComparing ? (
+          <Compare {...{ overview, sessions, place, go }} />
+        ) : (
+          <Timeline {...{ overview, rows, isLoading, place, go }} />
+        )}
+        {(open || isPairingShown) && (
+          <div class="side">
+            {open && checkpoint && (
+              <Checkpoint
+                key={open.id}
+                id={overview.id}
+                attempt={open}
+                results={checkpoint.results}
+                onAnswered={refresh}
+              />
+            )}
+            {isPairingShown && <PairingPanel pairing={pairing} />}
+          </div>
+        )}
+      </div>
+    </>
+  )
+}

@@ -1,0 +1,72 @@
+import type { JSX } from 'preact'
+import { useLayoutEffect, useState } from 'preact/hooks'
+import { duration, plain } from '../../text/plain.ts'
+import type { Listing } from '../routes.ts'
+import { Pill } from './parts.tsx'
+import { type Go, linkTo } from './place.ts'
+import { count, dateText, sentence } from './words.ts'
+
+const TYPES = { debug: 'Session', agent: 'Agent run', conversation: 'Conversation' }
+
+function ThemeChoice(): JSX.Element {
+  const [theme, setTheme] = useState(localStorage.theme ?? 'system')
+  useLayoutEffect(() => {
+    document.documentElement.dataset.theme = localStorage.theme = theme
+  }, [theme])
+  return (
+    <fieldset class="segments" aria-label="Theme">
+      {['system', 'light', 'dark'].map((name) => (
+        <button key={name} type="button" aria-pressed={name === theme} onClick={() => setTheme(name)}>
+          {sentence(name)}
+        </button>
+      ))}
+    </fieldset>
+  )
+}
+
+interface Props {
+  listing: Listing | undefined
+  selected: string | undefined
+  go: Go
+  onMore(): void
+}
+
+export function Sidebar({ listing, selected, go, onMore }: Props): JSX.Element {
+  const older = listing ? listing.total - listing.sessions.length : 0
+  function open(event: MouseEvent, recording: string): void {
+    if (event.metaKey || event.ctrlKey || event.shiftKey) return
+    event.preventDefault()
+    go({ recording })
+  }
+  return (
+    <nav class="sidebar" aria-label="Recordings">
+      <div class="brand">Tapline</div>
+      <ul>
+        {listing?.sessions.map(({ id, name, type, status, createdAt, durationMs }) => (
+          <li key={id}>
+            <a
+              href={linkTo({ recording: id })}
+              title={id}
+              aria-current={id === selected ? 'page' : undefined}
+              onClick={(event) => open(event, id)}
+            >
+              <span class="name">{plain(name)}</span>
+              <Pill word={status} />
+              <span class="facts">
+                {TYPES[type]} · {dateText(createdAt)} · {duration(durationMs)}
+              </span>
+            </a>
+          </li>
+        ))}
+        {older > 0 && (
+          <li>
+            <button type="button" onClick={onMore}>
+              Show more of {count(older, 'older recording')}
+            </button>
+          </li>
+        )}
+      </ul>
+      <ThemeChoice />
+    </nav>
+  )
+}

@@ -1,0 +1,125 @@
+import type { JSX } from 'preact'
+import { useEffect, useMemo, useState } from 'preact/hooks'
+import type { Overview } from '../reading.ts'
+import type { Row } from '../row.ts'
+import { EventList } from './event-list.tsx'
+import { Filters } from './filters.tsx'
+import { groupRows, isFiltered, listItems, NO_FILTERS } from './items.ts'
+import { Empty } from './parts.tsx'
+import type { Go, Place } from './place.ts'
+import { MAX_ROWS, usePayloadSearch } from './use-rows.ts'
+import { count } from './words.ts'
+
+interface Props {
+  overview: Overview
+  rows: Row[]
+  isLoading: boolean
+  place: Place
+  go: Go
+}
+
+const JUMPS = [
+  { label: 'First error', key: 'e', tone: 'bad', test: (row: Row) => row.tone === 'error' },
+  { label: 'First loop', key: 'l', tone: 'warn', test: (row: Row) => row.kind === 'loop' },
+  { label: 'First gap', key: 'g', tone: 'warn', test: (row: Row) => row.kind === 'gap' },
+]
+
+export function Timeline({ overview, rows, isLoading, place, go }: Props): JSX.Element {
+  const { id, attempts, events } = overview
+  // Each poll brings a new list, and regrouping a long recording for nothing would be felt.
+  const groups = useMemo(() => groupRows(rows, attempts), [rows, JSON.stringify(attempts)])
+  const found = usePayloadSearch(id, place.q, rows.at(-1)?.seq ?? 0)
+  const { q, kind, device, hypothesis, attempt } = place
+  const items = useMemo(
+    () => listItems(groups, place, found),
+    [groups, found, q, kind, device, hypothesis, attempt],
+  )
+  const shown = useMemo(() => items.filter((item) => item.row).length, [items])
+  const jumps = useMemo(
+    () =>
+      JUMPS.flatMap((jump) => {
+        const row = groups.find((group) => group.rows.some(jump.test))?.rows.find(jump.test)
+        return row ? { ...jump, seq: row.seq } : []
+      }),
+    [groups],
+  )
+  const [wanted, setWanted] = useState(place.event ? { seq: Number(place.event) } : undefined)
+
+  function jumpTo(seq: number): void {
+    go({ ...(items.some((item) => item.row?.seq === seq) ? {} : NO_FILTERS), event: String(seq) })
+    setWanted({ seq })
+  }
+
+  useEffect(() => {
+    function onKey(event: KeyboardEvent): void {
+      if (
+        event.ctrlKey ||
+        event.metaKey ||
+        event.altKey ||
+        (event.target as Element).closest('input,textarea,select,dialog')
+      )
+        return
+      const jump = jumps.find(({ key }) => key === event.key)
+      if (jump) jumpTo(jump.seq)
+      else if (event.key === '/') document.querySelector<HTMLElement>('[type=search]')?.focus()
+      else return
+      event.preventDefault()
+    }
+    addEventListener('keydown', onKey)
+    return () => removeEventListener('keydown', onKey)
+  })
+
+  const isSearching = !!q && !found
+  return (
+    <section class="timeline" aria-label="Timeline">
+      <Filters {...{ overview, groups, place, go }}>
+        {jumps.map(({ label, key, tone, seq }) => (
+          <button
+            key={key}
+            type="button"
+            class={`jump ${tone}`}
+            aria-keyshortcuts={key}
+            onClick={() => jumpTo(seq)}
+          >
+            {label}
+          </button>
+        ))}
+      </Filters>
+      {items.length > 0 ? (
+        <EventList
+          {...{ overview, items, wanted, jumpTo }}
+          onArrived={() => setWanted(undefined)}
+          selected={Number(place.event)}
+          select={(seq) => go({ event: seq ? String(seq) : '' })}
+        />
+      ) : isLoading || isSearching ? (
+        <Empty title={isLoading ? 'Loading…' : 'Searching…'} />
+      ) : isFiltered(place) ? (
+        <Empty title="No events match">
+          <button type="button" onClick={() => go(NO_FILTERS)}>
+            Clear the filters
+          </button>
+        </Empty>
+      ) : (
+        <Empty title="Nothing was recorded yet">
+          <p>
+            Events appear here as they happen. <code>tapline start</code> gives a link for the phone.
+          </p>
+        </Empty>
+      )}
+      <footer>
+        <span>
+          {isLoading
+            ? `Loading ${rows.length.toLocaleString('en')} of ${count(events, 'event')}…`
+            : `${count(shown, 'event')} ${isFiltered(place) ? 'found' : 'listed'}`}
+          {events > MAX_ROWS &&
+            `, of the latest ${MAX_ROWS.toLocaleString('en')}. Read earlier ones with tapline logs.`}
+        </span>
+        <span class="keys">
+          <kbd>↑</kbd>
+          <kbd>↓</kbd> move <kbd>Enter</kbd> open <kbd>/</kbd> search <kbd>e</kbd> first error
+        </span>
+      </footer>
+    </section>
+  )
+}
