@@ -1,0 +1,76 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import WebSocket from 'ws'
+import { expect, html, waitForState } from '../rig/index.ts'
+import { here, startPeer } from './measure.ts'
+
+const PAGE_SPY = 'peers/node_modules/@huolala-tech/page-spy'
+const PAGE_SPY_HOST = '127.0.0.1:6752'
+
+async function read(url, onText) {
+  const socket = new WebSocket(url).on('message', (data) => onText(String(data)))
+  await once(socket, 'open')
+  return socket
+}
+
+/** For each tool, a way to open a page under it and attach the reader that an agent would use. Each returns a way to detach. */
+export async function startCollectors({ tapline, site }) {
+  const app = await site({ '/': html() })
+  tapline.write('echo/index.html', html())
+  const status = await tapline.json('start', app.port, '--no-tunnel', '--no-open')
+  const [chii, echo] = await Promise.all([
+    startPeer('chii', tapline.root),
+    startPeer('browser-echo', join(tapline.root, 'echo')),
+  ])
+  const pageSpy = spawn(
+    here(`${PAGE_SPY}-api-linux-${process.arch === 'x64' ? 'amd64' : process.arch}/bin/page-spy-api`),
+    { cwd: tapline.root, stdio: 'ignore' },
+  )
+  await expect
+    .poll(() =>
+      fetch(`http://${PAGE_SPY_HOST}/api/v1/room/list`).then(
+        () => true,
+        () => false,
+      ),
+    )
+    .toBe(true)
+  app.routes['/chii'] = html('', `<script src="${chii.url}/target.js"></script>`)
+  app.routes['/spy.js'] = readFileSync(here(`${PAGE_SPY}-browser/dist/iife/index.min.js`), 'utf8')
+  app.routes['/spy'] = html(
+    '',
+    `<script src="/spy.js"></script><script>spy = new PageSpy({ api: '${PAGE_SPY_HOST}', enableSSL: false })</script>`,
+  )
+
+  const collectors = {
+    async Tapline(page, onText) {
+      await page.goto(status.pairUrl)
+      await waitForState(page)
+      return read(status.feedUrl, onText)
+    },
+    async PageSpy(page, onText) {
+      await page.goto(`${app.url}/spy`)
+      const address = await (await page.waitForFunction('spy.address')).jsonValue()
+      return read(
+        `ws://${PAGE_SPY_HOST}/api/v1/ws/room/join?address=${address}&userId=Debugger&name=reader`,
+        onText,
+      )
+    },
+    async chii(page, onText) {
+      await page.goto(`${app.url}/chii`)
+      const id = await page.evaluate('sessionStorage["chii-id"]')
+      await expect.poll(async () => (await fetch(`${chii.url}/targets`)).text()).toContain(id)
+      const socket = await read(`${chii.url.replace('http', 'ws')}/client/reader?target=${id}`, onText)
+      socket.send(JSON.stringify({ id: 1, method: 'Runtime.enable' }))
+      return socket
+    },
+    async 'browser-echo'(page, onText) {
+      const listener = ({ text }) => onText(text)
+      echo.child.on('message', listener)
+      await page.goto(echo.url)
+      return { close: () => echo.child.off('message', listener) }
+    },
+  }
+  return { collectors, stop: () => [chii.child, echo.child, pageSpy].map((child) => child.kill()) }
+}

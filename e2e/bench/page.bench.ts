@@ -1,0 +1,138 @@
+import { once } from 'node:events'
+import { createServer } from 'vite'
+import { WebSocketServer } from 'ws'
+import { expect, html, test } from '../rig/index.ts'
+import { startCollectors } from './collectors.ts'
+import { compare } from './measure.ts'
+
+/** A reader that has heard nothing for this long is not going to hear the rest. */
+const SILENCE_MS = 5000
+
+/** Logs `count` small objects, `gapMs` apart or in one loop, and returns nothing unless the reader got them all. */
+async function logThrough(browser, collect, count, gapMs) {
+  const page = await browser.newPage()
+  // Playwright would be told of each call of the browser's own method, which costs more than any tool here.
+  await page.addInitScript('console.log = () => {}')
+  const heard = new Map()
+  let [isReady, heardAt] = [false, 0]
+  const reader = await collect(page, (text) => {
+    isReady ||= text.includes('ready?')
+    heardAt = Date.now()
+    for (const [, n, sentAt] of text.matchAll(/mark-(\d+)-(\d+)/g))
+      if (!heard.has(n)) heard.set(n, heardAt - sentAt)
+  })
+  await expect.poll(() => page.evaluate('console.log("ready?")').then(() => isReady)).toBe(true)
+  const devtools = await page.context().newCDPSession(page)
+  await devtools.send('Performance.enable', { timeDomain: 'threadTicks' })
+  const busySeconds = async () =>
+    (await devtools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'TaskDuration').value
+  const [busyBefore, startedAt] = [await busySeconds(), Date.now()]
+  // From a script of the page's own, as an app's call would be.
+  await page.addScriptTag({
+    content: `(async () => { for (let n = 0; n < ${count}; n++) {
+      console.log('mark-' + n + '-' + Date.now(), { via: 'touchend', n, cart: { items: 3 } })
+      ${gapMs ? `await new Promise((resolve) => setTimeout(resolve, ${gapMs}))` : ''}
+    } })()`,
+  })
+  heardAt = Date.now()
+  await expect
+    .poll(() => heard.size === count || Date.now() - heardAt > SILENCE_MS, {
+      timeout: 120_000,
+      intervals: [50],
+    })
+    .toBe(true)
+  const busy = (await busySeconds()) - busyBefore
+  reader.close()
+  await page.close()
+  const delays = [...heard.values()].sort((a, b) => a - b)
+  return heard.size < count
+    ? undefined
+    : { rate: (count * 1000) / (heardAt - startedAt), busyUs: (busy * 1e6) / count, delay: delays[count / 2] }
+}
+
+test('console.log beside the peers', async ({ tapline, site, browser }) => {
+  const { collectors, stop } = await startCollectors({ tapline, site })
+  const each = (figure, count, gapMs) =>
+    Object.fromEntries(
+      Object.entries(collectors).map(([name, collect]) => [
+        name,
+        async () => (await logThrough(browser, collect, count, gapMs))?.[figure],
+      ]),
+    )
+  try {
+    await compare(
+      '20,000 logs in a loop, until the reader has all',
+      'logs a second',
+      3,
+      each('rate', 20_000, 0),
+    )
+    await compare('Main thread for one log, 1,000 in a loop', 'µs', 5, each('busyUs', 1000, 0))
+    await compare(
+      'Main thread for one log, 400 that are 5 ms apart, timer included',
+      'µs',
+      5,
+      each('busyUs', 400, 5),
+    )
+    await compare('From a log to the reader, 20 that are 100 ms apart', 'ms', 3, each('delay', 20, 100))
+  } finally {
+    stop()
+  }
+})
+
+test('from the tap on an answer to await printing', async ({ tapline, paired }) => {
+  const { page } = await paired({ '/': html() })
+  const echo = new WebSocketServer({ port: 0, host: '127.0.0.1' }).on('connection', (socket) =>
+    socket.on('message', (data) => socket.send(data)),
+  )
+  await once(echo, 'listening')
+  await compare('From the tap on an answer to await printing', 'ms', 9, {
+    async Tapline() {
+      await tapline.run('checkpoint', '--phase', 'capture', '--title', 'Answer')
+      const waiting = tapline.spawn('await')
+      // Until it is waiting, as it would be for a person.
+      await Promise.all([page.waitForTimeout(800), page.locator('[data-result=captured]').waitFor()])
+      const printed = once(waiting.child.stdout, 'data').then(() => Date.now())
+      const tappedAt = await page
+        .locator('[data-result=captured]')
+        .evaluate((button) => [Date.now(), button.click()][0])
+      await waiting.done
+      return (await printed) - tappedAt
+    },
+    'a WebSocket round trip': () =>
+      page.evaluate(async (port) => {
+        const socket = new WebSocket(`ws://bench.test:${port}`)
+        await new Promise((resolve) => socket.addEventListener('open', resolve))
+        const sentAt = performance.now()
+        await new Promise((resolve) => socket.send('x') ?? socket.addEventListener('message', resolve))
+        return performance.now() - sentAt
+      }, echo.address().port),
+  })
+  echo.close()
+})
+
+test('500 modules through the proxy', async ({ tapline, browser }) => {
+  const names = Array.from({ length: 500 }, (_, n) => `m${n}.js`)
+  for (const name of names) tapline.write(name, `export const name = '${name}'\n`)
+  tapline.write(
+    'main.js',
+    `${names.map((name) => `import './${name}'`).join('\n')}\nwindow.loadedAt = performance.now()\n`,
+  )
+  tapline.write('index.html', html('<script type="module" src="/main.js"></script>'))
+  const vite = await (
+    await createServer({ root: tapline.root, logLevel: 'silent', server: { host: '127.0.0.1', port: 0 } })
+  ).listen()
+  const { port } = vite.httpServer.address()
+  const { pairUrl } = await tapline.json('start', `127.0.0.1:${port}`, '--no-tunnel', '--no-open')
+  const load = (url) => async () => {
+    const page = await browser.newPage()
+    await page.goto(url)
+    const ms = await (await page.waitForFunction('window.loadedAt')).jsonValue()
+    await page.close()
+    return ms
+  }
+  await compare('An unbundled Vite page of 500 modules, with a cold cache', 'ms', 9, {
+    'through Tapline': load(pairUrl),
+    directly: load(`http://127.0.0.1:${port}`),
+  })
+  await vite.close()
+})
