@@ -2,7 +2,7 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { build } from 'esbuild'
 import { ROOT, run, tool } from './run.js'
-import { shrink } from './shrink.js'
+import { shrink, shrinkMiniProgram } from './shrink.js'
 
 /** @typedef {import('esbuild').BuildOptions} BuildOptions */
 
@@ -19,6 +19,7 @@ const SCRIPT = { ...DEVICE, format: 'iife', minify: true }
  */
 const ENTRIES = {
   h5: ['probes/h5/index.ts', DEVICE],
+  miniprogram: ['probes/miniprogram/index.ts', { ...DEVICE, minify: true, dropLabels: ['BROWSER'] }],
   node: ['probes/node/index.ts', NODE],
 }
 
@@ -91,7 +92,9 @@ await Promise.all([
   ),
 ])
 cpSync('cli/demo/shop', 'dist/assets/shop', { recursive: true })
+cpSync('probes/miniprogram/components', 'dist/assets/inject/miniprogram', { recursive: true })
 shrinkProbe()
+finishMiniProgram()
 writeDeclarations()
 
 function shrinkProbe() {
@@ -100,6 +103,16 @@ function shrinkProbe() {
   )
   for (const [name, code] of Object.entries(shrink({ probe, look })))
     writeFileSync(`dist/assets/${name}.js`, code)
+}
+
+function finishMiniProgram() {
+  const probe = shrinkMiniProgram(readFileSync('dist/entries/miniprogram.js', 'utf8'))
+  writeFileSync('dist/entries/miniprogram.js', probe)
+  // A native mini program may have no way to load an ES module.
+  const commonJs = probe.replace(/export\{(.*?)\};?$/, (_all, names) =>
+    names.replace(/([\w$]+) as (\w+),?/g, 'exports.$2=$1;'),
+  )
+  writeFileSync('dist/assets/inject/miniprogram/probe.cjs', commonJs)
 }
 
 function writeDeclarations() {

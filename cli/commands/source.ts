@@ -26,6 +26,18 @@ export function addSourceCommands(program: Command): void {
     },
   )
 
+  command(
+    inject,
+    'miniprogram [folder]',
+    'Add it and its card to a native, uni-app or Taro project',
+    'tapline inject miniprogram',
+  ).action(async (folder: string | undefined, flags: Flags) => {
+    await runOperation((await import('../source/miniprogram/inject.ts')).injectMiniProgram, {
+      ...flags,
+      folder,
+    })
+  })
+
   command(program, 'clean', 'Remove this session’s probes', 'tapline clean --dry-run')
     .argument('[paths...]', 'also look in these, which git ignores')
     .option('--check', 'only look, and exit 6 if there is any probe; for a hook or CI')

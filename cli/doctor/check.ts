@@ -3,6 +3,7 @@ import type { Exposure, TunnelStatus } from '../../relay/tunnel/tunnel.ts'
 
 /** What the checks are told of this project. */
 export interface Situation {
+  cwd: string
   env: NodeJS.ProcessEnv
   /** The dev server and the servers listed with `--map`. */
   target?: Target
@@ -23,4 +24,4 @@ export interface Finding {
 }
 
 /** A check may also throw a `TaplineError`, which counts as a failure with that message and hint. */
-export type Check = (situation: Situation) => Finding | Promise<Finding>
+export type Check = (situation: Situation) => Finding | Promise<Finding | undefined>

@@ -3,6 +3,7 @@ import { checkBrowser } from './browser.ts'
 import type { Check, Finding, Situation } from './check.ts'
 import { checkCloudflared, checkListening, checkNode, checkStateFolder } from './computer.ts'
 import { checkApi, checkDevServer, checkEdge, checkPublicAddress, checkRelay } from './hops.ts'
+import { checkMiniProgram } from './mini-program.ts'
 
 /** By name, in the order shown: this computer, then each hop from the dev server to the phone. */
 const CHECKS: Record<string, Check> = {
@@ -16,20 +17,23 @@ const CHECKS: Record<string, Check> = {
   'tunnel service': checkApi,
   'tunnel edge': checkEdge,
   'public address': checkPublicAddress,
+  'mini program': checkMiniProgram,
 }
 
 export type Report = (Finding & { name: string })[]
 
 /** Runs every check at once. One that throws costs no other. */
-export function runChecks(situation: Situation): Promise<Report> {
-  return Promise.all(
-    Object.entries(CHECKS).map(async ([name, check]): Promise<Report[number]> => {
+export async function runChecks(situation: Situation): Promise<Report> {
+  const reports = await Promise.all(
+    Object.entries(CHECKS).map(async ([name, check]): Promise<Report> => {
       try {
-        return { name, ...(await check(situation)) }
+        const finding = await check(situation)
+        return finding ? [{ name, ...finding }] : []
       } catch (error) {
         const hint = error instanceof TaplineError ? error.hint : undefined
-        return { name, state: 'fail', message: errorMessage(error), hint }
+        return [{ name, state: 'fail', message: errorMessage(error), hint }]
       }
     }),
   )
+  return reports.flat()
 }

@@ -21,11 +21,12 @@ export async function runDoctor(target: string | undefined, flags: Flags): Promi
 async function findSituation(place: Place): Promise<Situation> {
   const session = findSession(place)
   const run = session && readRun(session)
-  if (!session || !run) return { env: process.env, mapped: [], exposure: { mode: 'quick' } }
+  if (!session || !run) return { cwd: place.cwd, env: process.env, mapped: [], exposure: { mode: 'quick' } }
 
   const { config, listening, secrets } = run
   const { tunnel } = (await liveStatus(session).catch(() => undefined)) ?? {}
   return {
+    cwd: place.cwd,
     env: process.env,
     target: config.app.target,
     mapped: config.app.map.map(parseMapping),

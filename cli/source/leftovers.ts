@@ -22,7 +22,7 @@ const SECRET_ADDRESS = /\/__tapline\/(?:pair\/)?[\w-]{22}(?![\w-])/
 const TRACES: [RegExp, Leftover['kind'], string][] = [
   [SECRET_ADDRESS, 'report_key', 'an address with a session’s key, which must not be committed'],
   [/["'`]\[tapline\] ?\S|\btapline\??\.log\(/, 'unmarked', 'a probe outside any markers'],
-  [/["'/]tapline-probe\/|<tapline-card\b/, 'unmarked', 'a use of the injected probe outside any markers'],
+  [/["'/]tapline-probe\/|<tapline-probe\b/, 'unmarked', 'a use of the injected probe outside any markers'],
   [
     /\/ingest\/[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|X-Debug-Session-Id|\.cursor[/\\]{1,2}debug/i,
     'cursor',

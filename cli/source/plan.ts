@@ -2,6 +2,7 @@
 import { posix } from 'node:path'
 import { git } from '../../relay/attempts/git.ts'
 import { errorCode } from '../../relay/errors.ts'
+import { withoutCard } from '../../relay/regions/app-json.ts'
 import { COPY_FOLDER, copiedBy } from '../../relay/regions/regions.ts'
 import type { Change } from './changes.ts'
 import { type CleanedFile, cleanFile, notOurs } from './clean-file.ts'
@@ -37,15 +38,16 @@ export async function planCleaning(
   const copies = suspects.filter(({ path, text }) => path.includes(`${COPY_FOLDER}/`) && copiedBy(text))
   const change = ({ path, text, encode }: SourceFile, after: string | undefined): void =>
     void plan.changes.push({ path, before: encode(text), after: after === undefined ? after : encode(after) })
+  const configs = suspects.filter(({ path, text }) => path.endsWith('.json') && withoutCard(text) !== text)
   const importers: string[] = []
 
-  for (const file of suspects.filter((suspect) => !copies.includes(suspect))) {
+  for (const file of suspects.filter((suspect) => !copies.includes(suspect) && !configs.includes(suspect))) {
     const { path, text } = file
     const committed = text.includes('region') ? await textInGit(root, path) : undefined
     const importerOf = (name: string): string | undefined => findImporter(root, paths, path, name, takes)
     const cleaned = cleanFile({ path, text, committed, importerOf }, takes)
     plan.left.push(...cleaned.left)
-    if (cleaned.text.includes(`${COPY_FOLDER}/`) && cleaned.left.length > 0) importers.push(path)
+    if (cleaned.text.includes(COPY_FOLDER) && cleaned.left.length > 0) importers.push(path)
     if (cleaned.removed.length === 0) continue
     const isOnlyProbes = !cleaned.text.trim() && (await isNewToGit(root, path))
     change(file, isOnlyProbes ? undefined : cleaned.text)
@@ -61,6 +63,20 @@ export async function planCleaning(
       change(copy, undefined)
       plan.removed.push({ file })
     }
+  }
+
+  // The entry in app.json names no session. It goes unless the card that it names stays.
+  for (const config of configs) {
+    const card = posix.join(posix.dirname(config.path), COPY_FOLDER, 'card.json')
+    if (plan.left.some(({ file }) => file === card)) continue
+    change(config, withoutCard(config.text))
+    const line = config.text.slice(0, config.text.indexOf(`"${COPY_FOLDER}"`)).split('\n').length
+    plan.removed.push({
+      file: config.path,
+      line,
+      lastLine: line,
+      preview: 'the card’s entry in usingComponents',
+    })
   }
   return plan
 }

@@ -64,7 +64,11 @@ for (const [language, { file, run, program, needs = run[0] }] of Object.entries(
 
     await tapline.json('start', '--no-tunnel', '--no-open')
     await write('posted', '--via', 'http')
-    const runAlone = () => promisify(execFile)(run[0], [...run.slice(1), file], { cwd: tapline.root })
+    const runAlone = () =>
+      promisify(execFile)(run[0], [...run.slice(1), file], {
+        cwd: tapline.root,
+        env: { ...process.env, FORCE_COLOR: undefined },
+      })
     await runAlone()
     expect(await probe('posted')).toMatchObject({ hypothesis: 'H1', data: { vars: { note: NOTE } } })
     await tapline.run('stop')

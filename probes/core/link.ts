@@ -1,3 +1,4 @@
+// biome-ignore-all lint/correctness/noUnusedLabels lint/suspicious/noConfusingLabels: the mini-program build drops what is labelled BROWSER
 import type { Outbox } from './outbox.ts'
 import type { Platform, Socket } from './platform.ts'
 import type { Parcel } from './queue.ts'
@@ -137,7 +138,8 @@ export function startLink({ platform, outbox, deviceKey, onState, onView }: Link
 
   /** Keeps a way open for the relay to speak first: a socket where one works, else a held request. */
   function listen(): void {
-    if (!socket && transport.openSocket && clock.now() >= nextSocketAt) openSocket(transport.openSocket)
+    BROWSER: if (!socket && transport.openSocket && clock.now() >= nextSocketAt)
+      openSocket(transport.openSocket)
     if (!isSocketOpen && !stopPoll) poll()
   }
 
@@ -214,10 +216,11 @@ export function startLink({ platform, outbox, deviceKey, onState, onView }: Link
       sendNow()
     },
     sendBeacon() {
-      if (outbox.isEmpty()) return
-      const bodies = [BEACON_BYTES - 2000, BEACON_BYTES / 4].map((room) => request(outbox.pack(room)))
-      const body = bodies.find((candidate) => utf8Length(candidate) <= BEACON_BYTES)
-      if (body && transport.beacon) transport.beacon(body)
+      BROWSER: if (!outbox.isEmpty()) {
+        const bodies = [BEACON_BYTES - 2000, BEACON_BYTES / 4].map((room) => request(outbox.pack(room)))
+        const body = bodies.find((candidate) => utf8Length(candidate) <= BEACON_BYTES)
+        if (body && transport.beacon) transport.beacon(body)
+      }
     },
   }
 }

@@ -30,7 +30,7 @@ const OTHER_SESSION_KEPT_MS = 24 * 60 * 60 * 1000
 
 /** `session` keeps queues apart when two sessions have used one origin. */
 export function createOutbox(
-  { clock, storage, randomId }: Pick<Platform, 'clock' | 'storage' | 'randomId'>,
+  { clock, storage, randomId, isAlone }: Pick<Platform, 'clock' | 'storage' | 'randomId' | 'isAlone'>,
   session: string,
   settings: Pick<Settings, 'queueEvents' | 'queueBytes' | 'storedBytes'>,
 ): Outbox {
@@ -77,7 +77,7 @@ export function createOutbox(
       if (saved && age < Infinity && key === keyOf(saved)) {
         marks[saved.stream] = saved.last
         // Sending a live tab's whole backlog does no harm. Sending part of it would declare the rest lost.
-        if (!saved.partial || age > PRESUMED_DEAD_MS) adopted.push(saved)
+        if (isAlone || !saved.partial || age > PRESUMED_DEAD_MS) adopted.push(saved)
       } else if (age > OTHER_SESSION_KEPT_MS) storage.remove(key)
     }
     adopted.sort((a, b) => a.startedAt - b.startedAt)

@@ -5,6 +5,8 @@ export interface Platform {
   clock: Clock
   storage: KeyValueStore
   transport: Transport
+  /** Only one stream runs at a time, so one that left events in storage has ended. */
+  isAlone?: boolean
   randomId(): string
   info(): DeviceInfo
   /** A short form for one of the platform's own objects, such as a DOM node. */

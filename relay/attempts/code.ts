@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import { lstat, readdir, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import { withoutCard } from '../regions/app-json.ts'
 import { copiedBy, cut, findRegions } from '../regions/regions.ts'
 import type { CodeState } from './attempt.ts'
 import { git } from './git.ts'
@@ -21,7 +22,9 @@ export function isCode(path: string): boolean {
 export function withoutProbes(text: string): string {
   if (!/LOG_SERVER_PROBE|tapline|agent log/.test(text)) return text
   if (copiedBy(text)) return ''
-  return cut(text, findRegions(text).regions)
+  const [mark = ''] = /^(?:\ufeff|\xef\xbb\xbf)/.exec(text) ?? []
+  const code = withoutCard(text.slice(mark.length))
+  return (mark + cut(code, findRegions(code).regions))
     .split(/(?<=\n)/)
     .filter((line) => !/["'`]\[tapline\] /.test(line))
     .join('')

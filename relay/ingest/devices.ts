@@ -33,9 +33,10 @@ export function nameDevice(info: DeviceInfo): Pick<Device, 'name' | 'os' | 'brow
   const host = MINI_PROGRAM_HOSTS.get(info.platform)
   if (host) {
     return {
-      name: text(info.model).slice(0, 40) || 'Phone',
+      // WeChat adds Apple's own code, as in "iPhone 15<iPhone15,4>".
+      name: text(info.model).replace(/<.*/, '').slice(0, 40) || 'Phone',
       os: join(text(info.system)),
-      browser: `${host} mini program`,
+      browser: `${host} ${info.simulator ? 'simulator' : 'mini program'}`,
     }
   }
 

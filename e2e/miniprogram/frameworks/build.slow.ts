@@ -1,0 +1,106 @@
+import { execFile } from 'node:child_process'
+import { cpSync, readFileSync, symlinkSync } from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { promisify } from 'node:util'
+import { commit } from '../../source/repository.ts'
+import { ASK, expect, injected, poll, test } from '../rig.ts'
+
+const OFFLINE = fileURLToPath(new URL('../../dev-servers/offline.cjs', import.meta.url))
+
+/** Every node with an id that Taro has sent to the page's template. */
+const taroNodes = (value) =>
+  typeof value === 'object' && value
+    ? [...(value.uid ? [value] : []), ...Object.values(value).flatMap(taroNodes)]
+    : []
+
+const FRAMEWORKS = {
+  'uni-app': {
+    targets: { wechat: 'mp-weixin', alipay: 'mp-alipay', douyin: 'mp-toutiao' },
+    command: (target) => ['node_modules/@dcloudio/vite-plugin-uni/bin/uni.js', 'build', '-p', target],
+    output: (target) => `dist/build/${target}`,
+    hasCard: (page) => !!page.card,
+  },
+  taro: {
+    targets: { wechat: 'weapp', alipay: 'alipay', douyin: 'tt' },
+    command: (target) => ['node_modules/@tarojs/cli/bin/taro', 'build', '--type', target, '--no-check'],
+    output: (target) => `dist/${target}`,
+    hasCard: (page) => taroNodes(page.updates).some(({ uid }) => uid === 'tapline-toggle'),
+  },
+}
+
+/** What the frameworks' runtimes ask of a host, beyond what the probe does. */
+const EXTRAS = {
+  canIUse: () => true,
+  getLaunchOptionsSync: () => ({ query: {} }),
+  getSystemInfoSync: () => ({ platform: 'ios', windowWidth: 393, pixelRatio: 3, language: 'en' }),
+}
+
+for (const [framework, { targets, command, output, hasCard }] of Object.entries(FRAMEWORKS)) {
+  for (const [platform, target] of Object.entries(targets)) {
+    test(`${framework} builds for ${platform}, and the build reports`, async ({ tapline, handset }) => {
+      const sample = fileURLToPath(new URL(framework, import.meta.url))
+      cpSync(join(sample, 'fixtures'), tapline.root, { recursive: true })
+      symlinkSync(join(sample, 'node_modules'), join(tapline.root, 'node_modules'), 'junction')
+      const git = commit(tapline, {
+        'package.json': readFileSync(join(sample, 'package.json')),
+        '.gitignore': 'node_modules\ndist\n.swc\n',
+      })
+      expect((await injected(tapline, {})).injection).toMatchObject({
+        kind: framework,
+        pages: 2,
+        urlCheck: 'off',
+      })
+      expect((await tapline.json('inject', 'miniprogram')).changed).toEqual([])
+      // With CI set, neither looks for a newer version of itself.
+      await promisify(execFile)(process.execPath, ['--require', OFFLINE, ...command(target)], {
+        cwd: tapline.root,
+        env: { ...process.env, CI: '1' },
+      })
+
+      const app = handset.launch(platform, join(tapline.root, output(target)), EXTRAS)
+      const [cart] = app.pages
+      await tapline.waitForEvent(
+        ({ kind, data }) => kind === 'network' && data.url === 'https://shop.test/cart',
+      )
+      await tapline.waitForEvent(({ data }) => data?.args?.[0] === 'no cart')
+      expect((await tapline.json(...ASK)).devices).toMatchObject([{ platform }])
+      await poll(() => JSON.stringify([cart.updates, cart.card?.updates])).toContain('1. Tap Pay once')
+
+      if (framework === 'taro') {
+        expect(cart.onShareAppMessage({})).toEqual({ title: 'Cart' })
+        app.fire(cart, 'eh', 'tap', 'pay')
+        app.fire(cart, 'eh', 'tap', 'tapline-reproduced')
+      } else {
+        // The compiler gives each handler a made-up name, which it puts in the data beside the id.
+        const cells = (value) =>
+          typeof value === 'object' && value ? [value, ...Object.values(value).flatMap(cells)] : []
+        const cell = cells(cart.card.updates)
+          .map(Object.values)
+          .findLast((values) => values.includes('tapline-reproduced'))
+        app.fire(
+          cart.card,
+          cell.find((value) => /^e\d/.test(value)),
+          'tap',
+          'tapline-reproduced',
+        )
+      }
+      expect(await tapline.json('await', 'a1', '--timeout', '20')).toMatchObject({
+        result: 'reproduced',
+        evidence: { complete: true },
+      })
+      expect(tapline.events(({ kind }) => kind === 'touch').map(({ data }) => data.selector)).toEqual(
+        framework === 'taro' ? ['#pay'] : [],
+      )
+      const help = app.open('/more/help')
+      await poll(() => hasCard(help)).toBe(true)
+      await tapline.waitForEvent(({ data }) => data?.url === '/more/help')
+      expect(
+        tapline.events(({ kind, name }) => kind === 'gap' || kind === 'error' || name === 'error'),
+      ).toEqual([])
+
+      expect((await tapline.run('clean')).code).toBe(0)
+      expect(git('status', '--porcelain')).toBe('')
+    })
+  }
+}

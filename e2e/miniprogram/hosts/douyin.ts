@@ -1,0 +1,86 @@
+import { checkButtons, parsed, reply, type System } from './system.ts'
+
+// The typings declare the action sheet, but leave it off `tt`.
+type Tt = typeof tt & typeof import('@douyin-microapp/typings/api/action-sheet')
+type First<Name extends keyof Tt> = Tt[Name] extends (first: infer Options) => unknown
+  ? NonNullable<Options>
+  : never
+type Result<Name extends keyof Tt> = Tt[Name] extends (...args: never[]) => infer Value
+  ? Partial<Value>
+  : never
+
+const FAILURES = {
+  domain: 'url is not valid domain',
+  background: 'app in background',
+  network: 'network unavailable',
+  abort: 'abort',
+}
+
+export const douyin = (system: System) =>
+  ({
+    request({ url, method, header, data, dataType = 'json', success, fail, complete }: First<'request'>) {
+      return system.http({ url, method, headers: header, data }, (exchange) => {
+        if ('failure' in exchange) {
+          for (const callback of [fail, complete])
+            callback?.({ errMsg: `request:fail ${FAILURES[exchange.failure]}` })
+          return
+        }
+        const body = dataType === 'json' ? parsed(exchange.text) : exchange.text
+        for (const callback of [success, complete])
+          callback?.({
+            statusCode: exchange.status,
+            header: exchange.headers,
+            data: body,
+            errMsg: 'request:ok',
+          })
+      })
+    },
+    getStorageSync: (key: First<'getStorageSync'>) => system.storage.get(key) ?? '',
+    setStorageSync(key: string, value: unknown) {
+      if (!system.store(key, value)) throw new Error('setStorageSync:fail exceed storage max size')
+    },
+    removeStorageSync: (key: First<'removeStorageSync'>) => void system.storage.delete(key),
+    getStorageInfoSync: (): Result<'getStorageInfoSync'> => ({ keys: [...system.storage.keys()] }),
+    getEnvInfoSync: (): Result<'getEnvInfoSync'> => ({
+      microapp: {
+        appId: 'tt0',
+        mpVersion: '',
+        envType: system.build === 'release' ? 'production' : 'preview',
+      },
+    }),
+    getSystemInfoSync: (): Result<'getSystemInfoSync'> => ({
+      model: 'Mi 14',
+      system: 'Android 15',
+      platform: 'android',
+      SDKVersion: '3.40.0',
+      windowWidth: 393,
+      pixelRatio: 3,
+    }),
+    showModal({ title, content, confirmText, cancelText, success }: First<'showModal'>) {
+      const choices = checkButtons(system, confirmText, cancelText)
+      system.show({ kind: 'modal', text: `${title}\n${content}`, choices }, (index) =>
+        reply(success, { confirm: index === 0, cancel: index !== 0 }),
+      )
+    },
+    showActionSheet({ itemList, success, fail }: First<'showActionSheet'>) {
+      system.show({ kind: 'sheet', text: '', choices: itemList }, (index) =>
+        index === undefined
+          ? reply(fail, { errMsg: 'showActionSheet:fail cancel' })
+          : reply(success, { tapIndex: Number(index) }),
+      )
+    },
+    scanCode({ success, fail }: First<'scanCode'>) {
+      system.show({ kind: 'scan', text: '', choices: [] }, (text) =>
+        text === undefined
+          ? reply(fail, { errMsg: 'scanCode:fail cancel' })
+          : reply(success, { result: String(text) }),
+      )
+    },
+    reLaunch: ({ url }: First<'reLaunch'>) => system.relaunch(url),
+    onAppShow: (listener: First<'onAppShow'>) => system.on('show', listener),
+    onAppHide: (listener: First<'onAppHide'>) => system.on('hide', () => listener()),
+    onError: (listener: First<'onError'>) =>
+      system.onError((error) => listener(`${error.message}\n${error.stack}`)),
+    onUnhandledRejection: (listener: First<'onUnhandledRejection'>) =>
+      system.onRejection((reason, promise) => listener({ reason, promise })),
+  }) satisfies Partial<Record<keyof Tt, unknown>>

@@ -1,0 +1,113 @@
+import { checkButtons, parsed, reply, type System } from './system.ts'
+
+type Wx = WechatMiniprogram.Wx
+type First<Name extends keyof Wx> = Wx[Name] extends (first: infer Options) => unknown
+  ? NonNullable<Options>
+  : never
+
+const FAILURES = { domain: 'url not in domain list', background: 'interrupted', network: '', abort: 'abort' }
+
+export const wechat = (system: System) =>
+  ({
+    request({
+      url,
+      method,
+      header,
+      data,
+      dataType = 'json',
+      success,
+      fail,
+      complete,
+    }: WechatMiniprogram.RequestOption) {
+      return system.http({ url, method, headers: header, data }, (exchange) => {
+        if ('failure' in exchange) {
+          for (const callback of [fail, complete])
+            reply<WechatMiniprogram.RequestFailCallbackErr>(callback, {
+              errMsg: `request:fail ${FAILURES[exchange.failure]}`,
+            })
+          return
+        }
+        const body = dataType === 'json' ? parsed(exchange.text) : exchange.text
+        for (const callback of [success, complete])
+          reply<WechatMiniprogram.RequestSuccessCallbackResult>(callback, {
+            statusCode: exchange.status,
+            header: exchange.headers,
+            data: body,
+            errMsg: 'request:ok',
+          })
+      })
+    },
+    getStorageSync: (key: string) => system.storage.get(key) ?? '',
+    setStorageSync(key: string, value: unknown) {
+      system.require(typeof key === 'string', 'a key is a string')
+      if (!system.store(key, value)) throw new Error('setStorageSync:fail exceed storage max size 10Mb')
+    },
+    removeStorageSync: (key: string) => void system.storage.delete(key),
+    getStorageInfoSync: (): Partial<ReturnType<Wx['getStorageInfoSync']>> => ({
+      keys: [...system.storage.keys()],
+    }),
+    getAccountInfoSync: (): Partial<WechatMiniprogram.AccountInfo> => ({
+      miniProgram: { appId: 'wx0', envVersion: system.build, version: '' },
+    }),
+    getDeviceInfo: (): Partial<WechatMiniprogram.DeviceInfo> => ({
+      model: 'iPhone 15<iPhone15,4>',
+      system: 'iOS 18.1',
+      platform: 'ios',
+    }),
+    getAppBaseInfo: (): Partial<WechatMiniprogram.AppBaseInfo> => ({
+      SDKVersion: '3.8.0',
+      language: system.language,
+      enableDebug: system.isDebugging,
+    }),
+    getWindowInfo: (): Partial<WechatMiniprogram.WindowInfo> => ({
+      screenWidth: 393,
+      screenHeight: 852,
+      windowWidth: 393,
+      pixelRatio: 3,
+    }),
+    setEnableDebug({ enableDebug }: WechatMiniprogram.SetEnableDebugOption) {
+      system.isDebugging = enableDebug
+    },
+    showModal({
+      title,
+      content,
+      editable,
+      confirmText = 'OK',
+      cancelText = 'No',
+      success,
+    }: WechatMiniprogram.ShowModalOption) {
+      const choices = checkButtons(system, confirmText, cancelText)
+      system.show({ kind: editable ? 'prompt' : 'modal', text: `${title}\n${content}`, choices }, (answer) =>
+        reply(
+          success,
+          typeof answer === 'string'
+            ? { confirm: true, content: answer }
+            : { confirm: answer === 0, cancel: answer !== 0 },
+        ),
+      )
+    },
+    showActionSheet({ itemList, success, fail }: WechatMiniprogram.ShowActionSheetOption) {
+      system.require(itemList.length <= 6, 'an action sheet has six items at most')
+      system.show({ kind: 'sheet', text: '', choices: itemList }, (index) =>
+        index === undefined
+          ? reply(fail, { errMsg: 'showActionSheet:fail cancel' })
+          : reply(success, { tapIndex: Number(index) }),
+      )
+    },
+    scanCode({ success, fail }: WechatMiniprogram.ScanCodeOption) {
+      system.show({ kind: 'scan', text: '', choices: [] }, (text) =>
+        text === undefined
+          ? reply(fail, { errMsg: 'scanCode:fail cancel' })
+          : reply(success, { result: String(text) }),
+      )
+    },
+    reLaunch: ({ url }: WechatMiniprogram.ReLaunchOption) => system.relaunch(url),
+    onAppShow: (listener: First<'onAppShow'>) => system.on('show', listener),
+    onAppHide: (listener: First<'onAppHide'>) => system.on('hide', listener),
+    onError: (listener: First<'onError'>) =>
+      system.onError((error) =>
+        reply(listener, { message: `MiniProgramError\n${error.message}\n${error.stack}` }),
+      ),
+    onUnhandledRejection: (listener: First<'onUnhandledRejection'>) =>
+      system.onRejection((reason, promise) => listener({ reason, promise })),
+  }) satisfies Partial<Record<keyof Wx, unknown>>

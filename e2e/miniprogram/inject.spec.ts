@@ -1,0 +1,43 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { readCodeState } from '../../relay/attempts/code.ts'
+import { commit } from '../source/repository.ts'
+import { expect, injected, shop, test } from './rig.ts'
+
+test('injecting is no change of code, and cleaning keeps only the edits made in between', async ({
+  tapline,
+}) => {
+  const files = Object.entries({ ...shop('wechat'), 'pages/cart.js': 'Page({})' }).map(([path, content]) => [
+    `apps/shop/miniprogram/${path}`,
+    content,
+  ])
+  const git = commit(tapline, {
+    ...Object.fromEntries(files),
+    'apps/shop/project.config.json':
+      '{ "miniprogramRoot": "miniprogram/", "setting": { "urlCheck": false } }',
+    'apps/shop/project.private.config.json': '\ufeff{ "setting": { "urlCheck": true } }',
+  })
+  const { hash } = await readCodeState(tapline.root)
+  const { injection } = await injected(tapline, {})
+  expect(injection).toMatchObject({ kind: 'wechat', pages: 2, withoutCard: [], urlCheck: 'on' })
+  expect(injection.advice.join()).toContain('project.private.config.json')
+  expect(await readCodeState(tapline.root)).toMatchObject({ hash, files: {} })
+  expect((await tapline.json('inject', 'miniprogram', 'apps/shop')).changed).toEqual([])
+  expect((await tapline.json('doctor')).checks.at(-1)).toMatchObject({ name: 'mini program', state: 'warn' })
+
+  const config = 'apps/shop/miniprogram/app.json'
+  const read = () => readFileSync(join(tapline.root, config), 'utf8')
+  const addPage = (json) => json.replace('"pages/cart"', '"pages/cart", "pages/新"')
+  tapline.write(config, addPage(read()))
+  expect((await tapline.json('clean', '--session', 'another')).removed).toEqual([])
+  expect((await tapline.run('clean')).code).toBe(0)
+  expect(git('status', '--porcelain')).toBe(` M ${config}\n`)
+  expect(read()).toBe(addPage(shop('wechat')['app.json']))
+})
+
+test('an unknown layout changes nothing, and gets the manual steps', async ({ tapline }) => {
+  const git = commit(tapline, { 'app.json': '{ "expo": {} }', 'app.js': '' })
+  const { code, stderr } = await tapline.run('inject', 'miniprogram')
+  expect([code, git('status', '--porcelain')]).toEqual([1, ''])
+  expect(stderr).toContain("import { connect } from 'tapline/miniprogram'")
+})

@@ -1,0 +1,191 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import vm from 'node:vm'
+import { alipay } from './hosts/alipay.ts'
+import { douyin } from './hosts/douyin.ts'
+import { wechat } from './hosts/wechat.ts'
+
+export const PLATFORMS = {
+  wechat: { create: wechat, host: 'wx', template: 'wxml', tap: 'catch:tap', input: 'bind:input' },
+  alipay: { create: alipay, host: 'my', template: 'axml', tap: 'catchTap', input: 'onInput' },
+  douyin: { create: douyin, host: 'tt', template: 'ttml', tap: 'catchtap', input: 'bindinput' },
+}
+const LIFETIMES = {
+  wechat: { start: ['created', 'attached', 'ready'], end: ['detached'] },
+  alipay: { start: ['onInit', 'didMount'], end: ['didUnmount'] },
+  douyin: { start: ['created', 'attached', 'ready'], end: ['detached'] },
+}
+
+/**
+ * Runs the mini program in `folder` as its host would: CommonJS modules, with no web globals, no global object and
+ * no code from strings. Templates are not rendered. `extras` adds what a framework's own runtime asks of the host.
+ */
+export function launch(platform, folder, phone, extras = {}) {
+  const { create, host: hostName, template } = PLATFORMS[platform]
+  const listeners = { show: [], hide: [], error: [], rejection: [] }
+  const emit = (event, ...args) => listeners[event].map((listener) => listener(...args))
+  const timers = new Set()
+  const pages = []
+  const definitions = new Map()
+  const modules = new Map()
+  const printed = []
+  let isRunning = true
+  let loading: string
+  let app: object
+  let time = 0
+
+  const system = Object.assign(Object.create(phone), {
+    on: (event, listener) => listeners[event].push(listener),
+    onError: (listener) => listeners.error.push(listener),
+    onRejection: (listener) => listeners.rejection.push(listener),
+    http: (request, done) =>
+      isRunning ? phone.http(request, (exchange) => isRunning && guarded(() => done(exchange))) : undefined,
+    relaunch: (url) =>
+      setImmediate(() => {
+        while (pages.length > 0) back()
+        open(url)
+      }),
+  })
+  Object.defineProperty(system, 'isDebugging', {
+    get: () => phone.isDebugging,
+    set: (value) => Object.assign(phone, { isDebugging: value }),
+  })
+  // As in the real hosts, an API cannot be replaced by assignment.
+  const host = {}
+  for (const [name, value] of Object.entries({ ...extras, ...create(system) }))
+    Object.defineProperty(host, name, { get: () => value, configurable: true, enumerable: true })
+
+  const define = (options) => void definitions.set(loading, options)
+  const print = (...args) => void printed.push(args)
+  const globals = {
+    [hostName]: host,
+    console: { log: print, info: print, warn: print, error: print, debug: print },
+    setTimeout(callback, ms) {
+      if (!isRunning) return undefined
+      const timer = setTimeout(() => timers.delete(timer) && guarded(callback), ms)
+      timers.add(timer)
+      return timer
+    },
+    clearTimeout: (timer) => timers.delete(timer) && clearTimeout(timer),
+    App(options) {
+      app = options
+    },
+    getApp: () => app,
+    getCurrentPages: () => [...pages],
+    Page: define,
+    Component: define,
+    Behavior: (options) => options,
+  }
+  const context = vm.createContext(globals, { codeGeneration: { strings: false, wasm: false } })
+  if (!Object.keys(extras).length) vm.runInContext('delete globalThis.globalThis', context)
+
+  function guarded(work) {
+    try {
+      work()
+    } catch (error) {
+      printed.push([error])
+      emit('error', error)
+    }
+  }
+
+  function load(path) {
+    const file = path.endsWith('.js') ? path : `${path}.js`
+    if (!modules.has(file)) {
+      const module = { exports: {} }
+      modules.set(file, module)
+      const run = vm.compileFunction(readFileSync(file, 'utf8'), ['require', 'module', 'exports'], {
+        parsingContext: context,
+        filename: file,
+      })
+      run((name) => load(join(dirname(file), name)), module, module.exports)
+    }
+    return modules.get(file).exports
+  }
+
+  const read = (path) =>
+    existsSync(join(folder, path)) ? readFileSync(join(folder, path), 'utf8').replace(/^\ufeff/, '') : ''
+
+  function instantiate(path, more) {
+    loading = path
+    load(join(folder, path))
+    const options = definitions.get(path)
+    const instance = { ...options, ...options.methods, data: { ...options.data }, updates: [], ...more }
+    instance.setData = (data, done) => {
+      Object.assign(instance.data, data)
+      instance.updates.push(data)
+      if (done) setImmediate(done)
+    }
+    instance.live = (names) =>
+      names.map((name) => (options.lifetimes?.[name] ?? options[name])?.call(instance))
+    return instance
+  }
+
+  /** A page has the card only if its template has the tag and some config registers it. */
+  function cardOf(route, page) {
+    const registered = ['app', route].map(
+      (name) => JSON.parse(read(`${name}.json`) || '{}').usingComponents?.['tapline-probe'],
+    )
+    const path = registered.find(Boolean)
+    if (!path || !read(`${route}.${template}`).includes('<tapline-probe')) return undefined
+    const stem = path.startsWith('/') ? path.slice(1) : join(dirname(route), path)
+    const triggerEvent = (name, detail) => page[name]?.({ detail })
+    const card = instantiate(stem, {
+      markup: read(`${stem}.${template}`),
+      properties: {},
+      props: {},
+      triggerEvent,
+    })
+    card.live(LIFETIMES[platform].start)
+    return card
+  }
+
+  function open(url) {
+    const [route, query] = url.slice(1).split('?')
+    const options = Object.fromEntries(new URLSearchParams(query))
+    const page = instantiate(route, { route, options, properties: {} })
+    pages.push(page)
+    page.live(['attached'])
+    for (const name of ['onLoad', 'onShow', 'onReady']) page[name]?.(options)
+    page.card = cardOf(route, page)
+    return page
+  }
+
+  function back() {
+    pages.pop().card?.live(LIFETIMES[platform].end)
+    pages.at(-1)?.onShow?.()
+  }
+
+  function fire(instance, handler, type, id, detail = {}) {
+    const target = { id, dataset: {} }
+    guarded(() => instance[handler]({ type, timeStamp: ++time, target, currentTarget: target, detail }))
+  }
+
+  load(join(folder, 'app'))
+  app.onLaunch?.({ query: {} })
+  emit('show', {})
+  open(`/${JSON.parse(read('app.json')).pages[0]}`)
+
+  return {
+    ...{ host, globals, pages, printed, open, back, emit, fire },
+    /** What the top page's native card shows. */
+    view: () => pages.at(-1).card?.data.view,
+    /** Taps or types in the native card, through the handler that its template names in this dialect. */
+    use(name, value?) {
+      const { card } = pages.at(-1)
+      const id = `tapline-${name}`
+      if (name !== 'toggle' && !card.data.view.cells.some((cell) => cell.id === id))
+        throw new Error(`The card shows no ${name}`)
+      const event = value === undefined ? 'tap' : 'input'
+      const [, handler] = new RegExp(` ${PLATFORMS[platform][event]}="(\\w+)"`).exec(card.markup)
+      fire(card, handler, event, id, { value })
+    },
+    /** Ends it without a word, as a host ends one in the background. */
+    kill() {
+      isRunning = false
+      for (const timer of timers) clearTimeout(timer)
+      const { failure } = phone
+      phone.cut('abort')
+      phone.failure = failure
+    },
+  }
+}

@@ -1,0 +1,70 @@
+import http from 'node:http'
+import { text } from 'node:stream/consumers'
+import type { System } from './hosts/system.ts'
+
+/** What outlasts a launch: storage, the network and the person. It reaches only loopback. */
+export function createPhone() {
+  const pending = new Set<(failure) => void>()
+  const phone = {
+    build: 'develop',
+    language: 'en',
+    isDebugging: false,
+    /** While set, every request fails so. */
+    failure: undefined,
+    /** The relay gets each request, but its reply is lost. */
+    losesReplies: false,
+    storage: new Map(),
+    room: Infinity,
+    dialogs: [],
+    violations: [],
+    urls: [],
+    mostInFlight: 0,
+
+    require: (condition, rule) => void (condition || phone.violations.push(rule)),
+    store(key, value) {
+      const sizes = [...new Map(phone.storage).set(key, value).values()].map((item) => String(item).length)
+      if (sizes.reduce((sum, size) => sum + size) > phone.room) return false
+      return !!phone.storage.set(key, value)
+    },
+    show(dialog, done) {
+      phone.dialogs.push({ ...dialog, reply: done })
+    },
+    cut(failure) {
+      phone.failure = failure
+      for (const end of [...pending]) end(failure)
+    },
+
+    http({ url, method = 'GET', headers, data }, done) {
+      phone.urls.push(url)
+      const isOurs = url.endsWith('/sync')
+      let request: http.ClientRequest
+      const finish = (exchange) => pending.delete(end) && done(exchange)
+      const end = Object.assign(
+        (failure) => {
+          finish({ failure })
+          request?.destroy()
+        },
+        { isOurs },
+      )
+      pending.add(end)
+      phone.mostInFlight = Math.max(phone.mostInFlight, [...pending].filter((other) => other.isOurs).length)
+      const failure = phone.failure ?? (new URL(url).hostname === '127.0.0.1' ? undefined : 'domain')
+      if (failure) setImmediate(end, failure)
+      else {
+        request = http.request(url, { method, headers, agent: false }, (response) =>
+          text(response).then(
+            (body) =>
+              phone.losesReplies
+                ? end('network')
+                : finish({ status: response.statusCode, headers: response.headers, text: body }),
+            () => end('network'),
+          ),
+        )
+        request.on('error', () => end('network'))
+        request.end(typeof data === 'object' ? JSON.stringify(data) : data)
+      }
+      return { abort: () => end('abort') }
+    },
+  } satisfies Partial<System>
+  return phone
+}

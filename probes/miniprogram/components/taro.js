@@ -1,0 +1,57 @@
+import { Input, View } from '@tarojs/components'
+import { createElement, Fragment, useEffect, useRef, useState } from 'react'
+import { attachCard } from './probe.js'
+import './card.css'
+
+function Card() {
+  const [view, setView] = useState(null)
+  const card = useRef()
+  useEffect(() => {
+    card.current = attachCard(setView)
+    return card.current ? card.current.detach : undefined
+  }, [])
+  if (!view) return null
+
+  const tappable = (id, className, text) =>
+    createElement(View, { id, key: id, className, onClick: () => card.current.tap(id) }, text)
+  const field = ({ id, text, value }) =>
+    createElement(Input, {
+      id,
+      key: id,
+      className: 'tapline-field',
+      defaultValue: value,
+      placeholder: text,
+      maxlength: 2000,
+      cursorSpacing: 24,
+      onInput: (event) => card.current.type(id, event.detail.value),
+    })
+  const cells = view.cells.map((cell) =>
+    cell.look === 'field' ? field(cell) : tappable(cell.id, `tapline-cell tapline-${cell.look}`, cell.text),
+  )
+  return createElement(
+    View,
+    { className: 'tapline-dock' },
+    cells.length > 0 && createElement(View, { className: 'tapline-panel' }, cells),
+    tappable('tapline-toggle', `tapline-badge tapline-${view.state}`, view.badge),
+  )
+}
+
+/** What Taro reads from a page's component. */
+const STATICS =
+  'onShareAppMessage onShareTimeline enableShareAppMessage enableShareTimeline behaviors options'
+
+/** The page with the card beside it. `getPage` is a function because the page is defined after this is called. */
+export function withTapline(getPage) {
+  function PageWithCard(props) {
+    const Page = getPage()
+    // Taro calls a class's lifecycle methods through its ref.
+    const isClass = Page.prototype ? !!Page.prototype.isReactComponent : false
+    const page = createElement(Page, isClass ? Object.assign({ ref: props.forwardedRef }, props) : props)
+    return createElement(Fragment, null, page, createElement(Card))
+  }
+  for (const name of STATICS.split(' ')) {
+    const get = () => getPage()[name] || Object(getPage().prototype)[name]
+    Object.defineProperty(PageWithCard, name, { get })
+  }
+  return PageWithCard
+}

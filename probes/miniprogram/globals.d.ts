@@ -1,0 +1,8 @@
+/** All that the probe takes from its surroundings. Some hosts hide the global object, so each is used by bare name. */
+
+declare const console: { warn(text: string): void }
+declare function setTimeout(callback: () => void, ms: number): number
+declare function clearTimeout(timer: number): void
+declare function getCurrentPages(): { route?: string; __route__?: string; options?: Record<string, string> }[]
+declare let Page: (options: object) => unknown
+declare let Component: (options: object) => unknown

@@ -1,0 +1,45 @@
+/** `tapline/miniprogram`: the probe for WeChat, Alipay and Douyin mini programs. */
+import { callSite } from '../core/instrument.ts'
+import { parseReportUrl } from '../core/report-url.ts'
+import type { CardView } from './card.ts'
+import { attempt } from './platform.ts'
+import { type Attachment, type Running, start } from './start.ts'
+import { createVendor, type Host } from './vendors.ts'
+
+let running: Running | undefined
+
+/**
+ * Starts recording. Call it before `App()`. `url` is the `reportUrl` from `tapline status`, and `host` is `wx`,
+ * `my` or `tt`. In a release build it does nothing.
+ */
+export function connect(options: {
+  url: string
+  platform: 'wechat' | 'alipay' | 'douyin'
+  host: object
+}): void {
+  if (running) return
+  const refuse = (why: string): void => console.warn(`Tapline is not recording: ${why}.`)
+  const { url: given, platform, host } = options || {}
+  const url = parseReportUrl(given)
+  if (!url || !host || !/^(wechat|alipay|douyin)$/.test(platform)) {
+    refuse('connect() needs url (the reportUrl), platform and host')
+    return
+  }
+  const vendor = createVendor(platform, host as Host)
+  const build = attempt(vendor.build)
+  if (!build) refuse('this may be a release build')
+  else if (/^(develop|trial|preview)/.test(build)) running = start(url, platform, host as Host, vendor)
+}
+
+/** Records a probe. Before `connect`, and without it, this does nothing. */
+export function log(name: string, data?: unknown, options?: { hypothesis?: string }): void {
+  const probe = running?.probe
+  probe?.guard(() =>
+    probe.record('probe', String(name), data, { hypothesis: options?.hypothesis, stack: callSite(log) }),
+  )()
+}
+
+/** For the card's components: calls `draw` now and on each change. While nothing is recorded it returns nothing. */
+export function attachCard(draw: (view: CardView) => void): Attachment | undefined {
+  return running?.attach(draw)
+}

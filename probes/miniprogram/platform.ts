@@ -1,0 +1,61 @@
+import type { Clock, KeyValueStore, Platform, Transport } from '../core/platform.ts'
+import type { DeviceInfo } from '../core/wire.ts'
+import type { Host, PlatformName, Vendor } from './vendors.ts'
+
+export const clock: Clock = {
+  now: Date.now,
+  after(ms, callback) {
+    const timer = setTimeout(callback, ms)
+    return () => clearTimeout(timer)
+  },
+  soon: (callback) => void Promise.resolve().then(callback),
+}
+
+export function attempt<Value>(work: () => Value): Value | undefined {
+  try {
+    return work()
+  } catch {
+    return undefined
+  }
+}
+
+export function createStorage(host: Host, vendor: Vendor): KeyValueStore {
+  return {
+    keys: () => attempt(() => host.getStorageInfoSync().keys) || [],
+    read: (key) => attempt(() => vendor.read(key) as string) || undefined,
+    write: (key, value) => !!attempt(() => vendor.write(key, value)),
+    remove: (key) => attempt(() => vendor.remove(key)),
+  }
+}
+
+export function describeDevice(platform: PlatformName, vendor: Vendor): DeviceInfo {
+  const system = attempt(vendor.system) || {}
+  return {
+    platform,
+    model: system.model,
+    system: system.system,
+    // Douyin does not say, and is Chinese only.
+    language: system.language || 'zh',
+    simulator: system.platform === 'devtools',
+    hostVersion: system.version,
+    baseLibrary: system.SDKVersion,
+    build: vendor.build(),
+    debug: system.enableDebug,
+    screen: { width: system.screenWidth, height: system.screenHeight },
+    safeArea: system.safeArea,
+  }
+}
+
+export function createPlatform(transport: Transport, storage: KeyValueStore, info: DeviceInfo): Platform {
+  const digits = (): string => Math.random().toString(36).slice(2, 10)
+  return {
+    clock,
+    transport,
+    storage,
+    isAlone: true,
+    info: () => info,
+    describe: () => undefined,
+    // No host has a random source that answers at once.
+    randomId: () => digits() + digits() + digits() + digits(),
+  }
+}

@@ -1,0 +1,90 @@
+import type { KeyValueStore, Transport } from '../core/platform.ts'
+import { parseReportUrl } from '../core/report-url.ts'
+import { doNothing, parseJson, shortHash } from '../core/text.ts'
+import { attempt, clock } from './platform.ts'
+import { type Host, outcomeOf } from './vendors.ts'
+
+/** The way to the relay: plain requests, since a socket could cost the app its own. */
+export interface Relay {
+  url: string
+  transport: Transport
+  /** The host refuses the address, as it is not on the mini program's list of domains. */
+  isBlocked: boolean
+  onBlocked(): void
+  /** Moves to the address in a pairing link or a report address, if it leads to a relay. */
+  moveTo(text: string, done: (hasMoved: boolean) => void): void
+}
+
+const NOT_ALLOWED = /domain|合法域名|无权/
+/** Alipay ends pending requests when the page changes. */
+const CUT_BY_NAVIGATION = /\(1\)$/
+const HEADERS = { 'content-type': 'application/json', accept: 'application/json' }
+const TIMEOUT_MS = 30000
+
+export function createRelay(builtInUrl: string, host: Host, storage: KeyValueStore): Relay {
+  // Kept from before the probe wraps it, so that its own traffic is not recorded.
+  const { request } = host
+  // By the built-in address, so that a rebuild with a new one beats what was scanned for the old.
+  const storageKey = `tapline:address:${shortHash(builtInUrl)}`
+
+  function send(
+    url: string,
+    data: string | undefined,
+    done: (text?: string) => void,
+    isRetry?: boolean,
+  ): () => void {
+    let abort: (() => void) | undefined
+    // Never at once: a host may refuse from within the call.
+    const settle = (result: unknown): void =>
+      clock.soon(() => {
+        if (!abort) return
+        abort = undefined
+        const { status, body, error = '' } = outcomeOf(result)
+        if (!isRetry && CUT_BY_NAVIGATION.test(error)) {
+          abort = send(url, data, done, true)
+          return
+        }
+        const wasBlocked = relay.isBlocked
+        relay.isBlocked = NOT_ALLOWED.test(error)
+        if (relay.isBlocked !== wasBlocked) relay.onBlocked()
+        done(status === 200 ? (body as string) : undefined)
+      })
+    const options = { url, data, method: data ? 'POST' : 'GET', header: HEADERS, headers: HEADERS }
+    const more = { dataType: 'text', timeout: TIMEOUT_MS, success: settle, fail: settle }
+    const task = attempt(() => request.call(host, Object.assign(options, more)))
+    // Alipay's task is also a promise, whose rejection would reach the app's handler.
+    if (task && task.then) task.then(doNothing, doNothing)
+    abort = () => attempt(() => task.abort())
+    return () => {
+      const stop = abort
+      abort = undefined
+      if (stop) stop()
+    }
+  }
+
+  const relay: Relay = {
+    url: parseReportUrl(storage.read(storageKey)) || builtInUrl,
+    transport: { post: (body, done) => send(`${relay.url}/sync`, body, done) },
+    isBlocked: false,
+    onBlocked: doNothing,
+    moveTo(text, done) {
+      const finish = (url?: string): void => {
+        if (url) {
+          relay.url = url
+          storage.write(storageKey, url)
+        }
+        done(!!url)
+      }
+      // A link often comes with the sentence around it. Any other code that is scanned is not fetched.
+      const link = (/https?:\/\/[\w.:[\]-]+\/__tapline\/[\w/-]+/.exec(text) || [''])[0]
+      const reportUrl = parseReportUrl(link)
+      if (!link) finish()
+      else if (reportUrl) send(`${reportUrl}/health`, undefined, (reply) => finish(reply && reportUrl))
+      else
+        send(link, undefined, (reply) =>
+          finish(parseReportUrl(parseJson<{ reportUrl: string }>(reply)?.reportUrl)),
+        )
+    },
+  }
+  return relay
+}

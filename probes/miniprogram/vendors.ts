@@ -1,0 +1,105 @@
+/** Where WeChat, Alipay and Douyin differ. */
+
+export type PlatformName = 'wechat' | 'alipay' | 'douyin'
+// biome-ignore lint/suspicious/noExplicitAny: each vendor types these in its own way, and the tests' hosts hold them to that
+export type Untyped = any
+/** `wx`, `my` or `tt`. */
+export type Host = Record<string, Untyped>
+
+/** Each dialog calls `done` once, with nothing if it was dismissed or could not be shown. */
+export interface Vendor {
+  /** Such as `develop`, `trial` or `release`. */
+  build(): string | undefined
+  system(): Untyped
+  read(key: string): unknown
+  /** May also throw. */
+  write(key: string, value: string): boolean
+  remove(key: string): void
+  /** A button's text may be four characters at most. */
+  confirm(
+    title: string,
+    content: string,
+    buttons: [yes: string, no: string],
+    done: (yes?: boolean) => void,
+  ): void
+  choose(items: string[], done: (index?: number) => void): void
+  prompt?: ((title: string, done: (text?: string) => void) => void) | undefined
+  scan(done: (text?: string) => void): void
+}
+
+export function createVendor(platform: PlatformName, host: Host): Vendor {
+  const sync = (method: string): Untyped => (host[method] && host[method]()) || {}
+
+  function ask(method: string, options: object, field: string, done: (value?: Untyped) => void): void {
+    const fail = (): void => done()
+    if (host[method])
+      host[method](Object.assign({ success: (reply: Untyped) => done(reply[field]), fail }, options))
+    else fail()
+  }
+
+  const common: Vendor = {
+    build: () => (sync('getAccountInfoSync').miniProgram || {}).envVersion,
+    system: () => sync('getSystemInfoSync'),
+    read: (key) => host.getStorageSync(key),
+    write(key, value) {
+      host.setStorageSync(key, value)
+      return true
+    },
+    remove: (key) => host.removeStorageSync(key),
+    confirm: (title, content, [confirmText, cancelText], done) =>
+      ask('showModal', { title, content, confirmText, cancelText }, 'confirm', done),
+    choose: (itemList, done) => ask('showActionSheet', { itemList }, 'tapIndex', done),
+    scan: (done) => ask('scanCode', {}, 'result', done),
+  }
+
+  const own: Record<PlatformName, Partial<Vendor>> = {
+    wechat: {
+      // The older call still works, but logs a warning.
+      system: host.getDeviceInfo
+        ? () => Object.assign({}, sync('getWindowInfo'), sync('getAppBaseInfo'), sync('getDeviceInfo'))
+        : common.system,
+      prompt: (title, done) => ask('showModal', { title, editable: true }, 'content', done),
+    },
+    alipay: {
+      system() {
+        const info = sync('getSystemInfoSync')
+        const about = { system: `${info.platform} ${info.system}`, SDKVersion: host.SDKVersion }
+        return Object.assign({}, info, about, host.isIDE && { platform: 'devtools' })
+      },
+      read: (key) => host.getStorageSync({ key }).data,
+      write: (key, data) => !(host.setStorageSync({ key, data }) || {}).error,
+      remove: (key) => host.removeStorageSync({ key }),
+      confirm: (title, content, [confirmButtonText, cancelButtonText], done) =>
+        ask('confirm', { title, content, confirmButtonText, cancelButtonText }, 'confirm', done),
+      choose: (items, done) => ask('showActionSheet', { items }, 'index', done),
+      prompt: (title, done) => ask('prompt', { title }, 'inputValue', done),
+      scan: (done) => ask('scan', {}, 'code', done),
+    },
+    douyin: { build: () => (sync('getEnvInfoSync').microapp || {}).envType },
+  }
+  return Object.assign({}, common, own[platform])
+}
+
+export interface Outcome {
+  /** Set whenever the server replied. Alipay calls a 4xx or 5xx a failure, and the others a success. */
+  status?: number | undefined
+  headers?: unknown
+  body?: unknown
+  error?: string | undefined
+}
+
+/** What a request's `success` or `fail` was given, in one shape. */
+export function outcomeOf(result: Untyped): Outcome {
+  const {
+    statusCode,
+    status = statusCode,
+    header,
+    headers = header,
+    data,
+    error,
+    errMsg,
+    errorMessage,
+  } = result || {}
+  const reason = errMsg || (error ? `${errorMessage} (${error})` : 'failed')
+  return status ? { status, headers, body: data } : { error: reason }
+}
