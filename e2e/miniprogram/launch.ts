@@ -77,7 +77,8 @@ export function launch(platform, folder, phone, extras = {}) {
     Behavior: (options) => options,
   }
   const context = vm.createContext(globals, { codeGeneration: { strings: false, wasm: false } })
-  if (!Object.keys(extras).length) vm.runInContext('delete globalThis.globalThis', context)
+  const isFramework = Object.keys(extras).length > 0
+  vm.runInContext(isFramework ? 'var global = {}' : 'delete globalThis.globalThis', context)
 
   function guarded(work) {
     try {

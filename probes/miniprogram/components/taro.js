@@ -36,7 +36,7 @@ function Card() {
   )
 }
 
-/** What Taro reads from a page's component. */
+/** What Taro reads and sets on a page's component. */
 const STATICS =
   'onShareAppMessage onShareTimeline enableShareAppMessage enableShareTimeline behaviors options'
 
@@ -51,7 +51,8 @@ export function withTapline(getPage) {
   }
   for (const name of STATICS.split(' ')) {
     const get = () => getPage()[name] || Object(getPage().prototype)[name]
-    Object.defineProperty(PageWithCard, name, { get })
+    const set = (value) => Object.assign(getPage(), { [name]: value })
+    Object.defineProperty(PageWithCard, name, { get, set })
   }
   return PageWithCard
 }
