@@ -78,7 +78,10 @@ export function launch(platform, folder, phone, extras = {}) {
   }
   const context = vm.createContext(globals, { codeGeneration: { strings: false, wasm: false } })
   const isFramework = Object.keys(extras).length > 0
-  vm.runInContext(isFramework ? 'var global = {}' : 'delete globalThis.globalThis', context)
+  vm.runInContext(
+    isFramework ? 'var global = {}, navigator = { userAgent: "" }' : 'delete globalThis.globalThis',
+    context,
+  )
 
   function guarded(work) {
     try {
@@ -129,12 +132,16 @@ export function launch(platform, folder, phone, extras = {}) {
     const path = registered.find(Boolean)
     if (!path || !read(`${route}.${template}`).includes('<tapline-probe')) return undefined
     const stem = path.startsWith('/') ? path.slice(1) : join(dirname(route), path)
-    const triggerEvent = (name, detail) => page[name]?.({ detail })
     const card = instantiate(stem, {
-      markup: read(`${stem}.${template}`),
-      properties: {},
-      props: {},
-      triggerEvent,
+      ...{
+        markup: read(`${stem}.${template}`),
+        properties: {},
+        __nodeId__: 1,
+        __webviewId__: page.__webviewId__,
+      },
+      // How a component calls its page: by an event, or on Alipay by a prop.
+      triggerEvent: (name, detail) => page[name]?.({ detail }),
+      props: { onVI: (detail) => page.__l(detail) },
     })
     card.live(LIFETIMES[platform].start)
     return card
@@ -143,10 +150,18 @@ export function launch(platform, folder, phone, extras = {}) {
   function open(url) {
     const [route, query] = url.slice(1).split('?')
     const options = Object.fromEntries(new URLSearchParams(query))
-    const page = instantiate(route, { route, options, properties: {} })
+    const page = instantiate(route, {
+      route,
+      options,
+      properties: {},
+      triggerEvent() {},
+      __nodeId__: 0,
+      __webviewId__: ++time,
+    })
     pages.push(page)
-    page.live(['attached'])
+    page.live(['created', 'attached'])
     for (const name of ['onLoad', 'onShow', 'onReady']) page[name]?.(options)
+    page.live(['ready'])
     page.card = cardOf(route, page)
     return page
   }

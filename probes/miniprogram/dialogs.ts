@@ -42,7 +42,11 @@ export function createDialogs(
 
   function ask(): void {
     const { card, words, started, sending } = model.state
-    if (isShowing || hasComponent()) return
+    if (isShowing) return
+    if (hasComponent()) {
+      shownAttempt = card ? card.attempt : ''
+      return
+    }
     if (relay.isBlocked && !hasToldOfBlock) {
       isShowing = hasToldOfBlock = true
       vendor.confirm(say('blocked'), say(platform), buttons, () => closed(false))

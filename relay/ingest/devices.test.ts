@@ -25,3 +25,9 @@ test.each([
 ])('names %j', (info, expected) => {
   expect(Object.values(nameDevice({ platform: 'h5', ...info })).join('|')).toBe(expected)
 })
+
+test('tells a mini program’s simulator from a phone', () => {
+  expect(nameDevice({ platform: 'wechat', model: 'iPhone 15', simulator: true }).browser).toBe(
+    'WeChat simulator',
+  )
+})
