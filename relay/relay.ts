@@ -26,7 +26,7 @@ import { writeAtomically } from './store/files.ts'
 import { createJournal } from './store/journal.ts'
 import { openLogFile } from './store/log-file.ts'
 import type { Recording } from './store/recordings.ts'
-import { deleteRun, type Run, runFolder, saveRun } from './store/run-file.ts'
+import { deleteRun, type Run, readRun, runFolder, saveRun } from './store/run-file.ts'
 import { openTunnel, type Tunnel, type TunnelStatus } from './tunnel/tunnel.ts'
 
 const TICK_MS = 1000
@@ -180,6 +180,7 @@ export async function startRelay(recording: Recording, run: Run): Promise<Relay>
     if (journal.now() - activeAt > idleSeconds * 1000) stop('idle')
     // `stop` could not reach this relay, or the state folder was emptied. No command can find it now.
     if (!existsSync(join(folder, 'run.json'))) stop('stopped')
+    else if (!readRun(recording)) quietly(() => saveRun(recording, run))
     closer.tick()
     inbox.drain()
     quietly(file.refresh)

@@ -1,6 +1,7 @@
 import * as z from 'zod'
 import { EVIDENCE_KINDS, type WireEvent } from '../../probes/core/wire.ts'
 import { errorMessage, Refusal } from '../errors.ts'
+import { fieldsOf } from '../store/line.ts'
 import { checkNesting } from './json.ts'
 
 const count = z
@@ -48,7 +49,7 @@ export function parseSyncMessage(text: string, nesting: number): SyncMessage {
   let cause: string
   try {
     const parsed = syncRequest.safeParse(JSON.parse(text))
-    if (parsed.success) return parsed.data
+    if (parsed.success) return { ...parsed.data, info: withPrintableFields(parsed.data.info) }
     cause = `${parsed.error.issues[0]?.path.join('.')}: ${parsed.error.issues[0]?.message}`
   } catch (error) {
     cause = errorMessage(error)
@@ -61,5 +62,16 @@ export function parseSyncMessage(text: string, nesting: number): SyncMessage {
 }
 
 export function parseWireEvent(value: unknown): WireEvent | undefined {
-  return wireEvent.safeParse(value).data as WireEvent | undefined
+  const event = wireEvent.safeParse(value).data as WireEvent | undefined
+  if (event && event.kind !== 'probe' && event.kind !== 'console') withPrintableFields(fieldsOf(event.data))
+  return event
+}
+
+/** Readers put fields such as `url` into text, which throws on an object with a key named `toString`. */
+function withPrintableFields<Fields extends Record<string, unknown>>(fields: Fields): Fields {
+  const throws = (value: unknown): boolean =>
+    Array.isArray(value) ? value.some(throws) : Object.hasOwn(fieldsOf(value), 'toString')
+  for (const [key, value] of Object.entries(fields))
+    if (throws(value)) Object.assign(fields, { [key]: JSON.stringify(value) })
+  return fields
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { readlinkSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs'
+import { readFileSync, readlinkSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { hostname } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { errorCode, TaplineError } from '../errors.ts'
@@ -43,7 +43,8 @@ function isProvablyDead(holder: Holder | undefined): boolean {
   if (holder?.space !== pidSpace()) return false
   try {
     process.kill(holder.pid, 0)
-    return false
+    // In a container, nothing may collect a process that has exited.
+    return process.platform === 'linux' && /\) Z /.test(readFileSync(`/proc/${holder.pid}/stat`, 'utf8'))
   } catch (error) {
     return errorCode(error) === 'ESRCH'
   }

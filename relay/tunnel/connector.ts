@@ -53,10 +53,8 @@ export async function startConnector(
 
   function read(line: string): void {
     log.write(line)
-    facts.hostname ??= tunnelHostname(BANNER.exec(line)?.[1])
-    facts.metricsPort ??= Number(METRICS_LINE.exec(line)?.[1]) || undefined
+    noteFacts(facts, line)
     if (facts.metricsPort) ports.add(facts.metricsPort)
-    facts.rejectedFlag ??= REJECTED_FLAG.exec(line)?.[1]
   }
 
   let reaped: Promise<void> | undefined
@@ -102,6 +100,13 @@ export async function startConnector(
       await reaped
     },
   }
+}
+
+/** The first mention of each fact counts. */
+export function noteFacts(facts: Connector['facts'], line: string): void {
+  facts.hostname ??= tunnelHostname(BANNER.exec(line)?.[1])
+  facts.metricsPort ??= Number(METRICS_LINE.exec(line)?.[1]) || undefined
+  facts.rejectedFlag ??= REJECTED_FLAG.exec(line)?.[1]
 }
 
 function tunnelHostname(name: string | undefined): string | undefined {
