@@ -17,12 +17,14 @@ test('the README’s picture, from a real run of the demo', async ({
 }) => {
   const demo = tapline.spawn('demo', '--no-open')
   await expect.poll(() => demo.output.stdout).toContain('await a1')
-  const { page } = await phone({ viewport: { width: 380, height: 760 } })
+  const { page } = await phone({ viewport: { width: 380, height: 830 } })
   await page.goto(/https:\S+/.exec(demo.output.stdout)[0])
   await page.locator('[data-action=start]').tap()
   await page.locator('#pay').tap()
   await page.getByText('charged twice').waitFor()
   await page.locator('[data-action=toggle]').tap()
+  // Until the highlight of the tap has faded.
+  await page.waitForTimeout(1000)
   const screen = await page.screenshot()
   await page.locator('[data-result=reproduced]').tap()
   await expect.poll(() => demo.output.stdout).toContain('await a2')
