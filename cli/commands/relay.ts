@@ -20,6 +20,8 @@ function withRelayFlags(declared: Command): Command {
     .option('--mask-key <key>', 'also mask this key (repeatable)', repeated)
     .option('--mask', 'mask secrets (the default)')
     .option('--no-mask', 'record secrets as they are')
+    .option('--conversations', 'also store an agent’s conversations (on port 8787 unless told)')
+    .option('--no-conversations', 'do not (the default)')
     .option('--no-open', 'do not open the pairing page')
     .option('--timeout <s>', 'how long to wait for the tunnel (default: 60)')
     .option('-f, --foreground', 'stay, and print events as they come')

@@ -1,3 +1,4 @@
+import { parseJson } from '../../probes/core/text.ts'
 import type { Json } from '../../probes/core/wire.ts'
 import { fieldsOf, type Line } from '../store/line.ts'
 
@@ -55,9 +56,14 @@ export function tokensOf(usage: unknown): Tokens | undefined {
   return { input: input ?? 0, output: output ?? 0, total: total ?? (input ?? 0) + (output ?? 0) }
 }
 
+/** A model gives a tool's arguments as JSON text. One with a 64-bit id stays text, which parsing would round. */
+export function decodeArguments(args: unknown): unknown {
+  return typeof args === 'string' && !/\d{16}/.test(args) ? (parseJson(args) ?? args) : args
+}
+
 export function toolRequestsOf(calls: unknown): ToolRequest[] {
   return (Array.isArray(calls) ? calls : []).map((call) => {
     const { name, args, arguments: text, input } = { ...fieldsOf(call), ...fieldsOf(fieldsOf(call).function) }
-    return { name: typeof name === 'string' ? name : 'tool', args: args ?? text ?? input }
+    return { name: typeof name === 'string' ? name : 'tool', args: decodeArguments(args ?? text ?? input) }
   })
 }

@@ -72,9 +72,11 @@ function stepOf(line: Line): Step | undefined {
 function agentStepOf(line: Line): Step | undefined {
   const { kind, name } = line
   const { args, result, error, state } = agentFields(line)
+  // Each run has its own salt, so one secret has another fingerprint in each.
+  const shown = (value: unknown): string => compact(value, 1000).replace(/(\[masked \d+) #\w+/g, '$1')
   const failure = error ? `failed: ${failureText(error)}` : undefined
   if (kind === 'tool')
-    return { line, what: name, value: `${compact(args, 1000)} ${failure ?? `gave ${compact(result, 1000)}`}` }
+    return { line, what: name, value: `${shown(args)} ${failure ?? `gave ${shown(result)}`}` }
   if (kind === 'llm') {
     const calls = toolRequestsOf(fieldsOf(line.data).toolCalls).map((call) => call.name)
     return {
@@ -83,7 +85,7 @@ function agentStepOf(line: Line): Step | undefined {
       value: failure ?? (calls.length > 0 ? `called ${calls.join('+')}` : 'answered'),
     }
   }
-  if (kind === 'state' && state !== undefined) return { line, what: name, value: compact(state, 2000) }
+  if (kind === 'state' && state !== undefined) return { line, what: name, value: shown(state) }
   return kind === 'loop' ? { line, what: name } : undefined
 }
 

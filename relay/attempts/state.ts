@@ -175,7 +175,8 @@ function foldSession(state: State, { name, data }: Line): void {
 }
 
 function foldRun(state: State, { name, data }: Line): void {
-  const { status, reason } = fieldsOf(data)
+  const { status, reason, mask } = fieldsOf(data)
+  if (mask === false) state.unmasked = true
   if (name === 'started') state.run = 'running'
   else state.run = status === 'error' || reason === 'error' ? 'error' : 'ok'
 }

@@ -16,7 +16,7 @@ export interface BodyLimit {
   variable: string
 }
 
-function tooLarge({ bytes, variable }: BodyLimit): Refusal {
+export function tooLarge({ bytes, variable }: BodyLimit): Refusal {
   return new Refusal(413, {
     code: 'too_large',
     message: `The body is larger than ${bytes} bytes.`,

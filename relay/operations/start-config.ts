@@ -8,6 +8,9 @@ import { parseTarget } from '../proxy/target.ts'
 import type { Exposure } from '../tunnel/tunnel.ts'
 import { names, port, seconds, text } from './inputs.ts'
 
+/** Where NC-Pilot's extension looks for its server. */
+const CONVERSATIONS_PORT = 8787
+
 export const startInput = z.object({
   target: text(2000).optional(),
   port: port.optional(),
@@ -71,9 +74,13 @@ function mapFolder(typed: string, cwd: string): string {
 /** What was asked for, over what the last run had. */
 export function configOf(input: StartInput, cwd: string, last?: RelayConfig): RelayConfig {
   const union = (old: string[] = [], added: string[] = []): string[] => [...new Set([...old, ...added])]
+  // With only conversations to serve, there is nothing for a phone to reach.
+  const usual: Exposure = { mode: input.conversations && !input.target ? 'loopback' : 'quick' }
   return {
-    exposure: exposureOf(input, cwd) ?? last?.exposure ?? { mode: 'quick' },
-    port: input.port || last?.port,
+    exposure: exposureOf(input, cwd) ?? last?.exposure ?? usual,
+    port:
+      (input.port ?? last?.port ?? (input.conversations && !last?.conversations && CONVERSATIONS_PORT)) ||
+      undefined,
     devicePort: input.devicePort || last?.devicePort,
     conversations: input.conversations ?? last?.conversations ?? false,
     mask: input.mask ?? last?.mask ?? true,

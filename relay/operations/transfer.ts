@@ -1,7 +1,8 @@
 import { createWriteStream, mkdirSync, renameSync, rmSync, statSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import * as z from 'zod'
+import { type Imported, importForeign } from '../agent/import.ts'
 import { errorCode, TaplineError } from '../errors.ts'
 import { EXPORT_EXTENSION, exportText } from '../store/export.ts'
 import { PRIVATE_FILE } from '../store/files.ts'
@@ -43,16 +44,16 @@ export const exportSession = callerOperation({
     `Exported ${id} to ${plain(file)}\nOn another computer: tapline sessions import <file>`,
 })
 
-async function importPath(path: string): Promise<{ recording: Recording; skipped: number }> {
+async function importPath(given: string): Promise<Imported> {
+  const folder = isFolder(given) ? given : basename(given) === 'run.json' && dirname(given)
+  const path = folder ? join(folder, 'events.jsonl') : given
   const texts = readTextLines(path)
-  const { value: first = '' } = await texts.next()
-  if (/^\{\s*"tapline"\s*:\s*"export"/.test(first))
-    return { recording: await importExport(first, texts, path), skipped: 0 }
-  throw new TaplineError(
-    'unknown_file',
-    `${path} is not a recording.`,
-    'Give a file that `tapline sessions export` wrote.',
-  )
+  const { value: first } = await texts.next()
+  if (first && /^\{\s*"tapline"\s*:\s*"export"/.test(first))
+    return { recordings: [await importExport(first, texts, path)], skipped: 0 }
+  const all = first ? [first] : []
+  for await (const text of texts) all.push(text)
+  return importForeign(all, path)
 }
 
 export const importSession = callerOperation({
@@ -60,19 +61,21 @@ export const importSession = callerOperation({
   input: z.object({ path: text(2000) }),
   async run(input, caller) {
     const path = resolve(caller.cwd, input.path)
-    const { recording, skipped } = await importPath(path).catch((error) => {
+    const { recordings, skipped } = await importPath(path).catch((error) => {
       if (error instanceof TaplineError || !errorCode(error)) throw error
       throw new TaplineError(
         'unreadable_file',
-        `${path} could not be read (${errorCode(error)}).`,
+        `${(error as NodeJS.ErrnoException).path ?? path} could not be read (${errorCode(error)}).`,
         'Check the path.',
       )
     })
-    return { id: recording.id, name: recording.meta.name, events: loadState(recording).seq, skipped }
+    const [{ id, meta }, ...more] = recordings as [Recording, ...Recording[]]
+    const events = recordings.reduce((sum, recording) => sum + loadState(recording).seq, 0)
+    return { id, name: meta.name, events, skipped, others: more.map((other) => other.id) }
   },
-  render: ({ id, events, skipped }) =>
+  render: ({ id, events, skipped, others }) =>
     paragraph(
-      `Imported ${plural(events, 'event')} as ${id}, read-only.`,
+      `Imported ${plural(events, 'event')} as ${id}${others.length > 0 ? ` and ${plural(others.length, 'other recording')}` : ''}, read-only.`,
       skipped && `Skipped ${plural(skipped, 'line')} that could not be read.`,
       `Next: tapline view ${id}`,
     ),

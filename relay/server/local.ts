@@ -4,6 +4,7 @@ import { decodeUtf8 } from '../ingest/body.ts'
 import { INSTANCE_HEADER, type Outcome } from '../operations/operation.ts'
 import type { RelayStatus } from '../operations/status.ts'
 import { addViewerRoutes, openRecording } from '../viewer/routes.ts'
+import { createConversationRoutes } from './conversation-routes.ts'
 import { CORS_HEADERS, readRequest, serveSync, storePosted } from './evidence-routes.ts'
 import { createFeed, watchedSource } from './feed.ts'
 import { createGuardedServer, REPLY_HEADERS } from './guarded-server.ts'
@@ -50,14 +51,18 @@ export function createLocalListener(services: Services, control: Control): Serve
   addViewerRoutes(app, { token: secrets.control, current: recording.id })
   const serveApp = listenerOf(app)
 
+  const stop = (): Promise<Outcome> => control.perform('shutdown', { ending: 'stopped' })
+  const conversations = services.config.conversations ? createConversationRoutes(services, stop) : undefined
   const stored = JSON.stringify({ ok: true, session: recording.id, logFile: recording.logFile })
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { method, url = '' } = request
+    if (conversations?.matches(request)) return conversations.serve(request, response)
     if (method === 'OPTIONS') return void response.writeHead(204, CORS_HEADERS).end()
     // The busiest route is served without the router, which would cost more than the work.
     if (method === 'POST' && LOG_ROUTE.test(url)) {
-      storePosted(services, await readRequest(request, limits.requestBytes), localAttempt(journal.state))
-      return void response.writeHead(200, REPLY_HEADERS).end(stored)
+      const body = await (conversations?.takePost(request) ?? readRequest(request, limits.requestBytes))
+      if (body) storePosted(services, body, localAttempt(journal.state))
+      return void response.writeHead(200, REPLY_HEADERS).end(body ? stored : '{"ok":true}')
     }
     if (OPEN_ROUTE.test(url)) {
       if (url.includes('?')) throw notFound()

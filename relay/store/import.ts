@@ -67,7 +67,9 @@ export function importExport(first: string, texts: AsyncIterable<string>, path: 
   const meta = header.safeParse(parseJson(first)).data?.meta
   if (!meta) throw damaged('its first line does not describe a recording')
 
-  return stageRecording(meta, async (staged) => {
+  // A conversation's own id stays free, for its client to post to.
+  const id = meta.type === 'conversation' ? newRecordingId(meta.name) : meta.id
+  return stageRecording({ ...meta, id }, async (staged) => {
     const hash = createHash('sha256').update(`${first}\n`)
     let [batch, lastSeq, isEnded] = ['', 0, false]
     for await (const text of texts) {

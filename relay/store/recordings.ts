@@ -18,6 +18,8 @@ export interface Meta {
   root?: string
   /** It was imported, and takes no new lines. */
   readOnly?: boolean
+  /** The id that a conversation's client knows it by. */
+  conversationId?: string
 }
 
 export interface Recording {

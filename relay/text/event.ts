@@ -104,6 +104,8 @@ function describe(line: Line, origin: string | undefined): string {
         typeof fields.title === 'string' && quote(fields.title),
         fields.why,
       )
+    case 'note':
+      return words(line.hypothesis ?? name, fields.state, fields.text ?? fields.because)
     case 'device':
       return words(name, fields.name && `${fields.name}, ${fields.browser}`)
     case 'look':

@@ -112,7 +112,9 @@ export function sideBySide(recording: Recording, a: string, b: string): SideBySi
   const { parting, ...rest } = comparison
   const column = (timeline: Line[], first: Line | undefined): SideBySide['columns'][number] => {
     const lines = withoutSuperseded(timeline)
-    const start = Math.max(0, (first ? lines.indexOf(first) : 0) - COLUMN_ROWS / 4)
+    // From the first touch, since only one side may have had to load the page.
+    const firstTouch = lines.findIndex(({ kind }) => kind === 'touch')
+    const start = Math.max(0, firstTouch, (first ? lines.indexOf(first) : 0) - COLUMN_ROWS / 4)
     const rows = lines.slice(start, start + COLUMN_ROWS).map((line) => rowOf(line, rest.origin))
     return { rows, leftOut: lines.length - rows.length, parting: first?.seq }
   }

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact'
-import { useState } from 'preact/hooks'
+import { useEffect, useRef, useState } from 'preact/hooks'
 import { agentFields } from '../../agent/fields.ts'
 import type { Message } from '../../agent/messages.ts'
 import { fieldsOf, type Line } from '../../store/line.ts'
@@ -44,6 +44,14 @@ function partsOf(line: Line): [string, unknown][] {
   return [['Payload', stack !== undefined && stack === line.stack ? rest : data]]
 }
 
+/** Scrolls down as far as it takes to show an opened row, but never the row itself out of view. */
+function reveal(item: HTMLElement): void {
+  const scroller = item.closest('.scroller')
+  if (!scroller) return
+  const [own, view] = [item.getBoundingClientRect(), scroller.getBoundingClientRect()]
+  scroller.scrollTop += Math.max(0, Math.min(own.bottom - view.bottom, own.top - view.top))
+}
+
 export function Detail({
   overview,
   seq,
@@ -54,6 +62,11 @@ export function Detail({
   jumpTo(seq: number): void
 }): JSX.Element {
   const { value: line, failure } = useFetched<Line>(addressOf(recordingPath(overview.id, `/lines/${seq}`)))
+  const element = useRef<HTMLDivElement>(null)
+  useEffect(() => {
+    if (line && element.current?.parentElement?.contains(document.activeElement))
+      reveal(element.current.parentElement)
+  }, [line])
   if (!line) return <div class="detail">{failure ? <Problem failure={failure} /> : 'Loading…'}</div>
   const { kind, at, ms, loc, code, frames, stack } = line
   const { file, evidence } = fieldsOf(line.data)
@@ -64,7 +77,7 @@ export function Detail({
   )
   const messages = conversationOf(line)
   return (
-    <div class="detail">
+    <div class="detail" ref={element}>
       <div class="about">
         <span>{plain(facts.filter(Boolean).join(' · '))}</span>
         <CopyButton label="Copy JSON" text={() => JSON.stringify(line, null, 2)} />

@@ -51,6 +51,7 @@ export function groupRows(rows: Row[], attempts: Overview['attempts']): Group[] 
   for (const row of rows) {
     while (row.seq >= (attempts[opened]?.openedSeq ?? Infinity)) opened++
     if (row.kind === 'attempt' && TOLD_BY_HEADING.has(row.name)) continue
+    if (row.kind === 'device' && row.name === 'updated') continue
     if (row.unfinished && finished.has(row.request ?? '')) continue
     const id = row.attempt ?? lookedBackAt(row)
     const group = (id && byId.get(id)) || groups[opened * 2]

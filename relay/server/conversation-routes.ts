@@ -1,0 +1,119 @@
+import type { IncomingMessage, ServerResponse } from 'node:http'
+import { Readable } from 'node:stream'
+import * as z from 'zod'
+import { parseJson } from '../../probes/core/text.ts'
+import { isConversationEvent } from '../agent/conversation-lines.ts'
+import { createConversations } from '../agent/conversations.ts'
+import { Refusal } from '../errors.ts'
+import { decodeUtf8, readBody, tooLarge } from '../ingest/body.ts'
+import { checkNesting } from '../ingest/json.ts'
+import { limitVariable } from '../limits.ts'
+import { text } from '../operations/inputs.ts'
+import { renderPage } from '../proxy/page.ts'
+import { CORS_HEADERS, readRequest } from './evidence-routes.ts'
+import { createApp, listenerOf } from './http.ts'
+import { isExtensionOrigin } from './local-guard.ts'
+import type { Services } from './services.ts'
+
+/** What `start --conversations` adds to the local listener. */
+export interface ConversationRoutes {
+  matches(request: IncomingMessage): boolean
+  serve(request: IncomingMessage, response: ServerResponse): Promise<void>
+  /** Reads a post to `/log`. Stores it if it is a conversation's event, and otherwise hands the body back. */
+  takePost(request: IncomingMessage): Promise<Buffer | undefined>
+}
+
+const ROUTE = /^\/(?:conversations(?:[/?]|$)|shutdown$)/
+const titleBody = z.object({ title: text(1000) })
+
+/** A page sends no `Origin` when it loads a script or an image, but the browser still says that a site asked. */
+function refuseWebPages({ headers }: IncomingMessage): void {
+  const { origin, 'sec-fetch-site': site = 'none' } = headers
+  if (origin === undefined ? site === 'none' : isExtensionOrigin(origin)) return
+  const hint = 'Call it from a program or a browser extension.'
+  throw new Refusal(403, { code: 'web_page', message: 'Conversations are not served to web pages.', hint })
+}
+
+export function createConversationRoutes(
+  { limits, noteActivity }: Services,
+  stop: () => Promise<unknown>,
+): ConversationRoutes {
+  const conversations = createConversations(limits)
+  const app = createApp()
+  app.options('*', (c) => c.body(null, 204))
+  app.get('/', (c) => {
+    const list = conversations.list()
+    if (!c.req.header('accept')?.includes('text/html'))
+      return c.json({ ok: true, service: 'tapline', conversations: list })
+    const paragraphs = [
+      'Run “tapline view” to read them.',
+      ...list.map(({ title, events }) => `${title} (${events})`),
+    ]
+    return c.html(renderPage({ lang: 'en', title: `Conversations: ${list.length}`, paragraphs }))
+  })
+  app.get('/conversations', (c) => c.json({ conversations: conversations.list() }))
+  app.get('/conversations/:id', (c) => {
+    const bytes = Readable.from(conversations.read(c.req.param('id')), { objectMode: false })
+    return c.body(Readable.toWeb(bytes) as ReadableStream, 200, { 'Content-Type': 'application/json' })
+  })
+  app.post('/conversations/:id/title', async (c) => {
+    const { data } = titleBody.safeParse(
+      parseJson(decodeUtf8(await readRequest(c.env.incoming, limits.requestBytes))),
+    )
+    if (!data)
+      throw new Refusal(400, {
+        code: 'bad_title',
+        message: 'There is no title of 1 to 1000 characters.',
+        hint: 'Send {"title":"…"}.',
+      })
+    conversations.setTitle(c.req.param('id'), data.title)
+    return c.json({ ok: true })
+  })
+  app.delete('/conversations/:id', (c) => {
+    conversations.remove(c.req.param('id'))
+    return c.json({ ok: true })
+  })
+  app.post('/shutdown', async (c) => {
+    await stop()
+    return c.json({ ok: true })
+  })
+  const serveApp = listenerOf(app)
+
+  return {
+    // With a token, the root is the viewer.
+    matches: ({ url = '', headers }) => ROUTE.test(url) || (url === '/' && !headers.authorization),
+    serve(request, response) {
+      refuseWebPages(request)
+      noteActivity()
+      const { origin } = request.headers
+      const allowed = {
+        ...CORS_HEADERS,
+        'Access-Control-Allow-Origin': origin ?? '',
+        'Access-Control-Allow-Methods': 'GET, POST, DELETE',
+      }
+      response.setHeaders(new Map(Object.entries(origin ? allowed : { 'Cache-Control': 'no-store' })))
+      return serveApp(request, response)
+    },
+    async takePost(request) {
+      const bytes = Math.max(limits.conversationBytes, limits.requestBytes)
+      const conversationLimit = {
+        bytes: limits.conversationBytes,
+        variable: limitVariable('conversationBytes'),
+      }
+      const body = await readBody(request, { ...conversationLimit, bytes })
+      const sent = decodeUtf8(body).trim()
+      checkNesting(sent, limits.nesting)
+      const event = sent.includes('conversationId') && parseJson(sent)
+      const isOurs = isConversationEvent(event)
+      const limit = isOurs
+        ? conversationLimit
+        : { bytes: limits.requestBytes, variable: limitVariable('requestBytes') }
+      if (body.length > limit.bytes) throw tooLarge(limit)
+      if (!isOurs) return body
+      refuseWebPages(request)
+      noteActivity()
+      await conversations.append(event, sent)
+      return undefined
+    },
+  }
+}
