@@ -5,13 +5,15 @@ import { restart, start } from '../relay/operations/start.ts'
 import { type RelayStatus, status, statusExitCode } from '../relay/operations/status.ts'
 import { followLines } from '../relay/store/follow.ts'
 import { fieldsOf } from '../relay/store/line.ts'
+import { requireSession } from '../relay/store/project.ts'
+import { readRun } from '../relay/store/run-file.ts'
 import { paragraph } from '../relay/text/plain.ts'
 import { renderStarted, renderStatus } from '../relay/text/status.ts'
 import { callerOf, type Flags, runOperation } from './command.ts'
 import { openInBrowser } from './open.ts'
 import { printResult } from './output.ts'
 import { terminalQr } from './qr.ts'
-import { printLines } from './trace.ts'
+import { printConversations, printLines } from './trace.ts'
 
 /** Through a pipe, a drawn code would only fill the agent's context and never reach the person. */
 function startedText(started: RelayStatus): string {
@@ -41,14 +43,24 @@ async function stayInFront({ session, logFile, events }: RelayStatus, flags: Fla
     process.once(signal, () => interrupted.abort(code))
   }
   process.exitCode = 0
-  for await (const lines of followLines(logFile, events, interrupted.signal)) {
-    await printLines(lines, flags.json)
-    if (!flags.json && lines.some((line) => line.kind === 'tunnel' && fieldsOf(line.data).changed))
-      await runQr({ session })
-    if (
-      lines.some(({ kind, name }) => kind === 'session' && ['stopped', 'idle', 'interrupted'].includes(name))
-    )
-      return
+  const ended = new AbortController()
+  const hasConversations = readRun(requireSession(callerOf({ session })))?.config.conversations
+  const conversations = hasConversations && printConversations(flags.json, ended.signal)
+  try {
+    for await (const lines of followLines(logFile, events, interrupted.signal)) {
+      await printLines(lines, flags.json)
+      if (!flags.json && lines.some((line) => line.kind === 'tunnel' && fieldsOf(line.data).changed))
+        await runQr({ session })
+      if (
+        lines.some(
+          ({ kind, name }) => kind === 'session' && ['stopped', 'idle', 'interrupted'].includes(name),
+        )
+      )
+        return
+    }
+  } finally {
+    ended.abort()
+    await conversations
   }
   await perform(stop, {}, callerOf({ session }))
   process.exitCode = interrupted.signal.reason

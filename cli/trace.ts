@@ -1,4 +1,5 @@
 import { isFailedCall } from '../relay/agent/fields.ts'
+import { followConversations } from '../relay/agent/follow-conversations.ts'
 import { isErrorLine, isFailedRequest } from '../relay/attempts/tally.ts'
 import { allMatches, type LogsInput, leftOutText, logRow, logs, queryOf } from '../relay/operations/logs.ts'
 import type { Caller } from '../relay/operations/operation.ts'
@@ -36,6 +37,16 @@ export function printLines(lines: Line[], asJson: boolean | undefined): Promise<
     return colour ? `\x1b[${colour}m${logRow(line)}\x1b[0m\n` : `${logRow(line)}\n`
   }
   return printStreamed(lines.map(asJson ? jsonLine : row).join(''))
+}
+
+/** Prints every conversation's new lines, under its recording's id, until `signal` aborts. */
+export async function printConversations(asJson: boolean | undefined, signal: AbortSignal): Promise<void> {
+  let last: string | undefined
+  for await (const { id, lines } of followConversations(signal)) {
+    if (id !== last && !asJson) await printStreamed(`${id}:\n`)
+    last = id
+    await printLines(asJson ? lines.map((line) => ({ ...line, session: id })) : lines, asJson)
+  }
 }
 
 /** Prints what matches, and with `follow`, each match from then on. */

@@ -37,13 +37,9 @@ test('a conversation comes back exactly as it was sent, to programs and extensio
     ['POST', '/shutdown'],
   ])
     expect((await send(plain.localUrl + path, { method })).status).toBe(404)
-  const { localUrl, pairUrl, viewerUrl, session, pid } = await tapline.json(
-    'start',
-    '--conversations',
-    '--port',
-    '0',
-    '--no-open',
-  )
+  const front = tapline.spawn('start', '-f', '--conversations', '--port', '0', '--no-open')
+  await expect.poll(() => front.output.stdout).toContain('HEALTH_URL')
+  const { localUrl, pairUrl, viewerUrl, session, pid } = await tapline.json('status')
   const call = (route, body, headers = {}) =>
     send(localUrl + route.split(' ')[1], { method: route.split(' ')[0], body, headers })
   const extension = { origin: 'chrome-extension://abc', 'sec-fetch-site': 'cross-site' }
@@ -74,6 +70,7 @@ test('a conversation comes back exactly as it was sent, to programs and extensio
   ).toContain('DELETE')
 
   const { stdout } = await tapline.run('logs', '--session', 'chat-0b6f')
+  await expect.poll(() => front.output.stdout).toContain(stdout)
   expect(stdout).toContain('click({ref:3}) failed: not found')
   expect(stdout).toContain('tool click repeated 3 times (#3, #4, #5)')
   expect(
@@ -119,6 +116,7 @@ test('a conversation comes back exactly as it was sent, to programs and extensio
   })
 
   expect((await call('POST /shutdown', undefined, extension)).text).toBe('{"ok":true}')
+  expect((await front.done).code).toBe(0)
   await expect.poll(() => isRunning(pid)).toBe(false)
 })
 

@@ -48,7 +48,13 @@ export function probeCount(tally: Tally, name: string): number {
 export function isFailedRequest({ kind, data }: Line): boolean {
   if (kind !== 'network') return false
   const { status, error, unfinished, event, wasClean } = fieldsOf(data)
-  return Number(status) >= 400 || !!error || !!unfinished || event === 'error' || wasClean === false
+  return (
+    (typeof status !== 'object' && Number(status) >= 400) ||
+    !!error ||
+    !!unfinished ||
+    event === 'error' ||
+    wasClean === false
+  )
 }
 
 export function isErrorLine({ kind, name }: Line): boolean {

@@ -117,7 +117,12 @@ function describe(line: Line, origin: string | undefined): string {
 
 /** What happened, on one line that is safe for a terminal. */
 export function summariseLine(line: Line, origin?: string): string {
-  return clip(describe(line, origin), SUMMARY_BYTES)
+  try {
+    return clip(describe(line, origin), SUMMARY_BYTES)
+  } catch {
+    // A field that should be text may be an object that cannot become any. One such line must not hide the rest.
+    return clip(words(line.name, compact(line.data)), SUMMARY_BYTES)
+  }
 }
 
 export function placeOf({ loc }: Line): string {

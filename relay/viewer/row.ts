@@ -30,7 +30,7 @@ export function rowOf(line: Line, origin?: string): Row {
     text: summariseLine(line, origin),
     place: placeOf(line) || undefined,
     tone: toneOf(line),
-    request: id === undefined ? undefined : `${device}/${stream}/${id}`,
+    request: id === undefined ? undefined : `${device}/${stream}/${JSON.stringify(id)}`,
     unfinished: unfinished ? true : undefined,
   }
 }

@@ -17,7 +17,10 @@ interface Props {
 }
 
 export function Filters({ overview, groups, place, go, children }: Props): JSX.Element {
-  const counts = useMemo(() => countKinds(groups), [groups])
+  const counts = useMemo(
+    () => countKinds(groups.filter((group) => !place.attempt || group.attempt?.id === place.attempt)),
+    [groups, place.attempt],
+  )
   const hypotheses = useMemo(() => {
     const named = new Set<string>()
     for (const { rows } of groups)
