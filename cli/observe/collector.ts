@@ -1,5 +1,5 @@
 import { createServer } from 'node:http'
-import { CORS_HEADERS, readRequest, serveSync, storePosted } from '../../relay/server/evidence-routes.ts'
+import { CORS_HEADERS, createLogStore, readRequest, serveSync } from '../../relay/server/evidence-routes.ts'
 import { createApp, listen, listenerOf } from '../../relay/server/http.ts'
 import { createHub } from '../../relay/server/hub.ts'
 import { checkLocal } from '../../relay/server/local-guard.ts'
@@ -11,6 +11,7 @@ export async function startCollector(
 ): Promise<{ url: string; close(): void } | undefined> {
   const isFull = (): boolean => false
   const hub = createHub({ ...attempt, isFull })
+  const storeLog = createLogStore({ ...attempt, isFull }, () => undefined)
   const app = createApp()
   app.use(async (c, next) => {
     checkLocal(c.env.incoming)
@@ -23,11 +24,7 @@ export async function startCollector(
   app.get('/health', (c) => c.json({ ok: true, version: 1 }))
   app.post('/sync', (c) => serveSync(c, { hub, limits: attempt.limits }))
   app.on('POST', ['/log', '/ingest/:id'], async (c) => {
-    storePosted(
-      { ...attempt, isFull },
-      await readRequest(c.env.incoming, attempt.limits.requestBytes),
-      undefined,
-    )
+    await storeLog(await readRequest(c.env.incoming, attempt.limits.requestBytes))
     return c.json({ ok: true })
   })
 

@@ -25,6 +25,11 @@ export interface Probe extends Recorder {
   resume(): void
 }
 
+/** When the next delivery is due. */
+const NEVER = 0
+const LATER = 1
+const SOON = 2
+const LATER_MS = 30
 const DEVICE_KEY = 'tapline:device'
 
 /** `reportKey` identifies the session, and salts the fingerprints of masked values. */
@@ -35,7 +40,7 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
   const outbox = createOutbox(platform, session, settings)
   const flushListeners: (() => void)[] = []
   const viewListeners: ((view: View, isNewCard: boolean) => void)[] = []
-  let isScheduled = false
+  let scheduled = NEVER
   let isLeaving = false
 
   const recorder = createRecorder({
@@ -49,15 +54,18 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
   const { guard, record } = recorder
 
   const deliver = guard(() => {
-    isScheduled = false
+    scheduled = NEVER
     if (!isLeaving) return link.send()
     outbox.save(true)
     link.sendBeacon()
   })
 
-  function schedule(): void {
-    if (!isScheduled) clock.soon(deliver)
-    isScheduled = true
+  function schedule(canWait?: boolean): void {
+    const wanted = canWait && !isLeaving ? LATER : SOON
+    if (scheduled >= wanted) return
+    scheduled = wanted
+    if (wanted === SOON) clock.soon(deliver)
+    else clock.after(LATER_MS, deliver)
   }
 
   function flush(): void {

@@ -34,7 +34,8 @@ interface RecorderOptions {
   settings: Settings
   salt: string
   isPaused(): boolean
-  onQueued(): void
+  /** `canWait` is true of ordinary console lines, which are cheaper to send a few at a time. */
+  onQueued(canWait: boolean): void
 }
 
 const MAX_FAULTS = 5
@@ -65,7 +66,7 @@ export function createRecorder({
       event.data = `${headBytes(JSON.stringify(event.data), settings.eventBytes / 4)}…${cutMark(utf8Length(json), 'bytes')}`
       return JSON.stringify(event)
     })
-    onQueued()
+    onQueued(event.kind === 'console' && event.name !== 'error')
   }
 
   function emit(kind: WireEvent['kind'], name: string, data: Json, details: Details = {}): void {

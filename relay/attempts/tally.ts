@@ -57,7 +57,7 @@ export function isFailedRequest({ kind, data }: Line): boolean {
   )
 }
 
-export function isErrorLine({ kind, name }: Line): boolean {
+export function isErrorLine({ kind, name }: Pick<Line, 'kind' | 'name'>): boolean {
   return kind === 'error' || (kind === 'console' && (name === 'error' || name === 'assert'))
 }
 

@@ -1,13 +1,13 @@
-import type { DeviceInfo, WireEvent } from '../../probes/core/wire.ts'
+import type { DeviceInfo } from '../../probes/core/wire.ts'
 import { checkpointDuring, localAttempt } from '../attempts/attempt.ts'
 import { streamKey } from '../attempts/state.ts'
-import { isErrorLine } from '../attempts/tally.ts'
-import type { Located, Locator } from '../sources/locator.ts'
+import type { Locator } from '../sources/locator.ts'
 import type { Journal } from '../store/journal.ts'
-import { type Draft, fieldsOf, type Line } from '../store/line.ts'
+import type { Draft } from '../store/line.ts'
 import { type CardContext, cardLines } from './card-actions.ts'
 import { createClockCorrector } from './clocks.ts'
 import { deviceId, nameDevice } from './devices.ts'
+import { type Arrival, locateAll } from './locating.ts'
 import { parseWireEvent, type SyncMessage } from './messages.ts'
 
 export interface SyncOptions extends Pick<CardContext, 'lookBack' | 'hasFile'> {
@@ -29,12 +29,6 @@ export interface Receipt {
 /** Stores each `(stream, n)` of a message once, or counts it in a `gap`. It rejects only if the write fails. */
 export type ReceiveSync = (message: SyncMessage, options?: { isProcess?: boolean }) => Promise<Receipt>
 
-interface Arrival {
-  event: WireEvent
-  at: number
-  located: Located
-}
-
 const MAX_SENDERS = 1000
 
 export function createSyncReceiver(options: SyncOptions): ReceiveSync {
@@ -54,26 +48,6 @@ export function createSyncReceiver(options: SyncOptions): ReceiveSync {
     journal.append([
       { kind: 'device', name: known ? 'updated' : 'joined', device, data: { ...nameDevice(info), info } },
     ])
-  }
-
-  /** Returns promises only for the scripts that are not cached, so that a flood waits on nothing. */
-  function locateAll(arrivals: Arrival[], loadedAt: number): Promise<void>[] {
-    return arrivals.flatMap((arrival) => {
-      const { stack, data } = arrival.event
-      if (!stack) return []
-      const { message } = fieldsOf(data)
-      const found = options.locate({
-        stack,
-        message: typeof message === 'string' ? message : undefined,
-        at: arrival.at,
-        loadedAt,
-        detail: isErrorLine(arrival.event as unknown as Line),
-      })
-      const keep = (located: Located): void => {
-        arrival.located = located
-      }
-      return found instanceof Promise ? found.then(keep) : (keep(found) ?? [])
-    })
   }
 
   /** Synchronous, so that two copies of a batch cannot both pass the check for what is stored. */
@@ -157,7 +131,7 @@ export function createSyncReceiver(options: SyncOptions): ReceiveSync {
         return event && event.n > stored ? { event, at: onRelayClock(event.t), located: {} } : []
       })
       arrivals.sort((a, b) => a.event.n - b.event.n)
-      const locating = locateAll(arrivals, onRelayClock(startedAt))
+      const locating = locateAll(options.locate, arrivals, onRelayClock(startedAt))
       if (locating.length > 0) await Promise.all(locating)
       store(device, stream, to, arrivals, message.info.automated === true)
       acks[stream] = storedUpTo(device, stream)

@@ -67,7 +67,9 @@ function respond(response: IncomingMessage, exchange: Exchange, mayInject: boole
   // A stream's headers go out at once. `flushHeaders` would re-encode their non-ASCII bytes.
   if (!response.headers['content-length']) res.write(Buffer.alloc(0))
   // On an error this cuts the phone's connection, which is how it learns that the body is incomplete.
-  pipeline([response, ...(injection?.stages ?? []), res], () => {})
+  if (injection) pipeline([response, ...injection.stages, res], () => {})
+  // `pipeline` would cost more than all the rest of a small response.
+  else response.on('error', () => res.destroy()).pipe(res)
 }
 
 export function isEventStream({ headers }: IncomingMessage): boolean {

@@ -1,10 +1,12 @@
 import type { IncomingMessage } from 'node:http'
 import { POLL_HOLD_MS } from '../../probes/core/wire.ts'
+import type { State } from '../attempts/state.ts'
 import { Refusal } from '../errors.ts'
 import { decodeUtf8, readBody } from '../ingest/body.ts'
 import { parseSyncMessage } from '../ingest/messages.ts'
 import { postedLines } from '../ingest/posted.ts'
 import { type Limits, limitVariable } from '../limits.ts'
+import { createGroupCommit } from './group-commit.ts'
 import type { AppContext } from './http.ts'
 import type { Hub } from './hub.ts'
 import type { Services } from './services.ts'
@@ -36,16 +38,20 @@ export function checkRoom({ isFull, limits }: Pick<Services, 'isFull' | 'limits'
   })
 }
 
-/** Stores what was posted to `/log`, and returns once it is written. */
-export function storePosted(
+/** Returns a function that stores what is posted to `/log`, and resolves once it is written. */
+export function createLogStore(
   services: Pick<Services, 'journal' | 'masker' | 'limits' | 'isFull'>,
-  body: Buffer,
-  attempt: string | undefined,
-): void {
-  const drafts = postedLines(body, services.masker, services.limits.nesting)
-  checkRoom(services)
-  for (const draft of drafts) draft.attempt = attempt
-  services.journal.append(drafts)
+  attemptOf: (state: State) => string | undefined,
+): (body: Buffer) => Promise<void> {
+  const { journal, masker, limits } = services
+  const commit = createGroupCommit(journal)
+  return (body) => {
+    const drafts = postedLines(body, masker, limits.nesting)
+    checkRoom(services)
+    const attempt = attemptOf(journal.state)
+    for (const draft of drafts) draft.attempt = attempt
+    return commit(drafts)
+  }
 }
 
 /** One sync message over HTTP. A page with no socket asks for the reply to be held until there is news. */

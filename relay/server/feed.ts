@@ -1,3 +1,4 @@
+import type { Duplex } from 'node:stream'
 import { type WebSocket, WebSocketServer } from 'ws'
 import { watchFile } from '../store/follow.ts'
 import { parseLine } from '../store/line.ts'
@@ -26,7 +27,12 @@ export function watchedSource(recording: Recording): FeedSource {
 export function createFeed(sourceOf: (recording: string | null) => FeedSource): Upgrade {
   const server = new WebSocketServer({ noServer: true, maxPayload: 1024, clientTracking: false })
 
-  function serve(socket: WebSocket, { logFile, size, subscribe }: FeedSource, since: number): void {
+  function serve(
+    socket: WebSocket,
+    wire: Duplex,
+    { logFile, size, subscribe }: FeedSource,
+    since: number,
+  ): void {
     let offset = offsetAfter(logFile, since)
     let isSending = false
 
@@ -37,7 +43,10 @@ export function createFeed(sourceOf: (recording: string | null) => FeedSource): 
       offset = chunk.end
       const frames = textLines(chunk.bytes).filter((text) => (parseLine(text)?.seq ?? 0) > since)
       const last = frames.pop()
+      // One system call for the chunk, and not one for each frame.
+      wire.cork()
       for (const frame of frames) socket.send(frame)
+      wire.uncork()
       isSending = true
       const next = (): void => {
         isSending = false
@@ -66,6 +75,6 @@ export function createFeed(sourceOf: (recording: string | null) => FeedSource): 
     const [newest] = readLinesBackwards(source.logFile)
     const since = query.get('since') ?? String(newest?.seq ?? 0)
     if (!/^\d{1,15}$/.test(since)) return refuseUpgrade(socket, 400)
-    server.handleUpgrade(request, socket, head, (opened) => serve(opened, source, Number(since)))
+    server.handleUpgrade(request, socket, head, (opened) => serve(opened, socket, source, Number(since)))
   }
 }

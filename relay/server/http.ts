@@ -1,4 +1,4 @@
-import { createHash, timingSafeEqual } from 'node:crypto'
+import { timingSafeEqual } from 'node:crypto'
 import { once } from 'node:events'
 import { type IncomingMessage, type Server, STATUS_CODES } from 'node:http'
 import type { AddressInfo } from 'node:net'
@@ -43,10 +43,10 @@ export function listenerOf(app: App): ReturnType<typeof getRequestListener> {
   return getRequestListener(app.fetch)
 }
 
-/** Compares in constant time. */
+/** Compares in constant time. A secret's length is no secret. */
 export function isSecret(given: string | undefined | null, secret: string): boolean {
-  const digest = (text: string): Buffer => createHash('sha256').update(text).digest()
-  return timingSafeEqual(digest(given ?? ''), digest(secret))
+  const [bytes, wanted] = [Buffer.from(given ?? ''), Buffer.from(secret)]
+  return bytes.length === wanted.length && timingSafeEqual(bytes, wanted)
 }
 
 export function refuseUpgrade(socket: Duplex, status: number): void {

@@ -5,7 +5,7 @@ import { INSTANCE_HEADER, type Outcome } from '../operations/operation.ts'
 import type { RelayStatus } from '../operations/status.ts'
 import { addViewerRoutes, openRecording } from '../viewer/routes.ts'
 import { createConversationRoutes } from './conversation-routes.ts'
-import { CORS_HEADERS, readRequest, serveSync, storePosted } from './evidence-routes.ts'
+import { CORS_HEADERS, createLogStore, readRequest, serveSync } from './evidence-routes.ts'
 import { createFeed, watchedSource } from './feed.ts'
 import { createGuardedServer, REPLY_HEADERS } from './guarded-server.ts'
 import { createApp, listenerOf, notFound } from './http.ts'
@@ -26,6 +26,7 @@ const MAX_OPERATION_BYTES = 64 * 1024 * 1024
 export function createLocalListener(services: Services, control: Control): Server {
   const { recording, journal, secrets, limits } = services
   const startedAt = new Date()
+  const storeLog = createLogStore(services, localAttempt)
   const app = createApp()
 
   app.get('/health', (c) => {
@@ -54,6 +55,7 @@ export function createLocalListener(services: Services, control: Control): Serve
   const stop = (): Promise<Outcome> => control.perform('shutdown', { ending: 'stopped' })
   const conversations = services.config.conversations ? createConversationRoutes(services, stop) : undefined
   const stored = JSON.stringify({ ok: true, session: recording.id, logFile: recording.logFile })
+  const storedHeaders = { ...REPLY_HEADERS, 'Content-Length': Buffer.byteLength(stored) }
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { method, url = '' } = request
     if (conversations?.matches(request)) return conversations.serve(request, response)
@@ -61,8 +63,9 @@ export function createLocalListener(services: Services, control: Control): Serve
     // The busiest route is served without the router, which would cost more than the work.
     if (method === 'POST' && LOG_ROUTE.test(url)) {
       const body = await (conversations?.takePost(request) ?? readRequest(request, limits.requestBytes))
-      if (body) storePosted(services, body, localAttempt(journal.state))
-      return void response.writeHead(200, REPLY_HEADERS).end(body ? stored : '{"ok":true}')
+      if (!body) return void response.writeHead(200, REPLY_HEADERS).end('{"ok":true}')
+      await storeLog(body)
+      return void response.writeHead(200, storedHeaders).end(stored)
     }
     if (OPEN_ROUTE.test(url)) {
       if (url.includes('?')) throw notFound()

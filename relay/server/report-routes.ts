@@ -2,14 +2,15 @@ import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { builtPath } from '../assets.ts'
 import { openCheckpoint } from '../attempts/attempt.ts'
-import { CORS_HEADERS, checkRoom, readRequest, serveSync, storePosted } from './evidence-routes.ts'
+import { CORS_HEADERS, checkRoom, createLogStore, readRequest, serveSync } from './evidence-routes.ts'
 import { type App, type AppContext, createApp } from './http.ts'
 import { probeScript } from './probe-script.ts'
 import type { Services } from './services.ts'
 
 /** What the report key opens, from any origin: adding evidence, and reading and answering the card. */
 export function createReportApp(services: Services): App {
-  const { recording, journal, limits } = services
+  const { recording, limits } = services
+  const storeLog = createLogStore(services, (state) => openCheckpoint(state)?.id)
   const app = createApp()
   const routes = app.basePath('/__tapline/:key')
 
@@ -25,11 +26,7 @@ export function createReportApp(services: Services): App {
   routes.get('/look.js', scriptRoute(readFileSync(builtPath('assets/look.js'), 'utf8')))
   routes.post('/sync', (c) => serveSync(c, services))
   routes.post('/log', async (c) => {
-    storePosted(
-      services,
-      await readRequest(c.env.incoming, limits.requestBytes),
-      openCheckpoint(journal.state)?.id,
-    )
+    await storeLog(await readRequest(c.env.incoming, limits.requestBytes))
     return c.json({ ok: true, session: recording.id })
   })
   routes.post('/file', async (c) => {
