@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander'
 import { UsageError } from '../relay/errors.ts'
 import { printFailure } from './output.ts'
@@ -11,9 +10,11 @@ for (const stream of [process.stdout, process.stderr])
 const args = process.argv.slice(2)
 const ownArgs = args.includes('--') ? args.slice(0, args.indexOf('--')) : args
 
-try {
-  await createProgram().parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' })
-} catch (error) {
+createProgram()
+  .parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' })
+  .catch(fail)
+
+function fail(error: unknown): void {
   if (!(error instanceof CommanderError)) printFailure(error, ownArgs.includes('--json'))
   else if (error.exitCode !== 0) {
     const isBareGroup = error.code === 'commander.help'

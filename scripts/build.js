@@ -1,7 +1,8 @@
 // Bundles everything into dist/, so that the installed package has no dependencies.
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { build } from 'esbuild'
-import { ROOT, run, tool } from './run.js'
+import { writeDeclarations } from './declarations.js'
+import { ROOT, readJson } from './run.js'
 import { shrink, shrinkMiniProgram } from './shrink.js'
 
 /** @typedef {import('esbuild').BuildOptions} BuildOptions */
@@ -18,20 +19,18 @@ const SCRIPT = { ...DEVICE, format: 'iife', minify: true }
  * @type {Record<string, [source: string, options: BuildOptions]>}
  */
 const ENTRIES = {
-  h5: ['probes/h5/index.ts', DEVICE],
+  h5: ['probes/h5/index.ts', { ...DEVICE, minify: true }],
   miniprogram: ['probes/miniprogram/index.ts', { ...DEVICE, minify: true, dropLabels: ['BROWSER'] }],
-  node: ['probes/node/index.ts', NODE],
+  node: ['probes/node/index.ts', { ...NODE, minify: true }],
 }
 
 /** Entries that are built with the command, and share its code. */
-const SHARED_ENTRIES = Object.fromEntries(
-  Object.entries({
-    playwright: 'cli/browser/fixture.ts',
-    agent: 'relay/agent/index.ts',
-    'agent/langchain': 'relay/agent/langchain.ts',
-    'agent/openai-agents': 'relay/agent/openai-agents.ts',
-  }).filter(([, source]) => existsSync(source)),
-)
+const SHARED_ENTRIES = {
+  playwright: 'cli/browser/fixture.ts',
+  agent: 'relay/agent/index.ts',
+  'agent/langchain': 'relay/agent/langchain.ts',
+  'agent/openai-agents': 'relay/agent/openai-agents.ts',
+}
 
 /** Scripts that the relay serves to pages. */
 const ASSETS = {
@@ -68,18 +67,26 @@ await Promise.all([
       js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
     },
   }),
+  build({ ...NODE, format: 'cjs', entryPoints: ['cli/bin.ts'], outfile: 'dist/tapline.cjs' }),
+  build({
+    ...NODE,
+    format: 'cjs',
+    minify: true,
+    entryPoints: ['cli/main.ts'],
+    outfile: 'dist/quick.cjs',
+    plugins: [onlyQuickCommands()],
+  }),
   ...Object.entries(ASSETS).map(([name, source]) =>
     build({ ...SCRIPT, entryPoints: [source], outfile: `dist/assets/${name}.js` }),
   ),
-  existsSync('relay/viewer/page/main.tsx') &&
-    build({
-      ...SCRIPT,
-      target: 'es2022',
-      jsx: 'automatic',
-      jsxImportSource: 'preact',
-      entryPoints: ['relay/viewer/page/main.tsx'],
-      outfile: 'dist/assets/viewer.js',
-    }),
+  build({
+    ...SCRIPT,
+    target: 'es2022',
+    jsx: 'automatic',
+    jsxImportSource: 'preact',
+    entryPoints: ['relay/viewer/page/main.tsx'],
+    outfile: 'dist/assets/viewer.js',
+  }),
   // `inject h5` copies this into an app, and adds the call to `probe.connect`.
   build({
     ...SCRIPT,
@@ -95,7 +102,26 @@ cpSync('cli/demo/shop', 'dist/assets/shop', { recursive: true })
 cpSync('probes/miniprogram/components', 'dist/assets/inject/miniprogram', { recursive: true })
 shrinkProbe()
 finishMiniProgram()
-writeDeclarations()
+writeDeclarations([
+  ...Object.entries(ENTRIES).map(([name, [source]]) => [name, source]),
+  ...Object.entries(SHARED_ENTRIES),
+])
+
+/**
+ * Leaves out the code of the commands that cli/bin.ts never runs from this bundle.
+ * @returns {import('esbuild').Plugin}
+ */
+function onlyQuickCommands() {
+  const kept = new RegExp(`/(${readJson('cli/quick.json').QUICK_MODULES.join('|')})\\.ts$`)
+  return {
+    name: 'only-quick-commands',
+    setup: ({ onResolve }) =>
+      onResolve({ filter: /\.ts$/ }, ({ kind, importer, path }) => {
+        const isCommand = kind === 'dynamic-import' && /cli[/\\]commands/.test(importer)
+        return isCommand && !kept.test(path) ? { external: true } : undefined
+      }),
+  }
+}
 
 function shrinkProbe() {
   const [probe = '', look = ''] = ['probe', 'look'].map((name) =>
@@ -113,17 +139,4 @@ function finishMiniProgram() {
     names.replace(/([\w$]+) as (\w+),?/g, 'exports.$2=$1;'),
   )
   writeFileSync('dist/assets/inject/miniprogram/probe.cjs', commonJs)
-}
-
-function writeDeclarations() {
-  const sources = [
-    ...Object.entries(ENTRIES).map(([name, [source]]) => [name, source]),
-    ...Object.entries(SHARED_ENTRIES),
-  ]
-  const flags = '--ignoreConfig --noCheck --declaration --emitDeclarationOnly --rootDir . --outDir dist/types'
-  run([...tool('typescript', 'tsc'), ...flags.split(' '), ...sources.map(([, source = '']) => source)])
-  for (const [name = '', source = ''] of sources) {
-    const types = `${'../'.repeat(name.split('/').length)}types/${source.replace(/ts$/, 'js')}`
-    writeFileSync(`dist/entries/${name}.d.ts`, `export * from '${types}'\n`)
-  }
 }

@@ -1,7 +1,6 @@
-/** Module hooks that let `browse` import a TypeScript script on a Node that cannot. */
+/** Module hooks that let `browse` import a TypeScript script on any Node. */
 import { readFile } from 'node:fs/promises'
-import type { LoadHook, ResolveHook } from 'node:module'
-import { transform } from 'sucrase'
+import nodeModule, { createRequire, type LoadHook, type ResolveHook } from 'node:module'
 
 /** TypeScript leaves the extension out of an import, or writes `.js` for `.ts`. */
 export const resolve: ResolveHook = async (specifier, context, next) => {
@@ -15,9 +14,25 @@ export const resolve: ResolveHook = async (specifier, context, next) => {
 
 export const load: LoadHook = async (url, context, next) => {
   if (!/^file:.*\.m?ts$/.test(url)) return next(url, context)
-  const { code } = transform(await readFile(new URL(url), 'utf8'), {
-    transforms: ['typescript'],
-    disableESTransforms: true,
-  })
-  return { format: 'module', source: code, shortCircuit: true }
+  return {
+    format: 'module',
+    source: stripTypes(await readFile(new URL(url), 'utf8'), url),
+    shortCircuit: true,
+  }
+}
+
+/** Node has its own way from 22.13. Before that, many projects have esbuild. */
+function stripTypes(source: string, url: string): string {
+  const { stripTypeScriptTypes } = nodeModule as { stripTypeScriptTypes?(source: string): string }
+  if (stripTypeScriptTypes) return stripTypeScriptTypes(source)
+  for (const from of [url, import.meta.url]) {
+    try {
+      return createRequire(from)('esbuild').transformSync(source, { loader: 'ts' }).code
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'MODULE_NOT_FOUND') throw error
+    }
+  }
+  throw new Error(
+    'A TypeScript script needs Node 22.13 or later, or esbuild in the project. Or write it as .mjs.',
+  )
 }

@@ -5,7 +5,7 @@ import { shellWords } from '../../relay/attempts/triggers.ts'
 
 /** What runs this installed copy, from any folder and with any PATH. */
 export function ownCommand(): [node: string, cli: string] {
-  return [process.execPath, realpathSync(builtPath('cli.js'))]
+  return [process.execPath, realpathSync(builtPath('tapline.cjs'))]
 }
 
 export function ownCommandText(): string {

@@ -136,5 +136,9 @@ export function formatRow(line: Line, time: string, summary: string): string {
 
 export function clockTime(at: number): string {
   const time = new Date(at)
-  return `${time.toTimeString().slice(0, 8)}.${String(time.getMilliseconds()).padStart(3, '0')}`
+  // `toTimeString` would load the names of time zones, which takes longer than a whole command.
+  const parts = [time.getHours(), time.getMinutes(), time.getSeconds()].map((part) =>
+    String(part).padStart(2, '0'),
+  )
+  return `${parts.join(':')}.${String(time.getMilliseconds()).padStart(3, '0')}`
 }

@@ -114,7 +114,7 @@ export function createInstaller(base: string, isPreview: boolean) {
         const [format, text] = [formatOf(path), readConfig(path)]
         const start = text?.trim() ? text : format.empty
         const found = format.read(start)
-        if (found.server && !receipt.configs[path] && !JSON.stringify(found.server).includes('cli.js'))
+        if (found.server && !receipt.configs[path] && !JSON.stringify(found.server).includes('tapline.cjs'))
           throw new Error('it has a server named tapline already')
         const next = format.add(start, server)
         if (next !== text) write(path, next)

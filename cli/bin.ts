@@ -1,0 +1,43 @@
+#!/usr/bin/env node
+/**
+ * The `tapline` command. An agent runs a few small commands over and over, and loading code is most of their time.
+ * So they run from one small CommonJS bundle, whose compiled form is kept beside it.
+ */
+import { readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { Script } from 'node:vm'
+import { QUICK_COMMANDS } from './quick.json'
+
+const [, , command = ''] = process.argv
+
+if (QUICK_COMMANDS.includes(command)) {
+  const filename = join(__dirname, 'quick.cjs')
+  // Only code that has run is compiled, so each command has its own.
+  const cacheFile = `${filename}.${command}-${process.versions.v8}-${process.arch}.cache`
+  const cachedData = quietly(() => readFileSync(cacheFile))
+  const script = new Script(`(function(require){${readFileSync(filename, 'utf8')}\n})`, {
+    filename,
+    cachedData,
+  })
+  if (!cachedData || script.cachedDataRejected) process.once('exit', () => save(cacheFile, script))
+  script.runInThisContext()(require)
+} else {
+  const whole = './cli.js'
+  void import(whole)
+}
+
+function save(file: string, script: Script): void {
+  quietly(() => {
+    writeFileSync(`${file}.${process.pid}`, script.createCachedData())
+    renameSync(`${file}.${process.pid}`, file)
+  })
+}
+
+/** The cache may be missing or impossible to write, and nothing depends on it. */
+function quietly<T>(work: () => T): T | undefined {
+  try {
+    return work()
+  } catch {
+    return undefined
+  }
+}
