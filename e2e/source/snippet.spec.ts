@@ -28,17 +28,27 @@ const LANGUAGES = {
   java: {
     file: 'App.java',
     run: ['java'],
-    needs: 'javac',
     program: (code) =>
       `class App { public static void main(String[] args) {\nString note = ${literal};\n${code}System.out.println("done"); } }\n`,
   },
   shell,
-  curl: { ...shell, needs: 'curl' },
+  curl: shell,
 }
 
-for (const [language, { file, run, program, needs = run[0] }] of Object.entries(LANGUAGES)) {
+/** macOS and Windows have stubs for some of these, which start but fail. */
+const IS_INSTALLED = {
+  node: 'node --version',
+  python: 'python3 --version',
+  go: 'go version',
+  java: 'javac -version',
+  shell: 'sh -c true',
+  curl: 'curl --version',
+}
+
+for (const [language, { file, run, program }] of Object.entries(LANGUAGES)) {
   // A language that this computer lacks has no test.
-  if ([needs, run[0]].some((name) => spawnSync(name, ['--version']).error)) continue
+  const [tool, ...args] = IS_INSTALLED[language].split(' ')
+  if (spawnSync(tool, args).status !== 0 || (run[0] === 'sh' && process.platform === 'win32')) continue
 
   test(`the ${language} snippet reports each way, and is cleaned away`, async ({ tapline }) => {
     async function write(name, ...flags) {

@@ -49,7 +49,7 @@ export function start(url: string, platform: PlatformName, host: Host, vendor: V
   const dialogs = createDialogs(parts, () => Array.from(components.values()).indexOf(currentPage()) >= 0)
 
   model.subscribe(redraw)
-  probe.onView(() => dialogs.schedule())
+  probe.onView((_view, isNewCard) => isNewCard && dialogs.schedule())
   relay.onBlocked = guard(() => {
     // The relay never hears of this, so the phone must say it.
     if (relay.isBlocked && !model.state.open) model.toggle()
