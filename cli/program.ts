@@ -7,6 +7,7 @@ import { addDemoCommand } from './commands/demo.ts'
 import { addDeviceCommands } from './commands/devices.ts'
 import { addHostCommands } from './commands/hosts.ts'
 import { addReadingCommands } from './commands/reading.ts'
+import { addRecordingCommands } from './commands/recordings.ts'
 import { addRelayCommands } from './commands/relay.ts'
 import { addSourceCommands } from './commands/source.ts'
 
@@ -28,6 +29,7 @@ export function createProgram(): Command {
   addAttemptCommands(program.commandsGroup('Try it yourself:'))
   addCaseCommands(program.commandsGroup('The case:'))
   addSourceCommands(program.commandsGroup('Add and remove probes:'))
+  addRecordingCommands(program.commandsGroup('Recordings:'))
   addHostCommands(program.commandsGroup('Coding agents:'))
   return program.commandsGroup('Help:').helpCommand(true)
 }

@@ -1,6 +1,5 @@
 import type { Command } from 'commander'
 import { command, type Flags, runOperation } from '../command.ts'
-import { addRecordingCommands } from './recordings.ts'
 
 export function addCaseCommands(program: Command): void {
   command(
@@ -35,6 +34,4 @@ export function addCaseCommands(program: Command): void {
       async (flags: Flags) =>
         void (await runOperation((await import('../../relay/operations/casefile.ts')).casefile, flags)),
     )
-
-  addRecordingCommands(program.commandsGroup('Recordings:'))
 }

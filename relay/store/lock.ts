@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto'
 import { readFileSync, readlinkSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { hostname } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -74,7 +73,7 @@ function createExclusively(file: string, contents: string): boolean {
 
 /** Returns nothing if the lock is taken, even by a holder that has died. */
 export function tryLock(file: string, { role, onLost }: Omit<LockOptions, 'waitMs'>): Lock | undefined {
-  const own: Holder = { token: randomUUID(), role, pid: process.pid, space: pidSpace() }
+  const own: Holder = { token: crypto.randomUUID(), role, pid: process.pid, space: pidSpace() }
   if (!createExclusively(file, JSON.stringify(own))) return undefined
   const timer = setInterval(() => {
     try {

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto'
 import { existsSync, realpathSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import { shortHash } from '../../probes/core/text.ts'
 import { TaplineError } from '../errors.ts'
 import { makePrivateFolder, readJson, writeAtomically } from './files.ts'
 import { homes, writableHome } from './home.ts'
@@ -21,6 +21,7 @@ export interface Place {
 }
 
 interface Pointer {
+  root: string
   session: string
   savedAt: number
   /** `stop` was run, so the next `start` makes a new session. */
@@ -38,14 +39,15 @@ export function projectRoot(cwd: string): string {
   }
 }
 
+/** Every command comes through here, and loading `node:crypto` would take a tenth of its time. */
 function projectFile(home: string, root: string, extension: string): string {
-  return join(home, 'projects', createHash('sha256').update(root).digest('hex').slice(0, 24) + extension)
+  return join(home, 'projects', shortHash(root) + shortHash([...root].reverse().join('')) + extension)
 }
 
 export function readPointer(root: string): Pointer | undefined {
   return homes()
     .flatMap((home) => readJson<Pointer>(projectFile(home, root, '.json')) ?? [])
-    .filter((pointer) => isRecordingId(pointer.session ?? ''))
+    .filter((pointer) => pointer.root === root && isRecordingId(pointer.session ?? ''))
     .sort((a, b) => b.savedAt - a.savedAt)[0]
 }
 

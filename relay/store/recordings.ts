@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto'
 import { cpSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { TaplineError, UsageError } from '../errors.ts'
@@ -50,7 +49,7 @@ export function newRecordingId(name: string): string {
     .replace(/[^a-z\d]+/g, '-')
     .slice(0, 24)
     .replace(/^-|-$/g, '')
-  return `${slug || 'session'}-${randomBytes(4).toString('hex')}`
+  return `${slug || 'session'}-${crypto.randomUUID().slice(0, 8)}`
 }
 
 export function checkFormat(format: unknown, what: string): void {

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto'
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { RelayConfig } from '../config.ts'
@@ -24,7 +23,7 @@ export interface Run {
 type Located = Pick<Recording, 'home' | 'id'>
 
 export function newSecrets(): Secrets {
-  const secret = (): string => randomBytes(16).toString('base64url')
+  const secret = (): string => Buffer.from(crypto.getRandomValues(new Uint8Array(16))).toString('base64url')
   return { control: secret(), pairing: secret(), report: secret() }
 }
 

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { shortHash } from '../../probes/core/text.ts'
 import { emptyState, foldLine, STATE_VERSION, type State } from '../attempts/state.ts'
 import { writeAtomically } from './files.ts'
 import { parseLine } from './line.ts'
@@ -19,8 +19,7 @@ export const INDEX_EVERY_LINES = 1000
 /** Ties an index to its own text and to the last line that it covers, so damage to either is noticed. */
 function seal(recording: Recording, offset: number, json: string): string {
   const [tail] = readChunksBackwards(recording.logFile, offset)
-  const hash = createHash('sha1').update(`${STATE_VERSION} ${offset} ${json}`)
-  return hash.update(tail?.subarray(-1024) ?? '').digest('hex')
+  return shortHash(`${STATE_VERSION} ${offset} ${json} ${tail?.subarray(-1024).toString('latin1')}`)
 }
 
 function readIndex(recording: Recording): Snapshot | undefined {
