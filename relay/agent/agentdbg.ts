@@ -3,11 +3,11 @@ import { createMasker } from '../../probes/core/mask.ts'
 import { DEFAULT_SETTINGS, type Json } from '../../probes/core/wire.ts'
 import { type JsonObject, maskJson } from '../ingest/json.ts'
 import { type Draft, fieldsOf } from '../store/line.ts'
-import { tokensOf } from './fields.ts'
+import { textOf, tokensOf } from './fields.ts'
 
 export function isAgentDbgEvent(value: unknown): value is JsonObject {
   const { event_type, ts } = fieldsOf(value)
-  return typeof event_type === 'string' && !Number.isNaN(Date.parse(String(ts)))
+  return typeof event_type === 'string' && !Number.isNaN(Date.parse(textOf(ts)))
 }
 
 function errorOf(error: Json | undefined): Json | undefined {
@@ -19,7 +19,7 @@ function translate(
   { event_type: type, name: given, payload }: JsonObject,
   seqs: Map<unknown, number>,
 ): Draft {
-  const name = String(given ?? type)
+  const name = textOf(given ?? type)
   const { status, error, ...fields } = fieldsOf(payload)
   const failure = errorOf(error) ?? (status === 'error' ? 'failed' : undefined)
   switch (type) {
@@ -63,14 +63,15 @@ export function agentDbgDrafts(events: JsonObject[]): Draft[] {
   const masker = { ...own, hide: (secret: string) => (secret === '__REDACTED__' ? secret : own.hide(secret)) }
   const seqs = new Map<unknown, number>(events.map((event, index) => [event.event_id, index + 1]))
   return events.map((event) => {
-    const { ts, duration_ms: ms, meta, parent_id: parent } = maskJson(event, masker) as JsonObject
+    const at = Date.parse(textOf(event.ts))
+    const { duration_ms: ms, meta, parent_id: parent } = maskJson(event, masker) as JsonObject
     const draft = translate(event, seqs)
     const more = {
       meta: Object.keys(fieldsOf(meta)).length > 0 ? meta : undefined,
       parent: seqs.get(parent ?? ''),
     }
     return {
-      at: Date.parse(String(ts)),
+      at,
       ...draft,
       ms: typeof ms === 'number' ? ms : undefined,
       data: { ...fieldsOf(draft.data), ...more },

@@ -33,6 +33,11 @@ export function agentFields({ data }: Pick<Line, 'data'>): Fields {
   }
 }
 
+/** `String` would throw on an object that has a field named `toString`. */
+export function textOf(value: Json | undefined): string {
+  return typeof value === 'object' ? JSON.stringify(value) : String(value)
+}
+
 export function isFailedCall(line: Line): boolean {
   return (line.kind === 'llm' || line.kind === 'tool') && !!agentFields(line).error
 }

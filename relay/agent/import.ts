@@ -1,4 +1,4 @@
-import { appendFileSync } from 'node:fs'
+import { appendFileSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { parseJson } from '../../probes/core/text.ts'
 import { TaplineError } from '../errors.ts'
@@ -10,6 +10,7 @@ import { type Draft, fieldsOf } from '../store/line.ts'
 import { type Meta, newRecordingId, type Recording } from '../store/recordings.ts'
 import { agentDbgDrafts, isAgentDbgEvent } from './agentdbg.ts'
 import { createConversationReader, isConversationEvent, openingWords } from './conversation-lines.ts'
+import { textOf } from './fields.ts'
 
 export interface Imported {
   recordings: Recording[]
@@ -21,6 +22,9 @@ interface Entry {
   value: unknown
   text: string
 }
+
+/** Deeper than this, turning a value back into text could overflow the stack. */
+const MAX_DOCUMENT_NESTING = 1000
 
 function save(name: string, type: Meta['type'], drafts: Draft[]): Promise<Recording> {
   let time = drafts.find((draft) => draft.at)?.at ?? Date.now()
@@ -52,18 +56,20 @@ function saveConversation(id: string, entries: Entry[]): Promise<Recording> {
 /** One event on each line, or one JSON document with a list of `events`. */
 function entriesOf(texts: string[]): { entries: Entry[]; run: unknown } {
   const { nesting } = readLimits()
-  const entryOf = (text: string): Entry => {
+  const entryOf = (text: string, depth = nesting): Entry => {
     try {
-      checkNesting(text, nesting)
+      checkNesting(text, depth)
       return { value: JSON.parse(text), text }
     } catch {
       return { value: undefined, text }
     }
   }
   const mayBeDocument = texts.length === 1 || parseJson(texts[0]) === undefined
-  const { events, run } = fieldsOf(mayBeDocument && parseJson(texts.join('\n')))
+  const { events, run } = fieldsOf(mayBeDocument && entryOf(texts.join('\n'), MAX_DOCUMENT_NESTING).value)
   return {
-    entries: (Array.isArray(events) ? events.map((event) => JSON.stringify(event)) : texts).map(entryOf),
+    entries: (Array.isArray(events) ? events.map((event) => JSON.stringify(event)) : texts).map((text) =>
+      entryOf(text),
+    ),
     run,
   }
 }
@@ -75,7 +81,7 @@ export async function importForeign(texts: string[], path: string): Promise<Impo
   if (events.length > 0) {
     const about = run ?? readJson(join(dirname(path), 'run.json'))
     const isSameRun = fieldsOf(about).run_id === events[0]?.run_id
-    const name = String(
+    const name = textOf(
       (isSameRun && fieldsOf(about).run_name) || fieldsOf(events[0]?.payload).run_name || 'agent run',
     )
     return {
@@ -92,14 +98,18 @@ export async function importForeign(texts: string[], path: string): Promise<Impo
       'Give a whole Tapline export, an AgentDbg run folder or export, or an NC-Pilot conversation file.',
     )
   }
-  const idOf = ({ value }: Entry): string => String(fieldsOf(value).conversationId)
+  const conversations = new Map<string, Entry[]>()
+  for (const entry of said) {
+    const id = textOf(fieldsOf(entry.value).conversationId)
+    if (!conversations.get(id)?.push(entry)) conversations.set(id, [entry])
+  }
   const recordings: Recording[] = []
-  for (const id of new Set(said.map(idOf)))
-    recordings.push(
-      await saveConversation(
-        id,
-        said.filter((entry) => idOf(entry) === id),
-      ),
-    )
+  try {
+    for (const [id, own] of conversations) recordings.push(await saveConversation(id, own))
+  } catch (error) {
+    // All or nothing, so that trying again makes no second copies.
+    for (const { folder } of recordings) rmSync(folder, { recursive: true, force: true, maxRetries: 5 })
+    throw error
+  }
   return { recordings, skipped: entries.length - said.length }
 }
