@@ -5,10 +5,14 @@ import { findSystemChromium, hasWebKitDriver } from './scripts/browsers.js'
 // The sandbox tests make Linux namespaces.
 const canUnshare = spawnSync('unshare', ['-rnmpf', 'true']).status === 0
 
+// The stand-in for cloudflared is a script, which Windows cannot start as a program. Nor has it SIGSTOP or ulimit.
+const NEEDS_POSIX = [/@posix/, /\btunnel[/\\]\w+\.spec/, /dev-servers\.spec/]
+
 export default defineConfig({
   testDir: 'e2e',
   testMatch: '*.spec.ts',
   testIgnore: [...(hasWebKitDriver() ? [] : ['webkit.spec.ts']), ...(canUnshare ? [] : ['sandbox.spec.ts'])],
+  grepInvert: process.platform === 'win32' ? NEEDS_POSIX : [],
   fullyParallel: true,
   workers: 2,
   retries: 0,

@@ -26,7 +26,7 @@ export interface Shop {
 
 /** Serves a copy of the shop from a folder of its own, so that the demo can edit it and touches no project. */
 export async function openShop(): Promise<Shop> {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'tapline-demo-')))
+  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'tapline-demo-')))
   const root = join(folder, 'demo')
   cpSync(builtPath('assets/shop'), root, { recursive: true })
   // It marks the project's root, in case the temporary folder lies within a repository.
@@ -58,7 +58,7 @@ export async function openShop(): Promise<Shop> {
     },
     close() {
       server.close().closeAllConnections()
-      rmSync(folder, { recursive: true, force: true })
+      rmSync(folder, { recursive: true, force: true, maxRetries: 5 })
     },
   }
 }

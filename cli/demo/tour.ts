@@ -22,7 +22,7 @@ type Say = (text: string) => void
 export async function runDemo(flags: Flags): Promise<void> {
   const say: Say = flags.json ? printProgress : (text) => void process.stdout.write(`${text}\n`)
   const interrupted = new AbortController()
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interrupted.abort())
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => interrupted.abort())
   const shop = await openShop()
   const caller: Caller = {
     cwd: shop.root,

@@ -13,7 +13,7 @@ const post = ({ localUrl }, event) => send(`${localUrl}/log`, { method: 'POST', 
 const runFileOf = ({ qrFile }) => join(dirname(qrFile), 'run.json')
 const probeNames = (tapline) => tapline.events((line) => line.kind === 'probe').map((line) => line.name)
 
-test('on a full disk nothing is acknowledged, and the phone keeps its events until there is room', async ({
+test('on a full disk nothing is acknowledged, and the phone keeps its events until there is room @posix', async ({
   tapline,
   site,
   phone,
@@ -116,7 +116,7 @@ test('five starts at once make one session and one relay', async ({ tapline }) =
   expect(readdirSync(join(tapline.home, 'recordings'))).toEqual([started[0].session])
 })
 
-test('a laptop that wakes after an hour, and a clock that steps back, cost no evidence', async ({
+test('a laptop that wakes after an hour, and a clock that steps back, cost no evidence @posix', async ({
   tapline,
   paired,
 }) => {

@@ -28,7 +28,7 @@ function drawTerminal(text, theme) {
   return PNG.sync.write(image)
 }
 
-test('scan, reproduce, and await returns the evidence; then the fix shows in the diff', async ({
+test('scan, reproduce, and await returns the evidence; then the fix shows in the diff @posix', async ({
   tapline,
   cloudflare,
   shop,

@@ -21,7 +21,7 @@ export type Project = ReturnType<typeof createProject>
 
 /** A temporary project folder in which the built CLI runs. `sharedEnv` is read anew for each command. */
 export function createProject(sharedEnv: () => object, sharedHome?: string) {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'tapline-e2e-')))
+  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'tapline-e2e-')))
   const root = join(folder, 'project')
   const home = sharedHome ?? join(folder, 'home')
   // It marks the project's root, wherever the temporary folder lies.

@@ -103,7 +103,7 @@ test('the viewer pairs a phone, shows the bug live, takes an answer and compares
   expect(readFileSync(images[0].image)).toEqual(readFileSync(images[1].image))
 })
 
-test('it follows the tail, keeps text as text, and after a crash has each event once and the new address', async ({
+test('it follows the tail, keeps text as text, and after a crash has each event once and the new address @posix', async ({
   tapline,
   cloudflare,
   page,

@@ -12,7 +12,6 @@ import { readLines, readLinesBackwards } from '../store/reader.ts'
 import {
   createRecording,
   findRecording,
-  isRecordingId,
   listRecordings,
   logSize,
   type Recording,
@@ -42,7 +41,7 @@ export interface Conversations {
 const LOCK_WAIT_MS = 5000
 
 function checkId(id: unknown): string {
-  if (typeof id === 'string' && isRecordingId(id)) return id
+  if (typeof id === 'string' && /^(?!\.+$)[\w.-]{1,128}$/.test(id)) return id
   const hint = 'Use a UUID, or up to 128 letters, digits, dots, dashes and underscores.'
   throw new Refusal(400, { code: 'bad_conversation', message: 'That is not a conversation id.', hint })
 }

@@ -5,15 +5,23 @@ import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { readCodeState } from './code.ts'
 
-test('the code’s hash follows its contents alone, and no command of the repository’s is run', async () => {
+function createFolder() {
   const root = mkdtempSync(join(tmpdir(), 'tapline-code-'))
   onTestFinished(() => rmSync(root, { recursive: true }))
   const git = (...args) =>
-    execFileSync('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args], { cwd: root })
+    execFileSync('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args], {
+      cwd: root,
+      stdio: 'pipe',
+    })
   const hashWith = async (text) => {
     writeFileSync(join(root, 'app.js'), text)
     return (await readCodeState(root)).hash
   }
+  return { root, git, hashWith }
+}
+
+test('the code’s hash follows its contents alone, and no command of the repository’s is run', async () => {
+  const { root, git, hashWith } = createFolder()
   writeFileSync(join(root, '.gitattributes'), '*.js filter=own\n')
   const outsideGit = await hashWith('one\n')
   git('init', '-q')
@@ -23,4 +31,19 @@ test('the code’s hash follows its contents alone, and no command of the reposi
   expect(await hashWith('two\n')).not.toBe(outsideGit)
   expect(await hashWith('one\n')).toBe(outsideGit)
   expect(existsSync(join(root, 'ran.log'))).toBe(false)
+})
+
+test('in a CRLF checkout, neither a probe nor a commit changes the hash', async () => {
+  const { root, git, hashWith } = createFolder()
+  git('init', '-q')
+  git('config', 'core.autocrlf', 'true')
+  const commit = async () => {
+    git('add', '-A')
+    git('commit', '-qm', 'Save', '--no-gpg-sign')
+    return (await readCodeState(root)).hash
+  }
+  const uncommitted = await hashWith('pay()\r\n')
+  expect(await commit()).toBe(uncommitted)
+  expect(await hashWith("console.log('[tapline] pay')\r\npay()\r\n")).toBe(uncommitted)
+  expect(await hashWith('payOnce()\r\n')).not.toBe(uncommitted)
 })

@@ -30,16 +30,27 @@ export function withoutProbes(text: string): string {
     .join('')
 }
 
+function blobId(text: string): string {
+  return createHash('sha1').update(`blob ${text.length}\0`).update(text, 'latin1').digest('hex')
+}
+
 /** Git's own id for the contents, so that committing a file does not change its hash. */
-async function hashFile(file: string): Promise<string | undefined> {
+async function hashFile(
+  file: string,
+  committed: string | undefined,
+  storesLf: boolean,
+): Promise<string | undefined> {
   const stats = await lstat(file).catch(() => undefined)
   if (!stats?.isFile()) return undefined
   if (stats.size > MAX_FILE_BYTES) return `${stats.size}`
   const raw = await readFile(file, 'latin1').catch(() => '')
-  const bytes = Buffer.from(withoutProbes(raw), 'latin1')
+  const code = withoutProbes(raw)
   // A file that holds nothing but probes is no code.
-  if (bytes.length === 0 && raw.length > 0) return undefined
-  return createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex')
+  if (code.length === 0 && raw.length > 0) return undefined
+  // Git may check out with CRLF what it stores with LF.
+  const [asSaved, withLf] = [blobId(code), blobId(code.replaceAll('\r\n', '\n'))]
+  const isConverted = storesLf && asSaved !== committed && !code.includes('\0')
+  return isConverted || withLf === committed ? withLf : asSaved
 }
 
 async function walk(root: string): Promise<string[]> {
@@ -58,11 +69,13 @@ async function walk(root: string): Promise<string[]> {
 
 export async function readCodeState(root: string): Promise<CodeState> {
   const entries = (out: Buffer | undefined): string[] => out?.toString().split('\0').filter(Boolean) ?? []
-  const [head, tree, status] = await Promise.all([
+  const [head, tree, status, autoCrlf] = await Promise.all([
     git(root, 'rev-parse', '--verify', '-q', 'HEAD'),
     git(root, 'ls-tree', '-r', '-z', 'HEAD'),
     git(root, 'status', '--porcelain', '-z', '--untracked-files=all', '--no-renames'),
+    git(root, 'config', 'core.autocrlf'),
   ])
+  const storesLf = /^(true|input)/i.test(autoCrlf?.toString() ?? '')
   const hashes = new Map(
     entries(tree).map((entry) => [entry.slice(entry.indexOf('\t') + 1), entry.split(/\s/, 3)[2]] as const),
   )
@@ -70,7 +83,7 @@ export async function readCodeState(root: string): Promise<CodeState> {
   let listed = 0
   const touched = status ? entries(status).map((entry) => entry.slice(3)) : await walk(root)
   for (const path of touched.filter(isCode)) {
-    const hash = await hashFile(join(root, path))
+    const hash = await hashFile(join(root, path), hashes.get(path), storesLf)
     if (hash !== hashes.get(path) && listed++ < MAX_LISTED_FILES)
       files[path] = hash?.slice(0, 12) ?? 'deleted'
     hashes.set(path, hash)

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { dirname } from 'node:path'
 import { buffer } from 'node:stream/consumers'
 
 async function run(
@@ -18,8 +19,9 @@ async function run(
       void Object.assign(env, { [`GIT_CONFIG_KEY_${i}`]: key, [`GIT_CONFIG_VALUE_${i}`]: value }),
   )
   try {
-    const child = spawn('git', args, {
-      cwd: root,
+    const child = spawn('git', ['-C', root, ...args], {
+      // Windows looks for a program in the working folder first, where a project could keep a git.exe.
+      cwd: dirname(process.execPath),
       env,
       stdio: ['ignore', 'pipe', 'ignore'],
       windowsHide: true,

@@ -5,7 +5,7 @@ import { builtPath } from '../assets.ts'
 import { TaplineError } from '../errors.ts'
 import { PRIVATE_FILE } from '../store/files.ts'
 import type { Recording } from '../store/recordings.ts'
-import { runFolder } from '../store/run-file.ts'
+import { RELAY_LOG, runFolder } from '../store/run-file.ts'
 import { type Outcome, unwrap } from './operation.ts'
 
 /** The relay's one message to its launcher: empty once it listens, or why it cannot. */
@@ -13,7 +13,7 @@ export type LaunchReport = Omit<Outcome, 'output'>
 
 /** Starts the relay that the run file describes. An attached one ends when this process does, however that happens. */
 export async function launchRelay(recording: Recording, isAttached: boolean): Promise<void> {
-  const logFile = join(runFolder(recording), 'relay.log')
+  const logFile = join(runFolder(recording), RELAY_LOG)
   const log = openSync(logFile, 'w', PRIVATE_FILE)
   const child = spawn(
     process.execPath,

@@ -1,11 +1,11 @@
-import { createWriteStream, mkdirSync, renameSync, rmSync, statSync } from 'node:fs'
+import { createWriteStream, mkdirSync, rmSync, statSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import * as z from 'zod'
 import { type Imported, importForeign } from '../agent/import.ts'
 import { errorCode, TaplineError } from '../errors.ts'
 import { EXPORT_EXTENSION, exportText } from '../store/export.ts'
-import { PRIVATE_FILE } from '../store/files.ts'
+import { moveInPlace, PRIVATE_FILE } from '../store/files.ts'
 import { importExport } from '../store/import.ts'
 import { requireSession } from '../store/project.ts'
 import type { Recording } from '../store/recordings.ts'
@@ -31,7 +31,7 @@ export const exportSession = callerOperation({
       mkdirSync(dirname(file), { recursive: true })
       temporary = `${file}.${process.pid}.tmp`
       await pipeline(exportText(recording), createWriteStream(temporary, { mode: PRIVATE_FILE }))
-      renameSync(temporary, file)
+      moveInPlace(temporary, file)
     } catch (error) {
       if (temporary) rmSync(temporary, { force: true })
       if (!errorCode(error)) throw error

@@ -10,7 +10,7 @@ import { FORMAT, filesFolder, type Recording } from './recordings.ts'
 import { loadState } from './snapshot.ts'
 
 export const EXPORT_EXTENSION = '.tapline.ndjson'
-export const FILE_NAME = /^[\w-]+\.(?:png|jpg)$/
+export const FILE_NAME = /^[\w-]{1,128}\.(?:png|jpg)$/
 
 const BATCH_CHARACTERS = 256 * 1024
 
@@ -29,7 +29,9 @@ function createPathHider({ meta, folder }: Recording): (json: string) => string 
     const any = spellings.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|')
     // A folder of one part, such as /app, may also be the end of a route. There it must start the path.
     const start = slashed.lastIndexOf('/') === 0 ? String.raw`(?<=\W|@fs|\\[nrt])` : ''
-    return { pattern: new RegExp(String.raw`${start}(?:${any})(?![\w-])`, 'g'), label }
+    // Windows ignores letter case, and tools disagree on a drive's.
+    const flags = /^[a-z]:/i.test(path) ? 'gi' : 'g'
+    return { pattern: new RegExp(String.raw`${start}(?:${any})(?![\w-])`, flags), label }
   })
   return (json) => rules.reduce((text, { pattern, label }) => text.replace(pattern, label), json)
 }

@@ -3,6 +3,31 @@ import { errorCode, errorMessage, TaplineError } from '../errors.ts'
 
 export const PRIVATE_FILE = 0o600
 
+const BUSY_CODES = ['EPERM', 'EACCES', 'EBUSY']
+const BUSY_PAUSES_MS = [2, 5, 10, 20, 50, 100, 200, 400]
+
+/** Windows refuses to replace or make anew a file that a reader or a virus scanner has open, if only for a moment. */
+export function retryIfBusy<T>(work: () => T): T {
+  for (const pauseMs of process.platform === 'win32' ? BUSY_PAUSES_MS : []) {
+    try {
+      return work()
+    } catch (error) {
+      if (!BUSY_CODES.includes(errorCode(error) ?? '')) throw error
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pauseMs)
+    }
+  }
+  return work()
+}
+
+export function moveInPlace(from: string, to: string): void {
+  retryIfBusy(() => renameSync(from, to))
+}
+
+/** Windows takes these names for devices, with any extension, and drops a last dot. */
+export function isReservedName(name: string): boolean {
+  return /^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)|\.$/i.test(name)
+}
+
 export function makePrivateFolder(folder: string): string {
   mkdirSync(folder, { recursive: true, mode: 0o700 })
   return folder
@@ -13,7 +38,7 @@ export function writeAtomically(file: string, contents: string | Uint8Array, mod
   const temporary = `${file}.${process.pid}.${Math.random().toString(36).slice(2, 8)}.tmp`
   try {
     writeFileSync(temporary, contents, { mode })
-    renameSync(temporary, file)
+    moveInPlace(temporary, file)
   } catch (error) {
     rmSync(temporary, { force: true })
     throw error

@@ -1,4 +1,4 @@
-import { existsSync, type FSWatcher, watch } from 'node:fs'
+import { existsSync, type FSWatcher, realpathSync, watch } from 'node:fs'
 import { type Line, parseLine } from './line.ts'
 import { offsetAfter, readChunks, textLines } from './reader.ts'
 
@@ -54,7 +54,8 @@ export function watchFile(file: string, onChange: () => void): () => void {
 
 export function tryWatch(path: string, onChange: () => void): FSWatcher | undefined {
   try {
-    return watch(path, onChange).on('error', () => {})
+    // On Windows, watching a folder by a short name such as RUNNER~1 can abort the process.
+    return watch(realpathSync.native(path), onChange).on('error', () => {})
   } catch {
     return undefined
   }

@@ -1,11 +1,11 @@
 import { createHash, randomUUID } from 'node:crypto'
-import { appendFileSync, existsSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import * as z from 'zod'
 import { parseJson } from '../../probes/core/text.ts'
 import { errorCode, TaplineError } from '../errors.ts'
 import { FILE_NAME } from './export.ts'
-import { makePrivateFolder, PRIVATE_FILE, writeFailure } from './files.ts'
+import { isReservedName, makePrivateFolder, moveInPlace, PRIVATE_FILE, writeFailure } from './files.ts'
 import { homes, writableHome } from './home.ts'
 import { fieldsOf } from './line.ts'
 import {
@@ -46,7 +46,7 @@ export async function stageRecording(
     await fill(staged)
     const recording = recordingAt(home, staged.meta)
     makePrivateFolder(dirname(recording.folder))
-    renameSync(staged.folder, recording.folder)
+    moveInPlace(staged.folder, recording.folder)
     return recording
   } catch (error) {
     throw error instanceof TaplineError || !errorCode(error) ? error : writeFailure(error)
@@ -75,10 +75,17 @@ export function importExport(first: string, texts: AsyncIterable<string>, path: 
     for await (const text of texts) {
       if (isEnded) throw damaged('something follows its last line')
       const { tapline, sha256, seq, kind, at, file, base64 } = fieldsOf(parseJson(text))
-      if (typeof seq === 'number' && seq > lastSeq && typeof kind === 'string' && typeof at === 'number') {
+      if (
+        typeof seq === 'number' &&
+        Number.isSafeInteger(seq) &&
+        seq > lastSeq &&
+        typeof kind === 'string' &&
+        typeof at === 'number'
+      ) {
         lastSeq = seq
         batch += `${text}\n`
       } else if (typeof file === 'string' && FILE_NAME.test(file) && typeof base64 === 'string') {
+        if (isReservedName(file)) throw damaged(`${file} cannot be an image’s name`)
         const bytes = Buffer.from(base64, 'base64')
         writeFileSync(join(makePrivateFolder(filesFolder(staged)), file), bytes, { mode: PRIVATE_FILE })
       } else if (tapline === 'end') {

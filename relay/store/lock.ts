@@ -2,7 +2,7 @@ import { readFileSync, readlinkSync, rmSync, statSync, utimesSync, writeFileSync
 import { hostname } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { errorCode, TaplineError } from '../errors.ts'
-import { PRIVATE_FILE, readJson } from './files.ts'
+import { PRIVATE_FILE, readJson, retryIfBusy } from './files.ts'
 
 /** A lock is alive while its file's time keeps changing. A pid only ever proves death: pids lie in sandboxes. */
 export interface Lock {
@@ -50,7 +50,7 @@ function isProvablyDead(holder: Holder | undefined): boolean {
 }
 
 function beatOf(file: string): number | undefined {
-  return statSync(file, { throwIfNoEntry: false })?.mtimeMs
+  return retryIfBusy(() => statSync(file, { throwIfNoEntry: false }))?.mtimeMs
 }
 
 /** Who holds the lock, judged at a glance. Only `acquireLock` watches for long enough to be sure. */
@@ -62,11 +62,10 @@ export function lockHolder(file: string): Role | undefined {
 
 function createExclusively(file: string, contents: string): boolean {
   try {
-    writeFileSync(file, contents, { flag: 'wx', mode: PRIVATE_FILE })
+    retryIfBusy(() => writeFileSync(file, contents, { flag: 'wx', mode: PRIVATE_FILE }))
     return true
   } catch (error) {
-    // Windows says EPERM while a deleted file is still open somewhere.
-    if (errorCode(error) === 'EEXIST' || (errorCode(error) === 'EPERM' && beatOf(file))) return false
+    if (errorCode(error) === 'EEXIST') return false
     throw error
   }
 }

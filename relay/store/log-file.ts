@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, ftruncateSync, openSync, readSync, writeSync } from 'node:fs'
+import { closeSync, fstatSync, openSync, readSync, statSync, truncateSync, writeSync } from 'node:fs'
 import { join } from 'node:path'
 import type { State } from '../attempts/state.ts'
 import { PRIVATE_FILE, writeFailure } from './files.ts'
@@ -36,7 +36,7 @@ export function openLogFile(recording: Recording): LogFile {
   function restore(): void {
     saveMeta(recording)
     const restored = open()
-    ftruncateSync(restored)
+    truncateSync(recording.logFile)
     const buffer = Buffer.allocUnsafe(COPY_BYTES)
     for (let at = 0, read = 1; read > 0; at += read) {
       read = readSync(fd, buffer, 0, COPY_BYTES, at)
@@ -78,7 +78,7 @@ export function openLogFile(recording: Recording): LogFile {
       try {
         writeAll(fd, bytes)
       } catch (error) {
-        takeBack(fd, snapshot.offset)
+        takeBack(recording.logFile, snapshot.offset)
         throw writeFailure(error)
       }
       snapshot.offset += bytes.length
@@ -102,9 +102,10 @@ function writeAll(fd: number, bytes: Buffer): void {
   for (let written = 0; written < bytes.length; ) written += writeSync(fd, bytes, written)
 }
 
-function takeBack(fd: number, size: number): void {
+/** By its name, since Windows cannot shorten a file through a handle that appends. */
+function takeBack(file: string, size: number): void {
   try {
-    ftruncateSync(fd, size)
+    if (statSync(file).size > size) truncateSync(file, size)
   } catch {
     // The next refresh finds what is left, and treats it as a crash would have.
   }

@@ -1,7 +1,7 @@
-import { cpSync, existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { cpSync, existsSync, readdirSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { TaplineError, UsageError } from '../errors.ts'
-import { makePrivateFolder, PRIVATE_FILE, readJson, writeAtomically } from './files.ts'
+import { isReservedName, makePrivateFolder, PRIVATE_FILE, readJson, writeAtomically } from './files.ts'
 import { homes, writableHome, writeRefusal } from './home.ts'
 import { lockHolder } from './lock.ts'
 
@@ -30,7 +30,7 @@ export interface Recording {
 }
 
 export function isRecordingId(id: string): boolean {
-  return /^[\w.-]{1,128}$/.test(id) && !/^\.+$/.test(id)
+  return /^[\w.-]{1,128}$/.test(id) && !isReservedName(id)
 }
 
 export function checkRecordingId(id: string): string {
@@ -38,7 +38,7 @@ export function checkRecordingId(id: string): string {
   throw new UsageError(
     'bad_session',
     `${JSON.stringify(id.slice(0, 140))} is not a session name.`,
-    'Use up to 128 letters, digits, dots, dashes and underscores, such as checkout-bug.',
+    'Use up to 128 letters, digits, dots, dashes and underscores, such as checkout-bug, and no name that Windows reserves.',
   )
 }
 
@@ -72,7 +72,14 @@ export function recordingIn(home: string, id: string): Recording | undefined {
   const log = statSync(join(folder, 'events.ndjson'), { throwIfNoEntry: false })
   if (!log) return undefined
   const fallback: Meta = { format: FORMAT, id, name: id, type: 'debug', createdAt: log.mtime.toISOString() }
-  return recordingAt(home, { ...fallback, ...readJson<Meta>(join(folder, 'meta.json')), id })
+  const meta = { ...fallback, ...readJson<Meta>(join(folder, 'meta.json')) }
+  return recordingAt(home, { ...meta, id: meta.id === id ? id : spelledOnDisk(folder, id) })
+}
+
+/** macOS and Windows find a folder in any letter case, but a session has one name, which marks its probes. */
+function spelledOnDisk(folder: string, id: string): string {
+  const name = basename(realpathSync.native(folder))
+  return name.toLowerCase() === id.toLowerCase() ? name : id
 }
 
 export function logSize(recording: Recording): number {

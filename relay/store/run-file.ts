@@ -1,7 +1,7 @@
-import { rmSync } from 'node:fs'
+import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { RelayConfig } from '../config.ts'
-import { makePrivateFolder, readJson, writeAtomically } from './files.ts'
+import { makePrivateFolder, readJson, retryIfBusy, writeAtomically } from './files.ts'
 import type { Recording } from './recordings.ts'
 
 export interface Secrets {
@@ -19,6 +19,9 @@ export interface Run {
   /** Set by the relay once it listens. A new relay tries the same ports first. */
   listening?: { pid: number; instance: string; port: number; devicePort: number; inbox?: string }
 }
+
+/** What the relay's process prints. */
+export const RELAY_LOG = 'relay.log'
 
 type Located = Pick<Recording, 'home' | 'id'>
 
@@ -45,5 +48,12 @@ export function saveRun(recording: Located, run: Run): void {
 
 /** Destroys the secrets, and the QR image that holds one. */
 export function deleteRun(recording: Located): void {
-  rmSync(runFolder(recording), { recursive: true, force: true, maxRetries: 5 })
+  const folder = runFolder(recording)
+  for (const name of existsSync(folder) ? readdirSync(folder) : [])
+    if (name !== RELAY_LOG) retryIfBusy(() => rmSync(join(folder, name), { recursive: true, force: true }))
+  try {
+    rmSync(folder, { recursive: true, force: true })
+  } catch {
+    // Windows may keep the log, and so its folder, until the relay that writes it has ended.
+  }
 }

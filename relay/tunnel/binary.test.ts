@@ -24,7 +24,7 @@ foreign.write('\x7fELF\x02\x01\x01', 'latin1')
 foreign.writeUInt16LE(2, 16)
 foreign.writeUInt16LE(4, 18)
 
-test('prefers --cloudflared, then the first on PATH that can run', async () => {
+test('prefers --cloudflared, then the first on PATH that can run @posix', async () => {
   const inProject = relative('.', program('project', release('1')))
   const paths = [
     program('locked', release('2'), 0o644),
@@ -60,7 +60,7 @@ test.for([
     'cloudflared_unusable',
     /in time/,
   ],
-])('names the cause and a remedy for %s', async ([, search, code, message]) => {
+])('names the cause and a remedy for %s @posix', async ([, search, code, message]) => {
   const error = await find(search()).catch((thrown) => thrown)
   expect(error.toJSON()).toEqual({
     code,

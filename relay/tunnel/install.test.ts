@@ -26,7 +26,7 @@ async function setUp(release, options = {}) {
   return { env, progress, install, github }
 }
 
-test('installs the release with progress, and it is found afterwards', async () => {
+test('installs the release with progress, and it is found afterwards @posix', async () => {
   const { env, progress, install } = await setUp(LINUX)
   const installed = await install()
   expect(await findCloudflared({ env, timeoutMs: 10_000 })).toEqual(installed)
@@ -34,7 +34,7 @@ test('installs the release with progress, and it is found afterwards', async () 
   expect(progress.at(-1)).toEqual({ version: '2026.8.2', received: PROGRAM.length, total: PROGRAM.length })
 })
 
-test.each(['program', 'archive', 'digest'])('on macOS, takes the checksum of the %s', async (kind) => {
+test.each(['program', 'archive', 'digest'])('on macOS, takes the checksum of the %s @posix', async (kind) => {
   const cwd = folder()
   writeFileSync(join(cwd, '._cloudflared'), 'attributes')
   writeFileSync(join(cwd, 'cloudflared'), PROGRAM)

@@ -34,7 +34,7 @@ async function parentOf(pid) {
   return Number(await text(spawn('ps', ['-o', 'ppid=', '-p', String(pid)]).stdout))
 }
 
-describe.concurrent('no cloudflared is left', () => {
+describe.concurrent('no cloudflared is left @posix', () => {
   test.for(['ok', 'slow-to-stop'])('after kill -9 of the relay (%s)', async (scenario, t) => {
     const rig = await createRig(t, { scenario })
     const relay = await startRelay(t, rig)
