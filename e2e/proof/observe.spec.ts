@@ -58,17 +58,22 @@ test('with no relay, a case goes from a failing command to a proven fix and its 
   expect((await tapline.json('start', '--no-tunnel', '--no-open')).attempts).toHaveLength(3)
 })
 
-test('adding a probe is no fix', async ({ tapline }) => {
+test('a probe, a casefile and what a run writes are no fix', async ({ tapline }) => {
   tapline.write('app.js', 'run()\n')
-  const flaky = node(`process.exit(+!process.env.LUCKY)`)
+  const flaky = node(`fs.appendFileSync('out.txt', 'x'); process.exit(+!process.env.LUCKY)`)
   await tapline.run('observe', '--phase', 'pre-fix', ...flaky)
   tapline.write('app.js', `${PROBE}run()\nconsole.log('[tapline] after')\n`)
   tapline.env.LUCKY = '1'
+  await tapline.run('observe', '--phase', 'post-fix', ...flaky)
+  await tapline.run('casefile', '--out', 'case.md')
   await tapline.run('observe', '--phase', 'post-fix', ...flaky)
   expect(await tapline.json('verdict')).toMatchObject({
     verdict: 'INCONCLUSIVE',
     reasons: [expect.stringContaining('probes aside')],
   })
+  tapline.write('app.js', 'mended()\n')
+  const { jsonFile } = await tapline.json('casefile')
+  expect(JSON.parse(readFileSync(jsonFile, 'utf8')).change).toMatchObject([{ file: 'app.js' }])
 })
 
 test('output streams through and is kept bounded and masked, and producers are tagged beside an open checkpoint', async ({

@@ -66,6 +66,8 @@ export interface CodeState {
   head?: string
   /** The hash of each file that differs from `head`. */
   files: Record<string, string>
+  /** What the attempt's own run wrote, with each file's entry in `files` before and after. */
+  written?: { file: string; was?: string; now: string }[]
 }
 
 export interface Attempt extends AttemptSpec {

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff'
-import type { CodeState } from './attempt.ts'
+import type { Attempt, CodeState } from './attempt.ts'
 import { isCode, readCodeState, withoutProbes } from './code.ts'
 import { git } from './git.ts'
 
@@ -18,9 +18,13 @@ const MAX_EDITS = 1000
 const MAY_HOLD_SECRETS = /(^|\/)\.env[^/]*$|\.(pem|key|p12)$/
 
 /** What has changed in the project since an attempt, less the probes. */
-export async function readChange(root: string, before: CodeState): Promise<FileChange[]> {
+export async function readChange(
+  root: string,
+  before: CodeState,
+  attempts: Attempt[],
+): Promise<FileChange[]> {
   const { head } = before
-  const now = await readCodeState(root)
+  const now = await readCodeState(root, attempts)
   const committed =
     head &&
     /^[\da-f]+$/.test(head) &&

@@ -47,3 +47,19 @@ test('in a CRLF checkout, neither a probe nor a commit changes the hash', async 
   expect(await hashWith("console.log('[tapline] pay')\r\npay()\r\n")).toBe(uncommitted)
   expect(await hashWith('payOnce()\r\n')).not.toBe(uncommitted)
 })
+
+test.each([
+  ['git converts line ends', 'true', 'one\r\n'],
+  ['another probe is committed', 'false', "console.log('[tapline] old')\none\n"],
+])('a probe is no change where %s', async (_, autocrlf, source) => {
+  const { git, hashWith } = createFolder()
+  await hashWith(source)
+  git('init', '-q')
+  git('config', 'core.autocrlf', autocrlf)
+  git('add', '-A')
+  git('commit', '-qm', 'One', '--no-gpg-sign')
+  const before = await hashWith(source)
+  const probed = `${source}\r\nconsole.log('[tapline] new')\r\n`
+  expect(await hashWith(probed)).toBe(before)
+  expect(await hashWith(probed.replace('one', 'two'))).not.toBe(before)
+})

@@ -72,7 +72,7 @@ async function readCase(recording: Recording): Promise<Casefile> {
     before: describe(before),
     after: describe(after),
     rootCause: noteTexts(state.notes, 'root-cause').at(-1),
-    change: root && !readOnly && first?.code ? await readChange(root, first.code) : [],
+    change: root && !readOnly && first?.code ? await readChange(root, first.code, state.attempts) : [],
     wider: wider.flatMap((id) => describe(id) ?? []),
     approvals: noteTexts(state.notes, 'approval'),
     risks: noteTexts(state.notes, 'risk'),

@@ -137,7 +137,7 @@ export async function noteCode({ recording, journal }: Desk, attempt: string): P
   const { root } = recording.meta
   if (!root) return
   const { readCodeState } = await import('../attempts/code.ts')
-  const data = await readCodeState(root)
+  const data = await readCodeState(root, journal.state.attempts)
   journal.append([{ kind: 'attempt', name: 'code', attempt, data }])
 }
 

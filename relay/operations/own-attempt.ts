@@ -1,10 +1,16 @@
 import * as z from 'zod'
-import { type Answer, type AttemptSpec, type Reason, requireAttempt } from '../attempts/attempt.ts'
+import {
+  type Answer,
+  type Attempt,
+  type AttemptSpec,
+  type Reason,
+  requireAttempt,
+} from '../attempts/attempt.ts'
 import { closedLine, openAttempt } from '../attempts/transitions.ts'
 import { readLimits } from '../limits.ts'
 import type { Draft } from '../store/line.ts'
 import { noteCode } from './checkpoint.ts'
-import { writerOperation } from './operation.ts'
+import { type Desk, writerOperation } from './operation.ts'
 
 /** The three steps by which `observe`, `browse` and `replay` record an attempt. Only our own commands send these. */
 
@@ -35,6 +41,16 @@ export const recordLines = writerOperation({
   render: () => '',
 })
 
+/** Notes the files that the run wrote, so that they do not pass for a fix. */
+async function noteWritten({ recording, journal }: Desk, { id, code }: Attempt): Promise<void> {
+  const { root } = recording.meta
+  if (!root || !code) return
+  const { readCodeState, writtenBetween } = await import('../attempts/code.ts')
+  const written = writtenBetween(code, await readCodeState(root, journal.state.attempts))
+  if (written.length > 0)
+    journal.append([{ kind: 'attempt', name: 'code', attempt: id, data: { ...code, written } }])
+}
+
 export const finishAttempt = writerOperation({
   name: 'finish-attempt',
   input: z.object({
@@ -42,8 +58,10 @@ export const finishAttempt = writerOperation({
     answer: z.custom<Omit<Answer, 'via'>>(),
     reasons: z.custom<Reason[]>(Array.isArray),
   }),
-  write({ attempt: id, answer, reasons }, { journal }) {
+  async write({ attempt: id, answer, reasons }, desk) {
+    const { journal } = desk
     const attempt = requireAttempt(journal.state, id)
+    await noteWritten(desk, attempt)
     if (attempt.state !== 'pending') return {}
     const data: Answer = { ...answer, via: 'command' }
     // One write, so that no crash can come between the two.
