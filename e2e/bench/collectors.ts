@@ -30,7 +30,7 @@ export async function startCollectors({ tapline, site }) {
   )
   await expect
     .poll(() =>
-      fetch(`http://${PAGE_SPY_HOST}/api/v1/room/list`).then(
+      fetch(`http://${PAGE_SPY_HOST}/api/v1/room/list`, { signal: AbortSignal.timeout(1000) }).then(
         () => true,
         () => false,
       ),

@@ -65,7 +65,8 @@ export function createMasker(salt: string, settings: Pick<Settings, 'mask' | 'ma
     text(raw) {
       // Passwords stay hidden even when masking is off.
       const text = known.reduce((rest, secret) => rest.split(secret).join(hide(secret)), raw)
-      if (!settings.mask) return text
+      // Most texts are keys, and no secret has the shape of one short word.
+      if (!settings.mask || /^\w{0,10}$/.test(text)) return text
       return maskPairs(text).replace(
         SECRET_SHAPE,
         (_all, scheme?: string, token?: string, user?: string, password?: string, bare?: string) =>
