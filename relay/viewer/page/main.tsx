@@ -9,6 +9,7 @@ import { Sidebar } from './sidebar.tsx'
 import './styles/base.css'
 import './styles/layout.css'
 import './styles/timeline.css'
+import './styles/detail.css'
 import './styles/compare.css'
 
 const LIST_EVERY_MS = 1500
