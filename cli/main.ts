@@ -7,12 +7,20 @@ import { createProgram } from './program.ts'
 for (const stream of [process.stdout, process.stderr])
   stream.on('error', () => process.exit(process.exitCode))
 
-const args = process.argv.slice(2)
+const args = commandFirst(process.argv.slice(2))
 const ownArgs = args.includes('--') ? args.slice(0, args.indexOf('--')) : args
 
 createProgram()
   .parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' })
   .catch(fail)
+
+/** Every command takes `--json` and `--session`, so people also put them before it. */
+function commandFirst(typed: string[]): string[] {
+  let count = 0
+  while (/^--(json$|session(=|$))/.test(typed[count] ?? '')) count += typed[count] === '--session' ? 2 : 1
+  const rest = typed.slice(count)
+  return rest.toSpliced(rest.includes('--') ? rest.indexOf('--') : rest.length, 0, ...typed.slice(0, count))
+}
 
 function fail(error: unknown): void {
   if (!(error instanceof CommanderError)) printFailure(error, ownArgs.includes('--json'))

@@ -10,6 +10,9 @@ async function runAttempt<Input extends z.ZodType, Output>(
 ): Promise<void> {
   const interrupted = new AbortController()
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => interrupted.abort())
+  // A reader that has had enough, such as `head`, must not cost the attempt its result.
+  for (const stream of [process.stdout, process.stderr])
+    stream.removeAllListeners('error').on('error', () => {})
   await runOperation(operation, { ...flags, signal: interrupted.signal })
   if (interrupted.signal.aborted) process.exitCode = 130
   // A script may have left a timer or a socket behind.

@@ -3,6 +3,7 @@ import type { Masker } from '../../probes/core/mask.ts'
 import { parseProbeLine } from '../../probes/core/probe-line.ts'
 import { checkNesting, maskJson, parseExactly } from '../../relay/ingest/json.ts'
 import type { Draft } from '../../relay/store/line.ts'
+import { printedToJson } from './printed.ts'
 
 const KEPT_LINES = 150
 const OUTPUT_CHARACTERS = 2000
@@ -32,6 +33,31 @@ export function createLineSplitter(onLine: (line: string) => void): {
   }
 }
 
+/** Joins the lines of a probe whose value was printed over several, as Node does past 72 characters. */
+export function createProbeJoiner(onLine: (line: string) => void): { add(line: string): void; end(): void } {
+  let open: { text: string; indent: number } | undefined
+  const end = (): void => {
+    if (open) onLine(open.text)
+    open = undefined
+  }
+  return {
+    end,
+    add(line) {
+      if (!open && !line.includes('[tapline]')) return onLine(line)
+      const text = stripVTControlCharacters(line)
+      const [indent, isProbe] = [text.search(/\S|$/), PROBE_START.test(text)]
+      const isLast = indent === open?.indent && /^[\]}]/.test(text.slice(indent))
+      if (open && !isProbe && (isLast || indent > open.indent) && open.text.length < LINE_CHARACTERS) {
+        open.text += `\n${text}`
+        return isLast ? end() : undefined
+      }
+      end()
+      if (isProbe && /[[{]$/.test(text)) open = { text, indent }
+      else onLine(line)
+    },
+  }
+}
+
 export function probeIn(line: string, masker: Masker, nesting: number): Draft | undefined {
   if (!line.includes('[tapline]')) return undefined
   const text = stripVTControlCharacters(line).replace(/^\uFEFF/, '')
@@ -39,13 +65,17 @@ export function probeIn(line: string, masker: Masker, nesting: number): Draft | 
   const probe = start < 0 ? undefined : parseProbeLine(text.slice(start))
   if (!probe) return undefined
   const { name, hypothesis, rest } = probe
-  let data: unknown = null
-  try {
-    checkNesting(rest, nesting)
-    if (rest) data = maskJson(parseExactly(rest), masker)
-  } catch {
-    data = masker.text(rest)
+  const read = (json: string | undefined): unknown => {
+    if (!json) return undefined
+    try {
+      checkNesting(json, nesting)
+      return maskJson(parseExactly(json), masker)
+    } catch {
+      return undefined
+    }
   }
+  let data = rest ? read(rest) : null
+  if (data === undefined) data = read(printedToJson(rest)) ?? masker.text(rest)
   return { kind: 'probe', name: masker.text(name.slice(0, 200)), hypothesis, data }
 }
 

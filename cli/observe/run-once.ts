@@ -5,7 +5,7 @@ import spawn from 'cross-spawn'
 import { errorCode } from '../../relay/errors.ts'
 import type { Draft } from '../../relay/store/line.ts'
 import type { OwnAttempt } from '../attempt/own-attempt.ts'
-import { createLineSplitter, createOutputKeeper, probeIn } from './output.ts'
+import { createLineSplitter, createOutputKeeper, createProbeJoiner, probeIn } from './output.ts'
 import { killTree } from './process-tree.ts'
 
 export interface RunOptions {
@@ -59,11 +59,12 @@ export async function runOnce(
   async function read(name: 'stdout' | 'stderr', stream: Readable | null): Promise<void> {
     const decoder = new StringDecoder('utf8')
     const probes: Draft[] = []
-    const lines = createLineSplitter((line) => {
+    const joiner = createProbeJoiner((line) => {
       const probe = probeIn(line, attempt.masker, attempt.limits.nesting)
       if (probe) probes.push(probe)
       else keeper.add(name, line)
     })
+    const lines = createLineSplitter(joiner.add)
     let isMidLine = false
     try {
       for await (const chunk of stream ?? []) {
@@ -73,7 +74,8 @@ export async function runOnce(
         // Waiting for both holds the command back, so nothing piles up here.
         const isRecording = attempt.journal.append(probes.splice(0)).length > 0
         await Promise.all([
-          echo[name].write(chunk) || once(echo[name], 'drain'),
+          // It is called back on a failure too, as when a reader such as `head` has left.
+          new Promise((resolve) => echo[name].write(chunk, resolve)),
           isRecording && attempt.flush(),
         ])
         busy--
@@ -85,6 +87,7 @@ export async function runOnce(
     // What Tapline prints next starts on a line of its own.
     if (isMidLine) echo[name].write('\n')
     lines.end()
+    joiner.end()
     attempt.journal.append(probes)
   }
 

@@ -44,7 +44,7 @@ const javascript: Language = {
   ],
 }
 
-/** Node prints an object over several lines unless it is asked for JSON. */
+/** Node prints only three levels of an object unless it is asked for JSON. */
 const node: Language = {
   ...javascript,
   print: (spec) => [`console.error('${line(spec)} %j', ${jsObject(spec)});`],

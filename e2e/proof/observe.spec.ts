@@ -154,3 +154,17 @@ test('--repeat gives a failure rate with its interval', async ({ tapline }) => {
   })
   expect(readFileSync(join(tapline.root, 'runs.log'), 'utf8')).toHaveLength(10)
 })
+
+test('the result is recorded though the reader leaves, and shared flags may come first', async ({
+  tapline,
+}) => {
+  const noisy = node(
+    `for (let i = 0; i < 1e5; i++) console.log(i); console.log('[tapline] end', { text: 'x'.repeat(90) })`,
+  )
+  const { child, done } = tapline.spawn('--session', 'mine', 'observe', '--wider', ...noisy)
+  child.stdout.once('data', () => child.stdout.destroy())
+  expect((await done).code).toBe(0)
+  const { stdout } = await tapline.run('--json', '--session=mine', 'await', '--timeout', '0')
+  expect(JSON.parse(stdout).result).toBe('passed')
+  expect(tapline.events((line) => line.kind === 'probe')).toMatchObject([{ data: { text: 'x'.repeat(90) } }])
+})
