@@ -27,8 +27,8 @@ export interface AttemptSpec {
   again?: string
   /** A wider check, which is never a before or an after run. */
   wider?: boolean
-  /** Lines from before the attempt was opened that count as its own. */
-  lookback?: { since: number; fromSeq: number; tally: Tally }
+  /** Lines from before the attempt was opened that count as its own, less those of the attempts in `except`. */
+  lookback?: { since: number; fromSeq: number; except?: string[]; tally: Tally }
 }
 
 export interface Answer {
@@ -130,7 +130,9 @@ export function localAttempt(state: State): string | undefined {
 export function isEvidenceOf(attempt: Attempt, line: Line): boolean {
   if (!isEvidence(line)) return false
   if (line.seq > attempt.openedSeq) return line.attempt === attempt.id
-  return !!attempt.lookback && line.seq >= attempt.lookback.fromSeq && line.at >= attempt.lookback.since
+  const { lookback } = attempt
+  if (!lookback || lookback.except?.includes(line.attempt ?? '')) return false
+  return line.seq >= lookback.fromSeq && line.at >= lookback.since
 }
 
 export function findAttempt(state: State, id: string | undefined): Attempt | undefined {

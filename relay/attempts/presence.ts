@@ -1,6 +1,7 @@
 import { HEARTBEAT_MS, type Json } from '../../probes/core/wire.ts'
 import type { Attempt } from './attempt.ts'
 import { type State, type Stream, streamKey } from './state.ts'
+import { summarise } from './tally.ts'
 
 /** What a running relay knows of a page beyond its lines. */
 export interface Presence {
@@ -100,6 +101,18 @@ export function isOwed(
   if (Object.entries(marks).some(([stream, last]) => stored(stream) < last)) return true
 
   const devices = pagesByDevice(state, present, now)
+  // A page that left may have come back offline, so only a phone's own word shows that a probe never fired.
+  const hasConfirmed = ({ isConnected, presence }: Page): boolean =>
+    isConnected && !!presence && presence.flushedRev >= rev
+  const allPages = [...devices.values()].flat()
+  if (
+    !answerer &&
+    allPages.length > 0 &&
+    !allPages.some(hasConfirmed) &&
+    summarise(attempt).missing.length > 0
+  )
+    return true
+
   const lastHeardAt = Math.max(0, ...[...devices.values()].map((pages) => pages[0]?.heardAt ?? 0))
   const isRecent = (page: Page): boolean =>
     page.heardAt >= Math.min(lastHeardAt, attempt.openedAt - RECENT_MS)

@@ -1,6 +1,6 @@
 import { type Attempt, isPersons } from './attempt.ts'
 import { passesNeeded } from './rates.ts'
-import { repeatCommand, shellWords } from './triggers.ts'
+import { observeCommand, repeatCommand } from './triggers.ts'
 
 /** A condition of proof that is not met, and its remedy. */
 export type Shortfall = [reason: string, next: string]
@@ -26,7 +26,13 @@ export function flawOf(pass: Attempt | undefined): Shortfall | undefined {
   if (sawNone && (isPersons(pass) || expect.length > 0)) {
     return [
       `${id} saw no expected probe, so nothing shows that the fixed code ran.`,
-      `${again.replace(/ -- .*/, '')} --expect <a probe on the fixed path>`,
+      again.replace(/ -- |$/, ' --expect <a probe on the fixed path>$&'),
+    ]
+  }
+  if (isPersons(pass) && tally.expectedFreshAt === 0) {
+    return [
+      `${id}’s expected probes came from this computer, so nothing shows what the phone ran.`,
+      `${again} --expect <a probe in the page>`,
     ]
   }
   if (isPersons(pass) && tally.expectedFreshAt < (code?.changedAt ?? 0)) {
@@ -60,7 +66,7 @@ export function widerChecks(attempts: Attempt[], lastBad: Attempt, after: Attemp
 }
 
 export function widerCommand({ trigger }: Attempt): string {
-  return `tapline observe --wider -- ${trigger.type === 'command' ? shellWords(trigger.command) : ''}`
+  return trigger.type === 'command' ? observeCommand('--wider', trigger) : ''
 }
 
 export function widerShortfall(wider: Attempt[], after: Attempt): Shortfall | undefined {

@@ -15,6 +15,8 @@ export interface Progress {
   events: number
   addressChanged: boolean
   devices: Pick<DeviceStatus, 'id' | 'name' | 'state'>[]
+  /** With no relay, the command that carries this session on. */
+  resume?: string
 }
 
 /** What `await` and the agent's own attempts return. */
@@ -28,6 +30,8 @@ export interface AttemptReport extends Partial<Omit<Answer, 'marks' | 'result'>>
   result?: Result
   /** The answering device, in words. */
   device?: string
+  /** The name of each device by its id, when the events come from more than one. */
+  senders?: Record<string, string>
   progress?: Progress
   /** Given while the phone has to scan. */
   pairUrl?: string
@@ -63,6 +67,7 @@ export function reportOn(attempt: Attempt, state: State, logFile: string): Attem
   return {
     ...{ attempt: id, state: attempt.state, phase, title, trigger: trigger.type, wider, ...answer },
     device: device && `${device.name}, ${device.browser}`,
+    senders: tally.devices.length > 1 ? namesOf(tally.devices, state) : undefined,
     evidence,
     expected: expect,
     explanation: attempt.state === 'answered' ? explain(attempt, evidence, state, timeline) : undefined,
@@ -73,6 +78,13 @@ export function reportOn(attempt: Attempt, state: State, logFile: string): Attem
     omitted: Math.max(0, tally.events - timeline.filter((line) => line.kind !== 'gap').length),
     timeline,
   }
+}
+
+/** Two phones of one model are told apart by their ids. */
+function namesOf(ids: string[], { devices }: State): Record<string, string> {
+  const names = ids.map((id) => devices[id]?.name ?? id)
+  const isAlike = new Set(names).size < names.length
+  return Object.fromEntries(ids.map((id, i) => [id, `${names[i]}${isAlike ? ` ${id.slice(0, 5)}` : ''}`]))
 }
 
 /** An agent will take silence for "the code did not run". That is said only when nothing else accounts for it. */

@@ -10,6 +10,7 @@ export interface Tally {
   kinds: Record<string, number>
   /** Keyed by `probeKey`. */
   probes: Record<string, number>
+  /** The one that was touched comes first. */
   devices: string[]
   /** When the freshest page that fired an expected probe was loaded or hot-updated. */
   expectedFreshAt: number
@@ -108,6 +109,8 @@ export function addToTally(
     tally.probes[probeKey(name)] = probeCount(tally, name) + 1
   }
   if (kind === 'touch') tally.touchSeq = line.seq
+  if (kind === 'touch' && device && tally.devices[0] !== device)
+    tally.devices = [device, ...tally.devices.filter((other) => other !== device)]
   const key = landmarkKey(line)
   if (key && (hasRoomFor(tally.landmarks, key) || isWatched)) {
     tally.landmarks[key] ??= []

@@ -2,7 +2,7 @@ import { PHASE_RESULTS, type Phase, type Result } from '../../probes/core/wire.t
 import type { Journal } from '../store/journal.ts'
 import { type Draft, isEvidence } from '../store/line.ts'
 import { readLinesBackwards } from '../store/reader.ts'
-import { type Attempt, type AttemptSpec, findAttempt, type Reason } from './attempt.ts'
+import { type Attempt, type AttemptSpec, findAttempt, isPersons, type Reason } from './attempt.ts'
 import { type State, streamKey } from './state.ts'
 import { addToTally, emptyTally, summarise } from './tally.ts'
 
@@ -38,14 +38,17 @@ export function lookBack(
   watched: Pick<AttemptSpec, 'expect' | 'expectAbsent'>,
 ): AttemptSpec['lookback'] {
   const tally = emptyTally()
+  // What the agent ran meanwhile is not what the person did.
+  const except = state.attempts.filter((attempt) => !isPersons(attempt)).map(({ id }) => id)
   let fromSeq = state.seq + 1
   for (const line of readLinesBackwards(logFile)) {
     // Nothing is received before it happens.
     if (Date.parse(line.ts) < since) break
-    if (line.at < since || !isEvidence(line)) continue
+    if (line.at < since || !isEvidence(line) || except.includes(line.attempt ?? '')) continue
     const page = line.device ? state.streams[streamKey(line.device, line.stream ?? '')] : undefined
-    addToTally(tally, line, watched, page?.freshAt)
+    // A page that was hot-updated since ran older code then.
+    addToTally(tally, line, watched, page && Math.min(page.freshAt, line.at))
     fromSeq = line.seq
   }
-  return { since, fromSeq, tally }
+  return { since, fromSeq, except, tally }
 }

@@ -32,11 +32,16 @@ export function shellWords(command: string[]): string {
     .join(' ')
 }
 
+/** The folder is part of the trigger. */
+export function observeCommand(flags: string, { command, cwd }: { command: string[]; cwd: string }): string {
+  return `${cwd === '.' ? '' : `(in ${shellWords([cwd])}/) `}tapline observe ${flags} -- ${shellWords(command)}`
+}
+
 /** The command that repeats an attempt after the fix. */
 export function repeatCommand({ id, trigger, title, again }: Attempt): string {
   switch (trigger.type) {
     case 'command':
-      return `tapline observe --phase post-fix -- ${shellWords(trigger.command)}`
+      return observeCommand('--phase post-fix', trigger)
     case 'browse':
       return `tapline browse ${shellWords([title])} --phase post-fix, with the same script and options`
     case 'replay':

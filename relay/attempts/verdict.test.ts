@@ -47,6 +47,15 @@ test.each([
   ['REPRODUCED', /a1 reproduced/, [red], 'the cart'],
   ['REJECTED', /did not show/, [attempt('not_reproduced', 'old')]],
   ['INCONCLUSIVE', /no usable/, [attempt('not_reproduced', 'old', { evidence: { missing: ['pay'] } })]],
+  ['REJECTED', /did not show/, [person('not_reproduced', 'old', { evidence: { events: 3 } })]],
+  ['INCONCLUSIVE', /no usable/, [person('not_reproduced', 'old', { evidence: { events: 0 } })]],
+  ['FIX_UNVERIFIED', /back to what it was/, [red, green, ok, wider('passed', 'old')]],
+  ['FIX_PROVEN', /changed again between a2 and a3/, [red, green, wider('passed', 'newer')]],
+  [
+    'FIX_UNVERIFIED',
+    /from this computer/,
+    [seen, person('passed', 'new', { tally: { devices: [], expectedFreshAt: 0 } }), ok],
+  ],
   ['INCONCLUSIVE', /never reproduced/, [attempt('not_reproduced', 'old'), green, ok]],
   ['INCONCLUSIVE', /No attempt/, [wider('failed', 'old'), ok]],
   ['REPRODUCED', /no fix/, [red, ok, person('autopilot', 'new')]],
@@ -125,6 +134,14 @@ test.each([
   })
   expect([judged.verdict, judged.reasons.join(' ')]).toEqual([verdict, expect.stringMatching(reason)])
   expect(judged.next.length === 0).toBe(verdict === 'FIX_PROVEN' || verdict === 'NO_DEFECT_FOUND')
+})
+
+test('the next command names the folder, and keeps its flags before the command', () => {
+  const inSub = (result, code, more) => attempt(result, code, { ...other('x', 'sub'), ...more })
+  const pass = inSub('passed', 'new', { expect: ['pay'], evidence: { missing: ['pay'] } })
+  expect(judge({ devices, notes: [], attempts: [inSub('reproduced', 'old'), pass] }).next[0]).toBe(
+    'Repeat it: (in sub/) tapline observe --phase post-fix --expect <a probe on the fixed path> -- x',
+  )
 })
 
 test('the interval is Wilson’s', () => {

@@ -153,6 +153,14 @@ function find(state: Case): Finding {
   ]
   const skipped = since.filter((run) => resultOf(run) === 'inconclusive')
   if (skipped.length > 0) reasons.push(`${ids(skipped)} gave no result, and a pass came after.`)
+  // Adding a regression test does this too, so it is told and not held against the fix.
+  const later = wider.findLast(
+    (check) => check.openedSeq > after.openedSeq && check.code?.hash !== after.code?.hash,
+  )
+  if (later)
+    reasons.push(
+      `The code changed again between ${after.id} and ${later.id}. If that touched the fix, repeat ${after.id}.`,
+    )
 
   const broken = wider.filter((check) => resultOf(check) === 'failed')
   if (broken.length > 0) {
@@ -185,6 +193,11 @@ function find(state: Case): Finding {
       runs.filter((run) => same(before, run) && run.code?.hash === before.code?.hash),
       candidates.filter((pass) => same(before, pass)),
     ),
+    state.attempts.findLast((one) => one.code)?.code?.hash === lastBad.code?.hash &&
+      ([
+        `The code is back to what it was when ${lastBad.id} showed the bug.`,
+        `Restore the fix. ${repeat}`,
+      ] as Shortfall),
     widerShortfall(wider, after),
   ].filter((shortfall) => !!shortfall)
   if (shortfalls.length > 0) {
@@ -234,7 +247,9 @@ function withoutReproduction({ notes }: Case, runs: Attempt[]): Finding {
     last &&
     resultOf(last) === 'not_reproduced' &&
     last.evidence?.complete &&
-    last.evidence.missing.length === 0
+    last.evidence.missing.length === 0 &&
+    // A person's word with nothing recorded may be of another page, or of no try at all.
+    (!isPersons(last) || last.evidence.events > 0)
   ) {
     return {
       verdict: 'REJECTED',

@@ -15,7 +15,7 @@ import { paragraph } from '../text/plain.ts'
 import { renderReport } from '../text/report.ts'
 import { seconds, text, whole } from './inputs.ts'
 import { type Caller, callerOperation, EXIT } from './operation.ts'
-import { liveStatus } from './status.ts'
+import { liveStatus, resumeCommand } from './status.ts'
 
 const awaitInput = z.object({
   id: text(20).optional(),
@@ -163,6 +163,7 @@ async function waitForAnswer(
       events: attempt.tally.events,
       addressChanged: isMoved(end) || (!!attempt.stranded && needsScan),
       devices,
+      resume: live ? undefined : resumeCommand(recording),
     },
   }
   return { ...report, progress, pairUrl: needsScan ? live?.pairUrl : undefined }

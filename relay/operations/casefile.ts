@@ -58,6 +58,7 @@ async function readCase(recording: Recording): Promise<Casefile> {
       bytes: KEY_EVIDENCE_BYTES,
       origin,
       preexisting,
+      senders: report.senders,
       expected: attempt.expect,
     })
     return { ...report, trigger: attempt.trigger, steps: attempt.steps, keyEvidence: rows }

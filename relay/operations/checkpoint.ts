@@ -1,5 +1,5 @@
 import * as z from 'zod'
-import type { Result } from '../../probes/core/wire.ts'
+import { PHASE_RESULTS, type Result } from '../../probes/core/wire.ts'
 import {
   type Attempt,
   type AttemptSpec,
@@ -20,6 +20,8 @@ const RESULT_WORDS = new Map([
   ['fixed', 'passed'],
   ['still_broken', 'failed'],
   ['not_sure', 'inconclusive'],
+  ['done', 'captured'],
+  ['let_the_agent_check', 'autopilot'],
 ])
 
 const checkpointInput = z.object({
@@ -179,7 +181,11 @@ export const answer = writerOperation({
       )
     }
     const word = typed.toLowerCase().replace(/[\s-]+/g, '_')
-    const result = (RESULT_WORDS.get(word) ?? word) as Result
+    // That button has a result for each phase.
+    const didNotHappen = /^didn['’]?t_happen$/.test(word) && attempt.phase !== 'post-fix'
+    const result = didNotHappen
+      ? PHASE_RESULTS[attempt.phase][1]
+      : ((RESULT_WORDS.get(word) ?? word) as Result)
     if (!resultsOf(attempt).includes(result)) {
       throw new UsageError(
         'bad_result',

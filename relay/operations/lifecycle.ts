@@ -76,6 +76,6 @@ export const stop = callerOperation({
         ? `Stopped. The links no longer work; the recording ${session} is kept.`
         : 'The relay was not running.',
       checkpoint &&
-        `${checkpoint} is unanswered. \`tapline start --session ${session}\` carries it on, and \`tapline cancel ${checkpoint}\` withdraws it.`,
+        `${checkpoint} is unanswered. \`tapline start <port> --session ${session}\` carries it on, and \`tapline cancel ${checkpoint}\` withdraws it.`,
     ),
 })

@@ -6,9 +6,9 @@ import type { DeviceStatus } from '../attempts/presence.ts'
 import type { State } from '../attempts/state.ts'
 import type { Problem } from '../errors.ts'
 import type { Refused } from '../proxy/notes.ts'
-import { requireSession } from '../store/project.ts'
+import { readPointer, requireSession } from '../store/project.ts'
 import type { Recording } from '../store/recordings.ts'
-import { type Run, runFolder } from '../store/run-file.ts'
+import { type Run, readRun, runFolder } from '../store/run-file.ts'
 import { renderStatus } from '../text/status.ts'
 import type { TunnelStatus } from '../tunnel/tunnel.ts'
 import { askRelay } from './client.ts'
@@ -136,6 +136,13 @@ export async function liveStatus(recording: Recording): Promise<RelayStatus | un
   return outcome && (unwrap(outcome) as RelayStatus)
 }
 
+/** After `stop` a bare `start` makes a new session, and after any end but a crash it has forgotten the dev server. */
+export function resumeCommand(recording: Recording): string {
+  const pointer = readPointer(recording.meta.root ?? '')
+  const isCurrent = pointer?.session === recording.id && !pointer.ended
+  return `tapline start${readRun(recording) ? '' : ' <port>'}${isCurrent ? '' : ` --session ${recording.id}`}`
+}
+
 export const status = callerOperation({
   name: 'status',
   input: z.object({}),
@@ -147,7 +154,10 @@ export const status = callerOperation({
     return {
       ...describeSession(recording, loadState(recording)),
       running: false,
-      error: notRunning().toJSON(),
+      error: {
+        ...notRunning().toJSON(),
+        hint: `To carry this session on, run \`${resumeCommand(recording)}\`.`,
+      },
     }
   },
   render: (output) => renderStatus(output),

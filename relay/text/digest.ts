@@ -2,6 +2,7 @@ import { errorSignature, isErrorLine, isFailedRequest } from '../attempts/tally.
 import { withoutSuperseded } from '../attempts/timeline.ts'
 import { fieldsOf, type Line } from '../store/line.ts'
 import { formatRow, summariseLine } from './event.ts'
+import { clip } from './plain.ts'
 
 export interface DigestOptions {
   bytes: number
@@ -9,6 +10,8 @@ export interface DigestOptions {
   expected: string[]
   /** Errors that the page had before the attempt, by `seq`. */
   preexisting: number[]
+  /** Each row names its device, or one tap on each of two phones would read as a double tap. */
+  senders?: Record<string, string> | undefined
   /** Keep only the rows that hold this text. */
   focus?: string | undefined
 }
@@ -64,7 +67,7 @@ export function digest(timeline: Line[], options: DigestOptions): Digest {
   return { rows: rows.map(text), shown }
 }
 
-function toRows(timeline: Line[], { origin, preexisting, focus }: DigestOptions): Row[] {
+function toRows(timeline: Line[], { origin, preexisting, senders, focus }: DigestOptions): Row[] {
   const old = new Set(preexisting)
   const terms = focus
     ?.toLowerCase()
@@ -73,7 +76,8 @@ function toRows(timeline: Line[], { origin, preexisting, focus }: DigestOptions)
   const lines = withoutSuperseded(timeline)
   return lines.flatMap((line, index) => {
     const { kind, name, data, device, loc, hypothesis } = line
-    const summary = summariseLine(line, origin)
+    const sender = device && senders?.[device]
+    const summary = `${sender ? `[${clip(sender, 40)}] ` : ''}${summariseLine(line, origin)}`
     const searched = terms && `${kind} ${summary} ${loc?.file ?? ''}`.toLowerCase()
     if (terms ? !terms.some((term) => searched?.includes(term)) : isRoutine(line, lines[index + 1])) return []
     const { id: _id, ms: _ms, responseHeaders: _headers, ...lasting } = fieldsOf(data)

@@ -14,8 +14,10 @@ const REASONS: Record<Reason, string> = {
 }
 
 export function renderReport(report: AttemptReport, focus?: string): string {
-  const { attempt, state, timeline, origin, expected, preexisting, kinds } = report
+  const { attempt, state, timeline, origin, expected, preexisting, senders, kinds } = report
   if (state === 'cancelled') return `${attempt} was cancelled.`
+  if (state === 'pending' && !isPersons(report))
+    return `${attempt} is still being run by its command. If that was killed, run tapline cancel ${attempt}. Next: tapline await ${attempt}`
   if (report.progress) return pendingText(report, report.progress)
 
   const head = paragraph(
@@ -26,7 +28,7 @@ export function renderReport(report: AttemptReport, focus?: string): string {
     report.proxy && clip(report.proxy, 300),
   )
   const bytes = MAX_BYTES - Buffer.byteLength(head) - FOOTER_BYTES
-  const { rows, shown } = digest(timeline, { bytes, origin, expected, preexisting, focus })
+  const { rows, shown } = digest(timeline, { bytes, origin, expected, preexisting, senders, focus })
   const leftOut = Object.entries(kinds)
     .map(([kind, count]) => [kind, count - (shown.get(kind) ?? 0)] as const)
     .filter(([, count]) => count > 0)
@@ -72,14 +74,18 @@ export function evidenceText(
     .join(' ')
 }
 
-function nextStep({ attempt, result, trigger, wider }: AttemptReport): string {
-  const isPerson = trigger === 'checkpoint' || trigger === 'report'
+function isPersons({ trigger }: AttemptReport): boolean {
+  return trigger === 'checkpoint' || trigger === 'report'
+}
+
+function nextStep(report: AttemptReport): string {
+  const { attempt, result, wider } = report
   if (result === 'autopilot')
     return 'this is no verdict. Verify it yourself with tapline observe, browse or replay'
   if (wider) return 'tapline verdict'
   if (result === 'passed') return 'tapline observe --wider -- <the project’s tests>, then tapline verdict'
   if (result === 'reproduced' || result === 'failed') {
-    const again = isPerson
+    const again = isPersons(report)
       ? `tapline checkpoint --again ${attempt} --phase post-fix`
       : 'the same with --phase post-fix'
     return `tapline show <seq> for detail; after the fix, ${again}`
@@ -90,7 +96,7 @@ function nextStep({ attempt, result, trigger, wider }: AttemptReport): string {
 }
 
 function pendingText({ attempt, pairUrl }: AttemptReport, progress: Progress): string {
-  const { relay, addressChanged, answered, seen, started, events, devices } = progress
+  const { relay, addressChanged, answered, seen, started, events, devices, resume } = progress
   const card = answered
     ? 'answered, and the last events are on their way'
     : started
@@ -107,6 +113,6 @@ function pendingText({ attempt, pairUrl }: AttemptReport, progress: Progress): s
     pairUrl && `Ask the person to open ${pairUrl} (tapline qr shows it as a code).`,
     relay
       ? `Pending is not an answer. Next: tapline await ${attempt}`
-      : 'The relay is not running, so no phone can answer. Next: tapline start',
+      : `The relay is not running, so no phone can answer. Next: ${resume}`,
   )
 }

@@ -44,7 +44,8 @@ export function groupRows(rows: Row[], attempts: Overview['attempts']): Group[] 
         isEvidence(row) &&
         row.seq < openedSeq &&
         row.seq >= lookback.fromSeq &&
-        row.at >= lookback.since,
+        row.at >= lookback.since &&
+        !lookback.except?.includes(row.attempt ?? ''),
     )?.id
 
   let opened = 0
