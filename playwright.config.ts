@@ -13,6 +13,7 @@ export default defineConfig({
   testMatch: '*.spec.ts',
   testIgnore: [...(hasWebKitDriver() ? [] : ['webkit.spec.ts']), ...(canUnshare ? [] : ['sandbox.spec.ts'])],
   grepInvert: process.platform === 'win32' ? NEEDS_POSIX : [],
+  snapshotPathTemplate: '{testDir}/{testFileDir}/{arg}{ext}',
   fullyParallel: true,
   workers: 2,
   retries: 0,

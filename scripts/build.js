@@ -1,7 +1,8 @@
 // Bundles everything into dist/, so that the installed package has no dependencies.
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { build } from 'esbuild'
+import * as esbuild from 'esbuild'
 import { writeDeclarations } from './declarations.js'
+import { writeNotices } from './notices.js'
 import { ROOT, readJson } from './run.js'
 import { shrink, shrinkMiniProgram } from './shrink.js'
 
@@ -40,11 +41,14 @@ const ASSETS = {
   driven: 'probes/h5/driven.ts',
 }
 
+/** @param {BuildOptions} options */
+const build = (options) => esbuild.build({ ...options, metafile: true })
+
 process.chdir(ROOT)
 rmSync('dist', { recursive: true, force: true })
 mkdirSync('dist/entries', { recursive: true })
 
-await Promise.all([
+const bundles = await Promise.all([
   build({
     ...NODE,
     entryPoints: {
@@ -102,6 +106,7 @@ cpSync('cli/demo/shop', 'dist/assets/shop', { recursive: true })
 cpSync('probes/miniprogram/components', 'dist/assets/inject/miniprogram', { recursive: true })
 shrinkProbe()
 finishMiniProgram()
+writeNotices(bundles.map(({ metafile }) => metafile))
 writeDeclarations([
   ...Object.entries(ENTRIES).map(([name, [source]]) => [name, source]),
   ...Object.entries(SHARED_ENTRIES),

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { readJson } from './run.js'
 
-const COPYRIGHT = /^[ \t]*Copyright .*$/gm
+const COPYRIGHT = /^[ \t]*Copyright (?!\[).*$/gm
 
 /** @param {import('esbuild').Metafile[]} metafiles */
 export function writeNotices(metafiles) {
@@ -27,7 +27,7 @@ export function writeNotices(metafiles) {
 
 /** @param {string} folder */
 function readLicence(folder) {
-  const { name, version, license } = readJson(join(folder, 'package.json'))
+  const { name, version } = readJson(join(folder, 'package.json'))
   const files = readdirSync(folder).filter((file) => /^(licen[sc]e|notice|copying)/i.test(file))
   if (files.length === 0) throw new Error(`${name} is bundled, but has no licence file to ship.`)
   const text = files.map((file) => readFileSync(join(folder, file), 'utf8')).join('\n\n')
@@ -37,7 +37,7 @@ function readLicence(folder) {
     .trim()
     .split(/\n\s*\n/)
   return {
-    holder: [`${name} ${version} (${license})`, ...copyrights].join('\n'),
+    holder: [`${name} ${version}`, ...copyrights].join('\n'),
     terms: paragraphs
       .map((paragraph) => paragraph.trim().replace(/\s+/g, ' '))
       .filter((paragraph) => !/^\W*(The )?MIT License\W*(MIT\W*)?$/i.test(paragraph))

@@ -1,0 +1,78 @@
+import { cpSync, readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { expect, test } from '../rig/index.ts'
+
+const FIXTURES = fileURLToPath(new URL('fixtures', import.meta.url))
+const FORMAT_1 = join(FIXTURES, 'format-1')
+const IDS = readdirSync(join(FORMAT_1, 'recordings'))
+
+const parseLines = (text) => text.trim().split('\n').map(JSON.parse)
+const read = (...path) => parseLines(readFileSync(join(...path), 'utf8'))
+const stored = (id) => read(FORMAT_1, 'recordings', id, 'events.ndjson')
+const logs = async (tapline, id) =>
+  parseLines((await tapline.run('logs', '--session', id, '--limit', 0, '--json')).stdout)
+
+/** The words in backticks in the first column of each table with this heading. */
+function documented(heading) {
+  const page = readFileSync(new URL('../../docs/recordings.md', import.meta.url), 'utf8')
+  const tables = page.split('\n\n').filter((block) => block.startsWith(`| ${heading} |`))
+  const cells = tables.flatMap((table) => table.split('\n').slice(2)).map((row) => row.split('|')[1] ?? '')
+  return cells.flatMap((cell) => cell.match(/(?<=`)\w+(?=`)/g) ?? [])
+}
+
+async function expectWholeCase(tapline) {
+  const json = (...args) => tapline.json(...args, '--session', 'shop')
+  const text = async (...args) => (await tapline.run(...args, '--session', 'shop')).stdout
+  const error = stored('shop').find(({ kind }) => kind === 'error')
+  const report = await json('await', 'a1')
+  expect(report).toMatchObject({ result: 'reproduced', via: 'device', evidence: { complete: true } })
+  expect(report.timeline).toContainEqual(error)
+  expect(await json('await', 'a4')).toMatchObject({ state: 'cancelled' })
+  expect(await text('show', error.seq)).toMatch(/^> 15 \| .*throw new Error\('duplicate order'\)$/m)
+  expect(await text('diff', 'a1', 'a2')).toContain('checkout.submit: 2× → 1×')
+  expect(await json('verdict')).toMatchObject({ verdict: 'FIX_PROVEN' })
+  expect((await json('casefile')).markdown).toContain('Pay listens to touchend and click')
+
+  const { file } = stored('shop').find(({ name }) => name === 'screenshot').data
+  const image = (home) => readFileSync(join(home, 'recordings/shop/files', file))
+  expect(image(tapline.home)).toEqual(image(FORMAT_1))
+}
+
+test('the fixtures hold every documented kind of line, and every field', () => {
+  const lines = readdirSync(FIXTURES, { recursive: true })
+    .filter((name) => name.endsWith('events.ndjson'))
+    .flatMap((name) => read(FIXTURES, name))
+  expect(new Set(lines.map(({ kind }) => kind))).toEqual(new Set(documented('`kind`')))
+  expect(new Set(lines.flatMap(Object.keys))).toEqual(new Set(documented('Field')))
+})
+
+test('format-1 recordings open whole', async ({ tapline }) => {
+  cpSync(join(FORMAT_1, 'recordings'), join(tapline.home, 'recordings'), { recursive: true })
+  const [chat, run] = IDS.toSorted()
+  expect((await tapline.json('sessions', 'list')).sessions).toMatchObject([
+    { id: run, type: 'agent', status: 'error', tokens: { total: 42 } },
+    { id: chat, type: 'conversation', status: 'ok', tokens: { total: 42 } },
+    { id: 'shop', type: 'debug', status: 'stopped', attempts: 4 },
+  ])
+  for (const id of IDS) {
+    expect(await logs(tapline, id)).toEqual(stored(id))
+    const { stdout } = await tapline.run('logs', '--session', id, '--limit', 0)
+    expect(stdout).toContain(`#${stored(id).length} `)
+  }
+  expect((await tapline.run('show', 3, '--session', run)).stdout).toContain('Let me look.')
+  expect((await tapline.run('diff', chat, run)).stdout).toContain('find_order')
+  await expectWholeCase(tapline)
+})
+
+test('a format-1 export imports whole', async ({ tapline }) => {
+  const file = join(FORMAT_1, 'shop.tapline.ndjson')
+  const lines = read(file).filter(({ seq }) => seq)
+  expect(await tapline.json('sessions', 'import', file)).toMatchObject({
+    id: 'shop',
+    events: stored('shop').length,
+    skipped: 0,
+  })
+  expect(await logs(tapline, 'shop')).toEqual(lines)
+  await expectWholeCase(tapline)
+})

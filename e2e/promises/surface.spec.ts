@@ -1,0 +1,84 @@
+import { test } from '../loop/shop.ts'
+import { expect } from '../rig/index.ts'
+import { workCase } from './case.ts'
+import { commands, mcpTools, packageExports } from './declared.ts'
+import { observeCommands, observeRoutes } from './observed.ts'
+
+/** A tour for a person, a protocol, and other spellings of commands that are run. */
+const NOT_RUN = ['demo', 'mcp', 'device screenshot', 'device inspect', 'device reload']
+
+async function readAndRepeat(command, tapline) {
+  tapline.write('look.mjs', "export default ({ page }) => page.goto('/')")
+  await Promise.all([
+    command('status'),
+    command('qr'),
+    command('device', 'list'),
+    command('logs', '--name', 'checkout.submit'),
+    command('show', 1),
+    command('diff', 'a1', 'a2'),
+    command('verdict'),
+    command('casefile'),
+    command('await', '--probe', 'checkout.submit', '--since', 0),
+    command('await', 'a99'),
+    command('checkpoint', '--phase', 'soon'),
+  ])
+  await command('checkpoint', '--again', 'a1', '--no-reload')
+  await command('cancel', 'a4')
+  await command('await', 'a4')
+  await command('checkpoint', '--again', 'a1', '--no-reload')
+  await command('answer', 'a5', 'not_reproduced', '--note', 'Only the first time')
+  await command('await', 'a5')
+  await command('reload')
+  await Promise.all([command('browse', 'look.mjs'), command('replay', 'a2')])
+}
+
+async function changeFiles(command, tapline) {
+  tapline.write('mini/app.json', '{"pages":["cart"]}')
+  tapline.write('mini/app.js', 'App({})')
+  tapline.write('mini/cart.wxml', '<view/>')
+  tapline.write('mini/project.config.json', '{}')
+  await command('snippet', 'python', '--name', 'order.save')
+  await command('inject', 'h5', 'index.html')
+  await command('inject', 'miniprogram', 'mini')
+  await command('clean', '--check')
+  tapline.write('src/checkout.ts', '')
+  await command('clean')
+  await command('install', '--host', 'cursor', '--project')
+  await command('uninstall', '--host', 'cursor', '--project')
+}
+
+async function handOn(command) {
+  const { file } = await command('sessions', 'export')
+  const { id } = await command('sessions', 'import', file)
+  await command('sessions', 'rename', id, 'Double charge')
+  await command('sessions', 'list')
+  await command('sessions', 'delete', id)
+  await command('view', '--no-open')
+}
+
+test('the public surface is as it was promised', async ({ tapline, shop, phone, site }) => {
+  const surface = []
+  const command = observeCommands(tapline, surface)
+  const { started, page } = await workCase(command, { shop, phone })
+  await readAndRepeat(command, tapline)
+  await page.close()
+  const [declared] = await Promise.all([
+    Promise.all([packageExports(), commands(), mcpTools(tapline)]),
+    changeFiles(command, tapline),
+    handOn(command),
+  ])
+  surface.push(...declared.flat())
+  // A server that has gone makes it fail, and give a hint, on any computer.
+  const gone = await site({})
+  gone.close()
+  await command('doctor', gone.url)
+  await command('restart', '--no-open')
+  surface.push(...(await observeRoutes(started)))
+  await command('stop')
+  await command('start', '--cloudflared', './absent', '--tunnel', '--no-open', '--port', 0)
+
+  const leaves = surface.flatMap((line) => /^flag tapline (.+) --json$/.exec(line)?.[1] ?? [])
+  const unrun = leaves.filter((name) => !surface.some((line) => line.startsWith(`json ${name} .`)))
+  expect(unrun.sort()).toEqual(NOT_RUN.toSorted())
+  expect(`${[...new Set(surface)].sort().join('\n')}\n`).toMatchSnapshot('surface.txt')
+})
