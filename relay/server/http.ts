@@ -79,7 +79,8 @@ export async function listen(server: Server, { host, required, preferred, flag }
   } catch (error) {
     const code = errorCode(error)
     if (required === undefined && port !== 0) return listen(server, { host, flag })
-    if (code === 'EADDRINUSE') {
+    // Windows says EACCES of a port that another program holds alone, or that Hyper-V has reserved.
+    if (code === 'EADDRINUSE' || (code === 'EACCES' && port > 0 && process.platform === 'win32')) {
       throw new TaplineError(
         'port_busy',
         `Port ${port} is in use.`,

@@ -1,8 +1,9 @@
 import { createHash, randomUUID } from 'node:crypto'
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises'
+import { mkdir, rm, writeFile } from 'node:fs/promises'
 import { dirname, posix } from 'node:path'
 import { gunzipSync } from 'node:zlib'
 import { errorCode, errorMessage } from '../errors.ts'
+import { moveInPlace } from '../store/files.ts'
 import { cachedPath } from './binary.ts'
 import { assetName, findAsset, installFailure, LATEST_RELEASE } from './release.ts'
 
@@ -100,7 +101,7 @@ async function save(path: string, program: Buffer): Promise<void> {
   try {
     await mkdir(dirname(path), { recursive: true, mode: 0o700 })
     await writeFile(partial, program, { mode: 0o700, flush: true })
-    await rename(partial, path)
+    moveInPlace(partial, path)
   } catch (error) {
     await rm(partial, { force: true }).catch(() => {})
     throw installFailure('cloudflared_not_saved', `Could not write ${path} (${errorCode(error)}).`)
