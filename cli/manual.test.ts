@@ -29,6 +29,8 @@ function faultsIn(markdown) {
         .trim()
         .split(/\s+/)
       const flags = words.filter((word) => /^--?[a-z]/.test(word)).map((word) => word.replace(/[=,…].*/, ''))
+      // Commander keeps its own `help` out of the list of commands.
+      if (words[0] === 'tapline' && words[1] === 'help') return []
       if (words[0] === 'tapline' && /^[a-z]/.test(words[1] ?? '')) {
         const first = program.commands.find((one) => one.name() === words[1])
         const command =
