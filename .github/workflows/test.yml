@@ -29,7 +29,7 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
-          cache-dependency-path: '**/package-lock.json'
+          cache-dependency-path: "**/package-lock.json"
       - name: Install WebKit
         if: runner.os == 'Linux'
         run: sudo apt-get update -qq && sudo apt-get install -qqy --no-install-recommends webkit2gtk-driver xvfb
