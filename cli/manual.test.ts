@@ -32,7 +32,10 @@ function faultsIn(markdown) {
       // Commander keeps its own `help` out of the list of commands.
       if (words[0] === 'tapline' && words[1] === 'help') return []
       if (words[0] === 'tapline' && /^[a-z]/.test(words[1] ?? '')) {
-        const first = program.commands.find((one) => one.name() === words[1])
+        const first = program
+          .createHelp()
+          .visibleCommands(program)
+          .find((one) => one.name() === words[1])
         const command =
           first?.commands.length > 0 && words[2]
             ? first.commands.find((one) => one.name() === words[2])

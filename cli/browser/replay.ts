@@ -36,8 +36,10 @@ export const replay = callerOperation({
     const state = loadState(session)
     const original = requireAttempt(state, input.id)
     const recorded = reportOn(original, state, session.logFile)
-    const [first] = actionsIn(recorded.timeline)
     const device = deviceOf(original, state.devices)
+    // What another phone did meanwhile is no part of it.
+    recorded.timeline = recorded.timeline.filter((line) => !line.device || line.device === device?.id)
+    const [first] = actionsIn(recorded.timeline)
     if (!isPersons(original) || !first || device?.info.platform !== 'h5') {
       throw new TaplineError(
         'nothing_to_replay',

@@ -46,6 +46,10 @@ test.each([
   }
 })
 
+test('spaces at the ends of lines change nothing', () => {
+  expect(read('[tapline] a { \r\n  y: 2 \r\n} ')).toEqual([{ y: 2 }])
+})
+
 test('a value that is never closed takes no other line with it', () => {
   expect(read('[tapline] a {\n  [tapline] b [\nplain')).toEqual(['{', '[', 'plain'])
 })

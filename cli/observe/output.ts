@@ -52,7 +52,7 @@ export function createProbeJoiner(onLine: (line: string) => void): { add(line: s
         return isLast ? end() : undefined
       }
       end()
-      if (isProbe && /[[{]$/.test(text)) open = { text, indent }
+      if (isProbe && /[[{]$/.test(text.trimEnd())) open = { text, indent }
       else onLine(line)
     },
   }

@@ -4,7 +4,7 @@ import { expect, html, test, waitForState } from '../rig/index.ts'
 const APP = { '/': html(`<button id="pay" onclick="tapline.log('pay')">Pay</button>`) }
 const ASK = ['checkpoint', '--phase', 'pre-fix', '--title', 'Pay', '--expect', 'pay']
 
-test('with two phones, each row names its own, and the one that was used comes first', async ({
+test('with two phones, each row names its own, and the one that was used is replayed', async ({
   tapline,
   paired,
   phone,
@@ -23,6 +23,10 @@ test('with two phones, each row names its own, and the one that was used comes f
   const report = await tapline.json('await')
   expect([report.result, Object.values(report.senders)]).toEqual(['not_reproduced', ['iPhone', 'Pixel 7']])
   expect((await tapline.run('await')).stdout).toMatch(/\[Pixel 7\] pay.*\[iPhone\] pay/s)
+  await tapline.run(...ASK, '--since', '5m')
+  await tapline.run('answer', 'a2', 'reproduced')
+  await tapline.run('await', 'a2')
+  expect((await tapline.json('replay', 'a2')).result).toBe('reproduced')
 })
 
 test('neither the agent’s own run nor a page that has left speaks for the phone', async ({

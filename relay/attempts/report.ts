@@ -2,6 +2,7 @@ import type { Phase, Result } from '../../probes/core/wire.ts'
 import type { Line } from '../store/line.ts'
 import { type Answer, type Attempt, type Evidence, isPersons, type Trigger } from './attempt.ts'
 import type { DeviceStatus } from './presence.ts'
+import { flawOf, type Shortfall } from './proof.ts'
 import { type State, streamKey } from './state.ts'
 import { errorSignature, isErrorLine, summarise } from './tally.ts'
 import { readTimeline } from './timeline.ts'
@@ -39,6 +40,8 @@ export interface AttemptReport extends Partial<Omit<Answer, 'marks' | 'result'>>
   expected: string[]
   /** Why there is no evidence, or an expected probe is missing. */
   explanation?: string
+  /** Why a person's pass will not prove the fix. It is told at once, while they still hold the phone. */
+  shortfall?: Shortfall
   proxy?: string
   origin?: string
   kinds: Record<string, number>
@@ -71,6 +74,7 @@ export function reportOn(attempt: Attempt, state: State, logFile: string): Attem
     evidence,
     expected: expect,
     explanation: attempt.state === 'answered' ? explain(attempt, evidence, state, timeline) : undefined,
+    shortfall: isPersons(attempt) && attempt.answer?.result === 'passed' ? flawOf(attempt) : undefined,
     proxy,
     origin: state.origin,
     kinds: tally.kinds,
@@ -107,7 +111,8 @@ function explain(
   if (!attempt.seen && attempt.tally.devices.length === 0) {
     return 'No phone showed the card or sent anything: none had a page with the probe open. Silence proves nothing.'
   }
-  if (!complete) return 'The evidence is incomplete, so a missing probe may have fired.'
+  if (!complete)
+    return `The evidence is incomplete, so a missing probe may have fired. What arrives late is in \`tapline logs --attempt ${attempt.id}\`.`
 
   const streams = new Set(
     timeline.flatMap((line) => (line.device ? streamKey(line.device, line.stream ?? '') : [])),

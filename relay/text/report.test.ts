@@ -24,7 +24,10 @@ const error = (message) => onPhone('error', 'uncaught', { name: 'Error', message
 const tap = (selector) => onPhone('touch', 'click', { selector })
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i))
 
-function report(lines, { before = [PHONE], expect = [], note = undefined, reasons = [] } = {}) {
+function report(
+  lines,
+  { before = [PHONE], expect = [], note = undefined, reasons = [], result = 'reproduced' } = {},
+) {
   const recording = createRecording({ id: 'r', name: 'r', type: 'debug' }, home)
   const file = openLogFile(recording)
   const journal = createJournal(file)
@@ -35,7 +38,7 @@ function report(lines, { before = [PHONE], expect = [], note = undefined, reason
     expect,
     expectAbsent: [],
   })
-  const answered = { kind: 'attempt', name: 'answered', data: { result: 'reproduced', via: 'chat', note } }
+  const answered = { kind: 'attempt', name: 'answered', data: { result, via: 'chat', note } }
   journal.append([...lines, answered].map((line) => ({ ...line, attempt: 'a1' })))
   journal.append([closedLine(attempt, reasons), { ...error('late'), attempt: 'a1' }])
   file.close()
@@ -100,4 +103,12 @@ test.each([
   [/missing code did not run/, [tap('#pay')], {}],
 ])('a missing probe explains itself: %s', (explanation, lines, options) => {
   expect(renderReport(report(lines, { expect: ['pay'], ...options }))).toMatch(explanation)
+})
+
+test.each([
+  [/No proof yet: .*\nNext: .* --again a1 --phase post-fix --reload$/s, Date.now() + 600_000],
+  [/Next: tapline observe --wider/, 1],
+])('a pass says at once whether its page is older than the edit: %s', (text, changedAt) => {
+  const lines = [onPhone('probe', 'pay', null), { kind: 'attempt', name: 'code', data: { changedAt } }]
+  expect(renderReport(report(lines, { expect: ['pay'], result: 'passed' }))).toMatch(text)
 })

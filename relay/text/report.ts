@@ -25,6 +25,7 @@ export function renderReport(report: AttemptReport, focus?: string): string {
     report.note && `Note: ${quote(report.note, 600)}`,
     report.outcome && clip(report.outcome, 500),
     report.explanation && clip(report.explanation, 450),
+    report.shortfall && `No proof yet: ${clip(report.shortfall[0], 200)}`,
     report.proxy && clip(report.proxy, 300),
   )
   const bytes = MAX_BYTES - Buffer.byteLength(head) - FOOTER_BYTES
@@ -79,10 +80,11 @@ function isPersons({ trigger }: AttemptReport): boolean {
 }
 
 function nextStep(report: AttemptReport): string {
-  const { attempt, result, wider } = report
+  const { attempt, result, wider, shortfall } = report
   if (result === 'autopilot')
     return 'this is no verdict. Verify it yourself with tapline observe, browse or replay'
   if (wider) return 'tapline verdict'
+  if (shortfall) return shortfall[1]
   if (result === 'passed') return 'tapline observe --wider -- <the project’s tests>, then tapline verdict'
   if (result === 'reproduced' || result === 'failed') {
     const again = isPersons(report)
