@@ -15,6 +15,8 @@ import { count } from './words.ts'
 
 const OVERVIEW_EVERY_MS = 1000
 
+const RELOAD_MS = 20_000
+
 interface Props {
   id: string
   sessions: Summary[]
@@ -35,6 +37,17 @@ export function RecordingView(props: Props): JSX.Element | null {
   return failure ? null : <Empty title="Loading…" />
 }
 
+/** A phone is gone for a moment whenever its page reloads, which is no reason to show the code. */
+function useIsPaired(hasPhone: boolean, pairUrl: string | undefined): boolean {
+  const [pairedAt, setPairedAt] = useState<string>()
+  useEffect(() => {
+    if (hasPhone) return setPairedAt(pairUrl)
+    const timer = setTimeout(setPairedAt, RELOAD_MS, undefined)
+    return () => clearTimeout(timer)
+  }, [hasPhone])
+  return hasPhone || (!!pairUrl && pairedAt === pairUrl)
+}
+
 function Opened({
   overview,
   refresh,
@@ -46,7 +59,8 @@ function Opened({
   const { rows, isLoading } = useRows(overview)
   const { pairing, checkpoint, type, attempts, verdict, torn } = overview
   const phones = pairing?.devices.filter((device) => device.state !== 'offline') ?? []
-  const isScanNeeded = phones.length === 0 || pairing?.tunnel.state === 'failed'
+  const isPaired = useIsPaired(phones.length > 0, pairing?.pairUrl)
+  const isScanNeeded = !isPaired || pairing?.tunnel.state === 'failed'
   const [choice, setChoice] = useState<boolean>()
   // A new address, or a first phone, outdates the reader's choice.
   useEffect(() => setChoice(undefined), [isScanNeeded, pairing?.pairUrl])
