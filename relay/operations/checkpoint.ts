@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises'
 import * as z from 'zod'
 import { PHASE_RESULTS, type Result } from '../../probes/core/wire.ts'
 import {
@@ -58,7 +59,8 @@ export const checkpoint = writerOperation({
     if (input.since)
       spec.lookback = lookBack(recording.logFile, state, journal.now() - input.since * 1000, spec)
     const { id } = openAttempt(journal, spec)
-    desk.later(noteCode(desk, id))
+    // The reply goes out first, since starting git holds this process up.
+    desk.later(setImmediate().then(() => noteCode(desk, id)))
     const devices = live?.devices() ?? listDevices(state, [], journal.now())
     const needsScan = !devices.some((device) => device.state === 'connected')
     return {

@@ -1,5 +1,6 @@
-import { request } from 'node:http'
+import { connect } from 'node:net'
 import { join } from 'node:path'
+import { parseJson } from '../../probes/core/text.ts'
 import { TaplineError } from '../errors.ts'
 import { lockHolder } from '../store/lock.ts'
 import type { Recording } from '../store/recordings.ts'
@@ -28,44 +29,41 @@ export async function askRelay(
   return askThroughInbox(run.listening.inbox, name, input)
 }
 
-/** Resolves to nothing only if the relay cannot have acted, so that the caller may try another way. */
+/**
+ * Resolves to nothing only if the relay cannot have acted, so that the caller may try another way. It speaks
+ * HTTP/1.0 itself, where a reply simply ends with the connection: `node:http` takes longer to load than the call.
+ */
 function post(
   { listening, secrets }: Run,
   name: string,
   input: unknown,
   timeout: number,
 ): Promise<Outcome | undefined> {
+  const body = JSON.stringify(input)
+  const headers = [
+    'Host: 127.0.0.1',
+    `Authorization: Bearer ${secrets.control}`,
+    `Content-Length: ${Buffer.byteLength(body)}`,
+  ]
   return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = []
     let isConnected = false
-    const lost = (): void =>
-      reject(
-        new TaplineError(
-          'no_reply',
-          'The relay did not reply.',
-          'Run `tapline status` to see what was done, and `tapline restart` if it hangs.',
-        ),
-      )
-    const headers = { authorization: `Bearer ${secrets.control}` }
-    const options = {
-      host: '127.0.0.1',
-      port: listening?.port,
-      method: 'POST',
-      path: `/api/${name}`,
-      headers,
-      timeout,
-      agent: false,
-    }
-    const sent = request(options, (response) => {
-      if (response.headers[INSTANCE_HEADER] !== listening?.instance) {
-        response.destroy()
-        return resolve(undefined)
-      }
-      const chunks: Buffer[] = []
-      response.on('data', (chunk) => chunks.push(chunk)).on('error', lost)
-      response.on('end', () => resolve(JSON.parse(Buffer.concat(chunks).toString())))
+    const socket = connect({ host: '127.0.0.1', port: listening?.port ?? 0, timeout }, () => {
+      isConnected = true
+      socket.write(`POST /api/${name} HTTP/1.0\r\n${headers.join('\r\n')}\r\n\r\n${body}`)
     })
-    sent.on('socket', (socket) => socket.once('connect', () => (isConnected = true)))
-    sent.on('timeout', () => sent.destroy()).on('error', () => (isConnected ? lost() : resolve(undefined)))
-    sent.end(JSON.stringify(input))
+    socket
+      .on('data', (chunk) => chunks.push(chunk))
+      .on('timeout', socket.destroy)
+      .on('error', () => {})
+    socket.on('close', () => {
+      const [head = '', json] = Buffer.concat(chunks).toString().split('\r\n\r\n', 2)
+      const isOurs = head.includes(`${INSTANCE_HEADER}: ${listening?.instance}`)
+      if (!isConnected || (json !== undefined && !isOurs)) return resolve(undefined)
+      const outcome = parseJson<Outcome>(json)
+      if (outcome) return resolve(outcome)
+      const hint = 'Run `tapline status` to see what was done, and `tapline restart` if it hangs.'
+      reject(new TaplineError('no_reply', 'The relay did not reply.', hint))
+    })
   })
 }
