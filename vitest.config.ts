@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os'
 import { defineConfig } from 'vitest/config'
 
 // These start a script in place of cloudflared, which Windows cannot do.
@@ -10,6 +11,8 @@ export default defineConfig({
   test: {
     include: ['{cli,probes,relay}/**/*.test.ts'],
     testTimeout: 30_000,
+    // Much of the time is spent waiting on child processes, so even two cores have room for two.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     ...(process.platform === 'win32' && ON_WINDOWS),
   },
 })

@@ -10,7 +10,8 @@ export function ownCommand(): [node: string, cli: string] {
 
 export function ownCommandText(): string {
   const words = ownCommand()
-  return process.platform === 'win32' ? words.map((word) => `"${word}"`).join(' ') : shellWords(words)
+  // PowerShell and cmd disagree on how to run a program whose path is quoted.
+  return process.platform === 'win32' ? `node "${words[1]}"` : shellWords(words)
 }
 
 export const SKILLS = ['debug-mode', 'trace-mode'] as const
