@@ -50,7 +50,7 @@ test('with no relay, a case goes from a failing command to a proven fix and its 
   expect(markdown).toMatch(
     /FIX_PROVEN.*total subtracted.*## Before: reproduced.*node check.js.*\n- {2}return a - b\n\+ {2}return a \+ b\n.*## After: passed.*## Wider checks/s,
   )
-  expect(markdown).not.toContain('LOG_SERVER_PROBE')
+  for (const hidden of ['LOG_SERVER_PROBE', tapline.root]) expect(markdown).not.toContain(hidden)
   expect(JSON.parse(readFileSync(jsonFile, 'utf8'))).toMatchObject({
     verdict: 'FIX_PROVEN',
     change: [{ file: 'total.js' }],

@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { dirname, join, resolve, sep } from 'node:path'
 import * as z from 'zod'
 import { type Attempt, findAttempt } from '../attempts/attempt.ts'
 import { type FileChange, readChange } from '../attempts/change.ts'
@@ -41,6 +41,7 @@ export interface Casefile extends Pick<Verdict, 'verdict' | 'reasons' | 'next'> 
 }
 
 async function readCase(recording: Recording): Promise<Casefile> {
+  const { root, name, readOnly } = recording.meta
   const state = loadState(recording)
   const { before, after, wider, ...verdict } = judge(state)
   const describe = (id: string | undefined): CaseAttempt | undefined => {
@@ -61,10 +62,11 @@ async function readCase(recording: Recording): Promise<Casefile> {
       senders: report.senders,
       expected: attempt.expect,
     })
-    return { ...report, trigger: attempt.trigger, steps: attempt.steps, keyEvidence: rows }
+    // A pull request is no place for this computer's paths.
+    const keyEvidence = rows.map((row) => (root ? row.replaceAll(root + sep, '') : row))
+    return { ...report, trigger: attempt.trigger, steps: attempt.steps, keyEvidence }
   }
   const first = findAttempt(state, before)
-  const { root, name, readOnly } = recording.meta
   return {
     session: recording.id,
     title: first?.title ?? name,
