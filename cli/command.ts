@@ -43,3 +43,10 @@ export async function runOperation<Input extends z.ZodType, Output>(
   process.exitCode = operation.exitCode?.(output) ?? 0
   return output
 }
+
+/** Aborts on Ctrl-C, a kill or a closed terminal, for a command that has something to put away first. */
+export function interruption(): AbortSignal {
+  const interrupted = new AbortController()
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => interrupted.abort())
+  return interrupted.signal
+}

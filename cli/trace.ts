@@ -6,7 +6,7 @@ import type { Caller } from '../relay/operations/operation.ts'
 import { followLines } from '../relay/store/follow.ts'
 import type { Line } from '../relay/store/line.ts'
 import { requireSession } from '../relay/store/project.ts'
-import { readLinesBackwards } from '../relay/store/reader.ts'
+import { newestSeq } from '../relay/store/reader.ts'
 import { hasColour, jsonLine, printProgress, printStreamed } from './output.ts'
 
 const [RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, DIM] = [31, 32, 33, 34, 35, 36, 2]
@@ -57,8 +57,7 @@ export async function printLogs(
 ): Promise<void> {
   const recording = requireSession(caller)
   const query = queryOf(recording, input)
-  const [newest] = readLinesBackwards(recording.logFile)
-  let lastSeq = newest?.seq ?? 0
+  let lastSeq = newestSeq(recording.logFile)
   let isEmpty = true
   const print = (lines: Line[]): Promise<void> => {
     lastSeq = Math.max(lastSeq, lines.at(-1)?.seq ?? 0)

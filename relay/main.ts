@@ -3,8 +3,7 @@ import { problemOf, TaplineError, UsageError } from './errors.ts'
 import type { LaunchReport } from './operations/launch.ts'
 import { startRelay } from './relay.ts'
 import { acquireLock } from './store/lock.ts'
-import { lockFile } from './store/log-file.ts'
-import { recordingIn } from './store/recordings.ts'
+import { lockFile, recordingIn } from './store/recordings.ts'
 import { readRun } from './store/run-file.ts'
 
 const LOCK_WAIT_MS = 10_000

@@ -1,20 +1,19 @@
 import type { Command } from 'commander'
 import type * as z from 'zod'
 import type { Operation } from '../../relay/operations/operation.ts'
-import { command, type Flags, repeated, runOperation } from '../command.ts'
+import { command, type Flags, interruption, repeated, runOperation } from '../command.ts'
 
 /** On Ctrl-C the attempt is still recorded, as inconclusive, and what it started is ended. */
 async function runAttempt<Input extends z.ZodType, Output>(
   operation: Operation<Input, Output>,
   flags: Flags,
 ): Promise<void> {
-  const interrupted = new AbortController()
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => interrupted.abort())
+  const interrupted = interruption()
   // A reader that has had enough, such as `head`, must not cost the attempt its result.
   for (const stream of [process.stdout, process.stderr])
     stream.removeAllListeners('error').on('error', () => {})
-  await runOperation(operation, { ...flags, signal: interrupted.signal })
-  if (interrupted.signal.aborted) process.exitCode = 130
+  await runOperation(operation, { ...flags, signal: interrupted })
+  if (interrupted.aborted) process.exitCode = 130
   // A script may have left a timer or a socket behind.
   process.stdout.write('', () => process.exit())
 }

@@ -10,7 +10,7 @@ import { type RelayStatus, statusExitCode } from '../../relay/operations/status.
 import { findSession, projectRoot, savePointer } from '../../relay/store/project.ts'
 import { paragraph } from '../../relay/text/plain.ts'
 import { renderReport } from '../../relay/text/report.ts'
-import type { Flags } from '../command.ts'
+import { type Flags, interruption } from '../command.ts'
 import { openInBrowser } from '../open.ts'
 import { printProgress, printResult } from '../output.ts'
 import { terminalQr } from '../qr.ts'
@@ -21,13 +21,12 @@ type Say = (text: string) => void
 /** Plays the agent's part of the loop, with the person at the phone. */
 export async function runDemo(flags: Flags): Promise<void> {
   const say: Say = flags.json ? printProgress : (text) => void process.stdout.write(`${text}\n`)
-  const interrupted = new AbortController()
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => interrupted.abort())
+  const interrupted = interruption()
   const shop = await openShop()
   const caller: Caller = {
     cwd: shop.root,
     session: flags.session,
-    signal: interrupted.signal,
+    signal: interrupted,
     progress: printProgress,
   }
   try {

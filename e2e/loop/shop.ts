@@ -4,18 +4,9 @@ import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { fileURLToPath } from 'node:url'
 import { createServer } from 'vite'
-import { test as base, expect } from '../rig/index.ts'
+import { test as base, expect, PAY_ONCE } from '../rig/index.ts'
 
-export const CHECKPOINT = [
-  '--phase',
-  'pre-fix',
-  '--title',
-  'Order is sent twice',
-  '--step',
-  'Tap Pay once',
-  '--expect',
-  'checkout.submit',
-]
+export const CHECKPOINT = [...PAY_ONCE, '--expect', 'checkout.submit']
 
 export function commitAll(root) {
   const git = (...args) =>

@@ -1,4 +1,4 @@
-import { test as base, expect } from '../rig/index.ts'
+import { test as base, expect, PAY_ONCE } from '../rig/index.ts'
 import { launch, PLATFORMS } from './launch.ts'
 import { createPhone } from './phone.ts'
 
@@ -27,15 +27,7 @@ export function shop(platform, api = '') {
 }
 
 export const poll = (read) => expect.poll(read, { intervals: [20, 50, 100] })
-export const ASK = [
-  'checkpoint',
-  '--phase',
-  'pre-fix',
-  '--title',
-  'Order is sent twice',
-  '--step',
-  'Tap Pay once',
-]
+export const ASK = ['checkpoint', ...PAY_ONCE]
 
 export const test = base.extend({
   /** A phone with a way to launch mini programs. It fails the test if the probe broke one of the host's rules. */

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
-import { expect, html } from '../rig/index.ts'
+import { expect, html, PAY_ONCE } from '../rig/index.ts'
 
 export const built = (path: string) => fileURLToPath(new URL(`../../dist/${path}`, import.meta.url))
 
@@ -18,16 +18,7 @@ export async function settle(tapline, page) {
 }
 
 export async function openCheckpoint(tapline, ...flags) {
-  const opened = await tapline.json(
-    'checkpoint',
-    '--phase',
-    'pre-fix',
-    '--title',
-    'Order is sent twice',
-    '--step',
-    'Tap Pay once',
-    ...flags,
-  )
+  const opened = await tapline.json('checkpoint', ...PAY_ONCE, ...flags)
   expect(opened).toHaveProperty('attempt')
   return opened.attempt
 }

@@ -121,3 +121,6 @@ export const test = base.extend<Fixtures>({
     })
   },
 })
+
+/** The flags of the checkpoint that most tests open. */
+export const PAY_ONCE = ['--phase', 'pre-fix', '--title', 'Order is sent twice', '--step', 'Tap Pay once']

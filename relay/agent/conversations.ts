@@ -7,12 +7,13 @@ import { checkRoom } from '../server/evidence-routes.ts'
 import { createJournal } from '../store/journal.ts'
 import { fieldsOf, type Line } from '../store/line.ts'
 import { acquireLock } from '../store/lock.ts'
-import { lockFile, openLogFile } from '../store/log-file.ts'
-import { readLines, readLinesBackwards } from '../store/reader.ts'
+import { openLogFile } from '../store/log-file.ts'
+import { firstOf, readLines, readLinesBackwards } from '../store/reader.ts'
 import {
   createRecording,
   findRecording,
   listRecordings,
+  lockFile,
   logSize,
   type Recording,
 } from '../store/recordings.ts'
@@ -66,11 +67,6 @@ function open(id: string): Recording {
 
 function isSent({ kind }: Line): boolean {
   return kind !== 'loop'
-}
-
-function firstOf(lines: Iterable<Line>, test: (line: Line) => boolean): Line | undefined {
-  for (const line of lines) if (test(line)) return line
-  return undefined
 }
 
 function summarise(recording: Recording, id: string): ConversationSummary {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Line } from '../store/line.ts'
-import { readLines, readLinesBackwards } from '../store/reader.ts'
+import { newestSeq, readLines } from '../store/reader.ts'
 import { listRecordings, type Recording } from '../store/recordings.ts'
 
 const POLL_MS = 300
@@ -15,8 +15,7 @@ export function followConversations(signal: AbortSignal): AsyncGenerator<{ id: s
   const keyOf = ({ id, meta }: Recording): string => `${id} ${meta.createdAt}`
   const seen = new Map<string, number>()
   for (const recording of conversations()) {
-    const [newest] = readLinesBackwards(recording.logFile)
-    seen.set(keyOf(recording), newest?.seq ?? 0)
+    seen.set(keyOf(recording), newestSeq(recording.logFile))
   }
   function news(recording: Recording): Line[] {
     try {

@@ -7,9 +7,9 @@ import { limitVariable, readLimits } from '../limits.ts'
 import { createJournal } from '../store/journal.ts'
 import { type Draft, fieldsOf } from '../store/line.ts'
 import { tryLock } from '../store/lock.ts'
-import { lockFile, openLogFile } from '../store/log-file.ts'
+import { openLogFile } from '../store/log-file.ts'
 import { projectRoot } from '../store/project.ts'
-import { createRecording, newRecordingId } from '../store/recordings.ts'
+import { createRecording, lockFile, newRecordingId } from '../store/recordings.ts'
 import type { TraceOptions } from './types.ts'
 
 /** Puts a run on disk, masked and bounded. Nothing of it ever throws. */

@@ -7,12 +7,13 @@ import { TaplineError, UsageError } from '../errors.ts'
 import { followLines } from '../store/follow.ts'
 import { fieldsOf, type Line } from '../store/line.ts'
 import { requireSession } from '../store/project.ts'
-import { readLine, readLines, readLinesBackwards } from '../store/reader.ts'
+import { firstOf, readLine, readLines, readLinesBackwards } from '../store/reader.ts'
 import type { Recording } from '../store/recordings.ts'
 import { loadState } from '../store/snapshot.ts'
 import { clockTime, formatRow, summariseLine } from '../text/event.ts'
 import { paragraph } from '../text/plain.ts'
 import { renderReport } from '../text/report.ts'
+import { scanRequest } from '../text/status.ts'
 import { seconds, text, whole } from './inputs.ts'
 import { type Caller, callerOperation, EXIT } from './operation.ts'
 import { liveStatus, resumeCommand } from './status.ts'
@@ -74,7 +75,7 @@ export const awaitAnswer = callerOperation({
         : probe
           ? 'That probe has not fired yet.'
           : 'Nothing has been reported yet.',
-      pairUrl && `Ask the person to open ${pairUrl} (tapline qr shows it as a code).`,
+      scanRequest(pairUrl),
       'Run the same command to wait again.',
     )
   },
@@ -167,11 +168,6 @@ async function waitForAnswer(
     },
   }
   return { ...report, progress, pairUrl: needsScan ? live?.pairUrl : undefined }
-}
-
-function firstOf(lines: Iterable<Line>, matches: (line: Line) => boolean): Line | undefined {
-  for (const line of lines) if (matches(line)) return line
-  return undefined
 }
 
 /** With no `since`, the latest one counts. With it, the first after. */

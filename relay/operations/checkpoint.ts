@@ -13,6 +13,7 @@ import { closedLine, lookBack, openAttempt, resultsOf } from '../attempts/transi
 import { TaplineError, UsageError } from '../errors.ts'
 import { readRun } from '../store/run-file.ts'
 import { clip, paragraph } from '../text/plain.ts'
+import { scanRequest } from '../text/status.ts'
 import { names, phase, seconds, text } from './inputs.ts'
 import { type Desk, notRunning, writerOperation } from './operation.ts'
 
@@ -82,11 +83,7 @@ export const checkpoint = writerOperation({
     const why = devices[0]
       ? `${clip(devices[0].name, 40)} does not have the app open`
       : 'no phone is paired yet'
-    return paragraph(
-      `${attempt} is open, but ${why}.`,
-      pairUrl && `Ask the person to open ${pairUrl} (tapline qr shows it as a code).`,
-      next,
-    )
+    return paragraph(`${attempt} is open, but ${why}.`, scanRequest(pairUrl), next)
   },
 })
 

@@ -1,9 +1,8 @@
 import { connect } from 'node:net'
-import { join } from 'node:path'
 import { parseJson } from '../../probes/core/text.ts'
 import { TaplineError } from '../errors.ts'
 import { lockHolder } from '../store/lock.ts'
-import type { Recording } from '../store/recordings.ts'
+import { lockFile, type Recording } from '../store/recordings.ts'
 import { type Run, readRun } from '../store/run-file.ts'
 import { INSTANCE_HEADER, type Outcome } from './operation.ts'
 
@@ -19,7 +18,7 @@ export async function askRelay(
 ): Promise<Outcome | undefined> {
   const run = readRun(recording)
   if (!run?.listening) return undefined
-  const isBeating = lockHolder(join(recording.folder, 'lock')) === 'relay'
+  const isBeating = lockHolder(lockFile(recording)) === 'relay'
   // A relay that has just woken from sleep has not beaten yet. It is asked something harmless first.
   if (!isBeating && !(await post(run, 'relay-status', {}, DOUBTFUL_WAIT_MS).catch(() => undefined)))
     return undefined

@@ -4,11 +4,11 @@ import { TaplineError, UsageError } from '../errors.ts'
 import { type Line, parseLine } from '../store/line.ts'
 import { requireSession } from '../store/project.ts'
 import {
+  newestSeq,
   offsetAfter,
   readChunks,
   readChunksBackwards,
   readLine,
-  readLinesBackwards,
   textLines,
 } from '../store/reader.ts'
 import { filesFolder, type Recording } from '../store/recordings.ts'
@@ -143,11 +143,10 @@ export const show = callerOperation({
       const { file } = line.kind === 'look' ? (line.data as { file?: string }) : {}
       return file ? { ...line, image: `${filesFolder(recording)}/${file}` } : line
     }
-    const [last] = readLinesBackwards(recording.logFile)
     throw new TaplineError(
       'unknown_event',
       `This session has no event #${seq}.`,
-      `Its last is #${last?.seq ?? 0}. \`tapline logs\` lists them.`,
+      `Its last is #${newestSeq(recording.logFile)}. \`tapline logs\` lists them.`,
     )
   },
   render: renderDetail,

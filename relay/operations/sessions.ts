@@ -4,11 +4,11 @@ import { TaplineError } from '../errors.ts'
 import { writeFailure } from '../store/files.ts'
 import { homes } from '../store/home.ts'
 import { lockHolder } from '../store/lock.ts'
-import { lockFile } from '../store/log-file.ts'
 import { findSession, requireSession } from '../store/project.ts'
 import {
   checkRecordingId,
   listRecordings,
+  lockFile,
   type Recording,
   recordingIn,
   saveMeta,

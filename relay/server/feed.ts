@@ -2,7 +2,7 @@ import type { Duplex } from 'node:stream'
 import { type WebSocket, WebSocketServer } from 'ws'
 import { watchFile } from '../store/follow.ts'
 import { parseLine } from '../store/line.ts'
-import { offsetAfter, readChunks, readLinesBackwards, textLines } from '../store/reader.ts'
+import { newestSeq, offsetAfter, readChunks, textLines } from '../store/reader.ts'
 import { logSize, type Recording } from '../store/recordings.ts'
 import { pathAndQuery, refuseUpgrade } from './http.ts'
 import type { Upgrade } from './sync-socket.ts'
@@ -72,8 +72,7 @@ export function createFeed(sourceOf: (recording: string | null) => FeedSource): 
   return (request, socket, head) => {
     const { query } = pathAndQuery(request)
     const source = sourceOf(query.get('recording'))
-    const [newest] = readLinesBackwards(source.logFile)
-    const since = query.get('since') ?? String(newest?.seq ?? 0)
+    const since = query.get('since') ?? String(newestSeq(source.logFile))
     if (!/^\d{1,15}$/.test(since)) return refuseUpgrade(socket, 400)
     server.handleUpgrade(request, socket, head, (opened) => serve(opened, socket, source, Number(since)))
   }

@@ -1,5 +1,4 @@
 import { closeSync, fstatSync, openSync, readSync, statSync, truncateSync, writeSync } from 'node:fs'
-import { join } from 'node:path'
 import type { State } from '../attempts/state.ts'
 import { PRIVATE_FILE, writeFailure } from './files.ts'
 import { type Recording, saveMeta } from './recordings.ts'
@@ -19,10 +18,6 @@ export interface LogFile {
 
 const INDEX_DELAY_MS = 1000
 const COPY_BYTES = 1024 * 1024
-
-export function lockFile(recording: Recording): string {
-  return join(recording.folder, 'lock')
-}
 
 /** The caller holds the recording's lock. */
 export function openLogFile(recording: Recording): LogFile {

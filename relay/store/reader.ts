@@ -132,3 +132,15 @@ function firstLineFrom(fd: number, offset: number): { line: Line; end: number } 
     if (line) return { line, end: start }
   }
 }
+
+/** Reads no further than the first match. */
+export function firstOf(lines: Iterable<Line>, matches: (line: Line) => boolean): Line | undefined {
+  for (const line of lines) if (matches(line)) return line
+  return undefined
+}
+
+/** The `seq` of the last whole line, or 0 if there is none. */
+export function newestSeq(file: string): number {
+  const [newest] = readLinesBackwards(file)
+  return newest?.seq ?? 0
+}

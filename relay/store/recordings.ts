@@ -122,6 +122,10 @@ export function saveMeta({ folder, meta }: Recording): void {
   writeAtomically(join(makePrivateFolder(folder), 'meta.json'), `${JSON.stringify(meta, null, 2)}\n`)
 }
 
+export function lockFile(recording: Recording): string {
+  return join(recording.folder, 'lock')
+}
+
 export function filesFolder(recording: Recording): string {
   return join(recording.folder, 'files')
 }
@@ -142,11 +146,7 @@ export function writableCopy(recording: Recording): Recording {
 /** Takes a recording that a sandbox left in the temporary folder back to where it will last. */
 export function movedHome(recording: Recording): Recording {
   const [preferred] = homes()
-  if (
-    recording.home === preferred ||
-    writableHome() !== preferred ||
-    lockHolder(join(recording.folder, 'lock'))
-  )
+  if (recording.home === preferred || writableHome() !== preferred || lockHolder(lockFile(recording)))
     return recording
   const moved = copyTo(preferred, recording)
   rmSync(recording.folder, { recursive: true })

@@ -6,9 +6,9 @@ import fc from 'fast-check'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
 import { createJournal } from './journal.ts'
 import { acquireLock, lockHolder } from './lock.ts'
-import { lockFile, openLogFile } from './log-file.ts'
+import { openLogFile } from './log-file.ts'
 import { readLine, readLines, readLinesBackwards } from './reader.ts'
-import { createRecording, findRecording, type Recording } from './recordings.ts'
+import { createRecording, findRecording, lockFile, type Recording } from './recordings.ts'
 import { loadState } from './snapshot.ts'
 
 let recording: Recording

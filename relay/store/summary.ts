@@ -1,8 +1,7 @@
 import type { Tokens } from '../agent/fields.ts'
 import { emptyState, type State } from '../attempts/state.ts'
 import { lockHolder } from './lock.ts'
-import { lockFile } from './log-file.ts'
-import { FORMAT, type Meta, type Recording } from './recordings.ts'
+import { FORMAT, lockFile, type Meta, type Recording } from './recordings.ts'
 import { loadState } from './snapshot.ts'
 
 export interface Summary extends Pick<Meta, 'id' | 'name' | 'type' | 'createdAt'> {

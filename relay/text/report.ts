@@ -2,6 +2,7 @@ import type { Evidence, Reason } from '../attempts/attempt.ts'
 import type { AttemptReport, Progress } from '../attempts/report.ts'
 import { digest } from './digest.ts'
 import { clip, paragraph, plural, quote } from './plain.ts'
+import { scanRequest } from './status.ts'
 
 const MAX_BYTES = 4000
 const FOOTER_BYTES = 330
@@ -112,7 +113,7 @@ function pendingText({ attempt, pairUrl }: AttemptReport, progress: Progress): s
   return paragraph(
     `${attempt} is still pending: ${card}, ${plural(events, 'event')} so far. ${phones.slice(0, 5).join(', ') || 'No phone is paired'}.`,
     addressChanged && 'The address has changed, so the phone must scan again. The checkpoint carries over.',
-    pairUrl && `Ask the person to open ${pairUrl} (tapline qr shows it as a code).`,
+    scanRequest(pairUrl),
     relay
       ? `Pending is not an answer. Next: tapline await ${attempt}`
       : `The relay is not running, so no phone can answer. Next: ${resume}`,

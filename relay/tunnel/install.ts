@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto'
 import { mkdir, rm, writeFile } from 'node:fs/promises'
 import { dirname, posix } from 'node:path'
 import { gunzipSync } from 'node:zlib'
+import { parseJson } from '../../probes/core/text.ts'
 import { errorCode, errorMessage } from '../errors.ts'
 import { moveInPlace } from '../store/files.ts'
 import { cachedPath } from './binary.ts'
@@ -28,7 +29,7 @@ export async function installCloudflared(
   const { env, platform = process.platform, arch = process.arch, silenceMs = SILENCE_MS } = options
   const name = assetName(platform, arch)
   const description = await download(env.TAPLINE_CLOUDFLARED_RELEASE || LATEST_RELEASE, silenceMs)
-  const { url, version, bytes, sha256 } = findAsset(parseJson(description), name)
+  const { url, version, bytes, sha256 } = findAsset(parseJson(description.toString()), name)
   const file = await download(url, silenceMs, (received) =>
     options.onProgress({ version, received, total: bytes }),
   )
@@ -110,12 +111,4 @@ async function save(path: string, program: Buffer): Promise<void> {
 
 function checksum(data: Buffer): string {
   return createHash('sha256').update(data).digest('hex')
-}
-
-function parseJson(data: Buffer): unknown {
-  try {
-    return JSON.parse(data.toString())
-  } catch {
-    return undefined
-  }
 }
