@@ -12,6 +12,7 @@ const LIMITS = {
   queueEvents: ['TAPLINE_MAX_QUEUE_EVENTS', DEFAULT_SETTINGS.queueEvents],
   queueBytes: ['TAPLINE_MAX_QUEUE_BYTES', DEFAULT_SETTINGS.queueBytes],
   storedBytes: ['TAPLINE_MAX_STORED_BYTES', DEFAULT_SETTINGS.storedBytes],
+  deepBytes: ['TAPLINE_MAX_DEEP_BYTES', DEFAULT_SETTINGS.deepBytes],
   requestBytes: ['TAPLINE_MAX_REQUEST_BYTES', MIB],
   requestEvents: ['TAPLINE_MAX_REQUEST_EVENTS', 10_000],
   conversationBytes: ['TAPLINE_MAX_CONVERSATION_BYTES', 16 * MIB],
@@ -44,8 +45,8 @@ export function settingsOf(
   limits: Limits,
   { mask, maskKeys }: Pick<Settings, 'mask' | 'maskKeys'>,
 ): Settings {
-  const { stringBytes, depth, eventBytes, queueEvents, queueBytes, storedBytes } = limits
-  return { stringBytes, depth, eventBytes, queueEvents, queueBytes, storedBytes, mask, maskKeys }
+  const { stringBytes, depth, eventBytes, queueEvents, queueBytes, storedBytes, deepBytes } = limits
+  return { stringBytes, depth, eventBytes, queueEvents, queueBytes, storedBytes, deepBytes, mask, maskKeys }
 }
 
 export function limitVariable(limit: keyof Limits): string {

@@ -6,19 +6,19 @@ const LOOKS: CommandSpec[] = [
     usage: 'screenshot',
     summary: 'Draw what the page shows',
     example: 'tapline screenshot',
-    operation: async () => (await import('../../relay/operations/devices.ts')).screenshot,
+    operation: async () => (await import('../../relay/operations/screenshot.ts')).screenshot,
   },
   {
     usage: 'inspect <selector>',
     summary: 'Show an element’s box, its style and what covers it',
     example: 'tapline inspect "#pay"',
-    operation: async () => (await import('../../relay/operations/devices.ts')).inspect,
+    operation: async () => (await import('../../relay/operations/inspect.ts')).inspect,
   },
   {
     usage: 'reload',
     summary: 'Reload the page',
     example: 'tapline reload',
-    operation: async () => (await import('../../relay/operations/devices.ts')).reload,
+    operation: async () => (await import('../../relay/operations/reload.ts')).reload,
   },
 ]
 

@@ -3,13 +3,23 @@ import type { Capture } from './capture.ts'
 import type { Clock } from './clock.ts'
 import type { Masker } from './mask.ts'
 import type { Guard, Observer } from './patch.ts'
-import type { Card, CommandName, Commands, EvidenceKind, Json, Settings, View, WireEvent } from './wire.ts'
+import type {
+  Card,
+  CommandName,
+  Commands,
+  DeepKind,
+  EvidenceKind,
+  Json,
+  Settings,
+  View,
+  WireEvent,
+} from './wire.ts'
 
 /**
  * A pasted probe loads its modules from whichever relay it meets, which may be much newer. So `Kernel` only grows:
  * never rename, remove or change a member. Raise this number when you add one.
  */
-export const KERNEL_VERSION = 1
+export const KERNEL_VERSION = 2
 
 export type EventDetails = Partial<Pick<WireEvent, 't' | 'ms' | 'hypothesis' | 'stack'>>
 
@@ -18,6 +28,27 @@ export interface OpenRequest {
   /** Adds what has become known, such as the status, without ending the request. */
   update(fields: Record<string, unknown>): void
   finish(fields?: Record<string, unknown>): void
+}
+
+/** One event of the deep record. The module masks it, and may put that work off until the event is sent. */
+export interface DeepEvent extends EventDetails {
+  kind: DeepKind
+  name: string
+  /** What the line holds. Keep it under a few kilobytes. */
+  data(): Json
+  /** Anything large. The relay keeps it in a file beside the line, once however often it is sent. */
+  body?(): Json
+  /** About how much memory it holds. */
+  bytes: number
+  /** Later events build on it, as on a snapshot, so a full buffer drops it last. */
+  isBase?: boolean
+}
+
+/** What stays on the phone until the person takes part. docs/deep-record.md explains it. */
+export interface DeepRecord {
+  /** False under `--light` and during a pause, when `add` does nothing. */
+  isRecording(): boolean
+  add(event: DeepEvent): void
 }
 
 /** All that a module may use. */
@@ -29,6 +60,8 @@ export interface Kernel {
   clock: Clock
   masker: Masker
   capture: Capture
+  /** Since version 2. */
+  deep: DeepRecord
 
   /** Copies and masks `data`, then queues it. */
   record(kind: EvidenceKind, name: string, data?: unknown, details?: EventDetails): void
@@ -73,7 +106,7 @@ export type CommandHandlers<Uses = Kernel> = {
 export interface ProbeModule {
   /** The lowest `KERNEL_VERSION` that it runs on. Only a module that is loaded later need say. */
   needs?: number
-  records?: EvidenceKind[]
+  records?: (EvidenceKind | DeepKind)[]
   start?(kernel: Kernel): void
   commands?: CommandHandlers
   /** Its commands are carried out even while the person has paused recording. */

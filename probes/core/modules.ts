@@ -16,7 +16,7 @@ export interface Modules {
 const ALWAYS_RECORDED: EvidenceKind[] = ['probe', 'gap']
 
 export function createModules(kernel: Kernel, fetchModule: Platform['fetchModule']): Modules {
-  const records = new Set(ALWAYS_RECORDED)
+  const records = new Set<string>(ALWAYS_RECORDED)
   const byCommand = new Map<string, ProbeModule>()
   const loads = new Map<string, Promise<ProbeModule>>()
 

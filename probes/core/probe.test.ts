@@ -112,7 +112,7 @@ describe('modules', () => {
     const { posts, queued } = startWith([broken, { records: ['console'], commands: { reload() {} } }])
     await settle()
     expect(posts[0].request.abilities).toEqual({
-      kernel: 1,
+      kernel: 2,
       role: 'page',
       records: ['probe', 'gap', 'console'],
       commands: ['reload'],

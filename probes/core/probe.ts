@@ -1,6 +1,7 @@
 import { callSite } from './call-site.ts'
 import { type CardAction, type CardMessage, type CardModel, createCardModel } from './card.ts'
 import { answerCommands } from './commands.ts'
+import { createDeepBuffer, type DeepBuffer } from './deep-buffer.ts'
 import { scheduleDeliveries } from './delivery.ts'
 import { KERNEL_VERSION, type Kernel, type ProbeModule } from './kernel.ts'
 import { type Link, startLink } from './link.ts'
@@ -17,6 +18,7 @@ export type Log = (name: string, data?: unknown, options?: { hypothesis?: string
 
 /** The platform-free probe, as its adapter sees it. The adapter gives it modules, and draws its card. */
 export interface Probe extends Kernel {
+  deep: DeepBuffer
   card: CardModel
   link: Link
   outbox: Outbox
@@ -65,8 +67,10 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
     send: sendCardAction,
   })
 
+  const deep = createDeepBuffer(clock.now, settings, isPaused)
   const kernel: Kernel = {
     ...recorder,
+    deep,
     version: KERNEL_VERSION,
     settings,
     clock,
@@ -160,6 +164,7 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
 
   return {
     ...kernel,
+    deep,
     card,
     link,
     outbox,

@@ -13,9 +13,15 @@ export const EVIDENCE_KINDS = [
   'input',
   'navigation',
   'lifecycle',
+  'perf',
+  'blind',
   'gap',
 ] as const
 export type EvidenceKind = (typeof EVIDENCE_KINDS)[number]
+
+/** The kinds that make up the deep record. */
+export const DEEP_KINDS = ['storage', 'deep'] as const
+export type DeepKind = (typeof DEEP_KINDS)[number]
 
 /** Each phase's two results. In the debugging phases the first means that the bug is there. */
 export const PHASE_RESULTS = {
@@ -111,7 +117,7 @@ export interface Card {
 
 /** What the relay can ask of a device. The reply is a `card` event of the same name, with the result or an `error`. */
 export interface Commands {
-  reload: { input: object; result: object }
+  reload: { input: { hard?: boolean | undefined }; result: object }
   inspect: {
     input: { selector: string }
     result: { count: number; viewport: [width: number, height: number]; elements: object[] }
@@ -151,6 +157,8 @@ export interface Settings {
   queueEvents: number
   queueBytes: number
   storedBytes: number
+  /** How much of the deep record a page keeps. With 0 there is none. */
+  deepBytes: number
   mask: boolean
   maskKeys: string[]
 }
@@ -192,6 +200,7 @@ export const DEFAULT_SETTINGS: Settings = {
   queueEvents: 50000,
   queueBytes: 8 * 1024 * 1024,
   storedBytes: 1024 * 1024,
+  deepBytes: 16 * 1024 * 1024,
   mask: true,
   maskKeys: [],
 }

@@ -8,6 +8,7 @@ import { describeDevice } from './device.ts'
 import { fetchModuleScript } from './module-scripts.ts'
 import { createPlatform } from './platform.ts'
 import { pageRecorders } from './recorders.ts'
+import { reloadModule } from './reload.ts'
 import { watchResources } from './resource-feed.ts'
 import { storage } from './storage.ts'
 import { createSend, createTransport, type RelayAddress } from './transport.ts'
@@ -36,6 +37,6 @@ export function start(relay: RelayAddress, settings: Partial<Settings>): Running
   const send = createSend()
   const resources = probe.guard(watchResources)(probe, relay)
   probe.use(...pageRecorders(probe))
-  if (platform.role === 'page') probe.use(commandsModule)
+  if (platform.role === 'page') probe.use(reloadModule, commandsModule)
   return { probe, info, relay, send, storage, resources }
 }

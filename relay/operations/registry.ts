@@ -5,8 +5,11 @@ import { beginAttempt, finishAttempt, recordLines } from '../control/own-attempt
 import { configure, pairing, relayStatus, shutdown } from '../control/relay-calls.ts'
 import { TaplineError } from '../errors.ts'
 import { answer, cancel, checkpoint } from './checkpoint.ts'
-import { deviceList, inspect, reload, screenshot } from './devices.ts'
+import { deviceList } from './devices.ts'
+import { inspect } from './inspect.ts'
 import { note } from './note.ts'
+import { reload } from './reload.ts'
+import { screenshot } from './screenshot.ts'
 import { addTracked } from './track.ts'
 import { withdraw } from './withdraw.ts'
 

@@ -27,6 +27,10 @@ export interface Envelope extends Located {
   device?: string
   stream?: string
   n?: number
+  /** Its number in the stream's deep record. Such a line has no `n`. */
+  deepN?: number
+  /** The file in `files/` that holds its large part. */
+  body?: string
   attempt?: string
   hypothesis?: string
   /** How long it lasted. */
@@ -53,6 +57,8 @@ export const ENVELOPE: is.Schema<Envelope> = is.object({
   device: is.optional(is.string),
   stream: is.optional(is.string),
   n: is.optional(is.number),
+  deepN: is.optional(is.number),
+  body: is.optional(is.string),
   attempt: is.optional(is.string),
   hypothesis: is.optional(is.string),
   ms: is.optional(is.number),

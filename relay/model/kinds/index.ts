@@ -1,5 +1,7 @@
 import { attempt } from './attempt.ts'
+import { blind } from './blind.ts'
 import { consoleKind } from './console.ts'
+import { deep } from './deep.ts'
 import { device } from './device.ts'
 import { error } from './error.ts'
 import { gap } from './gap.ts'
@@ -12,11 +14,13 @@ import { navigation } from './navigation.ts'
 import { network } from './network.ts'
 import { note } from './note.ts'
 import { output } from './output.ts'
+import { perf } from './perf.ts'
 import { probe } from './probe.ts'
 import { prompt } from './prompt.ts'
 import { run } from './run.ts'
 import { session } from './session.ts'
 import { state } from './state.ts'
+import { storage } from './storage.ts'
 import { tool } from './tool.ts'
 import { touch } from './touch.ts'
 import { tracked } from './tracked.ts'
@@ -32,6 +36,10 @@ export const SENT_KINDS = {
   input,
   navigation,
   lifecycle,
+  perf,
+  storage,
+  blind,
+  deep,
   gap,
   output,
   look,

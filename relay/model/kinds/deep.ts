@@ -1,0 +1,18 @@
+import { plural } from '../../plain.ts'
+import { byName, defineKind } from '../base/kind.ts'
+import * as is from '../base/schema.ts'
+
+/** What the deep record says of itself. */
+export const deep = defineKind({
+  schema: byName({
+    /** Events between this line and the one before it were dropped. */
+    lost: is.object({ count: is.number }),
+    /** Nothing was recorded from here until `resumed`. */
+    paused: is.nothing,
+    resumed: is.nothing,
+    /** All that the phone had when the person finished has now been sent. */
+    sent: is.nothing,
+  }),
+  isEvidence: false,
+  text: ({ name, data }) => (data ? `${plural(data.count, 'event')} lost` : name),
+})
