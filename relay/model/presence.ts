@@ -1,4 +1,5 @@
 import { type DeviceInfo, HEARTBEAT_MS } from '../../probes/core/wire.ts'
+import { duration } from '../plain.ts'
 import type { Attempt } from './attempt.ts'
 import { type Device, type State, type Stream, streamKey } from './state.ts'
 import { evidenceOf } from './tally.ts'
@@ -10,6 +11,8 @@ export interface Presence {
   heardAt: number
   /** Its socket or held request ended, and it has not been heard from since. */
   hungUp: boolean
+  /** When its socket last answered a ping while the page itself was overdue. */
+  blockedAt?: number
   /** The latest number that it has told of, sent or not. */
   last: number
   /** The latest revision of the view by which it had sent everything. */
@@ -23,6 +26,8 @@ export interface DeviceStatus {
   browser: string
   platform: string
   state: 'connected' | 'background' | 'offline'
+  /** Given while it is connected but its page does not run: how long the page has been silent. */
+  blockedMs?: number | undefined
   lastSeenAt: string
   paused: boolean
   url?: string
@@ -31,6 +36,8 @@ export interface DeviceStatus {
 }
 
 const SILENCE_MS = HEARTBEAT_MS * 1.5
+/** A blocked page's socket is pinged every second. */
+const PONG_HOLDS_MS = 5000
 /** A device that was heard this shortly before a checkpoint may have taken part in it unheard. */
 const RECENT_MS = 30_000
 
@@ -40,9 +47,24 @@ interface Page extends Stream {
   presence?: Presence | undefined
 }
 
+/** How long a page has been silent, if its socket shows that the phone is still there. */
+export function blockedFor({ blockedAt = 0, heardAt, hungUp }: Presence, now: number): number | undefined {
+  return !hungUp && blockedAt > heardAt && now - blockedAt < PONG_HOLDS_MS ? now - heardAt : undefined
+}
+
+/** All that is known of a blocked page. A long script and an open dialog look the same from outside. */
+export function blockedText(ms: number): string {
+  return `connected, but its page is blocked (silent for ${duration(ms)}: a script that is still running, or an open dialog)`
+}
+
+export function stateText({ state, blockedMs }: Pick<DeviceStatus, 'state' | 'blockedMs'>): string {
+  return blockedMs === undefined ? state : blockedText(blockedMs)
+}
+
 export function isConnected(presence: Presence, state: State, now: number): boolean {
   const { away } = state.streams[streamKey(presence.device, presence.stream)] ?? {}
-  return !presence.hungUp && now - presence.heardAt < SILENCE_MS && away !== 'gone'
+  const isThere = now - presence.heardAt < SILENCE_MS || blockedFor(presence, now) !== undefined
+  return !presence.hungUp && isThere && away !== 'gone'
 }
 
 /** Each device's pages, the last heard from first. */
@@ -74,6 +96,7 @@ export function listDevices(state: State, present: Presence[], now: number): Dev
   return Object.values(state.devices)
     .map(({ id, name, os, browser, info, paused = false, url }): DeviceStatus => {
       const own = pages.get(id) ?? []
+      const front = own.find((page) => page.isConnected && !page.away)?.presence
       const lastSeenAt = new Date(own[0]?.heardAt ?? 0).toISOString()
       return {
         id,
@@ -82,6 +105,7 @@ export function listDevices(state: State, present: Presence[], now: number): Dev
         browser,
         platform: info.platform,
         state: stateOf(own),
+        blockedMs: front && blockedFor(front, now),
         lastSeenAt,
         paused,
         url,

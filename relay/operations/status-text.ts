@@ -1,5 +1,5 @@
 import type { RelayStatus, Status } from '../control/relay-status.ts'
-import type { DeviceStatus } from '../model/presence.ts'
+import { type DeviceStatus, stateText } from '../model/presence.ts'
 import { clip, paragraph, plural, quote } from '../plain.ts'
 import { devServerDownText } from '../text/pairing.ts'
 
@@ -46,7 +46,9 @@ export function renderStatus(status: Status, extra?: string): string {
       'The recording is full: only answers are still stored. Begin another with `tapline start --new`.',
     ...status.devices
       .slice(0, 5)
-      .map((device) => `Device: ${deviceLabel(device)}, ${device.state}${device.paused ? ', paused' : ''}`),
+      .map(
+        (device) => `Device: ${deviceLabel(device)}, ${stateText(device)}${device.paused ? ', paused' : ''}`,
+      ),
     ...status.refusals.map(
       ({ path, reason, count }) =>
         `Refused ${clip(path, 80)}${count > 1 ? ` (${count} times)` : ''}: ${reason}`,

@@ -4,10 +4,12 @@ import { type WebSocket, WebSocketServer } from 'ws'
 import { HEARTBEAT_MS, type SyncReply } from '../../probes/core/wire.ts'
 import { problemOf } from '../errors.ts'
 import { parseSyncMessage } from '../ingest/messages.ts'
+import { streamKey } from '../model/state.ts'
 import { syncLimit } from './evidence-routes.ts'
 import type { Peer } from './hub.ts'
 import { hubForPhones } from './phone-hub.ts'
 import type { Services } from './services.ts'
+import { watchSilence } from './silent-page.ts'
 
 /** A phone's socket can die without closing. A background tab's timers may be slowed to one a minute. */
 const SILENT_MS = HEARTBEAT_MS * 9
@@ -17,7 +19,7 @@ export type Upgrade = (request: IncomingMessage, socket: Duplex, head: Buffer) =
 
 /** Sync over a WebSocket. The caller has checked the report key. */
 export function createSyncSockets(services: Services): Upgrade {
-  const { limits, noteActivity } = services
+  const { limits, noteActivity, journal } = services
   const hub = hubForPhones(services)
   const server = new WebSocketServer({ noServer: true, maxPayload: syncLimit(limits), clientTracking: false })
 
@@ -26,7 +28,21 @@ export function createSyncSockets(services: Services): Upgrade {
     const silence = setTimeout(() => socket.terminate(), SILENT_MS).unref()
     const send = (reply: SyncReply): void =>
       socket.bufferedAmount > MAX_UNREAD_BYTES ? socket.terminate() : socket.send(JSON.stringify(reply))
-    const push = (): void => peer && send(hub.pushFor(peer))
+    const watch = watchSilence(pingIfInFront, () => {
+      silence.refresh()
+      if (peer?.push === push) peer.blockedAt = journal.now()
+    })
+
+    function push(): void {
+      if (!peer) return
+      send(hub.pushFor(peer))
+      watch.asked()
+    }
+
+    /** A page in the background is expected to be silent. */
+    function pingIfInFront(): void {
+      if (peer && !journal.state.streams[streamKey(peer.device, peer.stream)]?.away) socket.ping()
+    }
 
     async function receive(text: string): Promise<void> {
       const received = await hub.receive(parseSyncMessage(text, limits.nesting))
@@ -39,11 +55,14 @@ export function createSyncSockets(services: Services): Upgrade {
     socket.on('error', () => socket.terminate())
     socket.on('message', (data) => {
       silence.refresh()
+      watch.heard()
       noteActivity()
       // Nothing is acknowledged, so the probe keeps its events and tries again.
       receive(String(data)).catch((error) => socket.close(1011, problemOf(error).code))
     })
+    socket.on('pong', watch.ponged)
     socket.on('close', () => {
+      watch.stop()
       clearTimeout(silence)
       if (peer?.push === push) hub.hangUp(peer)
     })

@@ -1,0 +1,49 @@
+import { HEARTBEAT_MS } from '../../probes/core/wire.ts'
+
+const PING_EVERY_MS = 1000
+/** The first pong may only have overtaken the page's own reply. */
+const PONGS_NEEDED = 2
+
+/**
+ * Tells a page that has stopped running from a phone that has gone. A browser answers a socket's pings by itself,
+ * outside the page's thread.
+ */
+export interface SilenceWatch {
+  heard(): void
+  /** The page was sent something that it answers at once. */
+  asked(): void
+  ponged(): void
+  stop(): void
+}
+
+/** `onBlocked` is called each time that the socket answers while the page is overdue. */
+export function watchSilence(ping: () => void, onBlocked: () => void): SilenceWatch {
+  let timer: NodeJS.Timeout | undefined
+  let isOwed = false
+  let pongs = 0
+
+  function pingAfter(ms: number): void {
+    clearTimeout(timer)
+    timer = setTimeout(() => {
+      isOwed = true
+      ping()
+      pingAfter(PING_EVERY_MS)
+    }, ms).unref()
+  }
+
+  return {
+    heard() {
+      isOwed = false
+      pongs = 0
+      pingAfter(HEARTBEAT_MS + PING_EVERY_MS)
+    },
+    asked() {
+      if (!isOwed) pingAfter(PING_EVERY_MS)
+      isOwed = true
+    },
+    ponged() {
+      if (isOwed && ++pongs >= PONGS_NEEDED) onBlocked()
+    },
+    stop: () => clearTimeout(timer),
+  }
+}
