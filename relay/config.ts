@@ -20,6 +20,8 @@ export interface RelayConfig {
   port?: number
   devicePort?: number
   conversations: boolean
+  /** No deep record is kept, and no script is rewritten. */
+  light?: boolean
   mask: boolean
   maskKeys: string[]
   /** The part that a second `start` changes in a running relay. */

@@ -41,8 +41,13 @@ const TEXT = {
   idle: ['Did something go wrong?', '遇到问题了吗？'],
   report: ['It just happened', '刚刚出问题了'],
   recorded: [
-    'The developer gets your taps and this page’s logs, errors and requests. Keystrokes and passwords are not recorded.',
-    '开发者会收到你的点击，以及本页的日志、错误和请求。不会记录按键内容和密码。',
+    'The developer gets your taps and this page’s logs, errors and requests, and can look at the page. Keystrokes and passwords are not recorded.',
+    '开发者会收到你的点击，以及本页的日志、错误和请求，也可以查看本页。不会记录按键内容和密码。',
+  ],
+  /** Takes the place of `recorded` for a probe that keeps a deep record. */
+  recordedDeep: [
+    'The developer gets your taps and this page’s logs, errors and requests, and can look at the page. When you tap Start, answer or report, they also get what it has shown, stored and done since you opened it, with what you typed. Passwords, card numbers and one-time codes are left out.',
+    '开发者会收到你的点击，以及本页的日志、错误和请求，也可以查看本页。点“开始”、回答或报告问题后，还会收到本页自打开以来显示的画面、保存的数据、运行过程和你输入的内容。不包括密码、卡号和验证码。',
   ],
   pause: ['Pause recording', '暂停记录'],
   unpause: ['Resume recording', '继续记录'],

@@ -66,7 +66,7 @@ function badgeStateOf({ link, paused, full, hasEnded }: CardState): BadgeState {
 
 /** The open card. It is empty until the relay has sent its words. */
 export function viewCard(model: CardModel, note: NoteField): CardView {
-  const { card, words, started, paused, sending, hasEnded } = model.state
+  const { card, words, started, paused, sending, hasEnded, isDeep } = model.state
   if (!words) return { label: 'Tapline', parts: [] }
   const parts: CardPart[] = []
   if (hasEnded) {
@@ -93,7 +93,7 @@ export function viewCard(model: CardModel, note: NoteField): CardView {
   const takeNote = (): string | undefined => note.take().trim() || undefined
   const noteField: CardPart = { type: 'note', placeholder: words.note }
   const pause = button(paused ? 'unpause' : 'pause', 'plain', () => model.setPaused(!paused))
-  const privacy: CardPart = { type: 'privacy', text: words.recorded, pause }
+  const privacy: CardPart = { type: 'privacy', text: (isDeep && words.recordedDeep) || words.recorded, pause }
 
   if (!card) {
     const report = button('report', 'primary', () => model.report(takeNote(), note.takeEnclosures?.()))

@@ -26,6 +26,8 @@ export interface CardState {
   openedAt?: number
   card?: Card | undefined
   words?: Words | undefined
+  /** Taking part releases a deep record, which the card must then say. */
+  isDeep?: boolean
   started?: boolean
   /** An answer or a report is on its way, and the relay does not have it yet. */
   sending?: boolean

@@ -5,16 +5,19 @@ export interface DeepEntry {
   /** A page numbers its deep record apart from its ordinary events. A number that never arrives was dropped. */
   n: number
   addedAt: number
-  event: DeepEvent
+  /** The lane replaces the event with its JSON, once it needs that. */
+  content: DeepEvent | string
+  bytes: number
+  isBase?: boolean | undefined
 }
 
-/** Holds a page's deep record until the lane takes it. It is all of the deep record that runs before the app. */
+/** Holds a page's deep record until the relay has it. It is all of the deep record that runs before the app. */
 export interface DeepBuffer extends DeepRecord {
   entries: DeepEntry[]
+  last: number
+  size: number
   /** Adds an event even during a pause. */
   push(event: DeepEvent): void
-  /** Takes out the oldest entry. */
-  shift(): DeepEntry | undefined
 }
 
 export function createDeepBuffer(
@@ -22,35 +25,30 @@ export function createDeepBuffer(
   settings: Pick<Settings, 'deepBytes'>,
   isPaused: () => boolean,
 ): DeepBuffer {
-  let last = 0
-  let size = 0
-
   /** A tenth at a time, so that a full buffer does not cost a pass for every event. */
   function dropOldest(isBase: boolean): void {
-    buffer.entries = buffer.entries.filter(({ event }) => {
-      if (size <= settings.deepBytes * 0.9 || !!event.isBase !== isBase) return true
-      size -= event.bytes
+    if (buffer.size <= settings.deepBytes) return
+    buffer.entries = buffer.entries.filter((entry) => {
+      if (buffer.size <= settings.deepBytes * 0.9 || !!entry.isBase !== isBase) return true
+      buffer.size -= entry.bytes
       return false
     })
   }
 
   const buffer: DeepBuffer = {
     entries: [],
+    last: 0,
+    size: 0,
     isRecording: () => settings.deepBytes > 0 && !isPaused(),
     add(event) {
       if (buffer.isRecording()) buffer.push(event)
     },
     push(event) {
-      buffer.entries.push({ n: ++last, addedAt: now(), event })
-      size += event.bytes
-      if (size <= settings.deepBytes) return
+      const { bytes, isBase } = event
+      buffer.entries.push({ n: ++buffer.last, addedAt: now(), content: event, bytes, isBase })
+      buffer.size += bytes
       dropOldest(false)
-      if (size > settings.deepBytes) dropOldest(true)
-    },
-    shift() {
-      const entry = buffer.entries.shift()
-      if (entry) size -= entry.event.bytes
-      return entry
+      dropOldest(true)
     },
   }
   return buffer

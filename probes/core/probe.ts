@@ -11,7 +11,7 @@ import { patchMethod } from './patch.ts'
 import type { Platform } from './platform.ts'
 import { createRecorder } from './recorder.ts'
 import { trackRequests } from './requests.ts'
-import { shortHash } from './text.ts'
+import { doNothing, shortHash } from './text.ts'
 import { DEFAULT_SETTINGS, type Json, type Settings, type View } from './wire.ts'
 
 export type Log = (name: string, data?: unknown, options?: { hypothesis?: string }) => void
@@ -22,7 +22,12 @@ export interface Probe extends Kernel {
   card: CardModel
   link: Link
   outbox: Outbox
+  deviceKey: string
   log: Log
+  /** Tells the deep record's lane that the person has tapped Start, answered or reported. */
+  onTakePart(listener: (action: CardAction) => void): void
+  /** Tells the lane that the app is going away, once the modules have flushed. */
+  onLeave(listener: () => void): void
   /** Starts each module in turn. One that fails does not stop the others. */
   use(...modules: ProbeModule[]): void
   /** The app is going into the background, or with `leaving`, away: what it logs from now on is saved at once. */
@@ -41,6 +46,8 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
   const outbox = createOutbox(platform, session, settings, shortHash(deviceKey))
   const flushListeners: (() => void)[] = []
   const viewListeners: ((view: View, isNewCard: boolean) => void)[] = []
+  let onTakePart: (action: CardAction) => void = doNothing
+  let onLeave = doNothing
   let isLeaving = false
 
   const isPaused = (): boolean => card.state.paused
@@ -111,6 +118,7 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
 
   function sendCardAction(name: CardAction, message: CardMessage): void {
     if (name === 'seen' || name === 'started') {
+      if (name === 'started') onTakePart(name)
       recorder.emit('card', name, { ...message } as Json)
       return
     }
@@ -126,6 +134,7 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
     // Past the recorder, which would cut an answer that holds images.
     outbox.add('card', (n) => JSON.stringify({ n, t, kind: 'card', name, data }))
     outbox.save()
+    if (name !== 'attach') onTakePart(name)
     schedule(false)
   }
 
@@ -135,6 +144,7 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
     if (view.paused && !isPaused()) {
       recorder.release()
       outbox.discard()
+      Object.assign(deep, { entries: [], last: 0, size: 0 })
       card.state.sending = false
     }
     card.setPaused(isPaused() || !!view.paused)
@@ -168,11 +178,21 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
     card,
     link,
     outbox,
+    deviceKey,
     log,
+    onTakePart(listener) {
+      onTakePart = guard(listener)
+    },
+    onLeave(listener) {
+      onLeave = guard(listener)
+    },
     use: (...added) => added.forEach(modules.use),
     suspend(leaving) {
       isLeaving ||= leaving
-      if (leaving) flush()
+      if (leaving) {
+        flush()
+        onLeave()
+      }
       outbox.save(isLeaving)
       // When leaving, the beacon goes with the next delivery, which also takes what the app logs first.
       if (isLeaving) schedule(false)

@@ -2,6 +2,8 @@ import type { KeyValueStore } from '../core/platform.ts'
 import type { Probe } from '../core/probe.ts'
 import type { DeviceInfo } from '../core/wire.ts'
 import { connectionModule } from './connection.ts'
+import { startDeepRecord } from './deep/start.ts'
+import { framesModule } from './frames.ts'
 import { reportLoadedFiles } from './loaded-files.ts'
 import type { ResourceFeed } from './resource-feed.ts'
 import { createPost, type RelayAddress, type Send } from './transport.ts'
@@ -21,8 +23,10 @@ export interface RunningProbe {
 
 /** Starts all that need not run before the app's first line. */
 export function startDeferred(running: RunningProbe): void {
-  const { probe, info, relay, send, resources } = running
-  if (resources) probe.guard(reportLoadedFiles)(probe, createPost(relay, send), resources)
-  probe.use(viewportModule, connectionModule)
+  const { probe, info, relay, send, storage, resources } = running
+  const post = createPost(relay, send)
+  if (resources) probe.guard(reportLoadedFiles)(probe, post, resources)
+  probe.guard(startDeepRecord)(probe, info, storage, post)
+  probe.use(viewportModule, connectionModule, framesModule)
   if (!info.frame) probe.guard(showIndicator)(running)
 }

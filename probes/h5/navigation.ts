@@ -9,6 +9,7 @@ function observeNavigation(kernel: Kernel): void {
   kernel.record('navigation', 'load', {
     url,
     type: entry ? entry.type : 'navigate',
+    ...(window.top !== window && { frame: true }),
     // A worker may have served this page, and its scripts, from a cache.
     serviceWorker: hasServiceWorker(),
   })

@@ -3,7 +3,8 @@ import * as z from 'zod'
 import { parseJson } from '../../probes/core/text.ts'
 import { TaplineError } from '../errors.ts'
 import { fieldsOf } from '../model/base/json.ts'
-import { FILE_NAME } from '../store/export.ts'
+import { BODY_NAME } from '../store/deep.ts'
+import { IMAGE_NAME } from '../store/export.ts'
 import { isReservedName } from '../store/files.ts'
 import { checkFormat, newRecordingId, type Recording } from '../store/recordings.ts'
 import { stageRecording } from './staging.ts'
@@ -20,10 +21,10 @@ const header = z.object({
   }),
 })
 
-/** What may follow the header: a line of the log, an image, and last the checksum. */
+/** What may follow the header: a line of the log, an image or a line's body, and last the checksum. */
 const record = z.union([
   z.object({ seq: z.int(), kind: z.string(), at: z.number() }),
-  z.object({ file: z.string().regex(FILE_NAME), base64: z.string() }),
+  z.object({ file: z.string().regex(IMAGE_NAME).or(z.string().regex(BODY_NAME)), base64: z.string() }),
   z.object({ tapline: z.literal('end'), sha256: z.unknown().optional() }),
 ])
 

@@ -4,8 +4,10 @@ import { fieldsOf } from '../model/base/json.ts'
 import { isErrorLevel } from '../model/kinds/console.ts'
 import type { Locator } from '../sources/locator.ts'
 
-export interface Arrival {
-  event: WireEvent
+type Locatable = Pick<WireEvent, 'name' | 'data' | 'stack'> & { kind: string }
+
+export interface Arrival<Event = WireEvent> {
+  event: Event
   /** On the relay's clock. */
   at: number
   located: Located
@@ -17,10 +19,10 @@ const SAME_SCRIPT_MS = 50
 /** Fills in each arrival's place in the source. Returns promises only for scripts that are not cached. */
 export function locateAll(
   locate: Locator['locate'],
-  arrivals: Arrival[],
+  arrivals: Arrival<Locatable>[],
   loadedAt: number,
 ): Promise<unknown>[] {
-  const recent = new Map<string, Arrival>()
+  const recent = new Map<string, Arrival<Locatable>>()
   const reads: Promise<unknown>[] = []
   for (const arrival of arrivals) {
     const { event, at } = arrival

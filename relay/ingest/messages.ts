@@ -4,12 +4,12 @@ import { errorMessage, Refusal } from '../errors.ts'
 import { fieldsOf } from '../model/base/json.ts'
 import { checkNesting } from './json.ts'
 
-const count = z
+export const count = z
   .int()
   .min(0)
   .max(2 ** 50)
-const time = z.number().min(-1e15).max(1e15)
-const streamId = z.string().regex(/^[\w-]{1,64}$/)
+export const time = z.number().min(-1e15).max(1e15)
+export const streamId = z.string().regex(/^[\w-]{1,64}$/)
 const MAX_INFO_CHARACTERS = 4000
 /** No probe's message comes near these. They cannot be set lower, as a probe cannot split a batch that it has made. */
 const MAX_EVENTS = 10_000
@@ -97,7 +97,7 @@ export function parseWireEvent(value: unknown): WireEvent | undefined {
 }
 
 /** Readers put fields such as `url` into text, which throws on an object with a key named `toString`. */
-function withPrintableFields<Fields extends Record<string, unknown>>(fields: Fields): Fields {
+export function withPrintableFields<Fields extends Record<string, unknown>>(fields: Fields): Fields {
   const throws = (value: unknown): boolean =>
     Array.isArray(value) ? value.some(throws) : Object.hasOwn(fieldsOf(value), 'toString')
   for (const [key, value] of Object.entries(fields))

@@ -14,13 +14,17 @@ interface Timed extends Mark {
   ms: number | undefined
 }
 
-/** Gives a stream's next event its time. `lastAt` is the stream's latest on disk, which is all that a restart leaves. */
-export type OrderKeeper = (stream: string, event: Timed, lastAt: number) => number
+export interface OrderKeeper {
+  /** Gives a stream's next event its time. `lastAt` is the stream's latest on disk, which is all that a restart leaves. */
+  keepOrder(stream: string, event: Timed, lastAt: number): number
+  /** Where a time on the sender's clock falls among the stream's events. Nothing if those around it are forgotten. */
+  placeAmong(stream: string, t: number): number | undefined
+}
 
 /** The estimate of a sender's clock changes as messages arrive. That must not change the order of its events. */
 export function createOrderKeeper(now: () => number): OrderKeeper {
   const streams = new Map<string, Mark[]>()
-  return (stream, { t, at: estimate, ms }, lastAt) => {
+  function keepOrder(stream: string, { t, at: estimate, ms }: Timed, lastAt: number): number {
     const marks = streams.get(stream) ?? []
     streams.delete(stream)
     streams.set(stream, marks)
@@ -40,6 +44,17 @@ export function createOrderKeeper(now: () => number): OrderKeeper {
     if (marks.length > MAX_MARKS) marks.shift()
     return at
   }
+
+  function placeAmong(stream: string, t: number): number | undefined {
+    const marks = streams.get(stream) ?? []
+    const index = marks.findLastIndex((mark) => mark.t <= t)
+    const [before, after] = [marks[index], marks[index + 1]]
+    if (!before) return after && marks.length < MAX_MARKS ? Math.round(after.at - (after.t - t)) : undefined
+    const at = Math.round(before.at + (t - before.t))
+    return after ? Math.min(at, Math.max(after.at - 1, before.at)) : at
+  }
+
+  return { keepOrder, placeAmong }
 }
 
 function soonestAfter(before: Mark, t: number, now: number): number {

@@ -6,16 +6,16 @@ import type { Locator } from '../sources/locator.ts'
 import type { Journal } from '../store/journal.ts'
 import { abilitiesOf } from './abilities.ts'
 import { type CardContext, cardLines } from './card-actions.ts'
-import { createClockCorrector } from './clocks.ts'
 import { deviceId, nameDevice } from './devices.ts'
 import { type Arrival, locateAll } from './locating.ts'
 import { parseWireEvent, type SyncMessage } from './messages.ts'
 import { waitForServers } from './server-reports.ts'
-import { createOrderKeeper } from './stream-order.ts'
+import { createTimekeeper, type Timekeeper } from './timekeeper.ts'
 
 export interface SyncOptions extends Pick<CardContext, 'lookBack' | 'hasFile'> {
   journal: Journal
   locate: Locator['locate']
+  timekeeper?: Timekeeper
 }
 
 export interface Receipt {
@@ -39,8 +39,7 @@ function isAnswer({ event }: Arrival): boolean {
 export function createSyncReceiver(options: SyncOptions): ReceiveSync {
   const { journal } = options
   const { state } = journal
-  const correctClock = createClockCorrector()
-  const keepOrder = createOrderKeeper(() => journal.now())
+  const { correctClock, keepOrder } = options.timekeeper ?? createTimekeeper(() => journal.now())
   const senders = new Map<string, { id: number; info: string }>()
   const storedUpTo = (device: string | undefined, stream: string): number =>
     state.streams[streamKey(device, stream)]?.n ?? 0

@@ -34,7 +34,24 @@ export interface Attempt extends AttemptSpec {
   proxy?: string
   /** Which copies of the app's files the answering phone had, when its pages came through the proxy. */
   loaded?: Loaded
+  /** It was opened in a session that keeps no deep record. */
+  light?: boolean
+  /** The relay was following the server's output. */
+  hasServerOutput?: boolean
+  deep?: DeepOfAttempt
   tally: Tally
+}
+
+/** What has become of an attempt's deep record, once a person has released it. */
+export interface DeepOfAttempt {
+  /** The devices that have not yet sent all of theirs. */
+  awaited: string[]
+  /** The line by which the last of them had. */
+  sentSeq?: number
+  /** Something was dropped, and the record is whole only from this time. */
+  wholeFrom?: number
+  /** Pages that took part, and closed before they could keep their record. */
+  missingPages?: number
 }
 
 interface ServerEvidence {
@@ -77,6 +94,13 @@ export function checkpointDuring(state: WithAttempts, from: number, to: number):
       to >= (attempt.lookback?.since ?? attempt.openedAt) &&
       from <= (attempt.answer?.at ?? attempt.cancelledAt ?? Infinity),
   )?.id
+}
+
+/** The id of the checkpoint or report that covers a moment. */
+export function personsAttemptAt(state: WithAttempts, at: number): string | undefined {
+  const covers = ({ lookback, openedAt, answer, cancelledAt }: Attempt): boolean =>
+    at >= (lookback?.since ?? openedAt) && at <= (answer?.at ?? cancelledAt ?? Infinity)
+  return state.attempts.findLast((attempt) => isPersons(attempt) && covers(attempt))?.id
 }
 
 /** The attempt that a line from this computer belongs to, when its sender names none. */

@@ -1,6 +1,8 @@
 import type { Phase, Result } from '../../probes/core/wire.ts'
 import { type Attempt, isPersons } from './attempt.ts'
 import type { Answer, Evidence, Trigger } from './base/attempt-data.ts'
+import { type BlindSpot, blindSpotsOf, mayHideProbes } from './blind-spots.ts'
+import { type DeepStatus, deepStatusOf, isDeep } from './deep.ts'
 import { changeIn, historyOf } from './history.ts'
 import type { Line } from './line.ts'
 import { errorSignature, isEvidence } from './line.ts'
@@ -44,6 +46,7 @@ export interface AttemptReport extends Partial<Omit<Answer, 'marks' | 'result'>>
   /** Given while the phone has to scan. */
   pairUrl?: string
   evidence: Evidence
+  deep: DeepStatus
   expected: string[]
   /** Why there is no evidence, or an expected probe is missing. */
   explanation?: string
@@ -61,9 +64,17 @@ export interface AttemptReport extends Partial<Omit<Answer, 'marks' | 'result'>>
   timeline: Line[]
 }
 
+const WITHHELD = 'the deep record (the phone sends it only when the person taps Start or answers there)'
+
 export function reportOn(attempt: Attempt, state: State, timeline: Line[]): AttemptReport {
   const { id, phase, title, trigger, wider, expect, tally, proxy } = attempt
-  const evidence = attempt.evidence ?? evidenceOf(attempt)
+  const spots = blindSpotsOf(attempt, state)
+  const deep = deepStatusOf(attempt, state)
+  const blind = spots.map(({ text }) => text)
+  if (deep.state === 'withheld' && attempt.answer) blind.push(WITHHELD)
+  const evidence = { ...(attempt.evidence ?? evidenceOf(attempt)), blind }
+  const kinds = { ...tally.kinds }
+  for (const { kind } of timeline.filter(isDeep)) kinds[kind] = (kinds[kind] ?? 0) + 1
   const {
     marks: _marks,
     at: _at,
@@ -88,18 +99,21 @@ export function reportOn(attempt: Attempt, state: State, timeline: Line[]): Atte
     device: device && `${device.name}, ${device.browser}`,
     senders: tally.devices.length > 1 ? namesOf(tally.devices, state) : undefined,
     evidence,
+    deep,
     expected: expect,
     servers: attempt.answer && servers.length > 0 ? servers : undefined,
-    explanation: attempt.state === 'answered' ? explain(attempt, evidence, state, timeline) : undefined,
+    explanation:
+      attempt.state === 'answered' ? explain(attempt, evidence, state, timeline, spots) : undefined,
     shortfall:
       isPersons(attempt) && attempt.answer?.result === 'passed' ? flawOfPass(attempt, state) : undefined,
     proxy,
     origin: state.origin,
-    kinds: tally.kinds,
+    kinds,
     preexisting: timeline.filter(isOld).map((line) => line.seq),
     omitted: Math.max(
       0,
-      tally.events - timeline.filter((line) => isEvidence(line) && line.kind !== 'gap').length,
+      tally.events -
+        timeline.filter((line) => isEvidence(line) && !isDeep(line) && line.kind !== 'gap').length,
     ),
     timeline,
   }
@@ -129,16 +143,23 @@ function explainUncounted({ id, tally, firedUnder }: Attempt, missing: string[])
   return undefined
 }
 
+function absenceText(unseen: string): string {
+  return unseen
+    ? `No missing probe fired in the page. It may have fired unseen in ${unseen}.`
+    : 'The evidence is complete, so the missing code did not run.'
+}
+
 /** An agent will take silence for "the code did not run". That is said only when nothing else accounts for it. */
 function explain(
   attempt: Attempt,
   { events, missing, complete }: Evidence,
   state: State,
   timeline: Line[],
+  spots: BlindSpot[],
 ): string | undefined {
   if (events > 0 && missing.length === 0) return undefined
-  const didNotRun =
-    missing.length > 0 ? 'The evidence is complete, so the missing code did not run.' : undefined
+  const unseen = [...new Set(spots.filter(mayHideProbes).map(({ what }) => `the ${what}`))].join(' or ')
+  const didNotRun = missing.length > 0 ? absenceText(unseen) : undefined
   if (!isPersons(attempt)) return complete ? didNotRun : undefined
   const uncounted = explainUncounted(attempt, missing)
   if (uncounted) return uncounted
@@ -173,6 +194,7 @@ function explain(
   ) {
     return 'The missing code did not run, or the page’s service worker served an older copy of it.'
   }
+  if (!didNotRun && unseen) return `Nothing happened in the page. Code may have run unseen in ${unseen}.`
   return (
     didNotRun ??
     'The phone was connected and recording, and nothing happened in the page: no code that logs ran.'

@@ -1,5 +1,8 @@
 import { type Attempt, findAttempt, isPersons } from './attempt.ts'
 import { type Tokens, tokensOf } from './base/agent-calls.ts'
+import { streamKey } from './base/envelope.ts'
+import { type BlindSpot, foldBlindSpot } from './blind-spots.ts'
+import { type DeepStream, foldDeepLine, foldRelease, isDeep } from './deep.ts'
 import { isHotUpdate } from './kinds/console.ts'
 import type { DeviceDescription } from './kinds/device.ts'
 import type { TrackedPath } from './kinds/tracked.ts'
@@ -7,10 +10,10 @@ import { asStored, errorSignature, isEvidence, type Line, type LineOf } from './
 import type { Note } from './notes.ts'
 import { adoptServers, foldServerLine } from './servers.ts'
 import { foldBeginning, foldStart } from './start.ts'
-import { addToTally, emptyTally } from './tally.ts'
+import { addStream, addToTally, emptyTally } from './tally.ts'
 
 /** Raise this when the fold changes, so that indexes made by the old one are not used. */
-export const STATE_VERSION = 6
+export const STATE_VERSION = 7
 
 export interface Device extends DeviceDescription {
   id: string
@@ -33,6 +36,10 @@ export interface Stream {
   /** When it began its last request that a server on this computer may have answered. */
   requestedAt?: number
   away?: 'hidden' | 'gone'
+  /** It is neither a frame nor a worker. */
+  isTopPage?: boolean
+  blind?: BlindSpot[]
+  deep?: DeepStream
 }
 
 /** Everything that is known of a recording. It is folded from the lines alone, and is plain JSON. */
@@ -61,6 +68,9 @@ export interface State {
   paired?: boolean
   /** It was recorded with `--no-mask`, at least in part. */
   unmasked?: boolean
+  /** As of the latest start: no deep record is kept, and the server's output is followed. */
+  light?: boolean
+  hasServerOutput?: boolean
   /** How an agent's latest run stands. */
   run?: 'running' | 'ok' | 'error'
   tokens?: Tokens
@@ -85,10 +95,7 @@ export function emptyState(): State {
   }
 }
 
-/** A stream's id is its sender's choice, so it counts only together with the device. */
-export function streamKey(device: string | undefined, stream: string): string {
-  return `${device ?? ''}/${stream}`
-}
+export { streamKey }
 
 export function foldDamage(state: State): void {
   state.torn++
@@ -103,7 +110,10 @@ export function foldLine(state: State, line: Line): void {
   const { kind } = asStored(line)
   state.counts[kind] = (Object.hasOwn(state.counts, kind) ? (state.counts[kind] ?? 0) : 0) + 1
   const stream = line.stream === undefined ? undefined : foldStream(state, line, line.stream)
-  if (isEvidence(line)) foldEvidence(state, line, stream)
+  // The deep record may come long after the answer, so it is no part of an attempt's counts.
+  if (stream && isDeep(line)) foldDeepLine(state, line, stream)
+  else if (isEvidence(line)) foldEvidence(state, line, stream)
+  else if (stream && line.kind === 'blind') foldBlindSpot(stream, line, state.origin)
   else if (line.kind === 'attempt') foldAttempt(state, line)
   else if (line.kind === 'device') foldDevice(state, line)
   else if (line.kind === 'note')
@@ -130,7 +140,9 @@ function foldStream(state: State, line: Line, id: string): Stream {
   state.streams[key] ??= { device, n: 0, lastAt: at, freshAt: at }
   const stream = state.streams[key]
   stream.n = Math.max(stream.n, line.n ?? 0)
+  if (isDeep(line)) return stream
   stream.lastAt = Math.max(stream.lastAt, at)
+  if (line.kind === 'navigation' && name === 'load') stream.isTopPage = !line.data.frame
 
   if (kind === 'lifecycle') {
     if (name === 'pagehide') stream.away = 'gone'
@@ -147,7 +159,11 @@ function foldStream(state: State, line: Line, id: string): Stream {
   return stream
 }
 
-function isAnsweredByApp({ data: { url = '', status } }: LineOf<'network'>, device: Device): boolean {
+function isAnsweredByApp(
+  { data: { url = '', status } }: LineOf<'network'>,
+  device: Device | undefined,
+): boolean {
+  if (!device) return false
   const host = HOST.exec(url)?.[1]
   const isApps = !host || LOOPBACK.test(host) || host === HOST.exec(device.url ?? '')?.[1]
   return isApps && Number(status) >= 200
@@ -159,6 +175,8 @@ function foldEvidence(state: State, line: Line, stream: Stream | undefined): voi
     // A late arrival is stored, but changes no closed attempt.
     if (attempt?.state !== 'pending') return
     addToTally(attempt.tally, line, attempt, line.device ? stream?.freshAt : 0)
+    if (line.kind === 'network' && isAnsweredByApp(line, state.devices[line.device ?? '']))
+      attempt.tally.calledServer = true
     if (isPersons(attempt)) foldBeginning(attempt, line)
     else foldServerLine(state, attempt, line)
     return
@@ -168,10 +186,13 @@ function foldEvidence(state: State, line: Line, stream: Stream | undefined): voi
     state.backgroundErrors[signature] ??= line.seq
 }
 
-function foldAttempt(state: State, { name, data, attempt: id, seq, at, device }: LineOf<'attempt'>): void {
+function foldAttempt(state: State, line: LineOf<'attempt'>): void {
+  const { name, data, attempt: id, seq, at, device } = line
   if (name === 'opened' && id) {
     const tally = structuredClone(data.lookback?.tally ?? emptyTally())
-    state.attempts.push({ ...data, id, state: 'pending', openedSeq: seq, openedAt: at, tally })
+    const { light, hasServerOutput } = state
+    const opened = { id, openedSeq: seq, openedAt: at, tally, light, hasServerOutput }
+    state.attempts.push({ ...data, ...opened, state: 'pending' })
     return
   }
   const attempt = findAttempt(state, id)
@@ -179,6 +200,10 @@ function foldAttempt(state: State, { name, data, attempt: id, seq, at, device }:
   if (attempt && name === 'withdrawn') attempt.withdrawn = data.reason
   if (attempt?.state !== 'pending') return
   if (name === 'answered' && !attempt.answer) adoptServers(attempt, state)
+  if (device && (name === 'started' || name === 'answered')) {
+    addStream(attempt.tally, line)
+    foldRelease(state, attempt, device)
+  }
   if (name === 'seen') attempt.seen = true
   else if (name === 'started') foldStart(attempt, { seq, at })
   else if (name === 'answered') attempt.answer ??= { ...data, at, device }
@@ -201,6 +226,7 @@ function foldDevice(state: State, { name, device: id, data, seq }: LineOf<'devic
 
 function foldSession(state: State, { name, data }: LineOf<'session'>): void {
   state.session = name
+  if (name === 'started') state.light = data?.light
   if (data?.mask === false) state.unmasked = true
   if (data?.target !== undefined) state.target = data.target
 }

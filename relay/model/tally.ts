@@ -1,5 +1,6 @@
 import type { Attempt } from './attempt.ts'
 import { type Evidence, REASONS, type Reason, type Tally } from './base/attempt-data.ts'
+import { streamKey } from './base/envelope.ts'
 import { countLost } from './kinds/gap.ts'
 import { asStored, type Line, rankOf } from './line.ts'
 import { countsFrom } from './start.ts'
@@ -66,6 +67,13 @@ function hasRoomFor(record: Record<string, unknown>, key: string): boolean {
   return count < MAX_KEYS
 }
 
+export function addStream(tally: Tally, { device, stream }: Line): void {
+  if (!stream) return
+  const key = streamKey(device, stream)
+  tally.streams ??= []
+  if (tally.streams.length < MAX_KEYS && !tally.streams.includes(key)) tally.streams.push(key)
+}
+
 export function addToTally(
   tally: Tally,
   line: Line,
@@ -80,6 +88,8 @@ export function addToTally(
     tally.kinds[kind] = (tally.kinds[kind] ?? 0) + 1
   }
   if (device && !tally.devices.includes(device)) tally.devices.push(device)
+  // A page that only comes or goes, as at the checkpoint's own reload, has taken no part.
+  if (kind !== 'lifecycle') addStream(tally, line)
   if (kind === 'lifecycle' && (name === 'paused' || name === 'resumed')) tally.paused = true
 
   const isExpected = kind === 'probe' && watched.expect.includes(name)

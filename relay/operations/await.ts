@@ -22,6 +22,9 @@ import { type Caller, callerCall, callerOperation, EXIT } from './operation.ts'
 import { silentDevServer } from './silent-dev-server.ts'
 import { resumeCommand } from './status.ts'
 
+const DEEP_WAIT_MS = 2000
+const DEEP_WAIT_AGAIN_MS = 20_000
+
 const awaitInput = z.object({
   id: argument('such as a1', text(20).optional()),
   timeout: flag('<s>', 'seconds to wait', seconds.default(100), {
@@ -49,7 +52,7 @@ interface Wait {
   recording: Recording
   state: State
   /** Folds each new line into the state until one satisfies `isEnd`, and returns that one. */
-  until(isEnd: (line: Line) => boolean): Promise<Line | undefined>
+  until(isEnd: (line: Line) => boolean, atMostMs?: number): Promise<Line | undefined>
 }
 
 export const awaitAnswer = callerOperation({
@@ -122,10 +125,11 @@ function beginWait(recording: Recording, timeoutSeconds: number, { signal }: Cal
   return {
     recording,
     state,
-    async until(isEnd) {
+    async until(isEnd, atMostMs = Infinity) {
       const ended = new AbortController()
       const end = (): void => ended.abort()
-      const timer = setTimeout(end, signal?.aborted ? 0 : Math.max(0, deadline - performance.now()))
+      const leftMs = Math.min(atMostMs, Math.max(0, deadline - performance.now()))
+      const timer = setTimeout(end, signal?.aborted ? 0 : leftMs)
       signal?.addEventListener('abort', end)
       try {
         for await (const lines of followLines(recording.logFile, state.seq, ended.signal)) {
@@ -153,11 +157,9 @@ function chooseAttempt(state: State, { id }: AwaitInput): Attempt {
   )
 }
 
-async function waitForAnswer(
-  { recording, state, until }: Wait,
-  attempt: Attempt,
-  caller: Caller,
-): Promise<AttemptReport> {
+async function waitForAnswer(wait: Wait, attempt: Attempt, caller: Caller): Promise<AttemptReport> {
+  const { recording, state, until } = wait
+  const wasClosed = attempt.state !== 'pending'
   const isGone = (): boolean => state.session === 'stopped' || state.session === 'idle'
   const isMoved = (line: Line | undefined): boolean => line?.kind === 'tunnel' && !!line.data.changed
   const isCheckpoint = attempt.trigger.type === 'checkpoint'
@@ -179,6 +181,7 @@ async function waitForAnswer(
       if (attempt.state !== 'pending') break
     }
   }
+  if (attempt.state === 'answered') await waitForDeepRecord(wait, attempt, wasClosed)
   const report = readReport(attempt, state, recording.logFile)
   if (attempt.state !== 'pending') return report
 
@@ -204,6 +207,20 @@ async function waitForAnswer(
     resume: live ? undefined : resumeCommand(recording),
   }
   return { ...report, progress, pairUrl: needsScan ? live?.pairUrl : undefined }
+}
+
+/** A new answer is told at once, with what has come. Whoever asks again waits for as long as a phone is sending. */
+async function waitForDeepRecord(
+  { recording, until }: Wait,
+  { deep }: Attempt,
+  isAskedAgain: boolean,
+): Promise<void> {
+  const isSent = (): boolean => !deep?.awaited.length
+  const isSending = async (): Promise<boolean> => {
+    const devices = (await liveStatus(recording).catch(() => undefined))?.devices ?? []
+    return devices.some(({ id, state }) => state === 'connected' && deep?.awaited.includes(id))
+  }
+  if (!isSent() && (await isSending())) await until(isSent, isAskedAgain ? DEEP_WAIT_AGAIN_MS : DEEP_WAIT_MS)
 }
 
 /** With no `since`, the latest one counts. With it, the first after. */

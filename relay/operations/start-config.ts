@@ -28,6 +28,7 @@ export const startInput = z.object({
   map: flag('<port>', 'other local ports or origins that the app calls', names.optional()),
   maps: flag('<dir>', 'a folder with a built app’s source maps', z.array(text(2000)).optional()),
   keepHost: toggle('send the public Host to the dev server', { off: 'send it localhost (the default)' }),
+  light: toggle('keep no deep record, and rewrite no script', { off: 'record everything (the default)' }),
   mask: toggle('mask secrets', { note: 'the default', off: 'record secrets as they are' }),
   maskKey: flag('<key>', 'also mask this key', names.optional()),
   conversations: toggle('also store an agent’s conversations', {
@@ -80,6 +81,7 @@ export function configOf(input: StartInput, cwd: string, last?: RelayConfig): Re
       undefined,
     devicePort: input.devicePort || last?.devicePort,
     conversations: input.conversations ?? last?.conversations ?? false,
+    light: input.light ?? last?.light ?? false,
     mask: input.mask ?? last?.mask ?? true,
     maskKeys: union(last?.maskKeys, input.maskKey),
     app: {

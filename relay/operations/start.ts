@@ -112,10 +112,19 @@ async function chooseSession(input: StartInput, caller: Caller): Promise<Recordi
 }
 
 function isSameRelay(config: RelayConfig, { config: old, listening }: RunFile): boolean {
-  const lasting = ({ exposure, conversations, mask, maskKeys, port, devicePort }: RelayConfig): string =>
+  const lasting = ({
+    exposure,
+    conversations,
+    light,
+    mask,
+    maskKeys,
+    port,
+    devicePort,
+  }: RelayConfig): string =>
     JSON.stringify([
       exposure,
       conversations,
+      !!light,
       mask,
       maskKeys,
       port ?? listening?.port,

@@ -17,10 +17,10 @@ import { createServices } from './services.ts'
 
 const TICK_MS = 1000
 
-/** Why a relay ends. Only `stopped` and `idle` destroy the secrets. */
 /** Time for the news that the link has ended to pass through the tunnel, before that closes. */
 const LAST_WORD_MS = 300
 
+/** Why a relay ends. Only `stopped` and `idle` destroy the secrets. */
 export type Ending = 'stopped' | 'idle' | 'restarting' | 'interrupted'
 
 export interface RunningRelay {
@@ -84,11 +84,16 @@ export async function startRelay(writer: Writer, runFile: RunFile): Promise<Runn
   return { stop, ended }
 }
 
-function startedLine({ app, exposure, mask }: RelayConfig): Draft {
+function startedLine({ app, exposure, mask, light }: RelayConfig): Draft {
   return {
     kind: 'session',
     name: 'started',
-    data: { target: app.target?.origin, exposure: exposure.mode, mask: mask && undefined },
+    data: {
+      target: app.target?.origin,
+      exposure: exposure.mode,
+      mask: mask && undefined,
+      light: light || undefined,
+    },
   }
 }
 

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import type { RelayConfig } from '../config.ts'
+import { createDeepReceiver, type ReceiveDeep } from '../ingest/deep.ts'
 import { createSyncReceiver } from '../ingest/sync.ts'
+import { createTimekeeper } from '../ingest/timekeeper.ts'
 import { openCheckpoint } from '../model/attempt.ts'
 import type { Locator } from '../sources/locator.ts'
 import { lookBack } from '../store/attempts.ts'
@@ -17,6 +19,7 @@ export interface Services extends Omit<Writer, 'copyLines' | 'refresh' | 'close'
   config: RelayConfig
   hub: Hub
   images: Images
+  receiveDeep: ReceiveDeep
   /** Tells this relay from any other program that may come to hold its ports. */
   instance: string
   tunnel(): TunnelStatus
@@ -33,9 +36,11 @@ export function createServices(
 ): Services {
   const { recording, journal, limits, settings } = writer
   const images = createImages(writer)
+  const timekeeper = createTimekeeper(journal.now)
   const receiveSync = createSyncReceiver({
     journal,
     locate,
+    timekeeper,
     hasFile: images.has,
     lookBack: (since) => lookBack(recording.logFile, journal.state, since, { expect: [], expectAbsent: [] }),
   })
@@ -46,6 +51,7 @@ export function createServices(
     config,
     hub: createHub({ journal, receiveSync, settings }),
     images,
+    receiveDeep: createDeepReceiver({ ...writer, locate, timekeeper }),
     instance: randomUUID(),
     tunnel,
     noteActivity() {

@@ -18,7 +18,7 @@ import {
   searchPayloads,
   sideBySide,
 } from '../operations/viewer.ts'
-import { EXPORT_EXTENSION, exportText, FILE_NAME } from '../store/export.ts'
+import { EXPORT_EXTENSION, exportText, IMAGE_NAME } from '../store/export.ts'
 import { filesFolder, findRecording, isRecordingId, type Recording } from '../store/recordings.ts'
 import { readRequest } from './evidence-routes.ts'
 import { type App, type AppContext, createApp, failureReply } from './http.ts'
@@ -125,7 +125,7 @@ export function addViewerRoutes(parent: App, { token, current }: { token: string
   app.get('/api/recordings/:id/files/:name', (c) => {
     const name = c.req.param('name')
     const file = join(filesFolder(opened(c)), name)
-    if (!FILE_NAME.test(name) || !existsSync(file)) throw missing('such image')
+    if (!IMAGE_NAME.test(name) || !existsSync(file)) throw missing('such image')
     return c.body(readFileSync(file), 200, {
       'Content-Type': name.endsWith('.png') ? 'image/png' : 'image/jpeg',
     })

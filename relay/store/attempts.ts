@@ -1,12 +1,14 @@
 import { type Attempt, findAttempt, isEnclosure, isEvidenceOf } from '../model/attempt.ts'
 import type { AttemptSpec } from '../model/base/attempt-data.ts'
-import { isEvidence, type Line } from '../model/line.ts'
+import { isDeep } from '../model/deep.ts'
+import { isEvidence, type Line, rankOf } from '../model/line.ts'
 import { type AttemptReport, reportOn } from '../model/report.ts'
 import { mayBeServer } from '../model/servers.ts'
 import { startAfterLoad } from '../model/start.ts'
 import { type State, streamKey } from '../model/state.ts'
 import { addToTally, emptyTally } from '../model/tally.ts'
 import { nextAttemptId } from '../model/transitions.ts'
+import { readDeepLines } from './deep.ts'
 import type { Journal } from './journal.ts'
 import { readLine, readLines, readLinesBackwards } from './reader.ts'
 
@@ -14,15 +16,15 @@ import { readLine, readLines, readLinesBackwards } from './reader.ts'
 const END_LINES = 2500
 
 /** An attempt's evidence in the order that it happened, with the tap on Start where that follows a load. */
-function readTimeline(logFile: string, attempt: Attempt, latestSeq: number): Line[] {
+function readTimeline(logFile: string, attempt: Attempt, state: State): Line[] {
   const first = attempt.lookback?.fromSeq ?? attempt.openedSeq
-  const last = attempt.closedSeq ?? latestSeq
+  const last = attempt.closedSeq ?? state.seq
   const kept = new Map<number, Line>()
   function take(lines: Iterable<Line>): boolean {
     let count = 0
     for (const line of lines) {
       if (line.seq < first || line.seq > last || kept.has(line.seq)) return true
-      if (!isEvidenceOf(attempt, line)) continue
+      if (isDeep(line) || !isEvidenceOf(attempt, line)) continue
       kept.set(line.seq, line)
       if (++count === END_LINES) return false
     }
@@ -34,11 +36,22 @@ function readTimeline(logFile: string, attempt: Attempt, latestSeq: number): Lin
       if (line) kept.set(seq, line)
     }
   }
+  for (const line of deepRows(logFile, attempt, state)) kept.set(line.seq, line)
   for (const line of attachedLater(logFile, attempt)) kept.set(line.seq, line)
   const start = startAfterLoad(attempt)
   const startLine = start && readLine(logFile, start.seq)
   if (startLine) kept.set(startLine.seq, startLine)
   return [...kept.values()].sort((a, b) => a.at - b.at || a.seq - b.seq)
+}
+
+/** Of very many, the first findings and the last lines. */
+function deepRows(logFile: string, attempt: Attempt, state: State): Line[] {
+  const since = attempt.lookback?.since ?? attempt.openedAt
+  const rows = readDeepLines({ logFile }, state, attempt).filter(
+    (line) => line.at >= since && isEvidence(line),
+  )
+  const findings = rows.slice(0, -END_LINES).filter((line) => typeof rankOf(line) === 'object')
+  return [...findings.slice(0, END_LINES), ...rows.slice(-END_LINES)]
 }
 
 /** The screenshots that the person added soon after their answer had closed the attempt. */
@@ -53,7 +66,7 @@ function attachedLater(logFile: string, { id, answer, closedSeq }: Attempt): Lin
 }
 
 export function readReport(attempt: Attempt, state: State, logFile: string): AttemptReport {
-  return reportOn(attempt, state, readTimeline(logFile, attempt, state.seq))
+  return reportOn(attempt, state, readTimeline(logFile, attempt, state))
 }
 
 /** The address of the page on which the person tapped Start, or else first saw the card or began to be recorded. */
@@ -102,7 +115,7 @@ export function lookBack(
   for (const line of readLinesBackwards(logFile)) {
     // Nothing is received before it happens.
     if (Date.parse(line.ts) < since) break
-    if (line.at < since || !isEvidence(line)) continue
+    if (line.at < since || !isEvidence(line) || isDeep(line)) continue
     if (isEnclosure(line) || except.includes(line.attempt ?? '')) continue
     const page = line.device ? state.streams[streamKey(line.device, line.stream ?? '')] : undefined
     // A page that was hot-updated since ran older code then.

@@ -38,6 +38,7 @@ export function isOutOfRoom(error: unknown): boolean {
 /** Answers, notes and the end of a run are written however full the recording is. */
 export function needsRoom({ kind, name }: Draft): boolean {
   if (kind === 'attempt') return name === 'ignored'
+  if (kind === 'deep') return name === 'paused' || name === 'resumed'
   return kind !== 'run' && Object.hasOwn(SENT_KINDS, kind)
 }
 

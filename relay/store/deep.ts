@@ -1,10 +1,35 @@
 import { join } from 'node:path'
 import type { Json } from '../../probes/core/wire.ts'
+import type { Attempt } from '../model/attempt.ts'
+import { streamKey } from '../model/base/envelope.ts'
+import { isDeep } from '../model/deep.ts'
 import type { Line } from '../model/line.ts'
+import type { State } from '../model/state.ts'
 import { readJson } from './files.ts'
+import { readLines } from './reader.ts'
 import { filesFolder, type Recording } from './recordings.ts'
 
 export const BODY_NAME = /^[\da-f]{24}\.json$/
+
+/** The deep record of the pages that took part in an attempt, from their load to the answer, in order of time. */
+export function readDeepLines(
+  { logFile }: Pick<Recording, 'logFile'>,
+  state: State,
+  attempt: Attempt,
+): Line[] {
+  const keys = new Set(attempt.tally.streams)
+  const pages = [...keys].flatMap((key) => state.streams[key]?.deep ?? [])
+  if (pages.length === 0) return []
+  const last = Math.max(...pages.map((page) => page.lastSeq))
+  const until = attempt.answer?.at ?? attempt.cancelledAt ?? Infinity
+  const lines: Line[] = []
+  for (const line of readLines(logFile, Math.min(...pages.map((page) => page.firstSeq)) - 1)) {
+    if (line.seq > last) break
+    if (isDeep(line) && line.at <= until && keys.has(streamKey(line.device, line.stream ?? '')))
+      lines.push(line)
+  }
+  return lines.sort((a, b) => a.at - b.at || a.seq - b.seq)
+}
 
 /** The large part of a line, which is kept in `files/`. Nothing if it has none, or the file is missing or damaged. */
 export function readBodyOf(recording: Recording, { body }: Line): Json | undefined {

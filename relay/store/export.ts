@@ -4,13 +4,15 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import type { Json } from '../../probes/core/wire.ts'
 import { asStored } from '../model/line.ts'
+import { BODY_NAME } from './deep.ts'
+import { readJson } from './files.ts'
 import { createMasking, maskJson } from './masking.ts'
 import { readLines } from './reader.ts'
 import { FORMAT, filesFolder, type Recording } from './recordings.ts'
 import { loadState } from './snapshot.ts'
 
 export const EXPORT_EXTENSION = '.tapline.ndjson'
-export const FILE_NAME = /^[\w-]{1,128}\.(?:png|jpg)$/
+export const IMAGE_NAME = /^[\w-]{1,128}\.(?:png|jpg)$/
 
 const BATCH_CHARACTERS = 256 * 1024
 
@@ -55,8 +57,13 @@ function* records(recording: Recording): Generator<string> {
   }
   const folder = filesFolder(recording)
   for (const file of existsSync(folder) ? readdirSync(folder) : []) {
-    if (FILE_NAME.test(file))
-      yield JSON.stringify({ file, base64: readFileSync(join(folder, file), 'base64') })
+    const path = join(folder, file)
+    if (IMAGE_NAME.test(file)) yield JSON.stringify({ file, base64: readFileSync(path, 'base64') })
+    if (!BODY_NAME.test(file)) continue
+    const text = masker
+      ? JSON.stringify(maskJson(readJson<Json>(path) ?? null, masker))
+      : readFileSync(path, 'utf8')
+    yield JSON.stringify({ file, base64: Buffer.from(hidePaths(text)).toString('base64') })
   }
 }
 

@@ -21,6 +21,10 @@ export interface Journal {
   subscribe(listener: (lines: Line[]) => void): () => void
 }
 
+export function withoutSecrets(json: string, secrets: string[]): string {
+  return secrets.reduce((left, secret) => left.replaceAll(secret, '[tapline secret]'), json)
+}
+
 /** `secrets` are replaced wherever they turn up, so that a recording can be handed to anyone. */
 export function createJournal(file: LogFile, secrets: string[] = [], capacity?: Capacity): Journal {
   const { state } = file
@@ -47,7 +51,7 @@ export function createJournal(file: LogFile, secrets: string[] = [], capacity?: 
     function add({ at = time, ...rest }: Draft): void {
       const line: StoredLine = { seq: state.seq + lines.length + 1, ts, at, ...rest }
       const json = JSON.stringify(line)
-      const safe = secrets.reduce((left, secret) => left.replaceAll(secret, '[tapline secret]'), json)
+      const safe = withoutSecrets(json, secrets)
       text += `${safe}\n`
       room -= Buffer.byteLength(safe) + 1
       lines.push(checkLine(safe === json ? line : JSON.parse(safe)))

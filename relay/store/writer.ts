@@ -1,18 +1,20 @@
+import { createHash } from 'node:crypto'
 import { existsSync, readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Masker } from '../../probes/core/mask.ts'
-import type { Settings } from '../../probes/core/wire.ts'
+import type { Json, Settings } from '../../probes/core/wire.ts'
 import { TaplineError } from '../errors.ts'
 import { type Limits, readLimits, settingsOf } from '../limits.ts'
 import { parseLine } from '../model/parse-line.ts'
 import { foldLine } from '../model/state.ts'
 import { capacityOf } from './capacity.ts'
 import { makePrivateFolder, writeAtomically, writeFailure } from './files.ts'
-import { createJournal, type Journal } from './journal.ts'
+import { createJournal, type Journal, withoutSecrets } from './journal.ts'
 import { acquireLock, type Lock, type Role, tryLock } from './lock.ts'
 import { openLogFile } from './log-file.ts'
 import { type Masking, maskingOf } from './masking.ts'
 import { createRecording, filesFolder, lockFile, type NewMeta, type Recording } from './recordings.ts'
+import { readRun } from './run-file.ts'
 
 /** The only way to add to a recording. It holds the recording's lock until it is closed. */
 export interface Writer {
@@ -29,6 +31,8 @@ export interface Writer {
   checkRoom(): void
   /** Keeps an image in `files/`, or throws if the recording is full. */
   saveFile(name: string, bytes: Uint8Array): void
+  /** Keeps the large part of a line in `files/`, and gives its name there. Equal bodies share a file. */
+  saveBody(body: Json): string
   /** Adds imported lines, which already have their numbers and times. Each is one line of JSON. */
   copyLines(texts: string[]): void
   /** Takes in what happened to the log behind this writer's back, and puts it back if it was deleted. */
@@ -104,23 +108,31 @@ function assemble(lock: Lock, recording: Recording, rules: Rules): Writer {
     if (isFull()) throw capacity.refusal()
   }
 
+  function saveFile(name: string, bytes: Uint8Array): void {
+    // An import is a copy of a recording that has had its own limit.
+    if (!recording.meta.readOnly) checkRoom()
+    try {
+      writeAtomically(join(makePrivateFolder(folder), name), bytes)
+    } catch (error) {
+      throw writeFailure(error)
+    }
+    fileBytes += bytes.length
+  }
+
   return {
     recording,
     journal: createJournal(log, masking.secrets, capacity),
     limits,
-    settings: settingsOf(limits, masking),
+    settings: settingsOf(readRun(recording)?.config.light ? { ...limits, deepBytes: 0 } : limits, masking),
     masker: masking.masker,
     isFull,
     checkRoom,
-    saveFile(name, bytes) {
-      // An import is a copy of a recording that has had its own limit.
-      if (!recording.meta.readOnly) checkRoom()
-      try {
-        writeAtomically(join(makePrivateFolder(folder), name), bytes)
-      } catch (error) {
-        throw writeFailure(error)
-      }
-      fileBytes += bytes.length
+    saveFile,
+    saveBody(body) {
+      const bytes = Buffer.from(withoutSecrets(JSON.stringify(body), masking.secrets))
+      const name = `${createHash('sha256').update(bytes).digest('hex').slice(0, 24)}.json`
+      if (!existsSync(join(folder, name))) saveFile(name, bytes)
+      return name
     },
     copyLines(texts) {
       log.write(texts.map((text) => `${text}\n`).join(''))

@@ -1,11 +1,13 @@
 import type { Evidence, Reason } from '../model/base/attempt-data.ts'
 import type { AttemptReport, Progress } from '../model/report.ts'
 import { clip, duration, paragraph, plural, quote } from '../plain.ts'
+import { arrivingText, holesText } from './deep.ts'
 import { digest } from './digest.ts'
 import { devServerDownText, scanRequest } from './pairing.ts'
 
 const MAX_BYTES = 4000
 const FOOTER_BYTES = 330
+const BLIND_SPOTS_SHOWN = 3
 
 const REASONS: Record<Reason, string> = {
   gap: 'some were lost',
@@ -25,6 +27,8 @@ export function renderReport(report: AttemptReport, focus?: string): string {
     report.old &&
       `This report is ${duration(report.old.ageMs)} old: it came before this command. If you have read it already, wait for the next: tapline await --report --since ${report.old.since}`,
     `${attempt} ${report.result} (${answerer(report)}). ${evidenceText(report.evidence, expected.length)}`,
+    blindText(report.evidence),
+    report.deep.state === 'arriving' ? arrivingText(attempt) : holesText(report.deep),
     report.note && `Note: ${quote(report.note, 600)}`,
     report.outcome && clip(report.outcome, 500),
     report.servers &&
@@ -75,6 +79,13 @@ export function evidenceText(
   ]
     .filter(Boolean)
     .join(' ')
+}
+
+export function blindText({ blind = [] }: Evidence): string | undefined {
+  if (blind.length === 0) return undefined
+  const more =
+    blind.length > BLIND_SPOTS_SHOWN ? `; and ${blind.length - BLIND_SPOTS_SHOWN} more in --json` : ''
+  return `Not recorded: ${clip(blind.slice(0, BLIND_SPOTS_SHOWN).join('; '), 400)}${more}.`
 }
 
 function isPersons({ trigger }: AttemptReport): boolean {

@@ -31,6 +31,10 @@ const tally = is.object({
   firedAt: is.optional(byProbeName<number>()),
   /** The one that was touched comes first. */
   devices: texts,
+  /** The pages and workers that took part, by `streamKey`. */
+  streams: is.optional(texts),
+  /** A page made a request that the app's own server answered. */
+  calledServer: is.optional(is.boolean),
   /** When the freshest page that fired an expected probe was loaded or hot-updated. */
   expectedFreshAt: is.number,
   /** The first few lines of each finding, so that a huge attempt need not be read whole. */
@@ -97,6 +101,8 @@ export const evidence = is.object({
   missing: texts,
   /** Probes of `--expect-absent` that fired. */
   unexpected: texts,
+  /** What took part but was not recorded. It is worked out as the attempt is read, and never stored. */
+  blind: is.optional(texts),
 })
 export type Evidence = is.TypeOf<typeof evidence>
 

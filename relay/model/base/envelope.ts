@@ -47,6 +47,11 @@ export interface StoredLine extends Envelope {
   data: unknown
 }
 
+/** A stream's id is its sender's choice, so it counts only together with the device. */
+export function streamKey(device: string | undefined, stream: string): string {
+  return `${device ?? ''}/${stream}`
+}
+
 const LOC = is.object({ file: is.string, line: is.number, column: is.number, fn: is.optional(is.string) })
 
 export const ENVELOPE: is.Schema<Envelope> = is.object({

@@ -10,6 +10,8 @@ export const deep = defineKind({
     /** Nothing was recorded from here until `resumed`. */
     paused: is.nothing,
     resumed: is.nothing,
+    /** The page has closed, and all that it kept has been sent. */
+    left: is.nothing,
     /** All that the phone had when the person finished has now been sent. */
     sent: is.nothing,
   }),

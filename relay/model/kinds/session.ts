@@ -8,6 +8,7 @@ const start = is.object({
   exposure: is.optional(is.string),
   /** Given only when it is off. */
   mask: is.optional(is.boolean),
+  light: is.optional(is.boolean),
 })
 
 export const session = defineKind({

@@ -1,0 +1,155 @@
+import type { KeyValueStore } from '../platform.ts'
+import type { Probe } from '../probe.ts'
+import { createSerialiser } from './backlog.ts'
+import { type Release, trackConsent } from './consent.ts'
+import { createSavedPages, releasedUntil, type SavedPage, type Spool } from './saved-pages.ts'
+import { createSender, type Page, type PostDeep } from './sender.ts'
+
+export interface LaneOptions {
+  storage: KeyValueStore
+  spool: Spool
+  post: PostDeep
+  /** A frame sends only its own record. */
+  isFrame: boolean
+}
+
+export interface DeepLane {
+  /** Call this as the page closes, once the modules have flushed. */
+  leave(): void
+}
+
+const TICK_MS = 500
+const RETRY_MS = 2000
+/** A page that never stops logging must not hold the deep record back for good. */
+const LONGEST_YIELD_MS = 1000
+const YIELD_MS = 25
+
+/** Sends what the person has released of the deep record, apart from the ordinary events and behind them. */
+export function startDeepLane(probe: Probe, { storage, spool, post, isFrame }: LaneOptions): DeepLane {
+  const { clock, card, outbox, deep, deviceKey } = probe
+  const serialise = createSerialiser(probe)
+  const sender = createSender({ clock, deviceKey, post, serialise })
+  const savedPages = createSavedPages({ probe, storage, spool, serialise })
+  const consent = trackConsent(probe, storage, wake)
+  const own: Page = { stream: outbox.own.stream, startedAt: outbox.own.startedAt, backlog: deep }
+  /** Nothing until they have been looked up for the current view and release. */
+  let earlier: SavedPage[] | undefined
+  let opened: Page | undefined
+  let isSending = false
+  let yieldingSince = 0
+  let cancelPump = (): void => {}
+
+  function wake(): void {
+    earlier = undefined
+    pumpIn(0)
+  }
+
+  function pumpIn(ms: number): void {
+    cancelPump()
+    cancelPump = clock.after(ms, probe.guard(pump))
+  }
+
+  function mustYield(): boolean {
+    if (card.state.sending) return true
+    if (outbox.isEmpty()) yieldingSince = 0
+    else yieldingSince ||= clock.now()
+    return yieldingSince > 0 && clock.now() - yieldingSince < LONGEST_YIELD_MS
+  }
+
+  function pump(): void {
+    if (isSending) return
+    pumpIn(TICK_MS)
+    const { link, recording, hasEnded } = card.state
+    if (link !== 'connected' || !recording || hasEnded) return
+    consent.extend()
+    const release = consent.current()
+    earlier ||= isFrame ? [] : savedPages.list(release)
+    if (!release || !probe.settings.deepBytes) return
+    if (mustYield()) return void pumpIn(YIELD_MS)
+    const sending = sendNext(release, earlier)
+    isSending = true
+    const again = (ms: number): void => {
+      isSending = false
+      pumpIn(ms)
+    }
+    sending.then(
+      (hasMore) => again(hasMore ? 0 : TICK_MS),
+      () => again(RETRY_MS),
+    )
+  }
+
+  /** Earlier pages go first, so that `sent` comes behind everything. */
+  function sendNext(release: Release, saved: SavedPage[]): Promise<boolean> {
+    const page = saved.find((one) => releasedUntil(one, release) >= one.startedAt)
+    if (page) return sendEarlier(page, releasedUntil(page, release)).then(() => true)
+    // While the person is at it, what has gathered goes once a tick, and not event by event.
+    const isBacklog = (): boolean => release.state !== 'open' || isOverdue(release)
+    return sender.sendNext(own, release.until).then((isSent) => {
+      if (isSent) return isBacklog() || consent.current()?.state !== 'open'
+      if (!isOwed(release)) return consent.current()?.state !== release.state
+      return sender.sendEnd(own, 'sent', release.until).then(() => {
+        consent.markDelivered(release)
+        return false
+      })
+    })
+  }
+
+  function isOverdue({ until }: Release): boolean {
+    return (deep.entries[0]?.addedAt ?? Infinity) <= until
+  }
+
+  /** The page that the person used says that all has been sent, or else a page that followed it. */
+  function isOwed({ state, stream, until }: Release): boolean {
+    return state === 'ended' && !isFrame && (stream === own.stream || until < own.startedAt)
+  }
+
+  function sendEarlier(saved: SavedPage, until: number): Promise<unknown> {
+    const page = opened
+    if (page?.stream !== saved.stream) {
+      return savedPages.open(saved).then((found) => {
+        opened = found
+      })
+    }
+    return sender.sendNext(page, until).then((isSent) => {
+      if (isSent) return undefined
+      // One that was killed may have recorded more than it saved, and so is never called whole.
+      const ending = saved.hasLeft ? sender.sendEnd(page, 'left', saved.savedAt) : Promise.resolve()
+      return ending.then(() => {
+        savedPages.remove(saved.stream)
+        opened = undefined
+        earlier = undefined
+      })
+    })
+  }
+
+  function keepSaving(): void {
+    clock.after(TICK_MS, probe.guard(keepSaving))
+    if (probe.settings.deepBytes) savedPages.saveOwn(consent.current(), false)
+  }
+
+  markPauses(probe)
+  card.state.isDeep = probe.settings.deepBytes > 0
+  probe.onView(() => {
+    card.state.isDeep = probe.settings.deepBytes > 0
+    wake()
+  })
+  wake()
+  keepSaving()
+  return {
+    leave() {
+      if (card.state.link === 'connected') consent.extend()
+      if (probe.settings.deepBytes) savedPages.saveOwn(consent.current(), true)
+    },
+  }
+}
+
+function markPauses({ card, deep, settings }: Probe): void {
+  let isPaused = false
+  function mark(): void {
+    if (card.state.paused === isPaused || !settings.deepBytes) return
+    isPaused = card.state.paused
+    deep.push({ kind: 'deep', name: isPaused ? 'paused' : 'resumed', data: () => null, bytes: 50 })
+  }
+  card.subscribe(mark)
+  mark()
+}

@@ -1,0 +1,57 @@
+import type { Spool } from '../../core/deep/saved-pages.ts'
+import type { DeepEntry } from '../../core/deep-buffer.ts'
+
+const DATABASE = 'tapline'
+const STORE = 'deep'
+
+/** Keeps the deep record in an IndexedDB database of Tapline's own, which is made only when it is first needed. */
+export function createSpool(): Spool {
+  let opening: Promise<IDBDatabase> | undefined
+  let database: IDBDatabase | undefined
+
+  function open(): Promise<IDBDatabase> {
+    opening ||= new Promise((resolve, reject) => {
+      const request = indexedDB.open(DATABASE, 1)
+      request.onupgradeneeded = () => request.result.createObjectStore(STORE)
+      request.onerror = () => reject(request.error)
+      request.onsuccess = () => {
+        database = request.result
+        // An app that deletes every database at sign-out must not wait for this one.
+        database.onversionchange = database.onclose = close
+        resolve(database)
+      }
+    })
+    return opening
+  }
+
+  function close(): void {
+    database?.close()
+    database = opening = undefined
+  }
+
+  /** With the database open, the work begins at once. A page that is closing gets no later turn. */
+  function transact<Value>(work: (store: IDBObjectStore) => IDBRequest<Value> | undefined): Promise<Value> {
+    const begin = (opened: IDBDatabase): Promise<Value> =>
+      new Promise((resolve, reject) => {
+        const transaction = opened.transaction(STORE, 'readwrite')
+        const request = work(transaction.objectStore(STORE))
+        transaction.oncomplete = () => resolve(request?.result as Value)
+        transaction.onabort = () => reject(transaction.error)
+        transaction.commit?.()
+      })
+    return database ? begin(database) : open().then(begin)
+  }
+
+  const range = (stream: string, first: number, last: number): IDBKeyRange =>
+    IDBKeyRange.bound([stream, first], [stream, last])
+
+  return {
+    add: (stream, entries) =>
+      transact((store) => {
+        for (const entry of entries) store.put(entry, [stream, entry.n])
+        return undefined
+      }),
+    read: (stream) => transact<DeepEntry[]>((store) => store.getAll(range(stream, 0, Infinity))),
+    remove: (stream, first, last) => transact((store) => store.delete(range(stream, first, last))),
+  }
+}

@@ -1,0 +1,47 @@
+import { startDeepLane } from '../../core/deep/lane.ts'
+import type { PostDeep } from '../../core/deep/sender.ts'
+import type { KeyValueStore } from '../../core/platform.ts'
+import type { Probe } from '../../core/probe.ts'
+import type { DeviceInfo } from '../../core/wire.ts'
+import { createSpool } from './spool.ts'
+
+type Post = (path: string, body: string | Blob, done: (reply?: string) => void) => () => void
+
+const WORTH_COMPRESSING = 2000
+
+export function startDeepRecord(probe: Probe, info: DeviceInfo, storage: KeyValueStore, post: Post): void {
+  // By this the relay knows to expect one.
+  info.deep = true
+  const lane = startDeepLane(probe, {
+    storage,
+    spool: createSpool(),
+    post: compressing(post),
+    isFrame: !!info.frame,
+  })
+  probe.onLeave(lane.leave)
+}
+
+function compressing(post: Post): PostDeep {
+  return (body, done) => {
+    if (body.length < WORTH_COMPRESSING || typeof CompressionStream !== 'function')
+      return post('/deep', body, done)
+    let abort: (() => void) | undefined
+    const send = (sent: string | Blob): void => {
+      abort ||= post('/deep', sent, done)
+    }
+    gzip(body).then(send, () => send(body))
+    return () => {
+      abort ||= () => {}
+      abort()
+    }
+  }
+}
+
+/** It reads the stream itself, since the fetch recorder observes `Response`. */
+function gzip(text: string): Promise<Blob> {
+  const parts: BlobPart[] = []
+  return new Promise<void>((resolve) => {
+    const sink = new WritableStream({ write: (part) => void parts.push(part) })
+    resolve(new Blob([text]).stream().pipeThrough(new CompressionStream('gzip')).pipeTo(sink))
+  }).then(() => new Blob(parts))
+}

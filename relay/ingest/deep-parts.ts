@@ -1,0 +1,40 @@
+import type { DeepPart } from '../../probes/core/deep-wire.ts'
+import { checkNesting } from './json.ts'
+
+const MAX_UNFINISHED = 8
+
+export interface Joined {
+  /** How many characters of the event have come. After a restart that is none, and the sender begins again. */
+  held: number
+  /** Given with the last part. */
+  event?: unknown
+}
+
+/** Returns a function that joins the parts of each stream's large event. */
+export function createPartJoiner(
+  maxCharacters: number,
+  nesting: number,
+): (stream: string, part: DeepPart) => Joined {
+  const unfinished = new Map<string, { n: number; text: string }>()
+  return (stream, { n, offset, text, isLast }) => {
+    const earlier = unfinished.get(stream)
+    const held = earlier?.n === n ? earlier.text : ''
+    if (offset !== held.length) return { held: held.length }
+    unfinished.delete(stream)
+    const joined = held + text
+    if (joined.length > maxCharacters) return { held: 0, event: { n } }
+    if (isLast) return { held: 0, event: parse(joined, nesting) ?? { n } }
+    unfinished.set(stream, { n, text: joined })
+    if (unfinished.size > MAX_UNFINISHED) unfinished.delete(unfinished.keys().next().value as string)
+    return { held: joined.length }
+  }
+}
+
+function parse(text: string, nesting: number): unknown {
+  try {
+    checkNesting(text, nesting)
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}

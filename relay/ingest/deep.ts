@@ -1,0 +1,82 @@
+import type { DeepEnd, DeepReply, DeepWireEvent } from '../../probes/core/deep-wire.ts'
+import { personsAttemptAt } from '../model/attempt.ts'
+import type { Draft } from '../model/line.ts'
+import { streamKey } from '../model/state.ts'
+import type { Locator } from '../sources/locator.ts'
+import type { Writer } from '../store/writer.ts'
+import { type DeepMessage, parseDeepEvent } from './deep-messages.ts'
+import { createPartJoiner } from './deep-parts.ts'
+import { deviceId } from './devices.ts'
+import { type Arrival, locateAll } from './locating.ts'
+import type { Timekeeper } from './timekeeper.ts'
+
+export type ReceiveDeep = (message: DeepMessage) => Promise<DeepReply>
+
+interface DeepOptions extends Pick<Writer, 'journal' | 'limits' | 'settings' | 'isFull' | 'saveBody'> {
+  locate: Locator['locate']
+  timekeeper: Timekeeper
+}
+
+/** A page of a film holds the whole tree of a document. */
+export const DEEP_NESTING = 1000
+
+/** Stores each event of a page's deep record once, or counts it in a `lost` line. */
+export function createDeepReceiver(options: DeepOptions): ReceiveDeep {
+  const { journal, settings, timekeeper, locate, isFull, saveBody } = options
+  const { state } = journal
+  // Escapes make the JSON of an event longer than what the phone counted.
+  const joinPart = createPartJoiner(settings.deepBytes * 3, DEEP_NESTING)
+  const storedUpTo = (key: string): number => state.streams[key]?.deep?.n ?? 0
+
+  /** Synchronous, so that two copies of a request cannot both pass the check for what is stored. */
+  function store(
+    from: { device: string; stream: string },
+    arrivals: Arrival<DeepWireEvent>[],
+    last: { n: number; at: number; name?: DeepEnd['name'] },
+  ): void {
+    let n = storedUpTo(streamKey(from.device, from.stream))
+    const drafts: Draft[] = []
+    function countLost(upTo: number, at: number): void {
+      if (upTo > n)
+        drafts.push({ ...from, at, kind: 'deep', name: 'lost', deepN: upTo, data: { count: upTo - n } })
+      n = Math.max(n, upTo)
+    }
+
+    for (const { event, at, located } of arrivals) {
+      if (event.n <= n || isFull()) continue
+      const { kind, name, ms, data = null } = event
+      countLost(event.n - 1, at)
+      n = event.n
+      const body = event.body === undefined ? undefined : saveBody(event.body)
+      const attempt = personsAttemptAt(state, at)
+      drafts.push({ ...from, at, kind, name, deepN: n, attempt, ms, data, body, ...located })
+    }
+    countLost(last.n, last.at)
+    if (last.name) drafts.push({ ...from, at: last.at, kind: 'deep', name: last.name, deepN: n, data: null })
+    journal.append(drafts)
+  }
+
+  return async ({ key: deviceKey, stream, startedAt, sentAt, events: sent, part, end }) => {
+    const device = deviceId(deviceKey)
+    const key = streamKey(device, stream)
+    const offset = timekeeper.offsetOf(device) ?? journal.now() - sentAt
+    const onRelayClock = (t: number): number =>
+      Math.min(journal.now(), timekeeper.placeAmong(key, t) ?? Math.round(t + offset))
+
+    const joined = part && part.n > storedUpTo(key) ? joinPart(key, part) : undefined
+    const events = (joined?.event ? [joined.event] : sent).map(parseDeepEvent)
+    const arrivals = events.flatMap((event) =>
+      'kind' in event && !isRelaysOwn(event) ? { event, at: onRelayClock(event.t), located: {} } : [],
+    )
+    await Promise.all(locateAll(locate, arrivals, onRelayClock(startedAt)))
+    const last = end
+      ? { ...end, at: onRelayClock(end.t) }
+      : { n: events.at(-1)?.n ?? 0, at: arrivals.at(-1)?.at ?? journal.now() }
+    store({ device, stream }, arrivals, last)
+    return { stream, stored: storedUpTo(key), held: joined?.held ?? 0 }
+  }
+}
+
+function isRelaysOwn({ kind, name }: DeepWireEvent): boolean {
+  return kind === 'deep' && name !== 'paused' && name !== 'resumed'
+}

@@ -1,0 +1,80 @@
+/** What the lines say of the deep record: who released it, and how much of it has arrived. */
+import type { Attempt, DeepOfAttempt } from './attempt.ts'
+import type { Line } from './line.ts'
+
+/** What has arrived of one page's deep record. */
+export interface DeepStream {
+  /** The last number that is stored or counted as lost. */
+  n: number
+  firstSeq: number
+  lastSeq: number
+  /** When the latest loss ended. */
+  lostUntil?: number
+  /** The page has closed, and all that it kept is here. */
+  isEnded?: boolean
+}
+
+/** How an attempt's deep record stands. */
+export interface DeepStatus extends Pick<DeepOfAttempt, 'wholeFrom' | 'missingPages'> {
+  /**
+   * `off`: the session is light, or no probe keeps one. `withheld`: nobody took part on a phone. `arriving`: a phone
+   * has more to send. `sent`: it has sent all that it kept.
+   */
+  state: 'off' | 'withheld' | 'arriving' | 'sent'
+}
+
+interface Page {
+  device?: string
+  isTopPage?: boolean
+  away?: string
+  deep?: DeepStream
+}
+
+interface Folded {
+  attempts: Attempt[]
+  streams: Record<string, Page>
+  devices: Record<string, { info: Record<string, unknown> }>
+}
+
+export function isDeep(line: Pick<Line, 'deepN'>): boolean {
+  return line.deepN !== undefined
+}
+
+/** The person tapped Start, answered or reported on this device. */
+export function foldRelease(state: Folded, attempt: Attempt, device: string): void {
+  if (attempt.light || !state.devices[device]?.info.deep) return
+  attempt.deep ??= { awaited: [] }
+  if (!attempt.deep.awaited.includes(device)) attempt.deep.awaited.push(device)
+}
+
+export function foldDeepLine(state: Folded, line: Line, page: Page): void {
+  page.deep ??= { n: 0, firstSeq: line.seq, lastSeq: line.seq }
+  page.deep.n = Math.max(page.deep.n, line.deepN ?? 0)
+  page.deep.lastSeq = line.seq
+  if (line.kind !== 'deep') return
+  if (line.name === 'lost') page.deep.lostUntil = line.at
+  else if (line.name === 'left') page.deep.isEnded = true
+  else if (line.name === 'sent') for (const attempt of state.attempts) foldSent(state, attempt, line, page)
+}
+
+function foldSent({ streams }: Folded, attempt: Attempt, { device = '', seq }: Line, sender: Page): void {
+  const { deep, answer, cancelledAt, tally } = attempt
+  if (!deep?.awaited.includes(device) || !(answer || cancelledAt)) return
+  deep.awaited = deep.awaited.filter((other) => other !== device)
+  deep.sentSeq = seq
+  for (const page of (tally.streams ?? []).map((key) => streams[key])) {
+    if (page?.device !== device) continue
+    if (page.deep?.lostUntil) deep.wholeFrom = Math.max(deep.wholeFrom ?? 0, page.deep.lostUntil)
+    const hasClosedUnsent = page.isTopPage && page.away === 'gone' && !page.deep?.isEnded
+    if (hasClosedUnsent && page !== sender) deep.missingPages = (deep.missingPages ?? 0) + 1
+  }
+}
+
+export function deepStatusOf({ deep, light, tally }: Attempt, { devices }: Folded): DeepStatus {
+  if (deep) {
+    const { awaited, wholeFrom, missingPages } = deep
+    return { state: awaited.length > 0 ? 'arriving' : 'sent', wholeFrom, missingPages }
+  }
+  const isKept = !light && tally.devices.some((device) => devices[device]?.info.deep)
+  return { state: isKept ? 'withheld' : 'off' }
+}

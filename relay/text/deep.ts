@@ -1,0 +1,28 @@
+import type { DeepStatus } from '../model/deep.ts'
+import { plural } from '../plain.ts'
+import { clockTime } from './event.ts'
+
+const ABSENT = {
+  off: 'has no deep record: the session was started with --light, or its probe keeps none.',
+  withheld: 'has no deep record. The phone sends it only when the person taps Start or answers there.',
+}
+
+/** What a reader of an attempt's deep record must know. Nothing if it is whole. */
+export function deepText(attempt: string, status: DeepStatus): string | undefined {
+  const { state } = status
+  if (state === 'off' || state === 'withheld') return `${attempt} ${ABSENT[state]}`
+  if (state === 'arriving') return arrivingText(attempt)
+  return holesText(status)
+}
+
+export function arrivingText(attempt: string): string {
+  return `More of the deep record is on its way: the phone sends it while the app is open. To wait for it: tapline await ${attempt}`
+}
+
+export function holesText({ wholeFrom, missingPages }: DeepStatus): string | undefined {
+  const holes = [
+    wholeFrom && `is whole only from ${clockTime(wholeFrom)}, as there was no room for all`,
+    missingPages && `lacks ${plural(missingPages, 'page')} that closed before it was kept`,
+  ].filter(Boolean)
+  return holes.length > 0 ? `The deep record ${holes.join(', and ')}.` : undefined
+}
