@@ -21,7 +21,7 @@ import type {
  */
 export const KERNEL_VERSION = 2
 
-export type EventDetails = Partial<Pick<WireEvent, 't' | 'ms' | 'hypothesis' | 'stack'>>
+export type EventDetails = Partial<Pick<WireEvent, 't' | 'ms' | 'hypothesis' | 'stack' | 'worker'>>
 
 /** A request that the app has begun. */
 export interface OpenRequest {

@@ -98,13 +98,13 @@ describe('modules', () => {
     return { probe, posts: platform.posts, fetchModule, queued, ask }
   }
 
-  test('the kernel keeps every member of version 1', () => {
+  test('the kernel keeps every member of each version', () => {
     const start = vi.fn()
     startWith([{ start }])
-    const members = `beginRequest capture clock currentCard emit guard hold isPaused load masker onFlush onView patch
+    const members = `beginRequest capture clock currentCard deep emit guard hold isPaused load masker onFlush onView patch
       record recordError release settings upload version`
     const [kernel] = start.mock.calls[0]
-    expect([kernel.version, Object.keys(kernel).sort()]).toEqual([1, members.split(/\s+/)])
+    expect([kernel.version, Object.keys(kernel).sort()]).toEqual([2, members.split(/\s+/)])
   })
 
   test('a stream declares only what has started', async () => {
@@ -138,7 +138,7 @@ describe('modules', () => {
 
   test('a module is fetched again after a failure, started once, and refused if it is too new', async () => {
     const start = vi.fn()
-    const served = { newer: { needs: 2, start } }
+    const served = { newer: { needs: 3, start } }
     const { probe, fetchModule } = startWith([], served)
     await expect(probe.load('newer')).rejects.toThrow('too old for newer.js')
     await expect(probe.load('late')).rejects.toThrow('Could not load late.js')

@@ -69,6 +69,7 @@ export function createRecorder({
       name: maskedHead(name, MAX_NAME_BYTES) || '',
       hypothesis: maskedHead(details.hypothesis, MAX_NAME_BYTES),
       stack: maskedHead(details.stack, settings.stringBytes),
+      worker: details.worker,
       data,
     }
     if (held) held.push(event)

@@ -14,10 +14,10 @@ export const EVIDENCE_KINDS = [
   'navigation',
   'lifecycle',
   'perf',
-  'blind',
   'gap',
 ] as const
-export type EvidenceKind = (typeof EVIDENCE_KINDS)[number]
+/** `blind` names something that a module cannot record. */
+export type EvidenceKind = (typeof EVIDENCE_KINDS)[number] | 'blind'
 
 /** The kinds that make up the deep record. */
 export const DEEP_KINDS = ['storage', 'deep'] as const
@@ -45,6 +45,8 @@ export interface WireEvent {
   hypothesis?: string
   /** The call site, or where an error was thrown. */
   stack?: string
+  /** The worker that it happened in, such as `service worker sw.js`. */
+  worker?: string
 }
 
 /**

@@ -4,6 +4,7 @@ import type { AppConfig } from '../config.ts'
 import { TaplineError, UsageError } from '../errors.ts'
 import type { LineOf } from '../model/line.ts'
 import type { DeviceStatus } from '../model/presence.ts'
+import type { Locator } from '../sources/locator.ts'
 import type { Writer } from '../store/writer.ts'
 import type { RelayStatus } from './relay-status.ts'
 
@@ -26,6 +27,7 @@ export interface WriteContext extends Pick<Writer, 'recording' | 'journal' | 'is
 
 /** What only a running relay can do for a call. */
 export interface RelayControls {
+  locate: Locator['locate']
   status(): RelayStatus
   devices(): DeviceStatus[]
   configure(app: AppConfig): void

@@ -48,7 +48,7 @@ const wireEvent = z.object({
   n: count,
   t: time,
   ms: z.number().min(-1e15).max(1e15).optional(),
-  kind: z.enum([...EVIDENCE_KINDS, 'card']),
+  kind: z.enum([...EVIDENCE_KINDS, 'blind', 'card']),
   name: z.string().max(1000),
   data: z.unknown().optional(),
   hypothesis: z.string().max(1000).optional(),

@@ -24,7 +24,7 @@ test('every line that the first release wrote fits its kind as it is', () => {
 })
 
 test.each([
-  ['unknown', { kind: 'storage', name: 'read', data: { key: 'a' } }],
+  ['unknown', { kind: 'battery', name: 'read', data: { key: 'a' } }],
   ['unknown', { kind: 'attempt', name: 'postponed', data: null }],
   ['unknown', { kind: 'constructor', name: 'x', data: null }],
   ['damaged', { kind: 'attempt', name: 'opened', attempt: 'a1', data: null }],

@@ -20,7 +20,7 @@ export interface Progress {
   answered: boolean
   events: number
   addressChanged: boolean
-  devices: Pick<DeviceStatus, 'id' | 'name' | 'state'>[]
+  devices: Pick<DeviceStatus, 'id' | 'name' | 'state' | 'blockedMs'>[]
   /** The dev server's address, if nothing answers there. */
   devServerDown?: string
   /** With no relay, the command that carries this session on. */

@@ -186,11 +186,14 @@ async function waitForAnswer(wait: Wait, attempt: Attempt, caller: Caller): Prom
   if (attempt.state !== 'pending') return report
 
   const live = await liveStatus(recording).catch(() => undefined)
-  const devices = (live?.devices ?? listDevices(state, [], Date.now())).map(({ id, name, state }) => ({
-    id,
-    name,
-    state,
-  }))
+  const devices = (live?.devices ?? listDevices(state, [], Date.now())).map(
+    ({ id, name, state, blockedMs }) => ({
+      id,
+      name,
+      state,
+      blockedMs,
+    }),
+  )
   const devServerDown = await silentDevServer(live)
   // A paired phone that waits for the dev server has no probe, and so looks offline.
   const isWaiting = !!devServerDown && !!state.paired && !attempt.stranded

@@ -39,6 +39,7 @@ export function createDispatcher({ services, runFile, notes, closer, stop }: Dis
         full: isFull(),
       }),
     devices: () => listDevices(journal.state, hub.peers(), journal.now()),
+    locate: services.locate,
     heardFrom: closer.heardFrom,
     ask: (command, device) => askPage(services, command, device),
     configure(app) {

@@ -19,6 +19,7 @@ export interface Services extends Omit<Writer, 'copyLines' | 'refresh' | 'close'
   config: RelayConfig
   hub: Hub
   images: Images
+  locate: Locator['locate']
   receiveDeep: ReceiveDeep
   /** Tells this relay from any other program that may come to hold its ports. */
   instance: string
@@ -51,6 +52,7 @@ export function createServices(
     config,
     hub: createHub({ journal, receiveSync, settings }),
     images,
+    locate,
     receiveDeep: createDeepReceiver({ ...writer, locate, timekeeper }),
     instance: randomUUID(),
     tunnel,

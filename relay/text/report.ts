@@ -1,4 +1,5 @@
 import type { Evidence, Reason } from '../model/base/attempt-data.ts'
+import { blockedText } from '../model/presence.ts'
 import type { AttemptReport, Progress } from '../model/report.ts'
 import { clip, duration, paragraph, plural, quote } from '../plain.ts'
 import { arrivingText, holesText } from './deep.ts'
@@ -123,7 +124,10 @@ function pendingText({ attempt, pairUrl }: AttemptReport, progress: Progress): s
     background: 'in the background',
     offline: devServerDown ? 'not connected' : 'offline',
   }
-  const phones = devices.map(({ name, state }) => `${clip(name, 40)} is ${stateWords[state]}`)
+  const phones = devices.map(
+    ({ name, state, blockedMs }) =>
+      `${clip(name, 40)} is ${blockedMs === undefined ? stateWords[state] : blockedText(blockedMs)}`,
+  )
   return paragraph(
     `${attempt} is still pending: ${cardText(progress)}, ${plural(events, 'event')} so far. ${phones.slice(0, 5).join(', ') || 'No phone is paired'}.`,
     addressChanged && 'The address has changed, so the phone must scan again. The checkpoint carries over.',

@@ -41,6 +41,8 @@ export const loaded = is.object({
   pages: is.array(page),
   /** Files that are meant for a browser, and that none of these pages loaded. */
   unloaded: is.array(is.string),
+  /** The files in these pages that may have been saved since their copy was sent. */
+  edited: is.optional(is.array(is.object({ file: is.string, savedAt: is.number }))),
   /** Only the files that were saved last are named. Any that was saved by this time may be left out. */
   omittedUpTo: is.optional(is.number),
 })

@@ -9,6 +9,8 @@ const reply = is.object({
   /** A screenshot's name in `files/`. */
   file: is.optional(is.string),
   drawn: is.optional(is.boolean),
+  /** A reload went past service workers and caches. */
+  hard: is.optional(is.boolean),
   /** These three are what `inspect` found. */
   count: is.optional(is.number),
   viewport: is.anyJson,
