@@ -66,6 +66,7 @@ const bundles = await Promise.all([
     entryPoints: {
       cli: 'cli/main.ts',
       relay: 'relay/server/main.ts',
+      companion: 'cli/companion/main.ts',
       project: 'relay/project/index.ts',
       pi: 'cli/hosts/pi/extension.ts',
       'typescript-hooks': 'cli/browser/typescript-hooks.ts',

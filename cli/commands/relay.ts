@@ -1,4 +1,5 @@
 import { Option } from 'commander'
+import { UsageError } from '../../relay/errors.ts'
 import type { Flags } from '../terminal/command.ts'
 import type { CommandSpec } from '../terminal/declare.ts'
 
@@ -13,14 +14,32 @@ async function bringUp(name: 'start' | 'restart', flags: Flags): Promise<void> {
   await (await import('../start/start.ts')).runStart(name, flags)
 }
 
+/** The parser does not say which of the words came after `--`. */
+function targetAndCommand({ target, command = [] }: Flags): { target?: unknown; command?: unknown[] } {
+  const words = [target ?? [], command].flat()
+  const dashes = process.argv.indexOf('--')
+  const after = dashes < 0 ? [] : process.argv.slice(dashes + 1)
+  const before = words.slice(0, words.length - after.length)
+  // A lone port or address is a target on either side of `--`.
+  if (words.length === 1 && /^(?:[\w.-]*:)?\d+\b|^https?:/.test(String(target)))
+    return { target, command: [] }
+  if (before.length <= 1) return { target: before[0], command: after }
+  throw new UsageError(
+    'bad_input',
+    'start takes one target.',
+    'Put the server’s command after --, as in `tapline start -- npm run dev`.',
+  )
+}
+
 export const RELAY_COMMANDS: CommandSpec[] = [
   {
-    usage: 'start [target]',
+    usage: 'start [target] [command...]',
+    synopsis: '[options] [target] [-- <command…>]',
     summary: 'Put a dev server, by port or URL, behind a QR code',
-    example: 'tapline start 5173',
-    operation: async () => (await import('../../relay/operations/start.ts')).start,
+    example: 'tapline start -- npm run dev',
+    operation: async () => (await import('../start/with-server.ts')).startWithServer,
     options: START_OPTIONS,
-    run: (flags: Flags) => bringUp('start', flags),
+    run: (flags: Flags) => bringUp('start', { ...flags, ...targetAndCommand(flags) }),
   },
   {
     usage: 'status',

@@ -5,9 +5,9 @@ import spawn from 'cross-spawn'
 import { errorCode } from '../../relay/errors.ts'
 import type { SentDraft } from '../../relay/model/line.ts'
 import type { OwnAttempt } from '../attempt/own-attempt.ts'
+import { createLineSplitter, createOutputKeeper, createProbeJoiner, probeIn } from '../process/output.ts'
+import { killTree } from '../process/process-tree.ts'
 import { createFailureMarks } from './failure-marks.ts'
-import { createLineSplitter, createOutputKeeper, createProbeJoiner, probeIn } from './output.ts'
-import { killTree } from './process-tree.ts'
 
 export interface RunOptions {
   command: string[]

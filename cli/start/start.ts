@@ -2,7 +2,7 @@ import { notRunning } from '../../relay/control/call.ts'
 import type { RelayStatus } from '../../relay/control/relay-status.ts'
 import { stop } from '../../relay/operations/lifecycle.ts'
 import { perform } from '../../relay/operations/perform.ts'
-import { restart, start } from '../../relay/operations/start.ts'
+import { restart } from '../../relay/operations/start.ts'
 import { status, statusExitCode } from '../../relay/operations/status.ts'
 import { renderStarted, renderStatus } from '../../relay/operations/status-text.ts'
 import { paragraph } from '../../relay/plain.ts'
@@ -14,6 +14,7 @@ import { openInBrowser } from '../terminal/open.ts'
 import { printResult } from '../terminal/output.ts'
 import { terminalQr } from '../terminal/qr.ts'
 import { printConversations, printLines } from '../terminal/trace.ts'
+import { startWithServer } from './with-server.ts'
 
 /** Through a pipe, a drawn code would only fill the agent's context and never reach the person. */
 function startedText(started: RelayStatus): string {
@@ -26,7 +27,7 @@ function startedText(started: RelayStatus): string {
 
 export async function runStart(name: 'start' | 'restart', flags: Flags): Promise<void> {
   const started = await (name === 'start'
-    ? runOperation(start, flags, startedText)
+    ? runOperation(startWithServer, flags, startedText)
     : runOperation(restart, flags, startedText))
   const isScanNeeded =
     started.tunnel.state !== 'failed' && !started.devices.some((device) => device.state !== 'offline')

@@ -36,7 +36,7 @@ interface Launch {
 }
 
 /** Starts one of our servers in the background, and waits for its report. */
-async function launch({ args, cwd, env, logFile, isAttached, failure }: Launch): Promise<void> {
+async function launch({ args, cwd, env, logFile, isAttached, failure }: Launch): Promise<unknown> {
   const log = logFile ? openSync(logFile, 'w', PRIVATE_FILE) : 'ignore'
   const child = spawn(
     process.execPath,
@@ -57,7 +57,7 @@ async function launch({ args, cwd, env, logFile, isAttached, failure }: Launch):
   if (isAttached) child.channel?.unref()
   else if (child.connected) child.disconnect()
   child.unref()
-  unwrap(report)
+  return unwrap(report)
 }
 
 /** A launched server's one message: empty once it listens, or why it cannot. */
@@ -66,7 +66,7 @@ export function reportToLauncher(report: Outcome): Promise<unknown> {
 }
 
 /** Starts the relay that the run file describes. */
-export function launchRelay(recording: Recording, isAttached: boolean): Promise<void> {
+export function launchRelay(recording: Recording, isAttached: boolean): Promise<unknown> {
   const logFile = join(runFolder(recording), RELAY_LOG)
   return launch({
     args: [builtPath('relay.js'), recording.home, recording.id, isAttached ? 'attached' : 'detached'],
@@ -75,6 +75,20 @@ export function launchRelay(recording: Recording, isAttached: boolean): Promise<
     logFile,
     isAttached,
     failure: new TaplineError('relay_failed', 'The relay ended as it started.', `See ${logFile}.`),
+  })
+}
+
+/** Starts the companion that its assignment describes, and gives what that reports. */
+export function launchCompanion({ home, id }: Recording, source: string): Promise<unknown> {
+  return launch({
+    args: [builtPath('companion.js'), home, id, source],
+    cwd: home,
+    env: {},
+    failure: new TaplineError(
+      'relay_failed',
+      'The server could not be followed.',
+      'Run `tapline start` again.',
+    ),
   })
 }
 

@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import type { Phase, Result } from '../../probes/core/wire.ts'
 import type { Problem } from '../errors.ts'
 import { type Attempt, openCheckpoint } from '../model/attempt.ts'
+import type { Followed } from '../model/kinds/server.ts'
 import type { DeviceStatus } from '../model/presence.ts'
 import type { State } from '../model/state.ts'
 import type { Refused } from '../proxy/notes.ts'
@@ -29,6 +30,8 @@ export interface RelayStatus extends SessionStatus {
   target?: string
   /** The origins listed with `--map`. */
   mapped: string[]
+  /** The command that `start` runs and the logs that it follows, each with its `ending` once it has one. */
+  followed: Followed[]
   localUrl: string
   healthUrl: string
   feedUrl: string
@@ -85,6 +88,7 @@ export function describeRelay({ recording, runFile, state, ...facts }: RelayFact
     pid: process.pid,
     target: config.app.target?.origin,
     mapped: config.app.map,
+    followed: Object.values(state.followed ?? {}),
     localUrl,
     healthUrl: `${localUrl}/health`,
     feedUrl: `ws://127.0.0.1:${listening?.port}/feed?token=${secrets.control}`,

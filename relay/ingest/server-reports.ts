@@ -1,17 +1,23 @@
 import { setTimeout } from 'node:timers/promises'
 import { openCheckpoint } from '../model/attempt.ts'
 import { serversOf } from '../model/servers.ts'
+import { followedSources } from '../model/state.ts'
 import type { Journal } from '../store/journal.ts'
 
 /** Well within the time that a phone waits for the reply to its answer. */
 const WAIT_MS = 3000
 const CHECK_EVERY_MS = 20
 
-/** For each journal, the time up to which each running command has sent all that it had. */
+/** For each journal, the time up to which each running command or followed source has sent all that it had. */
 const reports = new WeakMap<Journal, Map<string, number>>()
 
-export function noteReport(journal: Journal, attempt: string, sentUpTo: number): void {
-  reports.set(journal, (reports.get(journal) ?? new Map()).set(attempt, sentUpTo))
+export function noteReport(journal: Journal, sender: string, sentUpTo: number): void {
+  const latest = Math.max(sentUpTo, lastReportOf(journal, sender))
+  reports.set(journal, (reports.get(journal) ?? new Map()).set(sender, latest))
+}
+
+export function lastReportOf(journal: Journal, sender: string): number {
+  return reports.get(journal)?.get(sender) ?? 0
 }
 
 /** Keeps an answer behind the probes that the open checkpoint's servers have yet to pass on. */
@@ -20,8 +26,11 @@ export async function waitForServers(journal: Journal): Promise<void> {
   if (!checkpoint) return
   const askedAt = Date.now()
   const deadline = performance.now() + WAIT_MS
-  const isBehind = ({ id }: { id: string }): boolean => (reports.get(journal)?.get(id) ?? 0) < askedAt
-  while (!checkpoint.answer && serversOf(checkpoint, journal.state).some(isBehind)) {
+  const senders = (): string[] => [
+    ...serversOf(checkpoint, journal.state).map(({ id }) => id),
+    ...followedSources(journal.state),
+  ]
+  while (!checkpoint.answer && senders().some((sender) => lastReportOf(journal, sender) < askedAt)) {
     if (performance.now() > deadline) {
       journal.append([{ kind: 'gap', name: 'server_silent', attempt: checkpoint.id, data: {} }])
       return

@@ -44,9 +44,11 @@ export function mayHideProbes({ what }: BlindSpot): boolean {
   return RUNS_CODE.includes(what)
 }
 
-function serverSpots({ tally, servers = {}, hasServerOutput, openedSeq }: Attempt): BlindSpot[] {
+function serverSpots({ tally, servers = {}, hasServerOutput, openedSeq, evidence }: Attempt): BlindSpot[] {
   const isHeard = hasServerOutput || Object.values(servers).some(({ spans }) => spans.length > 0)
-  if (!tally.calledServer || isHeard) return []
+  // Any page may have been rendered there, which matters once a probe is missing.
+  const mayHaveRun = tally.calledServer || (tally.loadedDocument && !!evidence?.missing.length)
+  if (!mayHaveRun || isHeard) return []
   const text = 'the server’s output (give it to start, with --log <file> or -- <command>)'
   return [{ what: 'server', text, seq: openedSeq }]
 }

@@ -5,6 +5,8 @@ import { type BlindSpot, foldBlindSpot } from './blind-spots.ts'
 import { type DeepStream, foldDeepLine, foldRelease, isDeep } from './deep.ts'
 import { isHotUpdate } from './kinds/console.ts'
 import type { DeviceDescription } from './kinds/device.ts'
+import { isSeenByProxy } from './kinds/network.ts'
+import type { Followed, OutputSource } from './kinds/server.ts'
 import type { TrackedPath } from './kinds/tracked.ts'
 import { asStored, errorSignature, isEvidence, type Line, type LineOf } from './line.ts'
 import type { Note } from './notes.ts'
@@ -68,9 +70,10 @@ export interface State {
   paired?: boolean
   /** It was recorded with `--no-mask`, at least in part. */
   unmasked?: boolean
-  /** As of the latest start: no deep record is kept, and the server's output is followed. */
+  /** As of the latest start, no deep record is kept. */
   light?: boolean
-  hasServerOutput?: boolean
+  /** Where the server's output comes from. */
+  followed?: Partial<Record<OutputSource, Followed>>
   /** How an agent's latest run stands. */
   run?: 'running' | 'ok' | 'error'
   tokens?: Tokens
@@ -97,6 +100,10 @@ export function emptyState(): State {
 
 export { streamKey }
 
+export function followedSources({ followed = {} }: State): OutputSource[] {
+  return Object.values(followed).flatMap(({ source, ending }) => (ending ? [] : source))
+}
+
 export function foldDamage(state: State): void {
   state.torn++
   state.damagedAfter = state.seq
@@ -119,6 +126,7 @@ export function foldLine(state: State, line: Line): void {
   else if (line.kind === 'note')
     state.notes.push({ name: line.name, hypothesis: line.hypothesis, data: line.data })
   else if (line.kind === 'session') foldSession(state, line)
+  else if (line.kind === 'server') state.followed = { ...state.followed, [line.data.source]: line.data }
   else if (line.kind === 'tunnel') foldTunnel(state, line)
   else if (line.kind === 'run') foldRun(state, line)
   else if (line.kind === 'llm') foldTokens(state, line)
@@ -159,6 +167,14 @@ function foldStream(state: State, line: Line, id: string): Stream {
   return stream
 }
 
+/** Plainly the work of the app's server, and not of one that only hands out files. */
+function isServersWork(line: LineOf<'network'>, { devices }: State): boolean {
+  const { method, status, url = '' } = line.data
+  const isFileLike = isSeenByProxy(line) || /\.\w{2,5}(?:\?|$)/.test(url)
+  if (isFileLike && method === 'GET' && Number(status) < 500) return false
+  return isSeenByProxy(line) ? !!status : isAnsweredByApp(line, devices[line.device ?? ''])
+}
+
 function isAnsweredByApp(
   { data: { url = '', status } }: LineOf<'network'>,
   device: Device | undefined,
@@ -175,8 +191,7 @@ function foldEvidence(state: State, line: Line, stream: Stream | undefined): voi
     // A late arrival is stored, but changes no closed attempt.
     if (attempt?.state !== 'pending') return
     addToTally(attempt.tally, line, attempt, line.device ? stream?.freshAt : 0)
-    if (line.kind === 'network' && isAnsweredByApp(line, state.devices[line.device ?? '']))
-      attempt.tally.calledServer = true
+    if (line.kind === 'network' && isServersWork(line, state)) attempt.tally.calledServer = true
     if (isPersons(attempt)) foldBeginning(attempt, line)
     else foldServerLine(state, attempt, line)
     return
@@ -190,7 +205,8 @@ function foldAttempt(state: State, line: LineOf<'attempt'>): void {
   const { name, data, attempt: id, seq, at, device } = line
   if (name === 'opened' && id) {
     const tally = structuredClone(data.lookback?.tally ?? emptyTally())
-    const { light, hasServerOutput } = state
+    const { light } = state
+    const hasServerOutput = followedSources(state).length > 0
     const opened = { id, openedSeq: seq, openedAt: at, tally, light, hasServerOutput }
     state.attempts.push({ ...data, ...opened, state: 'pending' })
     return
@@ -227,6 +243,7 @@ function foldDevice(state: State, { name, device: id, data, seq }: LineOf<'devic
 function foldSession(state: State, { name, data }: LineOf<'session'>): void {
   state.session = name
   if (name === 'started') state.light = data?.light
+  if (name === 'stopped' || name === 'idle') state.followed = undefined
   if (data?.mask === false) state.unmasked = true
   if (data?.target !== undefined) state.target = data.target
 }

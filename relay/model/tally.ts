@@ -99,6 +99,7 @@ export function addToTally(
   if (kind === 'probe' && (hasRoomFor(tally.probes, probeKey(name)) || isWatched)) {
     tally.probes[probeKey(name)] = probeCount(tally, name) + 1
   }
+  if (kind === 'network' && name === 'document') tally.loadedDocument = true
   if (kind === 'touch') tally.touchSeq = line.seq
   if (kind === 'touch' && device && tally.devices[0] !== device)
     tally.devices = [device, ...tally.devices.filter((other) => other !== device)]

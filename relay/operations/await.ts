@@ -2,6 +2,8 @@ import * as z from 'zod'
 import { liveStatus } from '../control/relay-calls.ts'
 import { TaplineError, UsageError } from '../errors.ts'
 import { type Attempt, openCheckpoint, requireAttempt } from '../model/attempt.ts'
+import { isDeep } from '../model/deep.ts'
+import { isSeenByProxy } from '../model/kinds/network.ts'
 import type { Line } from '../model/line.ts'
 import { listDevices } from '../model/presence.ts'
 import type { AttemptReport } from '../model/report.ts'
@@ -22,6 +24,7 @@ import { type Caller, callerCall, callerOperation, EXIT } from './operation.ts'
 import { silentDevServer } from './silent-dev-server.ts'
 import { resumeCommand } from './status.ts'
 
+const LEAVING = ['pagehide', 'hidden', 'reloading']
 const DEEP_WAIT_MS = 2000
 const DEEP_WAIT_AGAIN_MS = 20_000
 
@@ -246,8 +249,10 @@ async function waitForDevice(
   { recording, state, until }: Wait,
   since: number | undefined,
 ): Promise<Sighting> {
-  const matches = ({ device, seq, name }: Line): boolean =>
-    !!device && seq > (since ?? 0) && name !== 'pagehide' && name !== 'hidden'
+  // The proxy sends a document before its page is there, and a deep record may be of a page that has gone.
+  const isPagesOwn = (line: Line): boolean => !isSeenByProxy(line) && !isDeep(line)
+  const matches = (line: Line): boolean =>
+    !!line.device && line.seq > (since ?? 0) && !LEAVING.includes(line.name) && isPagesOwn(line)
   const connected = async (): Promise<Line | undefined> => {
     const present = (await liveStatus(recording))?.devices.find((device) => device.state === 'connected')
     if (!present) return undefined

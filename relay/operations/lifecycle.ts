@@ -1,4 +1,5 @@
 import * as z from 'zod'
+import { endCompanions } from '../control/companions.ts'
 import { endRelay } from '../control/relay-calls.ts'
 import { openCheckpoint } from '../model/attempt.ts'
 import { paragraph } from '../plain.ts'
@@ -9,6 +10,7 @@ import { callerOperation } from './operation.ts'
 
 export async function stopSession(recording: Recording): Promise<boolean> {
   const wasRunning = await endRelay(recording, 'stopped')
+  await endCompanions(recording)
   const { root } = recording.meta
   if (root && readPointer(root)?.session === recording.id) savePointer(root, recording.id, true)
   return wasRunning

@@ -3,6 +3,7 @@ import { parseInput, type WriteContext } from '../control/call.ts'
 import { failedOutcome, type Outcome } from '../control/outcome.ts'
 import { beginAttempt, finishAttempt, recordLines } from '../control/own-attempt.ts'
 import { configure, pairing, relayStatus, shutdown } from '../control/relay-calls.ts'
+import { serverOutput } from '../control/server-output.ts'
 import { TaplineError } from '../errors.ts'
 import { answer, cancel, checkpoint } from './checkpoint.ts'
 import { deviceList } from './devices.ts'
@@ -25,6 +26,7 @@ const WRITER_CALLS: WriterCall[] = [
   beginAttempt,
   recordLines,
   finishAttempt,
+  serverOutput,
   note,
   addTracked,
   withdraw,

@@ -31,10 +31,12 @@ import { renderStarted } from './status-text.ts'
 
 const POLL_MS = 50
 
+type Attach = (recording: Recording) => Promise<void>
+
 export const start = callerOperation({
   name: 'start',
   input: startInput,
-  run: (input, caller) => bringUp(input, caller, () => chooseSession(input, caller), false),
+  run: (input, caller) => startSession(input, caller),
   render: (status: RelayStatus) => renderStarted(status),
   exitCode: (status) => statusExitCode(status),
 })
@@ -54,11 +56,17 @@ export const restart = callerOperation({
   exitCode: (status) => statusExitCode(status),
 })
 
+/** `attach` runs while the tunnel opens. If it fails, a relay that was not running before is stopped. */
+export function startSession(input: StartInput, caller: Caller, attach?: Attach): Promise<RelayStatus> {
+  return bringUp(input, caller, () => chooseSession(input, caller), false, attach)
+}
+
 async function bringUp(
   input: StartInput & { rotate?: boolean | undefined },
   caller: Caller,
   choose: () => Promise<Recording>,
   isRestart: boolean,
+  attach?: Attach,
 ): Promise<RelayStatus> {
   // Whatever is wrong with the request is found before anything is changed.
   readLimits()
@@ -67,11 +75,13 @@ async function bringUp(
 
   const lock = await lockProject(projectRoot(caller.cwd))
   let recording: Recording
+  let wasRunning: boolean
   try {
     recording = await choose()
     const last = readRun(recording)
     const config = configOf(input, caller.cwd, last?.config)
     const running = await liveStatus(recording)
+    wasRunning = !!running
     checkTarget(config, running && last)
     if (running && last && !isRestart && running.tunnel.state !== 'failed' && isSameRelay(config, last)) {
       await callWriter(recording, configure, config.app)
@@ -85,6 +95,10 @@ async function bringUp(
   } finally {
     lock.release()
   }
+  await attach?.(recording).catch(async (error) => {
+    if (!wasRunning) await endRelay(recording, 'stopped')
+    throw error
+  })
   return waitUntilReady(recording, input.timeout, caller)
 }
 

@@ -19,6 +19,12 @@ function addressText({ tunnel, pairUrl, target }: RelayStatus): string {
   )
 }
 
+function followedText({ source, what, ending }: RelayStatus['followed'][number]): string {
+  const name = clip(what, 120)
+  if (ending) return `${name} ${ending}. \`tapline logs --kind output\` has what it printed.`
+  return `${source === 'command' ? 'Running' : 'Following'} ${name}, and recording what it prints.`
+}
+
 function nextStep({ checkpoint, tunnel, devices }: RelayStatus): string | undefined {
   if (tunnel.state === 'failed') return undefined
   if (tunnel.state === 'starting') return 'tapline status'
@@ -41,6 +47,8 @@ export function renderStatus(status: Status, extra?: string): string {
   return paragraph(
     `Session ${session}: ${plural(events, 'event')}. ${addressText(status)}`,
     status.warning && `Warning: ${status.warning}`,
+    // An older relay has none.
+    ...(status.followed ?? []).map(followedText),
     status.devServerDown && devServerDownText(status.devServerDown),
     status.full &&
       'The recording is full: only answers are still stored. Begin another with `tapline start --new`.',

@@ -3,6 +3,7 @@ import { pipeline } from 'node:stream'
 import type { Upstream } from '../dev-server/upstream.ts'
 import { type Header, requestHeaders, responseHeaders } from './headers.ts'
 import { planInjection } from './inject.ts'
+import type { RequestWatcher } from './page-requests.ts'
 import { isMapped, type Route } from './route.ts'
 import type { SiteDataClearer } from './site-data.ts'
 import type { Answered, Traffic } from './traffic.ts'
@@ -17,6 +18,7 @@ export interface Exchange {
   clearSiteData: SiteDataClearer
   onServed(url: string, validator: string | undefined): void
   onAnswered?: Traffic['note'] | undefined
+  watcher?: RequestWatcher | undefined
   /** The dev server gave no usable response, and nothing has been sent to the phone. */
   onFailure(error: unknown): void
 }
@@ -65,6 +67,7 @@ function respond(response: IncomingMessage, exchange: Exchange, mayInject: boole
   }
   const type = injection ? 'page' : codeTypeOf(req, response)
   const stamp = exchange.onAnswered?.({ url: route.path, response, type: isMapped(route) ? undefined : type })
+  exchange.watcher?.answered(response)
   res.writeHead(
     response.statusCode ?? 502,
     response.statusMessage,

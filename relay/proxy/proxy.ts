@@ -11,6 +11,7 @@ import { forwardRequest } from './forward.ts'
 import { isPageRequest } from './inject.ts'
 import { findMapped } from './mappings.ts'
 import { POLL_HEADER, sendDown, sendRefusal } from './notices.ts'
+import { type PageRequest, type RequestWatcher, watchPageRequest } from './page-requests.ts'
 import type { Route } from './route.ts'
 import { serveShim } from './shim.ts'
 import { createSiteDataClearer } from './site-data.ts'
@@ -33,6 +34,8 @@ export interface ProxyOptions {
   onServed(url: string, validator: string | undefined): void
   /** A server has answered a phone. */
   onAnswered?: Traffic['note']
+  /** The browser has asked for a document, or a file that one names has failed or is slow. */
+  onPageRequest?(from: IncomingMessage, request: PageRequest): void
   onRefused(refusal: { path: string; reason: string }): void
   /** Called each time that the proxy does something which could hide or cause a bug. */
   onChanged?: Route['noteChange']
@@ -87,7 +90,9 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
       report(reason)
       sendRefusal(req, res, reason)
     }
+    let watcher: RequestWatcher | undefined
     const onFailure = (error: unknown) => {
+      watcher?.failed(`the dev server did not answer (${errorCode(error) ?? 'no response'})`)
       if (res.headersSent) res.destroy()
       else if (error instanceof OwnPortError) refuse(error.message)
       // An EventSource tries again after a network error, but never after a status.
@@ -103,6 +108,7 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
     if (denial) return refuse(denial)
     if (!route) return sendDown(req, res)
     if (POLL_HEADER in req.headers) return void answerPoll(res, route.target)
+    watcher = watchPageRequest(req, res, route.path, (seen) => options.onPageRequest?.(req, seen))
     try {
       const isPage = isAppShell(req, publicOrigin) || isPageRequest(req.headers)
       const { onServed, onAnswered } = options
@@ -115,6 +121,7 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
         clearSiteData,
         onServed,
         onAnswered,
+        watcher,
         onFailure,
       })
     } catch (error) {

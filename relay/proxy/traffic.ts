@@ -1,10 +1,9 @@
 import type { IncomingMessage } from 'node:http'
-import { promisify } from 'node:util'
-import { brotliDecompress, unzip } from 'node:zlib'
 import { SERVED_METRIC } from '../../probes/core/loaded-wire.ts'
 import { MAX_FILE_BYTES } from '../sources/script.ts'
 import { type Contents, contentsOf, isForeignUrl, pathOf, type Served } from '../sources/served-files.ts'
 import type { Header } from './headers.ts'
+import { readAlong } from './read-along.ts'
 
 const MAX_URLS = 10_000
 const MAX_TIMES = 20
@@ -58,23 +57,7 @@ export function createTraffic(): Traffic {
   return { note, urls, lastAnswerAt: () => lastAnswerAt }
 }
 
-/** Reads along with the phone, and neither changes the body nor holds it back. */
 async function readContents(response: IncomingMessage, url: string): Promise<Contents | undefined> {
-  let chunks: Buffer[] = []
-  let bytes = 0
-  response.on('data', (chunk: Buffer) => {
-    bytes += chunk.length
-    if (bytes <= MAX_FILE_BYTES) chunks.push(chunk)
-    else chunks = []
-  })
-  await new Promise((resolve) => response.once('close', resolve))
-  if (!response.complete || bytes > MAX_FILE_BYTES) return undefined
-  const body = Buffer.concat(chunks.splice(0))
-  const encoding = response.headers['content-encoding'] ?? 'identity'
-  if (encoding === 'identity') return contentsOf(body, url)
-  const decompress = encoding === 'br' ? promisify(brotliDecompress) : promisify(unzip)
-  return decompress(body, { maxOutputLength: MAX_FILE_BYTES }).then(
-    (plain) => contentsOf(plain, url),
-    () => undefined,
-  )
+  const body = await readAlong(response, MAX_FILE_BYTES)
+  return body && contentsOf(body, url)
 }

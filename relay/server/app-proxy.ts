@@ -5,11 +5,12 @@ import { createProxyNotes } from '../proxy/notes.ts'
 import { createProxy, type DevServerProxy } from '../proxy/proxy.ts'
 import { createTraffic } from '../proxy/traffic.ts'
 import { createLocator, type Locator } from '../sources/locator.ts'
-import type { Recording } from '../store/recordings.ts'
 import type { RunFile } from '../store/run-file.ts'
+import type { Writer } from '../store/writer.ts'
 import { describeLoaded } from './loaded-files.ts'
 import { createPageLoads, type PageLoads } from './page-loads.ts'
 import type { PublicAddress } from './public-address.ts'
+import { createRequestLog } from './request-log.ts'
 
 /** The proxy to the app's dev server, with what is learnt from its traffic. */
 export interface AppProxy {
@@ -20,12 +21,13 @@ export interface AppProxy {
   loadedIn(attempt: Attempt, state: State): Promise<Attempt['loaded']>
 }
 
-export function createAppProxy(recording: Recording, runFile: RunFile, address: PublicAddress): AppProxy {
+export function createAppProxy(writer: Writer, runFile: RunFile, address: PublicAddress): AppProxy {
   const { config, secrets } = runFile
   const notes = createProxyNotes()
   const traffic = createTraffic()
-  const pageLoads = createPageLoads()
-  const root = recording.meta.root ?? process.cwd()
+  const requestLog = createRequestLog(writer)
+  const pageLoads = createPageLoads(requestLog.identify)
+  const root = writer.recording.meta.root ?? process.cwd()
   const ownPorts = (): number[] => {
     const { listening } = runFile
     return listening ? [listening.port, listening.devicePort, ...address.ports()] : []
@@ -46,6 +48,7 @@ export function createAppProxy(recording: Recording, runFile: RunFile, address: 
     ownPorts,
     onServed: locator.noteServed,
     onAnswered: traffic.note,
+    onPageRequest: requestLog.note,
     onRefused: notes.noteRefusal,
     onChanged: notes.noteChange,
   })

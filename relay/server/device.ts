@@ -10,6 +10,7 @@ import { listenerOf, pathAndQuery, refuseUpgrade } from './http.ts'
 import { createPairingCookie, DEEP_LINK_COOKIE, deepLinkOf } from './pairing.ts'
 import { noCookiesPage, noTargetPage, oldLinkPage, openingPage, unpairedPage } from './pairing-pages.ts'
 import { createReportApp } from './report-routes.ts'
+import { browserCookie } from './request-log.ts'
 import type { Services } from './services.ts'
 import { createSyncSockets } from './sync-socket.ts'
 import { explainUnreadableRequests } from './unreadable-requests.ts'
@@ -60,6 +61,7 @@ export function createDeviceListener(services: Services, { proxy, notes, pageLoa
       const deepLink = deepLinkOf(request)
       const landing = openCheckpoint(journal.state)?.url ?? deepLink ?? config.app.target?.path ?? '/'
       if (deepLink) response.setHeader('Set-Cookie', `${DEEP_LINK_COOKIE}=; Path=/__tapline/pair; Max-Age=0`)
+      response.appendHeader('Set-Cookie', browserCookie(request, origin.startsWith('https:')))
       response.writeHead(302, { ...OWN_HEADERS, Location: origin + landing }).end()
     } else sendPage(response, 403, noCookiesPage(lang, path))
   }

@@ -3,6 +3,7 @@ import { noteWrittenAtEachAnswer } from '../control/note-code.ts'
 import type { Outcome } from '../control/outcome.ts'
 import { pairing } from '../control/relay-calls.ts'
 import { describeRelay, type RelayStatus } from '../control/relay-status.ts'
+import { serverOutput } from '../control/server-output.ts'
 import { listDevices } from '../model/presence.ts'
 import { performNamed } from '../operations/registry.ts'
 import { type RunFile, saveRun } from '../store/run-file.ts'
@@ -61,8 +62,8 @@ export function createDispatcher({ services, runFile, notes, closer, stop }: Dis
   return {
     status: live.status,
     perform(name, input) {
-      // A forgotten viewer tab must not keep a public tunnel open.
-      if (name !== pairing.name) services.noteActivity()
+      // Neither a forgotten viewer tab nor a running server may keep a public tunnel open.
+      if (name !== pairing.name && name !== serverOutput.name) services.noteActivity()
       return performNamed(name, input, context)
     },
   }

@@ -28,7 +28,7 @@ export interface PageLoads {
   of(stream: string): Load[] | undefined
 }
 
-export function createPageLoads(): PageLoads {
+export function createPageLoads(onReport: (from: IncomingMessage, stream: string) => void): PageLoads {
   const pages = new Map<string, Load[]>()
 
   async function receive(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -38,6 +38,7 @@ export function createPageLoads(): PageLoads {
     if (!isReport(report)) return void response.writeHead(400, { Connection: 'close' }).end()
 
     const stream = report.stream.slice(0, 100)
+    onReport(request, stream)
     const loads = pages.get(stream) ?? []
     const clockOffset = Date.now() - report.sentAt
     if (report.offset === loads.length) {

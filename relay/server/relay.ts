@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { RelayConfig } from '../config.ts'
 import { serveInbox } from '../control/inbox.ts'
+import { watchCompanions } from '../control/server-output.ts'
 import type { Draft } from '../model/line.ts'
 import { deleteRun, type RunFile, readRun, runFolder, saveRun } from '../store/run-file.ts'
 import type { Writer } from '../store/writer.ts'
@@ -38,7 +39,7 @@ export async function startRelay(writer: Writer, runFile: RunFile): Promise<Runn
   })
 
   const address = createPublicAddress(writer, runFile)
-  const appProxy = createAppProxy(recording, runFile, address)
+  const appProxy = createAppProxy(writer, runFile, address)
   const { proxy, notes, locate } = appProxy
   const services = createServices(writer, runFile, { locate, tunnel: address.status })
   const closer = startCloser({
@@ -60,12 +61,14 @@ export async function startRelay(writer: Writer, runFile: RunFile): Promise<Runn
   journal.append([startedLine(runFile.config)])
   address.open(runFile.listening, () => dispatcher.status().pairUrl)
 
+  const checkCompanions = watchCompanions(journal)
   const ticker = setInterval(() => {
     if (services.isIdle()) stop('idle')
     // `stop` could not reach this relay, or the state folder was emptied. No command can find it now.
     if (!existsSync(join(runFolder(recording), 'run.json'))) stop('stopped')
     else if (!readRun(recording)) quietly(() => saveRun(recording, runFile))
     closer.tick()
+    quietly(checkCompanions)
     inbox.drain()
     quietly(writer.refresh)
   }, TICK_MS)

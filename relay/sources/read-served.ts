@@ -83,7 +83,7 @@ export async function readServedScript(
   }
 }
 
-async function downloadMap(reference: string, scriptUrl: URL, server: DevServer) {
+export async function downloadMap(reference: string, scriptUrl: URL, server: DevServer) {
   const inline = inlineMap(reference)
   if (inline) return { text: inline, urlPath: decodePath(scriptUrl.pathname) }
   if (!URL.canParse(reference, scriptUrl.href)) return undefined
@@ -94,7 +94,10 @@ async function downloadMap(reference: string, scriptUrl: URL, server: DevServer)
 }
 
 /** Only from the target, only what a phone could have, and with no redirect followed. */
-async function download(url: URL, { target, upstream, serves }: DevServer): Promise<Download | undefined> {
+export async function download(
+  url: URL,
+  { target, upstream, serves }: DevServer,
+): Promise<Download | undefined> {
   const path = url.pathname + url.search
   if (!serves(url) || denialReason(path)) return undefined
   const headers = ['Host', upstreamOrigin(target).host, 'Accept', '*/*', 'Accept-Encoding', 'identity']

@@ -35,6 +35,8 @@ const tally = is.object({
   streams: is.optional(texts),
   /** A page made a request that the app's own server answered. */
   calledServer: is.optional(is.boolean),
+  /** A document came through the proxy. */
+  loadedDocument: is.optional(is.boolean),
   /** When the freshest page that fired an expected probe was loaded or hot-updated. */
   expectedFreshAt: is.number,
   /** The first few lines of each finding, so that a huge attempt need not be read whole. */

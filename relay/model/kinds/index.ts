@@ -18,6 +18,7 @@ import { perf } from './perf.ts'
 import { probe } from './probe.ts'
 import { prompt } from './prompt.ts'
 import { run } from './run.ts'
+import { server } from './server.ts'
 import { session } from './session.ts'
 import { state } from './state.ts'
 import { storage } from './storage.ts'
@@ -52,4 +53,4 @@ export const SENT_KINDS = {
 }
 
 /** Kinds that only Tapline writes, and whose data the compiler checks too. */
-export const OWN_KINDS = { session, tunnel, device, attempt, note, tracked }
+export const OWN_KINDS = { session, server, tunnel, device, attempt, note, tracked }

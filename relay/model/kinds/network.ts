@@ -19,6 +19,9 @@ const request = is.object({
   cancelled: is.optional(is.boolean),
   /** Recording was paused while it was open, so the rest is not known. */
   paused: is.optional(is.boolean),
+  /** These two are given for a document or a file that it names, which the proxy records. */
+  slow: is.optional(is.boolean),
+  location: is.optional(is.string),
   error: is.anyJson,
   requestHeaders: is.anyJson,
   requestBody: is.anyJson,
@@ -34,6 +37,15 @@ type Request = is.TypeOf<typeof request>
 
 function hasFailed({ status, error, unfinished, event, wasClean }: Request): boolean {
   return Number(status) >= 400 || !!error || !!unfinished || event === 'error' || wasClean === false
+}
+
+export function isSeenByProxy({ name }: { name: string }): boolean {
+  return name === 'document' || name === 'resource'
+}
+
+/** The page's own `load` says as much. */
+function isPlainPageLoad({ name, data }: { name: string; data: Request }): boolean {
+  return name === 'document' && data.method === 'GET' && !hasFailed(data) && !data.location && !data.slow
 }
 
 function outcomeOf({ status, unfinished, error, paused }: Request): string {
@@ -54,21 +66,28 @@ export const network = defineKind({
       name === 'beacon' ? 'beacon' : method,
       address,
       status || undefined,
+      data.location && `-> ${clip(shortUrl(data.location, origin), 80)}`,
       error !== undefined && `failed: ${loggedText(error)}`,
       unfinished && 'unfinished after',
       ms !== undefined && name !== 'beacon' && duration(ms),
+      data.slow && '(slow)',
       streaming && 'streaming',
       data.cancelled && 'cancelled by the app',
       data.paused && '(the rest was not recorded: paused)',
-      Number(status) >= 400 && responseBody !== undefined && clip(loggedText(responseBody), 80),
+      Number(status) >= 400 &&
+        responseBody !== undefined &&
+        clip(loggedText(responseBody), name === 'document' ? 140 : 80),
     )
   },
-  rank({ data }) {
-    if (!hasFailed(data)) return 'ordinary'
+  isRoutine: isPlainPageLoad,
+  rank({ name, data }) {
+    if (data.slow) return { group: 'slow request', subject: name }
+    if (!hasFailed(data)) return name === 'document' ? 'context' : 'ordinary'
     return { group: 'request', subject: shortHash(String(data.url).replace(/\?.*/, '')) }
   },
   identity: ({ data: { id: _id, ms: _ms, responseHeaders: _headers, ...lasting } }) => lasting,
   step({ name, data }) {
+    if (isPlainPageLoad({ name, data }) || (name === 'resource' && !hasFailed(data))) return undefined
     const path = lastingPath(data.url)
     if (data.event) return { what: `${name} ${data.event} ${path}` }
     return { what: `${data.method} ${path}`, value: outcomeOf(data) }

@@ -1,0 +1,66 @@
+import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs'
+
+const CHUNK_BYTES = 256 * 1024
+/** A log that grows faster than this is read on at the next look. */
+const CHUNKS_PER_LOOK = 16
+const MARK_BYTES = 64
+
+interface OpenFile {
+  descriptor: number
+  offset: number
+  /** The bytes before `offset`. If they change, the file was emptied and written again. */
+  mark: Buffer
+  decoder: InstanceType<typeof TextDecoder>
+}
+
+/** Returns a function that passes on what has been added since its last call. It follows the name, through any rotation. */
+export function followFile(path: string, onText: (text: string) => void): () => void {
+  let file = open(path, 'end')
+
+  function drain(from: OpenFile): void {
+    if (!read(from.descriptor, from.offset - from.mark.length, from.mark.length).equals(from.mark))
+      Object.assign(from, { offset: 0, mark: Buffer.alloc(0) })
+    if (from.offset === 0) from.decoder = decoderFor(from.descriptor)
+    for (let chunks = 0; chunks < CHUNKS_PER_LOOK; chunks++) {
+      const bytes = read(from.descriptor, from.offset, CHUNK_BYTES)
+      if (bytes.length === 0) return
+      from.offset += bytes.length
+      from.mark = Buffer.concat([from.mark, bytes.subarray(-MARK_BYTES)]).subarray(-MARK_BYTES)
+      onText(from.decoder.decode(bytes, { stream: true }))
+    }
+  }
+
+  return () => {
+    const named = statSync(path, { throwIfNoEntry: false })
+    if (file) drain(file)
+    // Until there is a new file, the server may still be writing to the one that was moved away.
+    if (!named || (file && fstatSync(file.descriptor).ino === named.ino)) return
+    if (file) closeSync(file.descriptor)
+    file = open(path, 'start')
+    if (file) drain(file)
+  }
+}
+
+function open(path: string, from: 'start' | 'end'): OpenFile | undefined {
+  try {
+    const descriptor = openSync(path, 'r')
+    const offset = from === 'end' ? fstatSync(descriptor).size : 0
+    const markBytes = Math.min(offset, MARK_BYTES)
+    const mark = read(descriptor, offset - markBytes, markBytes)
+    return { descriptor, offset, mark, decoder: decoderFor(descriptor) }
+  } catch {
+    // It is between two files. The next look tries again.
+    return undefined
+  }
+}
+
+function read(descriptor: number, position: number, length: number): Buffer {
+  const bytes = Buffer.allocUnsafe(length)
+  return bytes.subarray(0, readSync(descriptor, bytes, 0, length, position))
+}
+
+/** PowerShell's `>` writes UTF-16. */
+function decoderFor(descriptor: number): OpenFile['decoder'] {
+  const byOrderMark: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' }
+  return new TextDecoder(byOrderMark[read(descriptor, 0, 2).toString('hex')] ?? 'utf-8')
+}

@@ -1,0 +1,60 @@
+import { spawnSync } from 'node:child_process'
+import { readdirSync, readFileSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+
+const GRACE_MS = 3000
+
+/** Each living process with its parent. `ps` is missing from many containers. */
+function parentage(): number[][] {
+  if (process.platform !== 'linux') {
+    const { stdout } = spawnSync('ps', ['-A', '-o', 'pid=', '-o', 'ppid='], { encoding: 'utf8' })
+    return (stdout ?? '').split('\n').map((row) => row.trim().split(/\s+/).map(Number))
+  }
+  return readdirSync('/proc').flatMap((name) => {
+    try {
+      const parent =
+        /^\d+$/.test(name) && /.*\) [^Z] (\d+)/s.exec(readFileSync(`/proc/${name}/stat`, 'utf8'))?.[1]
+      return parent ? [[Number(name), Number(parent)]] : []
+    } catch {
+      return []
+    }
+  })
+}
+
+/** A process and its descendants. */
+export function treeOf(pid: number): number[] {
+  const all = parentage()
+  const tree = new Set([pid])
+  for (const member of tree)
+    for (const [child, parent] of all) if (child && parent === member) tree.add(child)
+  return [...tree]
+}
+
+/** Reaches each process, and the group that it leads. */
+function signalAll(pids: number[], signal: NodeJS.Signals): void {
+  for (const target of pids.flatMap((member) => [-member, member])) {
+    try {
+      process.kill(target, signal)
+    } catch {
+      // It has gone already, or leads no group.
+    }
+  }
+}
+
+/** Ends a child that leads its own process group, with that group and any descendant that has left it. */
+export function killTree(pid: number): void {
+  if (process.platform === 'win32')
+    spawnSync('taskkill', ['/pid', String(pid), '/T', '/F'], { windowsHide: true })
+  else signalAll(treeOf(pid), 'SIGKILL')
+}
+
+/** The same, after a chance to put their things away. */
+export async function endTree(pid: number): Promise<void> {
+  if (process.platform === 'win32') return killTree(pid)
+  const tree = treeOf(pid)
+  const isAnyAlive = (): boolean => parentage().some(([member = 0]) => tree.includes(member))
+  signalAll(tree, 'SIGTERM')
+  for (const deadline = performance.now() + GRACE_MS; isAnyAlive() && performance.now() < deadline; )
+    await sleep(25)
+  signalAll([...new Set(tree.flatMap(treeOf))], 'SIGKILL')
+}

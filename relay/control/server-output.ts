@@ -1,0 +1,62 @@
+import * as z from 'zod'
+import { lastReportOf, noteReport } from '../ingest/server-reports.ts'
+import { checkpointDuring, findAttempt, localAttempt, openCheckpoint } from '../model/attempt.ts'
+import { OUTPUT_SOURCES } from '../model/kinds/server.ts'
+import type { Draft, SentDraft } from '../model/line.ts'
+import type { State } from '../model/state.ts'
+import type { Journal } from '../store/journal.ts'
+import { writerCall } from './call.ts'
+
+/** A companion reports every second. */
+const SILENT_SECONDS = 10
+
+/** How a companion process hands over what the app's server has printed. */
+export const serverOutput = writerCall({
+  name: 'server-output',
+  input: z.object({
+    source: z.enum(OUTPUT_SOURCES),
+    what: z.string().max(500),
+    lines: z.array(
+      z.custom<SentDraft & { at: number }>((line) => typeof (line as SentDraft)?.at === 'number'),
+    ),
+    /** It has nothing unsent from before this time. */
+    sentUpTo: z.number(),
+    ending: z.string().max(200).optional(),
+  }),
+  write({ source, what, lines, sentUpTo, ending }, { journal }) {
+    const { state } = journal
+    const known = state.followed?.[source]
+    const drafts: Draft[] = lines.map((line) => ({ ...line, attempt: attemptAt(state, line.at) }))
+    if (known?.what !== what || known.ending)
+      drafts.unshift({ kind: 'server', name: 'followed', data: { source, what } })
+    if (ending) drafts.push({ kind: 'server', name: 'ended', data: { source, what, ending } })
+    journal.append(drafts)
+    noteReport(journal, source, sentUpTo)
+    return { isAwaited: !!openCheckpoint(state) }
+  },
+})
+
+function attemptAt(state: State, at: number): string | undefined {
+  const open = findAttempt(state, localAttempt(state))
+  return open && open.openedAt <= at ? open.id : checkpointDuring(state, at, at)
+}
+
+/** Returns a function to call every second. It ends each source whose companion has been killed. */
+export function watchCompanions(journal: Journal): () => void {
+  const silences = new Map<string, { since: number; seconds: number }>()
+  return () => {
+    for (const followed of Object.values(journal.state.followed ?? {})) {
+      const since = lastReportOf(journal, followed.source)
+      const earlier = silences.get(followed.source)
+      // Counted in calls, since a computer that has slept has not lost its companions.
+      const seconds = earlier?.since === since && !followed.ending ? earlier.seconds + 1 : 0
+      silences.set(followed.source, { since, seconds })
+      if (seconds < SILENT_SECONDS) continue
+      const attempt = openCheckpoint(journal.state)?.id
+      if (attempt) journal.append([{ kind: 'gap', name: 'server_silent', attempt, data: {} }])
+      journal.append([
+        { kind: 'server', name: 'ended', data: { ...followed, ending: 'is no longer followed' } },
+      ])
+    }
+  }
+}

@@ -1,0 +1,94 @@
+/** What a browser asks for by itself, which no script in the page can see: documents, and the files that they name. */
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http'
+import { excerptOf } from './excerpt.ts'
+import { isPageRequest } from './inject.ts'
+import { readAlong } from './read-along.ts'
+
+export interface PageRequest {
+  id: string
+  type: 'document' | 'resource'
+  startedAt: number
+  method: string
+  /** With its query, and not masked. */
+  path: string
+  status?: number | undefined
+  /** Until the response began. */
+  ms: number
+  /** Where a redirect leads. */
+  location?: string | undefined
+  excerpt?: string | undefined
+  error?: string
+  unfinished?: boolean
+  slow?: boolean
+}
+
+export interface RequestWatcher {
+  answered(response: IncomingMessage): void
+  failed(error: string): void
+}
+
+const SLOW_MS = 1000
+const UNFINISHED_MS = 3000
+const MAX_ERROR_PAGE_BYTES = 1024 * 1024
+const FILE = /\.(?:[cm]?js|css|png|jpe?g|gif|webp|avif|svg|woff2?|ttf|otf|mp[34]|webm|webmanifest)$/i
+/** The browser asks for these whether or not the app has them. */
+const UNASKED = /^\/(?:favicon\.ico|apple-touch-icon[\w-]*\.png|\.well-known\/.*)$|\.map$/
+
+let requests = 0
+
+function typeOf(headers: IncomingHttpHeaders, path: string): PageRequest['type'] | undefined {
+  const [file = ''] = path.split('?', 1)
+  if (headers['sec-purpose'] || headers.purpose) return undefined
+  if (isPageRequest(headers)) return 'document'
+  if (UNASKED.test(file)) return undefined
+  const destination = headers['sec-fetch-dest']
+  // What a script asks for is the probe's to record.
+  if (destination) return destination === 'empty' ? undefined : 'resource'
+  return FILE.test(file) || /^(?:image\/|text\/css)/.test(headers.accept ?? '') ? 'resource' : undefined
+}
+
+/** Tells of every document, and of each other file that fails or is slow. One that takes long is told of twice. */
+export function watchPageRequest(
+  { headers, method = 'GET' }: IncomingMessage,
+  res: ServerResponse,
+  path: string,
+  tell: (request: PageRequest) => void,
+): RequestWatcher | undefined {
+  const type = typeOf(headers, path)
+  if (!type) return undefined
+  const startedAt = Date.now()
+  const began = { id: `proxy-${startedAt}-${requests++}`, type, startedAt, method, path }
+  const soFar = (): PageRequest => ({ ...began, ms: Date.now() - startedAt })
+  const timer = setTimeout(() => tell({ ...soFar(), unfinished: true }), UNFINISHED_MS).unref()
+  res.once('close', () => clearTimeout(timer))
+
+  async function answered(response: IncomingMessage): Promise<void> {
+    clearTimeout(timer)
+    const { statusCode: status = 0, headers: sent } = response
+    const request = { ...soFar(), status, location: sent.location }
+    const slow = request.ms >= SLOW_MS || undefined
+    if (status >= 400) {
+      const body = await readAlong(response, MAX_ERROR_PAGE_BYTES)
+      tell({ ...request, excerpt: body && excerptOf(body, sent['content-type']) })
+    } else if (isAppShell(response)) tell({ ...request, error: 'the server sent an HTML page in its place' })
+    else if (type === 'document' || slow) tell({ ...request, slow })
+    response.once(
+      'error',
+      () => res.destroyed || tell({ ...request, error: 'the server cut the response short' }),
+    )
+  }
+
+  /** A dev server answers a missing file with its index page, and 200. */
+  function isAppShell({ statusCode, headers: sent }: IncomingMessage): boolean {
+    const isFile = /^(?:script|style|image|font|\w*worker)$/.test(`${headers['sec-fetch-dest']}`)
+    return isFile && statusCode === 200 && /^text\/html/i.test(sent['content-type'] ?? '')
+  }
+
+  return {
+    answered: (response) => void answered(response),
+    failed(error) {
+      clearTimeout(timer)
+      tell({ ...soFar(), error })
+    },
+  }
+}

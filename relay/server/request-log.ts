@@ -1,0 +1,96 @@
+import { randomBytes } from 'node:crypto'
+import type { IncomingMessage } from 'node:http'
+import { checkpointDuring } from '../model/attempt.ts'
+import type { State } from '../model/state.ts'
+import type { PageRequest } from '../proxy/page-requests.ts'
+import type { Writer } from '../store/writer.ts'
+
+/** Records what the proxy saw, as evidence from the phone that asked for it. */
+export interface RequestLog {
+  note(from: IncomingMessage, request: PageRequest): void
+  /** A page with this stream runs in the browser that made this request. */
+  identify(from: IncomingMessage, stream: string): void
+}
+
+interface Held {
+  browser: string
+  request: PageRequest
+  /** How long the recording was when it came. */
+  seq: number
+}
+
+const BROWSER_COOKIE = 'tapline_browser'
+/** A phone's first page is asked for before its probe has said which device it is. */
+const HOLD_MS = 5000
+const MAX_HELD = 200
+const MAX_BROWSERS = 1000
+
+/** Tells one paired browser's requests from another's. It grants nothing. */
+export function browserCookie(from: IncomingMessage, isHttps: boolean): string {
+  const id = cookieIn(from) ?? randomBytes(8).toString('hex')
+  const reach = isHttps ? 'Secure; SameSite=None' : 'SameSite=Lax'
+  return `${BROWSER_COOKIE}=${id}; Path=/; Max-Age=${30 * 24 * 60 * 60}; HttpOnly; ${reach}`
+}
+
+function cookieIn({ headers }: IncomingMessage): string | undefined {
+  return new RegExp(`(?:^|; *)${BROWSER_COOKIE}=([\\da-f]{16})`).exec(headers.cookie ?? '')?.[1]
+}
+
+function browserOf(from: IncomingMessage): string {
+  return cookieIn(from) ?? from.headers['user-agent'] ?? ''
+}
+
+export function createRequestLog({ journal, masker }: Pick<Writer, 'journal' | 'masker'>): RequestLog {
+  const { state } = journal
+  const devices = new Map<string, string>()
+  const held = new Set<Held>()
+
+  function write({ request, seq }: Held, device: string | undefined): void {
+    if (mayHavePaused(state, device, seq)) return
+    const { type, startedAt, path, location, excerpt, ...rest } = request
+    const at = journal.now() - (Date.now() - startedAt)
+    // A form may put what was typed into the address, and only the page knows which of that is secret.
+    const url = masker.text(type === 'document' ? withoutValues(path) : path)
+    const data = {
+      ...rest,
+      url,
+      location: location && masker.text(withoutValues(location)),
+      responseBody: excerpt && masker.text(excerpt),
+    }
+    const attempt = checkpointDuring(state, at, at + request.ms)
+    try {
+      journal.append([{ at, kind: 'network', name: type, device, attempt, ms: request.ms, data }])
+    } catch {
+      // The app goes on. Whoever writes next is told that the disk has failed.
+    }
+  }
+
+  return {
+    note(from, request) {
+      const one = { browser: browserOf(from), request, seq: state.seq }
+      const device = devices.get(one.browser)
+      if (device || held.size >= MAX_HELD) return write(one, device)
+      held.add(one)
+      setTimeout(() => held.delete(one) && write(one, undefined), HOLD_MS).unref()
+    },
+    identify(from, stream) {
+      const device = Object.keys(state.devices).find((id) => `${id}/${stream}` in state.streams)
+      if (!device) return
+      const browser = browserOf(from)
+      if (devices.size >= MAX_BROWSERS) devices.clear()
+      devices.set(browser, device)
+      for (const one of held) if (one.browser === browser && held.delete(one)) write(one, device)
+    },
+  }
+}
+
+/** Whether the device, or with none known any device, has been paused since a line. */
+function mayHavePaused({ devices }: State, device: string | undefined, since: number): boolean {
+  return Object.values(devices).some(
+    ({ id, paused, pauseSeq = 0 }) => id === (device ?? id) && (paused || pauseSeq > since),
+  )
+}
+
+function withoutValues(url: string): string {
+  return url.replace(/(?<=[?&#][^=&#]*=)[^&#]+/g, '…').slice(0, 2000)
+}
