@@ -15,6 +15,18 @@ const LOOKS: CommandSpec[] = [
     operation: async () => (await import('../../relay/operations/inspect.ts')).inspect,
   },
   {
+    usage: 'storage [key]',
+    summary: 'Show the stored data, now or during an attempt',
+    example: 'tapline storage prefs --attempt a1',
+    operation: async () => (await import('../../relay/operations/storage.ts')).storage,
+  },
+  {
+    usage: 'eval <expression>',
+    summary: 'Evaluate JavaScript in the page',
+    example: 'tapline eval "navigator.language"',
+    operation: async () => (await import('../../relay/operations/eval.ts')).evaluate,
+  },
+  {
     usage: 'reload',
     summary: 'Reload the page',
     example: 'tapline reload',

@@ -1,6 +1,6 @@
 /** What the badge and the card show, and what each button does. A platform decides only how that is drawn. */
 import { BADGE_TEXT, inLanguage } from './badge-text.ts'
-import type { CardModel, CardState } from './card.ts'
+import type { CardModel, CardState, Consent } from './card.ts'
 import type { Words } from './card-text.ts'
 import { type Card, type Enclosures, PHASE_RESULTS, type Result } from './wire.ts'
 
@@ -20,7 +20,7 @@ export interface BadgeView {
 }
 
 export interface CardButton {
-  name: keyof Words
+  name: keyof Words | 'allow' | 'deny'
   text: string
   look: 'primary' | 'solid' | 'plain'
   isResult: boolean
@@ -66,8 +66,9 @@ function badgeStateOf({ link, paused, full, hasEnded }: CardState): BadgeState {
 
 /** The open card. It is empty until the relay has sent its words. */
 export function viewCard(model: CardModel, note: NoteField): CardView {
-  const { card, words, started, paused, sending, hasEnded, isDeep } = model.state
+  const { card, words, started, paused, sending, hasEnded, isDeep, consent } = model.state
   if (!words) return { label: 'Tapline', parts: [] }
+  if (consent && !hasEnded) return { label: 'Tapline', parts: askConsent(consent) }
   const parts: CardPart[] = []
   if (hasEnded) {
     parts.push({ type: 'status', text: words.ended, isReceived: false })
@@ -132,6 +133,23 @@ export function viewCard(model: CardModel, note: NoteField): CardView {
     privacy,
   )
   return { label: `Tapline · ${words[card.phase]}`, parts }
+}
+
+function askConsent(consent: Consent): CardPart[] {
+  const buttons = (['deny', 'allow'] as const).map(
+    (name): CardButton => ({
+      name,
+      text: consent[name],
+      look: 'solid',
+      isResult: false,
+      press: () => consent.answer(name === 'allow'),
+    }),
+  )
+  return [
+    { type: 'heading', text: consent.title },
+    { type: 'hint', text: consent.detail },
+    { type: 'buttons', buttons },
+  ]
 }
 
 function describeTask({ title, reason, steps }: Card): CardPart[] {

@@ -13,6 +13,11 @@ export interface CardMessage extends Enclosures {
 }
 export type Receipt = 'here' | 'elsewhere' | 'cancelled'
 
+/** A question that the device itself puts to the person. */
+export interface Consent extends Record<'title' | 'detail' | 'allow' | 'deny', string> {
+  answer(isAllowed: boolean): void
+}
+
 /** What the indicator and card show. Each platform draws it in its own way. */
 export interface CardState {
   link: LinkState
@@ -32,6 +37,8 @@ export interface CardState {
   /** An answer or a report is on its way, and the relay does not have it yet. */
   sending?: boolean
   receipt?: Receipt | undefined
+  /** The card shows nothing else until it is answered. */
+  consent?: Consent | undefined
 }
 
 export interface CardModel {

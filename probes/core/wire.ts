@@ -125,6 +125,13 @@ export interface Commands {
     result: { count: number; viewport: [width: number, height: number]; elements: object[] }
   }
   screenshot: { input: object; result: { file: string } }
+  /** The page posts its `StoredData` to `/commands/<token>`, in pieces, before it replies. */
+  storage: { input: { token: string; key?: string | undefined }; result: { count: number; asked?: string } }
+  /** The page loads the expression as the module `eval/<token>`. */
+  eval: {
+    input: { token: string; expression: string; timeoutMs: number }
+    result: { expression: string; value?: unknown; threw?: object; pendingAfterMs?: number }
+  }
 }
 export type CommandName = keyof Commands
 export type CommandRequest = { [Name in CommandName]: { name: Name } & Commands[Name]['input'] }[CommandName]
@@ -135,6 +142,15 @@ export const COMMAND_VERBS: Record<CommandName, string> = {
   reload: 'reload',
   inspect: 'inspect an element',
   screenshot: 'draw a screenshot',
+  storage: 'show its stored data',
+  eval: 'evaluate an expression',
+}
+
+/** Why a page did not evaluate an expression. */
+export const EVAL_REFUSALS = {
+  asked: 'The person has not allowed code to run',
+  denied: 'The person chose not to let code run',
+  notLoaded: 'The script of the expression did not run',
 }
 
 /** What may go with an answer or a report, besides its note. */

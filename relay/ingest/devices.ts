@@ -27,6 +27,23 @@ export function deviceId(key: string): string {
   return `d${createHash('sha256').update(key).digest('hex').slice(0, 12)}`
 }
 
+/** An error under this may be only the time that a message took. */
+const CLOCK_STEP_MS = 10_000
+
+/**
+ * Adds what only the relay knows: the app that hosts the browser, and how far the clock is out. `offset` is what puts
+ * the device's times on the relay's clock. It is rounded, so that each better estimate is not a change.
+ */
+export function withRelaysFindings<Info extends { platform: string }>(
+  info: Info & Record<string, unknown>,
+  offset: number,
+): Info {
+  const agent = typeof info.userAgent === 'string' ? info.userAgent.slice(0, 500) : ''
+  const step = Math.abs(offset) < 90_000 ? CLOCK_STEP_MS : 60_000
+  const clockAheadMs = Math.abs(offset) < CLOCK_STEP_MS ? undefined : Math.round(-offset / step) * step
+  return { ...info, clockAheadMs, inApp: HOST_APPS.find(([pattern]) => pattern.test(agent))?.[1] }
+}
+
 export function nameDevice(info: DeviceInfo): Pick<Device, 'name' | 'os' | 'browser'> {
   const text = (value: unknown): string => (typeof value === 'string' ? value.trim().slice(0, 500) : '')
   const join = (name = '', version = ''): string => `${name} ${version.split('.', 1)[0]}`.trim().slice(0, 40)

@@ -7,6 +7,7 @@ import { changeIn, historyOf } from './history.ts'
 import type { Line } from './line.ts'
 import { errorSignature, isEvidence } from './line.ts'
 import { storedCopyIn } from './loaded-code.ts'
+import { newsOfPhone } from './phone.ts'
 import type { DeviceStatus } from './presence.ts'
 import { flawOf, type Shortfall } from './proof.ts'
 import { type State, streamKey } from './state.ts'
@@ -38,6 +39,10 @@ export interface AttemptReport extends Partial<Omit<Answer, 'marks' | 'result'>>
   result?: Result
   /** The answering device, in words. */
   device?: string
+  /** What is special about the phone. It is given with its first attempt, and again when it has changed. */
+  phone?: string
+  /** The old stored data that the page read, where no row shows it. */
+  stored?: string
   /** The name of each device by its id, when the events come from more than one. */
   senders?: Record<string, string>
   progress?: Progress
@@ -97,6 +102,7 @@ export function reportOn(attempt: Attempt, state: State, timeline: Line[]): Atte
     wider,
     ...answer,
     device: device && `${device.name}, ${device.browser}`,
+    phone: isPersons(attempt) ? newsOfPhone(attempt, state.attempts) : undefined,
     senders: tally.devices.length > 1 ? namesOf(tally.devices, state) : undefined,
     evidence,
     deep,

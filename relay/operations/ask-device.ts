@@ -1,8 +1,7 @@
 import * as z from 'zod'
 import type { CommandRequest } from '../../probes/core/wire.ts'
-import { requireLive, type WriteContext } from '../control/call.ts'
+import { type DeviceReply, requireLive, type WriteContext } from '../control/call.ts'
 import { TaplineError } from '../errors.ts'
-import type { LineOf } from '../model/line.ts'
 import { flag } from './fields.ts'
 import { text } from './inputs.ts'
 
@@ -12,18 +11,21 @@ export const onDevice = z.object({
   }),
 })
 
-/** A device may be named by the start of its id or a part of its name. */
 export function ask(
   context: WriteContext,
   command: CommandRequest,
   typed: string | undefined,
-): Promise<LineOf<'look'>> {
+): Promise<DeviceReply> {
   const live = requireLive(context)
-  if (typed === undefined) return live.ask(command, undefined)
-  const device = live
-    .devices()
-    .find(({ id, name }) => id.startsWith(typed) || name.toLowerCase().includes(typed.toLowerCase()))
-  if (device) return live.ask(command, device.id)
+  return live.ask(command, typed === undefined ? undefined : deviceCalled(typed, live.devices()))
+}
+
+/** A device may be named by the start of its id or a part of its name. Returns its id. */
+export function deviceCalled(typed: string, devices: { id: string; name: string }[]): string {
+  const device = devices.find(
+    ({ id, name }) => id.startsWith(typed) || name.toLowerCase().includes(typed.toLowerCase()),
+  )
+  if (device) return device.id
   throw new TaplineError(
     'unknown_device',
     `No device is called ${JSON.stringify(typed)}.`,

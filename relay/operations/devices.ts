@@ -1,7 +1,8 @@
 import * as z from 'zod'
 import { shortUrl } from '../model/base/addresses.ts'
 import { screenOf } from '../model/kinds/device.ts'
-import { listDevices } from '../model/presence.ts'
+import { allAbout } from '../model/phone.ts'
+import { listDevices, stateText } from '../model/presence.ts'
 import { clip, compact, paragraph, words } from '../plain.ts'
 import { writerOperation } from './operation.ts'
 import { deviceLabel } from './status-text.ts'
@@ -14,7 +15,7 @@ export const deviceList = writerOperation({
   }),
   render: ({ devices }) =>
     paragraph(
-      ...devices.map(({ id, os, state, paused, url, info, ...device }) => {
+      ...devices.map(({ id, os, paused, url, info, ...device }) => {
         const { pixelRatio, safeArea } = info
         const screen = screenOf(info)
         const facts = [
@@ -23,7 +24,11 @@ export const deviceList = writerOperation({
           safeArea && `safe area ${compact(safeArea)}`,
           url && shortUrl(url),
         ]
-        return `${id}  ${deviceLabel(device)}  ${state}${paused ? ', paused' : ''}  ${clip(facts.filter(Boolean).join(', '), 200)}`
+        const settings = !!info.settings && `  ${clip(allAbout(info), 1500)}`
+        return paragraph(
+          `${id}  ${deviceLabel(device)}  ${stateText(device)}${paused ? ', paused' : ''}  ${clip(facts.filter(Boolean).join(', '), 200)}`,
+          settings,
+        )
       }),
     ) || 'No phone has paired. `tapline qr` shows the code.',
 })

@@ -7,10 +7,12 @@ import { serverOutput } from '../control/server-output.ts'
 import { TaplineError } from '../errors.ts'
 import { answer, cancel, checkpoint } from './checkpoint.ts'
 import { deviceList } from './devices.ts'
+import { evaluate } from './eval.ts'
 import { inspect } from './inspect.ts'
 import { note } from './note.ts'
 import { reload } from './reload.ts'
 import { screenshot } from './screenshot.ts'
+import { liveStorage } from './storage.ts'
 import { addTracked } from './track.ts'
 import { withdraw } from './withdraw.ts'
 
@@ -34,6 +36,8 @@ const WRITER_CALLS: WriterCall[] = [
   screenshot,
   inspect,
   reload,
+  liveStorage,
+  evaluate,
 ]
 
 /** What the relay does for a request that reached it over its port or through its inbox. */

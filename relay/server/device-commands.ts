@@ -1,36 +1,87 @@
 import { randomUUID } from 'node:crypto'
-import { COMMAND_VERBS, type CommandRequest } from '../../probes/core/wire.ts'
+import { setTimeout as delay } from 'node:timers/promises'
+import { COMMAND_VERBS, type Command, type CommandRequest, EVAL_REFUSALS } from '../../probes/core/wire.ts'
+import type { DeviceReply } from '../control/call.ts'
 import { TaplineError } from '../errors.ts'
+import { openCheckpoint } from '../model/attempt.ts'
 import type { LineOf } from '../model/line.ts'
+import { blockedFor, blockedText } from '../model/presence.ts'
+import { exchangeOf } from './command-routes.ts'
 import type { Peer } from './hub.ts'
 import type { Services } from './services.ts'
 
+type Asking = Pick<Services, 'hub' | 'journal' | 'masker'>
+
 const REPLY_WAIT_MS = 15_000
+const STORAGE_WAIT_MS = 25_000
+/** Beyond the time that the page itself gives an expression. */
+const EVAL_GRACE_MS = 5000
+/** A page declares these once its deferred script has arrived. */
+const LATE_COMMANDS = ['storage', 'eval']
+const LATE_WAIT_MS = 3000
+const LOOK_AGAIN_MS = 200
 
 /** Has the page that a person is looking at carry out a command, and returns the line of its reply. */
 export async function askPage(
-  { hub, journal }: Pick<Services, 'hub' | 'journal'>,
+  services: Asking,
   request: CommandRequest,
   device: string | undefined,
-): Promise<LineOf<'look'>> {
-  const peer = hub.frontPeer(device)
-  if (!peer) {
-    throw new TaplineError(
-      'no_device',
-      `${device ? 'That device does not have' : 'No phone has'} the app open in front.`,
-      'Ask the person to open it, and wait with `tapline await --device`.',
-    )
-  }
-  if (!peer.abilities.commands.includes(request.name)) throw refusal(peer, request)
+): Promise<DeviceReply> {
+  const peer = await ablePeer(services, request, device)
+  refuseIfBlocked(peer, services.journal.now())
   const command = { ...request, id: randomUUID().slice(0, 8) }
-  const reply = await new Promise<LineOf<'look'> | undefined>((resolve) => {
+  const reply = await replyTo(services, peer, command)
+  if (!reply) throw noReply(services, peer, command)
+  if (reply.data.error !== undefined) throw failure(command, reply)
+  return { ...reply, posted: exchangeOf(command).posted }
+}
+
+async function ablePeer({ hub }: Asking, request: CommandRequest, device: string | undefined): Promise<Peer> {
+  for (let waited = 0; ; waited += LOOK_AGAIN_MS) {
+    const peer = hub.frontPeer(device)
+    if (!peer) {
+      throw new TaplineError(
+        'no_device',
+        `${device ? 'That device does not have' : 'No phone has'} the app open in front.`,
+        'Ask the person to open it, and wait with `tapline await --device`.',
+      )
+    }
+    const { commands, kernel } = peer.abilities
+    if (commands.includes(request.name)) return peer
+    const mayLearn = LATE_COMMANDS.includes(request.name) && kernel >= 2 && commands.includes('inspect')
+    if (!mayLearn || waited >= LATE_WAIT_MS) throw refusal(peer, request)
+    // A page answers each new view, and with that says what it can do by now.
+    hub.refresh()
+    await delay(LOOK_AGAIN_MS)
+  }
+}
+
+function refuseIfBlocked(peer: Peer, now: number): void {
+  const ms = blockedFor(peer, now)
+  if (ms === undefined) return
+  const hint =
+    'Try again once it responds. If it never does, ask the person to close any dialog, or else the tab.'
+  throw new TaplineError('no_reply', `The phone is ${blockedText(ms)}.`, hint)
+}
+
+function waitFor(command: Command): number {
+  if (command.name === 'eval') return command.timeoutMs + EVAL_GRACE_MS
+  return command.name === 'storage' ? STORAGE_WAIT_MS : REPLY_WAIT_MS
+}
+
+function replyTo(
+  { hub, journal }: Asking,
+  peer: Peer,
+  command: Command,
+): Promise<LineOf<'look'> | undefined> {
+  return new Promise((resolve) => {
     const finish = (line?: LineOf<'look'>): void => {
       unsubscribe()
       clearTimeout(timer)
       peer.commands = peer.commands.filter((other) => other !== command)
       resolve(line)
     }
-    const timer = setTimeout(finish, REPLY_WAIT_MS)
+    const timer = setTimeout(finish, waitFor(command))
     const unsubscribe = journal.subscribe((lines) => {
       const line = lines.filter((line) => line.kind === 'look').find(({ data }) => data.id === command.id)
       if (line) finish(line)
@@ -38,18 +89,53 @@ export async function askPage(
     peer.commands.push(command)
     hub.refresh()
   })
-  if (!reply)
-    throw new TaplineError(
+}
+
+function noReply({ journal, masker }: Asking, peer: Peer, command: Command): TaplineError {
+  const { device } = peer
+  if (command.name !== 'eval' || !exchangeOf(command).wasFetched) {
+    refuseIfBlocked(peer, journal.now())
+    return new TaplineError(
       'no_reply',
       'The phone did not reply in time.',
       'Check that its screen is on, and try again.',
     )
-  const { error } = reply.data
-  if (error === undefined) return reply
-  throw new TaplineError(
+  }
+  // It may have run, so the recording must show it.
+  const data = { id: command.id, expression: masker.text(command.expression), error: 'no reply' }
+  journal.append([{ kind: 'look', name: 'eval', device, attempt: openCheckpoint(journal.state)?.id, data }])
+  return new TaplineError(
+    'no_reply',
+    'The page took the expression, and did not reply. It may have left for another page, or be held up by a dialog or by a function of the app’s that never ends.',
+    'Run `tapline device list`. If the page is blocked, ask the person to close it and open it again.',
+  )
+}
+
+function failure(command: Command, { data: { error }, seq }: LineOf<'look'>): TaplineError {
+  if (error === EVAL_REFUSALS.asked) {
+    return new TaplineError(
+      'not_allowed',
+      'This page has a pasted probe, so the person must allow code to run in it. The card is asking them now.',
+      `Ask them to tap “Allow”, wait with \`tapline await --device --since ${seq}\`, and run this again.`,
+    )
+  }
+  if (error === EVAL_REFUSALS.denied) {
+    const hint = 'Use `tapline inspect`, `tapline storage` or a probe instead.'
+    return new TaplineError('not_allowed', `${error} in this page.`, hint)
+  }
+  if (error === EVAL_REFUSALS.notLoaded) {
+    const [message, hint] = exchangeOf(command).wasFetched
+      ? ['The phone’s browser could not read the expression.', 'Write it in older syntax.']
+      : [
+          'The page could not load the expression from the relay.',
+          'If it has a Content Security Policy, add the relay’s address to script-src, or open the app through the proxy.',
+        ]
+    return new TaplineError('device_failed', message, hint)
+  }
+  return new TaplineError(
     'device_failed',
     `The phone could not do that: ${JSON.stringify(error)}`,
-    request.name === 'screenshot'
+    command.name === 'screenshot'
       ? 'Ask the person to attach a screenshot from the card instead.'
       : 'Deal with what it says, and try again.',
   )

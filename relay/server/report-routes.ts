@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto'
 import type { IncomingMessage } from 'node:http'
 import { openCheckpoint } from '../model/attempt.ts'
 import { parseMapping, shimRoutes } from '../proxy/mappings.ts'
+import { addCommandRoutes } from './command-routes.ts'
 import { serveDeep } from './deep-route.ts'
 import { CORS_HEADERS, createLogStore, readRequest, serveSync } from './evidence-routes.ts'
 import { type App, type AppContext, createApp } from './http.ts'
@@ -39,6 +40,7 @@ export function createReportApp(services: Services, isPaired: (request: Incoming
   routes.get(`/modules/${proxied.deferredName}.js`, scriptRoute(proxied.deferred, UNCHANGING))
   routes.get('/look.js', scriptRoute(firstReleaseLookScript()))
   for (const [file, script] of moduleScripts()) routes.get(`/modules/${file}`, scriptRoute(script))
+  addCommandRoutes(routes, services)
   routes.post('/sync', (c) => serveSync(c, { hub, limits }))
   routes.post('/deep', (c) => serveDeep(c, services))
   routes.post('/log', async (c) => {

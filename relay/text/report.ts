@@ -30,6 +30,8 @@ export function renderReport(report: AttemptReport, focus?: string): string {
     `${attempt} ${report.result} (${answerer(report)}). ${evidenceText(report.evidence, expected.length)}`,
     blindText(report.evidence),
     report.deep.state === 'arriving' ? arrivingText(attempt) : holesText(report.deep),
+    report.phone && `This phone: ${clip(report.phone, 450)}.`,
+    report.stored && clip(report.stored, 480),
     report.note && `Note: ${quote(report.note, 600)}`,
     report.outcome && clip(report.outcome, 500),
     report.servers &&

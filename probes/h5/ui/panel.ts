@@ -99,10 +99,10 @@ export function createPanel(running: CardHost, place: () => void): Panel {
   }
 
   function draw(isForced?: boolean): void {
-    const { link, hasEnded, paused, card, words, open, started, sending, receipt } = model.state
+    const { link, hasEnded, paused, card, words, open, started, sending, receipt, consent } = model.state
     const theme = currentTheme()
     const isOpen = !!words && !!open
-    const task = JSON.stringify({ isOpen, card, started, sending, receipt })
+    const task = JSON.stringify({ isOpen, card, started, sending, receipt, consent })
     // Redrawing disturbs a note that is being written, so only what shows counts as a change.
     const showing = JSON.stringify({ task, isOffline: link === 'offline', hasEnded, paused, theme })
     if (showing === drawn && !isForced) return
@@ -120,7 +120,7 @@ export function createPanel(running: CardHost, place: () => void): Panel {
     node.scrollTop = isSameTask ? scrollTop : firstScrollTop()
 
     cancelFold()
-    const isDone = isOpen && receipt && !hasEnded && drafts.current().images.length === 0
+    const isDone = isOpen && receipt && !consent && !hasEnded && drafts.current().images.length === 0
     if (isDone) cancelFold = clock.after(RECEIPT_MS, model.toggle)
   }
 

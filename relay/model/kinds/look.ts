@@ -1,4 +1,5 @@
-import { words } from '../../plain.ts'
+import { clip, compact, duration, plural, words } from '../../plain.ts'
+import { fieldsOf } from '../base/json.ts'
 import { defineKind, withAnyName } from '../base/kind.ts'
 import * as is from '../base/schema.ts'
 
@@ -15,12 +16,40 @@ const reply = is.object({
   count: is.optional(is.number),
   viewport: is.anyJson,
   elements: is.optional(is.array(is.anyObject)),
+  /** The key that `storage` was asked for. */
+  asked: is.optional(is.string),
+  /** What `eval` ran, and one of the three ways in which that ends. */
+  expression: is.optional(is.string),
+  value: is.anyJson,
+  threw: is.anyJson,
+  pendingAfterMs: is.optional(is.number),
 })
+
+export function thrownText(threw: unknown): string {
+  const { name, message, value } = fieldsOf(threw)
+  return message === undefined ? compact(value) : words(name, message).replace(' ', ': ')
+}
+
+function evaluatedText({ expression, value, threw, pendingAfterMs }: is.TypeOf<typeof reply>): string {
+  return words(
+    clip(expression ?? '', 100),
+    value !== undefined && `gave ${compact(value)}`,
+    threw !== undefined && `threw ${thrownText(threw)}`,
+    pendingAfterMs !== undefined && `had not settled after ${duration(pendingAfterMs)}`,
+  )
+}
 
 export const look = defineKind({
   schema: withAnyName(reply),
   isEvidence: true,
   text: ({ name, data }) =>
-    words(name, data.file, data.drawn === false && '(attached by the person)', data.error),
+    words(
+      name,
+      name === 'eval' && evaluatedText(data),
+      name === 'storage' && data.count !== undefined && words(data.asked, `(${plural(data.count, 'item')})`),
+      data.file,
+      data.drawn === false && '(attached by the person)',
+      data.error,
+    ),
   rank: ({ name }) => ({ group: 'look', subject: name }),
 })

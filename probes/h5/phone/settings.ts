@@ -1,0 +1,93 @@
+import type { ProbeModule } from '../../core/kernel.ts'
+import type { PhoneSettings } from '../../core/phone-wire.ts'
+import type { DeviceInfo } from '../../core/wire.ts'
+import { INDICATOR_TAG } from '../dom/elements.ts'
+import { listen } from '../dom/rewrites.ts'
+import type { RawAreas } from '../stored/areas.ts'
+import { TEXT_AREAS } from '../stored/text-areas.ts'
+import type { BuiltIns } from './built-ins.ts'
+import { lackingIn } from './lacking.ts'
+
+const USUAL_TEXT_PX = 16
+/** The size of iOS's body text at the default setting. */
+const USUAL_IOS_TEXT_PX = 17
+
+/** Keeps `info.settings` up to date. `tell` has the relay hear of it at once. */
+export function phoneSettingsModule(
+  info: DeviceInfo,
+  { builtIns, areas }: { builtIns: BuiltIns | undefined; areas: RawAreas },
+  tell: () => void,
+): ProbeModule {
+  return {
+    start(kernel) {
+      const blocked = TEXT_AREAS.filter(
+        (area) => !(area in areas) || (area === 'cookie' && !navigator.cookieEnabled),
+      )
+      const fixed = {
+        blocked,
+        lacks: builtIns && lackingIn(builtIns),
+        insecure: window.isSecureContext === false,
+      }
+      let viewport: PhoneSettings['viewport']
+
+      const measure = kernel.guard(() => {
+        if (kernel.isPaused()) return
+        // The height changes with every move of the address bar or the keyboard.
+        if (viewport?.[0] !== innerWidth) viewport = [innerWidth, innerHeight]
+        const settings = { ...formats(), viewport, textPercent: textPercent(), ...preferences(), ...fixed }
+        if (JSON.stringify(settings) === JSON.stringify(info.settings)) return
+        info.settings = settings as PhoneSettings
+        tell()
+      })
+
+      // The page's own viewport tag has not been read until then. The badge is there a moment later.
+      const measureOnceParsed = (): void => {
+        if (document.readyState !== 'loading') kernel.clock.after(0, measure)
+      }
+      measureOnceParsed()
+      listen(kernel, document, 'readystatechange visibilitychange', measureOnceParsed)
+      listen(kernel, window, 'resize', () => viewport?.[0] !== innerWidth && measureOnceParsed())
+      kernel.onView(measureOnceParsed)
+      kernel.onFlush(measure)
+    },
+  }
+}
+
+function formats(): PhoneSettings {
+  const utcOffsetMinutes = -new Date().getTimezoneOffset()
+  const intl = Reflect.get(window, 'Intl') as typeof Intl | undefined
+  if (!intl) return { utcOffsetMinutes }
+  const { locale, calendar, timeZone } = intl.DateTimeFormat().resolvedOptions()
+  const numbers = intl.NumberFormat()
+  const digits = numbers.resolvedOptions().numberingSystem
+  return { locale, number: numbers.format(1234.5), digits, calendar, timeZone, utcOffsetMinutes }
+}
+
+function preferences(): PhoneSettings {
+  const matches = (query: string): boolean => matchMedia(query).matches
+  const { connection, standalone } = navigator as {
+    connection?: { saveData?: boolean }
+    standalone?: boolean
+  }
+  return {
+    dark: matches('(prefers-color-scheme:dark)'),
+    reducedMotion: matches('(prefers-reduced-motion:reduce)'),
+    moreContrast: matches('(prefers-contrast:more),(forced-colors:active)'),
+    dataSaver: !!connection?.saveData,
+    homeScreen: !!standalone || matches('(display-mode:standalone),(display-mode:minimal-ui)'),
+  }
+}
+
+/** Measured within the badge, where the app neither styles the sample nor sees it. */
+function textPercent(): number | undefined {
+  const root = document.querySelector(INDICATOR_TAG)?.shadowRoot
+  if (!root) return undefined
+  const sample = root.appendChild(document.createElement('div'))
+  sample.style.cssText = 'font-size:medium;position:absolute;visibility:hidden'
+  // Only this font follows the text size of iOS. A Mac knows it too, at another size.
+  if (navigator.maxTouchPoints > 0) sample.style.font = '-apple-system-body'
+  const usual = /apple/.test(sample.style.cssText) ? USUAL_IOS_TEXT_PX : USUAL_TEXT_PX
+  const size = parseFloat(getComputedStyle(sample).fontSize)
+  sample.remove()
+  return Math.round((size / usual) * 100) || undefined
+}

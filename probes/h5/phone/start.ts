@@ -1,0 +1,30 @@
+import { createAreaReader } from '../stored/areas.ts'
+import { storageCommand } from '../stored/command.ts'
+import { createStoredMasker } from '../stored/masking.ts'
+import { storedDataModule } from '../stored/recorder.ts'
+import type { StoredWatch } from '../stored/watch.ts'
+import type { Post } from '../transport.ts'
+import type { CardHost } from '../ui/card-host.ts'
+import type { BuiltIns } from './built-ins.ts'
+import { evalCommand } from './eval.ts'
+import { phoneSettingsModule } from './settings.ts'
+
+/** What was noted of the phone before the app's first line. */
+export interface BeforeApp {
+  stored?: StoredWatch | undefined
+  builtIns?: BuiltIns | undefined
+}
+
+/** Starts what tells of the phone itself: its settings and stored data, and the commands `storage` and `eval`. */
+export function startPhone(running: CardHost & BeforeApp, post: Post): void {
+  const { probe, info, storage, stored, builtIns } = running
+  const readAreas = stored?.readAreas || createAreaReader()
+  const context = { kernel: probe, readAreas, mask: createStoredMasker(probe, storage) }
+  if (stored) probe.use(storedDataModule(context, stored, probe.card, !!info.frame))
+  if (info.frame) return
+  probe.use(
+    storageCommand(context, post),
+    evalCommand(running),
+    phoneSettingsModule(info, { builtIns, areas: readAreas() }, probe.link.sendNow),
+  )
+}

@@ -1,0 +1,33 @@
+export type TextArea = 'localStorage' | 'sessionStorage' | 'cookie'
+export type Pair = [key: string, value: string]
+
+/** With Tapline's own keys. An area that the browser blocks is missing. */
+export interface RawAreas {
+  localStorage?: Pair[]
+  sessionStorage?: Pair[]
+  cookie?: string
+}
+
+/** Returns a function that reads the three areas that can be read at once. No later patch sees it do so. */
+export function createAreaReader(): () => RawAreas {
+  const { getItem, key } = Storage.prototype
+  // Not by `Object.keys`, which misses an item called `key` or `length`.
+  const pairsOf = (area: Storage): Pair[] =>
+    Array.from({ length: area.length }, (_, index) => {
+      const name = key.call(area, index) as string
+      return [name, getItem.call(area, name) as string]
+    })
+
+  return () => {
+    const raw: RawAreas = {}
+    for (const name of ['localStorage', 'sessionStorage', 'cookie'] as const) {
+      try {
+        if (name === 'cookie') raw[name] = document.cookie
+        else raw[name] = pairsOf(window[name])
+      } catch {
+        // It is blocked.
+      }
+    }
+    return raw
+  }
+}

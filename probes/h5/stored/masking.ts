@@ -1,0 +1,88 @@
+import type { Kernel } from '../../core/kernel.ts'
+import type { KeyValueStore } from '../../core/platform.ts'
+import { looksRandom } from '../../core/secret-keys.ts'
+import { findKnown } from '../../core/secret-shapes.ts'
+import { parseJson } from '../../core/text.ts'
+import type { Json } from '../../core/wire.ts'
+
+export interface StoredMasker {
+  /** A value of any size, with its secrets masked. A text that holds none stays exactly as it was. */
+  value(key: string, value: Json): Json
+  /** Notes where a value holds what was typed into a secret field, since the next page will not know what was typed. */
+  noteTyped(key: string, value: Json): void
+}
+
+const TYPED_PLACES_KEY = 'tapline:secret-items'
+const MAX_TYPED_PLACES = 100
+const MAX_DEPTH = 200
+const TOO_DEEP = `[cut: deeper than ${MAX_DEPTH}]`
+/** Such as `connect.sid`, `_shop_session` and `remember_me`. Only a value that looks random is masked. */
+const SIGN_IN_KEY = /sess|sid\b|auth|token|[cx]srf|remember|login/i
+
+export function createStoredMasker(
+  { masker, settings }: Pick<Kernel, 'masker' | 'settings'>,
+  storage: Pick<KeyValueStore, 'read' | 'write'>,
+): StoredMasker {
+  const typedPlaces = (): string[] => parseJson<string[]>(storage.read(TYPED_PLACES_KEY)) || []
+  const holdsTyped = (text: string): boolean =>
+    masker.known.some((typed) => findKnown(text, typed).length > 0)
+
+  /** `isTyped` is asked of each text and number, with the name of its field. */
+  function mask(itemKey: string, root: Json, isTyped: (field: string, text: string) => boolean): Json {
+    function text(value: string, key: string, isSecret: boolean, depth: number): string {
+      // Apps store JSON as text, and often JSON as text within that.
+      const parsed = /^\s*["[{]/.test(value) ? parseJson<Json>(value) : undefined
+      if (parsed === undefined) {
+        const isHidden = isSecret || isTyped(key, value) || isSignIn(key, value)
+        return isHidden ? masker.hide(value) : masker.text(value, key)
+      }
+      const masked = JSON.stringify(copy(parsed, key, isSecret, depth + 1))
+      return masked.includes('[masked ') || masked.includes(TOO_DEEP) ? masked : value
+    }
+
+    function copy(value: Json, key: string, isSecret: boolean, depth: number): Json {
+      if (depth > MAX_DEPTH) return TOO_DEEP
+      if (typeof value === 'string') return text(value, key, isSecret, depth)
+      if (typeof value === 'number') {
+        const isHidden = isSecret || isTyped(key, String(value))
+        return isHidden ? masker.hide(String(value)) : masker.number(value, key)
+      }
+      if (typeof value !== 'object' || value === null) return value
+      if (Array.isArray(value)) {
+        const items = value.map((item) => copy(item, key, isSecret, depth + 1))
+        masker.items(items, true)
+        return items
+      }
+      const fields: Record<string, Json> = Object.create(null)
+      for (const name of Object.keys(value)) {
+        const field = value[name] as Json
+        const hides = name !== '$type' && (isSecret || masker.hidesField(name, field, key))
+        fields[masker.text(name)] = copy(field, name, hides, depth + 1)
+      }
+      masker.fields(fields, key)
+      return fields
+    }
+
+    const whole = (typeof root === 'string' && parseJson<Json>(root)) || root
+    // An app's prefix, as in `shop:pin`, must not hide what the key is.
+    const isSecret = [itemKey, ...itemKey.split(/[:/|@]/)].some((name) => masker.hidesField(name, whole))
+    return copy(root, itemKey, isSecret, 0)
+  }
+
+  function isSignIn(key: string, value: string): boolean {
+    return settings.mask && SIGN_IN_KEY.test(key) && looksRandom(value.replace(/[|"]/g, ''))
+  }
+
+  return {
+    value(key, value) {
+      const places = typedPlaces()
+      return mask(key, value, (field) => places.length > 0 && places.indexOf(`${key}\n${field}`) >= 0)
+    },
+    noteTyped(key, value) {
+      if (masker.known.length === 0 || !holdsTyped(JSON.stringify(value))) return
+      const places = new Set(typedPlaces())
+      mask(key, value, (field, text) => holdsTyped(text) && !!places.add(`${key}\n${field}`))
+      storage.write(TYPED_PLACES_KEY, JSON.stringify(Array.from(places).slice(-MAX_TYPED_PLACES)))
+    },
+  }
+}

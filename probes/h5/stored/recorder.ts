@@ -1,0 +1,107 @@
+import { callSite } from '../../core/call-site.ts'
+import type { ProbeModule } from '../../core/kernel.ts'
+import type { Probe } from '../../core/probe.ts'
+import type { StoredData } from '../../core/stored-wire.ts'
+import { listen } from '../dom/rewrites.ts'
+import type { StoredContext } from './context.ts'
+import { followDatabaseUses, storeOf } from './database-uses.ts'
+import { readDatabases } from './databases.ts'
+import { createAccessLog } from './log.ts'
+import { readOfflineParts } from './offline.ts'
+import { addSnapshot, dataOfText } from './snapshot.ts'
+import { textItemsOf } from './text-areas.ts'
+import { followTextUses } from './text-uses.ts'
+import { MAX_EARLY_USES, type StoredWatch, type Use } from './watch.ts'
+
+const COMPARE_EVERY_MS = 2000
+/** Taking a stack is most of what a use costs, so a loop over the store goes without. */
+const STACKS_IN_A_ROW = 50
+
+export function joined(...parts: StoredData[]): StoredData {
+  const all = <Item>(of: (part: StoredData) => Item[]): Item[] => ([] as Item[]).concat(...parts.map(of))
+  return {
+    items: all((part) => part.items),
+    databases: all((part) => part.databases),
+    unread: all((part) => part.unread),
+  }
+}
+
+/** Turns what `watch` has kept into the deep record, and takes over from it. A frame leaves the snapshot to its page. */
+export function storedDataModule(
+  context: StoredContext,
+  watch: StoredWatch,
+  card: Probe['card'],
+  isFrame: boolean,
+): ProbeModule {
+  const { kernel } = context
+
+  async function addDatabases(): Promise<void> {
+    const t = kernel.clock.now()
+    const data = joined(await readDatabases(kernel.clock), await readOfflineParts())
+    kernel.guard(addSnapshot)(context, 'databases', data, t)
+    for (const { area, why } of data.unread) kernel.record('blind', 'storage', { subject: area, why })
+  }
+
+  function start(): void {
+    const atStart = textItemsOf(watch.snapshot || watch.readAreas())
+    if (watch.snapshot && !isFrame && kernel.deep.isRecording()) {
+      addSnapshot(context, 'text', dataOfText(atStart), watch.startedAt)
+      void addDatabases()
+    }
+    // Before the log's own, so that what is found goes with it.
+    kernel.onFlush(compare)
+    const log = createAccessLog(context)
+    const text = followTextUses(context, log, atStart)
+    const takeDatabaseUse = followDatabaseUses(context, log)
+    const take = kernel.guard((use: Use, isLive: boolean) => {
+      if (storeOf(use.receiver)) takeDatabaseUse(use)
+      else text.take(use, isLive)
+    })
+
+    function compare(): void {
+      if (!isFrame && kernel.deep.isRecording()) text.compare()
+    }
+
+    function keepComparing(): void {
+      if (!document.hidden) kernel.guard(compare)()
+      kernel.clock.after(COMPARE_EVERY_MS, keepComparing)
+    }
+
+    if (watch.early.length >= MAX_EARLY_USES) {
+      const why = `only its first ${MAX_EARLY_USES} uses as the page loaded`
+      kernel.record('blind', 'storage', { subject: 'reads and writes', why })
+    }
+    for (const use of watch.early.splice(0)) take(use, false)
+    watch.snapshot = undefined
+
+    let unreturned: Use[] = []
+    let inARow = 0
+    function endRow(): void {
+      inARow = 0
+      for (const use of unreturned) take(use, false)
+      unreturned = []
+    }
+    watch.onUse = (use) => {
+      if (inARow++ === 0) kernel.clock.soon(endRow)
+      if (inARow <= STACKS_IN_A_ROW) use.stack = callSite(use.wrapper)
+      unreturned.push(use)
+    }
+    watch.onReturn = (use) => {
+      unreturned.pop()
+      take(use, true)
+    }
+
+    // What changed during a pause must not be found after it.
+    let wasPaused = kernel.isPaused()
+    card.subscribe(
+      kernel.guard(() => {
+        if (wasPaused && !kernel.isPaused()) text.forget()
+        wasPaused = kernel.isPaused()
+      }),
+    )
+    listen(kernel, window, 'click', () => kernel.clock.after(0, kernel.guard(compare)))
+    keepComparing()
+  }
+
+  return { records: ['storage'], start }
+}

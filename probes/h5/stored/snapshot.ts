@@ -1,0 +1,67 @@
+import type { StoredData, StoredItem } from '../../core/stored-wire.ts'
+import type { Json } from '../../core/wire.ts'
+import { maskedItem, type StoredContext } from './context.ts'
+import { BLOCKED, TEXT_AREAS, type TextItems } from './text-areas.ts'
+
+/** Masking this much at a time does not hold the page up. */
+const PART_BYTES = 200000
+const ITEM_BYTES = 100
+
+export function dataOfText(areas: TextItems): StoredData {
+  const data: StoredData = { items: [], databases: [], unread: [] }
+  for (const area of TEXT_AREAS) {
+    const items = areas[area]
+    if (!items) data.unread.push({ area, why: BLOCKED })
+    items?.forEach((value, key) => void data.items.push({ area, key, bytes: value.length, value }))
+  }
+  return data
+}
+
+/** There is always one part, and a large item has one to itself. */
+export function inParts(items: StoredItem[]): { items: StoredItem[]; bytes: number }[] {
+  let part = { items: [] as StoredItem[], bytes: 0 }
+  const parts = [part]
+  for (const item of items) {
+    const bytes = item.bytes + ITEM_BYTES
+    if (part.bytes > 0 && part.bytes + bytes > PART_BYTES) {
+      part = { items: [], bytes: 0 }
+      parts.push(part)
+    }
+    part.items.push(item)
+    part.bytes += bytes
+  }
+  return parts
+}
+
+/** `of` is `text` for the areas that are read before the app runs, and `databases` for those that cannot be. */
+export function addSnapshot(
+  context: StoredContext,
+  of: 'text' | 'databases',
+  data: StoredData,
+  t: number,
+): void {
+  const { databases, unread } = data
+  inParts(data.items).forEach(({ items, bytes }, index, parts) => {
+    const isFirst = index === 0
+    const body = (): Json => ({
+      items: items.map((item) => maskedItem(context, item)),
+      databases: isFirst ? databases : [],
+    })
+    const line = {
+      of,
+      part: index + 1,
+      parts: parts.length,
+      count: items.length,
+      unread: isFirst ? unread : [],
+    }
+    context.kernel.deep.add({
+      kind: 'storage',
+      name: 'snapshot',
+      t,
+      bytes: bytes + ITEM_BYTES,
+      isBase: true,
+      data: () => line,
+      ...(items.length + databases.length > 0 && { body }),
+    })
+  })
+}

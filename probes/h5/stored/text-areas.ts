@@ -1,0 +1,42 @@
+import type { Pair, RawAreas, TextArea } from './areas.ts'
+
+export const TEXT_AREAS: TextArea[] = ['localStorage', 'sessionStorage', 'cookie']
+export const BLOCKED = 'the browser blocks it'
+
+/** The app's own items. An area that the browser blocks is missing. */
+export type TextItems = Partial<Record<TextArea, Map<string, string>>>
+
+/** `tapline_at_` marks a cookie that another of the app's servers set through the proxy. */
+const OWN_KEY = /^tapline:/
+const OWN_COOKIE = /^tapline_(?!at_)/
+
+export function textItemsOf(raw: RawAreas): TextItems {
+  const ofApp = (pairs?: Pair[]) => pairs && new Map(pairs.filter(([key]) => !OWN_KEY.test(key)))
+  return {
+    localStorage: ofApp(raw.localStorage),
+    sessionStorage: ofApp(raw.sessionStorage),
+    cookie: raw.cookie === undefined ? undefined : cookiesIn(raw.cookie),
+  } as TextItems
+}
+
+export function cookiesIn(jar: string): Map<string, string> {
+  // Of two with one name the first has the longer path, and is the one that apps find.
+  const pairs = jar.split('; ').filter(Boolean).map(splitCookie).reverse()
+  return new Map(pairs.filter(([name]) => !OWN_COOKIE.test(name)))
+}
+
+export function splitCookie(cookie: string): Pair {
+  const at = cookie.indexOf('=')
+  return [cookie.slice(0, Math.max(at, 0)).trim(), cookie.slice(at + 1).trim()]
+}
+
+/** Nothing for a `Storage` of another window. */
+export function areaOf(storage: unknown): TextArea | undefined {
+  return (['localStorage', 'sessionStorage'] as const).find((name) => {
+    try {
+      return window[name] === storage
+    } catch {
+      return false
+    }
+  })
+}

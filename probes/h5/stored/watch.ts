@@ -1,0 +1,69 @@
+/** All of the stored-data recorder that must run before the app. The deferred script makes events of what this keeps. */
+import { takeText } from '../../core/arguments.ts'
+import { callSite } from '../../core/call-site.ts'
+import type { Kernel } from '../../core/kernel.ts'
+import type { Call } from '../../core/patch.ts'
+import { createAreaReader, type RawAreas } from './areas.ts'
+
+/** One call of a method of Web Storage or IndexedDB. `get` and `set` with no `IDB` receiver are `document.cookie`. */
+export interface Use extends Call {
+  method: string
+  t: number
+  stack?: string
+  /** It stays false if the call throws. */
+  hasReturned?: boolean
+  result?: unknown
+}
+
+export interface StoredWatch {
+  startedAt: number
+  readAreas(): RawAreas
+  /** Nothing under `--light` and during a pause. */
+  snapshot: RawAreas | undefined
+  /** The uses so far. There may have been more once it is full. */
+  early: Use[]
+  /** Told of each use before it is made. The deferred script puts its own function here. */
+  onUse(use: Use): void
+  onReturn?(use: Use): void
+}
+
+export const MAX_EARLY_USES = 2000
+const METHODS = 'getItem setItem removeItem clear get set getAll openCursor put add delete update'
+
+export function watchStoredData({ deep, clock, patch }: Kernel): StoredWatch {
+  const readAreas = createAreaReader()
+  const watch: StoredWatch = {
+    readAreas,
+    startedAt: clock.now(),
+    snapshot: deep.isRecording() ? readAreas() : undefined,
+    early: [],
+    onUse(use) {
+      if (watch.early.length >= MAX_EARLY_USES) return
+      use.stack = callSite(use.wrapper)
+      watch.early.push(use)
+    },
+  }
+
+  function observe(owner: object | undefined, takesText?: boolean): void {
+    for (const method of METHODS.split(' ')) {
+      patch(owner, method, (call) => {
+        if (!deep.isRecording() || (takesText && /^tapline:/.test(`${takeText(call.args, 0)}`))) return
+        if (method === 'setItem') takeText(call.args, 1)
+        const use: Use = Object.assign(call, { method, t: clock.now() })
+        watch.onUse(use)
+        return (result) => {
+          use.result = result
+          use.hasReturned = true
+          watch.onReturn?.(use)
+        }
+      })
+    }
+  }
+
+  observe(Storage.prototype, true)
+  for (const type of [window.IDBObjectStore, window.IDBIndex, window.IDBCursor]) observe(type?.prototype)
+  const cookie = Object.getOwnPropertyDescriptor(Document.prototype, 'cookie')
+  observe(cookie, true)
+  if (cookie?.configurable) Object.defineProperty(Document.prototype, 'cookie', cookie)
+  return watch
+}

@@ -1,0 +1,131 @@
+import type { PhoneSettings } from '../../probes/core/phone-wire.ts'
+import type { DeviceInfo } from '../../probes/core/wire.ts'
+import { clip, duration, listed } from '../plain.ts'
+import * as is from './base/schema.ts'
+import type { DeviceDescription } from './kinds/device.ts'
+
+const text = is.optional(is.string)
+const flag = is.optional(is.boolean)
+const SETTINGS = is.object({
+  locale: text,
+  number: text,
+  digits: text,
+  calendar: text,
+  timeZone: text,
+  utcOffsetMinutes: is.optional(is.number),
+  viewport: is.optional(is.array(is.number)),
+  textPercent: is.optional(is.number),
+  dark: flag,
+  reducedMotion: flag,
+  moreContrast: flag,
+  dataSaver: flag,
+  homeScreen: flag,
+  insecure: flag,
+  blocked: is.optional(is.array(is.string)),
+  lacks: is.optional(is.array(is.string)),
+})
+
+const SIDES = ['top', 'right', 'bottom', 'left']
+const USUAL_NUMBER = '1,234.5'
+const LACKS_IN_LINE = 6
+
+interface Fact {
+  /** Missing if the phone did not tell. */
+  text: string | false | undefined
+  isUnusual: boolean
+}
+
+/** A device as it was when an attempt closed. */
+export interface Phone extends DeviceDescription {
+  id: string
+}
+
+interface Closed {
+  answer?: { device?: string }
+  tally: { devices: string[] }
+  phone?: Phone
+}
+
+/** Keeps the phone that answered, or else the first that took part, as it is now. */
+export function foldPhone(attempt: Closed, devices: Record<string, Phone>): void {
+  const device = devices[attempt.answer?.device ?? attempt.tally.devices[0] ?? '']
+  if (!device) return
+  const { id, name, os, browser, info } = device
+  attempt.phone = { id, name, os, browser, info }
+}
+
+/** What is special about an attempt's phone, unless its last attempt said the same. */
+export function newsOfPhone(attempt: Closed, attempts: Closed[]): string | undefined {
+  const { phone } = attempt
+  if (!phone) return undefined
+  const last = attempts
+    .slice(0, attempts.indexOf(attempt))
+    .findLast((other) => other.phone?.id === phone.id)?.phone
+  // The address bar comes and goes.
+  const withoutHeight = ({ info }: Phone): string => specialAbout(info).replace(/(viewport \d+)×\d+/, '$1')
+  if (last && withoutHeight(last) === withoutHeight(phone)) return undefined
+  return specialAbout(phone.info) || undefined
+}
+
+/** The locale, time zone and viewport, which have no usual value, and whatever else is unusual. */
+export function specialAbout(info: DeviceInfo): string {
+  return sentenceOf(factsOf(info, LACKS_IN_LINE).filter(({ isUnusual }) => isUnusual))
+}
+
+export function allAbout(info: DeviceInfo): string {
+  return sentenceOf(factsOf(info, 100))
+}
+
+function sentenceOf(facts: Fact[]): string {
+  return facts.flatMap(({ text }) => text || []).join(', ')
+}
+
+function factsOf(info: DeviceInfo, mostLacks: number): Fact[] {
+  const settings = (is.anyObject(info.settings) ? is.validPart(SETTINGS, info.settings) : {}) as PhoneSettings
+  const { locale, number, digits, calendar, timeZone, viewport, textPercent, blocked = [], lacks } = settings
+  const { language, clockAheadMs, safeArea, inApp } = info
+  const word = (value: unknown): string => clip(String(value), 40)
+  const always = (text: Fact['text']): Fact => ({ text, isUnusual: true })
+  const either = (value: boolean | undefined, yes: string, no?: string): Fact => ({
+    text: value ? yes : value === false && no,
+    isUnusual: !!value,
+  })
+  const insets = SIDES.flatMap((side, index) => {
+    const inset = Array.isArray(safeArea) && safeArea[index]
+    return typeof inset === 'number' && inset > 0 ? `${side} ${inset}` : []
+  })
+  const ahead = typeof clockAheadMs === 'number' ? clockAheadMs : 0
+  const namesOfLacks = lacks?.map(word) ?? []
+
+  return [
+    always(locale && word(locale)),
+    always(!!locale && !!language && language !== locale && `language ${word(language)}`),
+    { text: number && `numbers as ${word(number)}`, isUnusual: number !== USUAL_NUMBER },
+    { text: digits && `${word(digits)} digits`, isUnusual: digits !== 'latn' },
+    { text: calendar && `${word(calendar)} calendar`, isUnusual: calendar !== 'gregory' },
+    always([timeZone && word(timeZone), offsetText(settings)].filter(Boolean).join(' ')),
+    either(ahead !== 0, `clock ${duration(Math.abs(ahead))} ${ahead > 0 ? 'fast' : 'slow'}`, 'clock right'),
+    always(viewport && `viewport ${viewport.slice(0, 2).join('×')}`),
+    { text: !!textPercent && `text at ${textPercent}%`, isUnusual: textPercent !== 100 },
+    always(insets.length > 0 && `safe area ${insets.join(' ')}`),
+    either(settings.dark, 'dark', 'light'),
+    either(settings.reducedMotion, 'reduced motion', 'full motion'),
+    either(settings.moreContrast, 'more contrast'),
+    either(settings.dataSaver, 'data saver', 'no data saver'),
+    either(settings.homeScreen, 'home-screen app', inApp ? undefined : 'browser tab'),
+    always(!!inApp && `inside ${word(inApp)}`),
+    either(settings.insecure, 'not a secure context'),
+    always(blocked.length > 0 && `blocks ${blocked.slice(0, 3).map(word).join(' and ')}`),
+    {
+      text: lacks && `lacks ${listed(namesOfLacks, mostLacks) || 'no built-in that is checked'}`,
+      isUnusual: namesOfLacks.length > 0,
+    },
+  ]
+}
+
+function offsetText({ utcOffsetMinutes: minutes, timeZone }: PhoneSettings): string | undefined {
+  if (minutes === undefined || timeZone === 'UTC') return undefined
+  const past = Math.abs(minutes) % 60
+  const hours = `${Math.floor(Math.abs(minutes) / 60)}${past ? `:${String(past).padStart(2, '0')}` : ''}`
+  return `(UTC${minutes < 0 ? '-' : '+'}${hours})`
+}

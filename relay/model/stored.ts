@@ -1,0 +1,167 @@
+/** What a phone had stored during an attempt, from its snapshot and the changes since. */
+import type {
+  DatabaseSchema,
+  StoredChange,
+  StoredData,
+  StoredItem,
+  Unread,
+} from '../../probes/core/stored-wire.ts'
+import type { Json } from '../../probes/core/wire.ts'
+import { clip, listed } from '../plain.ts'
+import type { Attempt } from './attempt.ts'
+import { fieldsOf } from './base/json.ts'
+import * as is from './base/schema.ts'
+import { isToolsKey, valueText } from './kinds/storage.ts'
+import type { Line, LineOf } from './line.ts'
+
+export interface AttemptItem extends StoredItem {
+  /** The app read it. */
+  read?: boolean
+  /** What it was at the end, if it changed. `value` is then what it was at first, or null if it was `added`. */
+  became?: Json
+  added?: boolean
+  removed?: boolean
+}
+
+export interface AttemptStorage extends StoredData {
+  items: AttemptItem[]
+  device: string | undefined
+}
+
+type StorageLine = LineOf<'storage'>
+
+const isChange = is.object({ area: is.string, key: is.string, bytes: is.number })
+const isUnread = is.object({ area: is.string, why: is.string })
+const isDatabase = is.object({
+  name: is.string,
+  version: is.number,
+  stores: is.array(is.object({ name: is.string, count: is.number })),
+})
+
+function listOf<Item>(value: unknown, check: is.Schema<unknown>): Item[] {
+  return Array.isArray(value) ? (value.filter(check) as Item[]) : []
+}
+
+/** A device sent it, so whatever has the wrong form is left out. */
+export function storedDataIn(sent: unknown): StoredData {
+  const { items, databases, unread } = fieldsOf(sent)
+  return {
+    items: listOf<StoredItem>(items, isChange).filter(({ value }) => value !== undefined),
+    databases: listOf<DatabaseSchema>(databases, isDatabase),
+    unread: listOf<Unread>(unread, isUnread),
+  }
+}
+
+/** The storage lines of one phone, from the load of the page on which the attempt began. */
+function linesOf(attempt: Attempt, deepLines: Line[], device = attempt.answer?.device): StorageLine[] {
+  const all = deepLines.filter((line) => line.kind === 'storage')
+  const phone = device ?? all[0]?.device
+  const lines = all.filter((line) => line.device === phone)
+  const began = attempt.beganAt ?? attempt.lookback?.since ?? Infinity
+  const loads = lines.filter(({ data }) => data.of === 'text')
+  const first = loads.findLast(({ at }) => at <= began) ?? loads[0]
+  return lines.filter(({ at, stream }) => !first || at >= first.at || stream === first.stream)
+}
+
+/** Nothing if no snapshot arrived. */
+export function storageDuring(
+  attempt: Attempt,
+  deepLines: Line[],
+  bodyOf: (line: Line) => Json | undefined,
+  device?: string,
+): AttemptStorage | undefined {
+  const lines = linesOf(attempt, deepLines, device)
+  const first = lines.find(({ data }) => data.of)
+  if (!first) return undefined
+  const found: AttemptStorage = { items: [], databases: [], unread: [], device: first.device }
+  const items = new Map<string, AttemptItem>()
+  const idOf = ({ area, key }: Pick<StoredItem, 'area' | 'key'>): string => `${area} ${key}`
+
+  for (const [of, area] of [
+    ['text', 'Web Storage and cookies'],
+    ['databases', 'indexedDB'],
+  ] as const) {
+    const parts = lines.filter(({ data, stream }) => data.of === of && stream === first.stream)
+    let missing = (parts[0]?.data.parts ?? 1) - parts.length
+    for (const line of parts) {
+      const body = bodyOf(line)
+      if (line.data.count && !body) missing++
+      const part = storedDataIn(body)
+      for (const item of part.items) items.set(idOf(item), item)
+      found.databases.push(...part.databases)
+      found.unread.push(...(line.data.unread ?? []))
+    }
+    if (missing > 0) found.unread.push({ area, why: 'some or all of its snapshot has not arrived' })
+  }
+
+  function remove(item: AttemptItem): void {
+    if (item.added) items.delete(idOf(item))
+    else Object.assign(item, { removed: true, became: undefined })
+  }
+
+  function apply(change: StoredChange, name: string): void {
+    const { area, key, value, range } = change
+    const item = items.get(idOf(change))
+    if (name === 'clear' && area !== 'indexedDB') {
+      for (const other of items.values()) if (other.area === area) remove(other)
+    } else if (change.all || range) {
+      for (const other of items.values())
+        if (other.area === area && other.key.startsWith(`${key}/`) && (!range || isInRange(other, range)))
+          remove(other)
+    } else if (value === undefined) item && remove(item)
+    else if (!item) items.set(idOf(change), { ...change, value: null, added: true, became: value })
+    else {
+      const isAsBefore = !item.added && JSON.stringify(value) === JSON.stringify(item.value)
+      Object.assign(item, { removed: undefined, became: isAsBefore ? undefined : value })
+    }
+  }
+
+  for (const line of lines) {
+    const { area, key = '', value, bytes = 0, failed } = line.data
+    if (!area || failed) continue
+    const own = { area, key, bytes, ...(value !== undefined && { value }) }
+    if (line.name === 'read') {
+      const item = items.get(idOf(own))
+      if (item && area !== 'cookie') item.read = true
+    } else {
+      for (const change of line.body ? listOf<StoredChange>(bodyOf(line), isChange) : [own])
+        apply(change, line.name)
+    }
+  }
+  return { ...found, items: [...items.values()] }
+}
+
+/** Only numbers and texts are compared. A record with another sort of key is left as it was. */
+function isInRange({ record }: StoredItem, range: NonNullable<StoredChange['range']>): boolean {
+  const key = record?.key
+  if (typeof key !== 'number' && typeof key !== 'string') return false
+  const isBefore = (low: unknown, high: unknown, isOpen: boolean): boolean =>
+    typeof low === typeof high &&
+    (isOpen ? (low as string) < (high as string) : (low as string) <= (high as string))
+  const { lower, upper, lowerOpen, upperOpen } = range
+  return (
+    (lower === undefined || isBefore(lower, key, lowerOpen)) &&
+    (upper === undefined || isBefore(key, upper, upperOpen))
+  )
+}
+
+const NAMED_READS = 3
+
+/** The old data that the app read where the attempt's rows do not show it: before it opened, or among the cookies. */
+export function unshownReads(attempt: Attempt, deepLines: Line[], timeline: Line[]): string | undefined {
+  const inTimeline = new Set(timeline.map(({ seq }) => seq))
+  const reads = linesOf(attempt, deepLines).filter(({ data }) => data.old && !isToolsKey(data.key))
+  const idOf = ({ data }: StorageLine): string => `${data.area} ${data.key}`
+  const shown = new Set(
+    reads.filter(({ seq, data }) => inTimeline.has(seq) && data.area !== 'cookie').map(idOf),
+  )
+  const unshown = new Map(
+    reads.filter((line) => !shown.has(idOf(line))).map((line) => [idOf(line), line.data]),
+  )
+  if (unshown.size === 0) return undefined
+  const isCookie = ({ area }: StorageLine['data']): number => Number(area === 'cookie')
+  const names = [...unshown.values()]
+    .sort((a, b) => isCookie(a) - isCookie(b))
+    .map(({ area = '', key = '', value }) => `${clip(area, 14)} ${clip(key, 40)} ${valueText(value, 60)}`)
+  return `The page also read data stored earlier: ${listed(names, NAMED_READS)}. See tapline storage --attempt ${attempt.id}.`
+}
