@@ -17,6 +17,8 @@ export type LinkState = 'connecting' | 'connected' | 'offline'
 export interface Link {
   /** Sends what is waiting, unless a request is under way or the link is backing off. */
   send(): void
+  /** The same even with no event, as when what the stream says of itself has changed. */
+  sendNow(): void
   /** Starts afresh at once: after the page or the network has been away, no connection can be trusted. */
   reconnect(): void
   /** Hands what fits to the platform to send after the page has gone. It stays queued, as no reply will come. */
@@ -175,6 +177,7 @@ export function startLink(options: LinkOptions): Link {
 
   return {
     send,
+    sendNow,
     nextRequest: (room) => writer.withEvents(room).body,
     reconnect() {
       hangUp()

@@ -5,13 +5,14 @@ import { connectionModule } from './connection.ts'
 import { startDeepRecord } from './deep/start.ts'
 import { framesModule } from './frames.ts'
 import { reportLoadedFiles } from './loaded-files.ts'
+import { type BeforeApp, startPhone } from './phone/start.ts'
 import type { ResourceFeed } from './resource-feed.ts'
 import { createPost, type RelayAddress, type Send } from './transport.ts'
 import { showIndicator } from './ui/indicator.ts'
 import { viewportModule } from './viewport.ts'
 
 /** What the part of the probe that runs first hands to the rest. */
-export interface RunningProbe {
+export interface RunningProbe extends BeforeApp {
   probe: Probe
   info: DeviceInfo
   relay: RelayAddress
@@ -28,5 +29,6 @@ export function startDeferred(running: RunningProbe): void {
   if (resources) probe.guard(reportLoadedFiles)(probe, post, resources)
   probe.guard(startDeepRecord)(probe, info, storage, post)
   probe.use(viewportModule, connectionModule, framesModule)
+  probe.guard(startPhone)(running, post)
   if (!info.frame) probe.guard(showIndicator)(running)
 }

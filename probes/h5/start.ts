@@ -6,11 +6,13 @@ import { commandsModule } from './commands.ts'
 import type { RunningProbe } from './deferred.ts'
 import { describeDevice } from './device.ts'
 import { fetchModuleScript } from './module-scripts.ts'
+import { noteBuiltIns } from './phone/built-ins.ts'
 import { createPlatform } from './platform.ts'
 import { pageRecorders } from './recorders.ts'
 import { reloadModule } from './reload.ts'
 import { watchResources } from './resource-feed.ts'
 import { storage } from './storage.ts'
+import { watchStoredData } from './stored/watch.ts'
 import { createSend, createTransport, type RelayAddress } from './transport.ts'
 
 export const page = (typeof window === 'undefined' ? {} : window) as { tapline?: { log: Log } }
@@ -38,5 +40,7 @@ export function start(relay: RelayAddress, settings: Partial<Settings>): Running
   const resources = probe.guard(watchResources)(probe, relay)
   probe.use(...pageRecorders(probe))
   if (platform.role === 'page') probe.use(reloadModule, commandsModule)
-  return { probe, info, relay, send, storage, resources }
+  const stored = probe.guard(watchStoredData)(probe)
+  const builtIns = probe.guard(noteBuiltIns)()
+  return { probe, info, relay, send, storage, stored, builtIns, resources }
 }

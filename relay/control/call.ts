@@ -25,6 +25,9 @@ export interface WriteContext extends Pick<Writer, 'recording' | 'journal' | 'is
   later(work: Promise<unknown>): void
 }
 
+/** The line of a device's reply, with whatever it posted that was too large for a line. */
+export type DeviceReply = LineOf<'look'> & { posted: string }
+
 /** What only a running relay can do for a call. */
 export interface RelayControls {
   locate: Locator['locate']
@@ -32,7 +35,7 @@ export interface RelayControls {
   devices(): DeviceStatus[]
   configure(app: AppConfig): void
   stop(ending: 'stopped' | 'restarting'): void
-  ask(command: CommandRequest, device: string | undefined): Promise<LineOf<'look'>>
+  ask(command: CommandRequest, device: string | undefined): Promise<DeviceReply>
   /** The command behind one of the agent's attempts is still running. */
   heardFrom(attempt: string): void
 }

@@ -6,7 +6,7 @@ import type { Locator } from '../sources/locator.ts'
 import type { Journal } from '../store/journal.ts'
 import { abilitiesOf } from './abilities.ts'
 import { type CardContext, cardLines } from './card-actions.ts'
-import { deviceId, nameDevice } from './devices.ts'
+import { deviceId, nameDevice, withRelaysFindings } from './devices.ts'
 import { type Arrival, locateAll } from './locating.ts'
 import { parseWireEvent, type SyncMessage } from './messages.ts'
 import { waitForServers } from './server-reports.ts'
@@ -122,12 +122,13 @@ export function createSyncReceiver(options: SyncOptions): ReceiveSync {
 
     const senderKey = streamKey(id, message.stream)
     const previous = senders.get(senderKey)
-    const info = JSON.stringify(message.info)
     const isLatest = message.id > (previous?.id ?? -1)
     const offset = correctClock(id, message.sentAt, now, isLatest)
     const onRelayClock = (time: number): number => Math.min(now, Math.round(time + offset))
+    const described = withRelaysFindings(message.info as DeviceInfo, offset)
+    const info = JSON.stringify(described)
     // Two tabs may differ in a detail. Each tells of it once, and not with every message.
-    if (device && info !== previous?.info) introduce(device, message.info as DeviceInfo)
+    if (device && info !== previous?.info) introduce(device, described)
     if (senders.size > MAX_SENDERS) senders.clear()
     senders.set(senderKey, { id: Math.max(message.id, previous?.id ?? 0), info })
 

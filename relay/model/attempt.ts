@@ -2,6 +2,7 @@ import { TaplineError } from '../errors.ts'
 import type { Answer, AttemptSpec, CodeState, Evidence, Tally } from './base/attempt-data.ts'
 import type { Loaded } from './base/loaded-data.ts'
 import { isEvidence, type Line } from './line.ts'
+import type { Phone } from './phone.ts'
 
 export interface Attempt extends AttemptSpec {
   id: string
@@ -34,6 +35,8 @@ export interface Attempt extends AttemptSpec {
   proxy?: string
   /** Which copies of the app's files the answering phone had, when its pages came through the proxy. */
   loaded?: Loaded
+  /** The phone that took part, as it was then. */
+  phone?: Phone
   /** It was opened in a session that keeps no deep record. */
   light?: boolean
   /** The relay was following the server's output. */

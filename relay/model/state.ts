@@ -10,6 +10,7 @@ import type { Followed, OutputSource } from './kinds/server.ts'
 import type { TrackedPath } from './kinds/tracked.ts'
 import { asStored, errorSignature, isEvidence, type Line, type LineOf } from './line.ts'
 import type { Note } from './notes.ts'
+import { foldPhone } from './phone.ts'
 import { adoptServers, foldServerLine } from './servers.ts'
 import { foldBeginning, foldStart } from './start.ts'
 import { addStream, addToTally, emptyTally } from './tally.ts'
@@ -220,6 +221,7 @@ function foldAttempt(state: State, line: LineOf<'attempt'>): void {
     addStream(attempt.tally, line)
     foldRelease(state, attempt, device)
   }
+  if (name === 'closed') foldPhone(attempt, state.devices)
   if (name === 'seen') attempt.seen = true
   else if (name === 'started') foldStart(attempt, { seq, at })
   else if (name === 'answered') attempt.answer ??= { ...data, at, device }

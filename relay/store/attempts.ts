@@ -6,6 +6,7 @@ import { type AttemptReport, reportOn } from '../model/report.ts'
 import { mayBeServer } from '../model/servers.ts'
 import { startAfterLoad } from '../model/start.ts'
 import { type State, streamKey } from '../model/state.ts'
+import { unshownReads } from '../model/stored.ts'
 import { addToTally, emptyTally } from '../model/tally.ts'
 import { nextAttemptId } from '../model/transitions.ts'
 import { readDeepLines } from './deep.ts'
@@ -16,7 +17,7 @@ import { readLine, readLines, readLinesBackwards } from './reader.ts'
 const END_LINES = 2500
 
 /** An attempt's evidence in the order that it happened, with the tap on Start where that follows a load. */
-function readTimeline(logFile: string, attempt: Attempt, state: State): Line[] {
+function readTimeline(logFile: string, attempt: Attempt, state: State, deepLines: Line[]): Line[] {
   const first = attempt.lookback?.fromSeq ?? attempt.openedSeq
   const last = attempt.closedSeq ?? state.seq
   const kept = new Map<number, Line>()
@@ -36,7 +37,7 @@ function readTimeline(logFile: string, attempt: Attempt, state: State): Line[] {
       if (line) kept.set(seq, line)
     }
   }
-  for (const line of deepRows(logFile, attempt, state)) kept.set(line.seq, line)
+  for (const line of deepRows(deepLines, attempt)) kept.set(line.seq, line)
   for (const line of attachedLater(logFile, attempt)) kept.set(line.seq, line)
   const start = startAfterLoad(attempt)
   const startLine = start && readLine(logFile, start.seq)
@@ -45,11 +46,9 @@ function readTimeline(logFile: string, attempt: Attempt, state: State): Line[] {
 }
 
 /** Of very many, the first findings and the last lines. */
-function deepRows(logFile: string, attempt: Attempt, state: State): Line[] {
+function deepRows(deepLines: Line[], attempt: Attempt): Line[] {
   const since = attempt.lookback?.since ?? attempt.openedAt
-  const rows = readDeepLines({ logFile }, state, attempt).filter(
-    (line) => line.at >= since && isEvidence(line),
-  )
+  const rows = deepLines.filter((line) => line.at >= since && isEvidence(line))
   const findings = rows.slice(0, -END_LINES).filter((line) => typeof rankOf(line) === 'object')
   return [...findings.slice(0, END_LINES), ...rows.slice(-END_LINES)]
 }
@@ -66,7 +65,9 @@ function attachedLater(logFile: string, { id, answer, closedSeq }: Attempt): Lin
 }
 
 export function readReport(attempt: Attempt, state: State, logFile: string): AttemptReport {
-  return reportOn(attempt, state, readTimeline(logFile, attempt, state))
+  const deepLines = readDeepLines({ logFile }, state, attempt)
+  const timeline = readTimeline(logFile, attempt, state, deepLines)
+  return { ...reportOn(attempt, state, timeline), stored: unshownReads(attempt, deepLines, timeline) }
 }
 
 /** The address of the page on which the person tapped Start, or else first saw the card or began to be recorded. */
