@@ -1,13 +1,14 @@
 import { refuseIfPaused } from '../../core/commands.ts'
 import type { ProbeModule } from '../../core/kernel.ts'
 import { isItemAskedFor, type StoredItem, shortened } from '../../core/stored-wire.ts'
-import type { Post } from '../transport.ts'
 import { maskedItem, maskedKey, type StoredContext } from './context.ts'
 import { readDatabases } from './databases.ts'
 import { readOfflineParts } from './offline.ts'
 import { joined } from './recorder.ts'
 import { dataOfText, inParts } from './snapshot.ts'
 import { textItemsOf } from './text-areas.ts'
+
+export type Post = (path: string, body: string, done: (reply?: string) => void) => void
 
 /** At three bytes a character, with JSON's escapes, this stays under the relay's 1 MiB. */
 const PIECE_CHARACTERS = 150000
