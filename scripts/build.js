@@ -33,11 +33,12 @@ const SHARED_ENTRIES = {
   'agent/openai-agents': 'relay/agent/openai-agents.ts',
 }
 
-/** Scripts that the relay serves to pages. */
+/** Scripts that the relay serves to pages and workers. */
 const ASSETS = {
   probe: 'probes/h5/script.ts',
   look: 'probes/h5/look/first-release.ts',
   driven: 'probes/h5/driven.ts',
+  worker: 'probes/worker/index.ts',
 }
 
 /** The two scripts of a proxied page. Each joins the shim and the probe, which do not import each other. */
@@ -149,7 +150,7 @@ function bindPageScripts() {
   const bind = (file, options) => writeFileSync(file, bindGlobals(readFileSync(file, 'utf8'), options))
 
   for (const file of [...modules, deferred]) bind(file, { role: 'module' })
-  for (const name of ['look', 'driven']) bind(`dist/assets/${name}.js`, { role: 'alone' })
+  for (const name of ['look', 'driven', 'worker']) bind(`dist/assets/${name}.js`, { role: 'alone' })
   bind('dist/assets/proxied.js', { role: 'probe', modulePaths: [...modulePaths, ...deferredPaths] })
   bind('dist/assets/probe.js', { role: 'probe', modulePaths })
   bind('dist/assets/inject/h5.js', { role: 'probe', modulePaths, globalName: 'probe' })

@@ -24,7 +24,7 @@ const RELAY_LAYERS = [
 const PROBE_LAYERS = [
   ['probes/core'],
   ['probes/web'],
-  ['probes/h5', 'probes/miniprogram', 'probes/node', 'probes/shim'],
+  ['probes/h5', 'probes/miniprogram', 'probes/node', 'probes/shim', 'probes/worker'],
 ]
 
 const LAYERED_FOLDERS = [...RELAY_LAYERS, ...PROBE_LAYERS].flat()

@@ -1,4 +1,5 @@
 import type { Exposure, Target } from '../../relay/config.ts'
+import type { Refused } from '../../relay/proxy/notes.ts'
 import type { TunnelStatus } from '../../relay/tunnel/status.ts'
 
 /** What the checks are told of this project. */
@@ -11,8 +12,16 @@ export interface Situation {
   exposure: Exposure
   /** The relay was started and not stopped, yet it does not answer. */
   isRelayLost?: boolean
+  logFile?: string
   /** While the relay runs. */
-  relay?: { devicePort: number; health: { path: string; nonce: string }; tunnel: TunnelStatus }
+  relay?: {
+    devicePort: number
+    health: { path: string; nonce: string }
+    tunnel: TunnelStatus
+    refusals: Refused[]
+    /** Some device has a page open. */
+    hasPhone: boolean
+  }
 }
 
 export interface Finding {
@@ -24,4 +33,4 @@ export interface Finding {
 }
 
 /** A check may also throw a `TaplineError`, which counts as a failure with that message and hint. */
-export type Check = (situation: Situation) => Finding | Promise<Finding | undefined>
+export type Check = (situation: Situation) => Finding | undefined | Promise<Finding | undefined>

@@ -4,6 +4,7 @@ import type { Check, Finding, Situation } from './check.ts'
 import { checkCloudflared, checkListening, checkNode, checkStateFolder } from './computer.ts'
 import { checkApi, checkDevServer, checkEdge, checkPublicAddress, checkRelay } from './hops.ts'
 import { checkMiniProgram } from './mini-program.ts'
+import { checkServiceWorker } from './service-worker.ts'
 
 /** By name, in the order shown: this computer, then each hop from the dev server to the phone. */
 const CHECKS: Record<string, Check> = {
@@ -17,6 +18,7 @@ const CHECKS: Record<string, Check> = {
   'tunnel service': checkApi,
   'tunnel edge': checkEdge,
   'public address': checkPublicAddress,
+  'service worker': checkServiceWorker,
   'mini program': checkMiniProgram,
 }
 

@@ -26,19 +26,22 @@ async function findSituation(query: SessionQuery): Promise<Situation> {
     return { cwd: query.cwd, env: process.env, mapped: [], exposure: { mode: 'quick' } }
 
   const { config, listening, secrets } = runFile
-  const { tunnel } = (await liveStatus(session).catch(() => undefined)) ?? {}
+  const { tunnel, refusals = [], devices = [] } = (await liveStatus(session).catch(() => undefined)) ?? {}
   return {
     cwd: query.cwd,
     env: process.env,
     target: config.app.target,
     mapped: config.app.map.map(parseMapping),
     exposure: config.exposure,
+    logFile: session.logFile,
     isRelayLost: !tunnel,
     relay: tunnel &&
       listening && {
         devicePort: listening.devicePort,
         health: { path: `/__tapline/${secrets.report}/health`, nonce: listening.instance },
         tunnel,
+        refusals,
+        hasPhone: devices.some(({ state }) => state !== 'offline'),
       },
   }
 }

@@ -17,7 +17,7 @@ export const reloadModule: ProbeModule = {
 }
 
 /** Loads `path`, or with '' the same page again. Always with GET: `location.reload()` would repeat a form's POST. */
-function goTo(path: string): void {
+export function goTo(path: string): void {
   const target = path ? location.origin + path : location.href
   const page = location.href.split('#')[0] as string
   if (target.split('#')[0] !== page) {

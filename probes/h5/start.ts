@@ -14,6 +14,7 @@ import { watchResources } from './resource-feed.ts'
 import { storage } from './storage.ts'
 import { watchStoredData } from './stored/watch.ts'
 import { createSend, createTransport, type RelayAddress } from './transport.ts'
+import { type WorkerFeed, watchWorkers } from './workers/feed.ts'
 
 export const page = (typeof window === 'undefined' ? {} : window) as { tapline?: { log: Log } }
 
@@ -25,7 +26,10 @@ export function takeOwnScript(): RelayAddress {
 }
 
 /** Starts recording this page, unless a copy is running already. The caller goes on to `startDeferred`. */
-export function start(relay: RelayAddress, settings: Partial<Settings>): RunningProbe | undefined {
+export function start(
+  relay: RelayAddress,
+  settings: Partial<Settings>,
+): (RunningProbe & { workers: WorkerFeed }) | undefined {
   if (page.tapline && 'log' in page.tapline) return undefined
   const info = describeDevice()
   const platform: Platform = {
@@ -42,5 +46,6 @@ export function start(relay: RelayAddress, settings: Partial<Settings>): Running
   if (platform.role === 'page') probe.use(reloadModule, commandsModule)
   const stored = probe.guard(watchStoredData)(probe)
   const builtIns = probe.guard(noteBuiltIns)()
-  return { probe, info, relay, send, storage, stored, builtIns, resources }
+  const workers = watchWorkers(probe, !!resources)
+  return { probe, info, relay, send, storage, stored, builtIns, resources, workers }
 }

@@ -1,6 +1,6 @@
 import { read } from '../core/capture.ts'
-import type { Kernel } from '../core/kernel.ts'
 import { intercept } from '../core/patch.ts'
+import type { RecordingKernel } from './kernel.ts'
 import type { Scope } from './scope.ts'
 
 const MAX_PARTS = 100
@@ -8,7 +8,7 @@ const MAX_CHARACTERS = 1_000_000
 const texts = new WeakMap<object, string>()
 
 /** A Blob cannot be read at once, and a page that sends one as it leaves does not wait. So its text is noted as it is made. */
-export function noteBlobTexts(kernel: Kernel, scope: Scope): void {
+export function noteBlobTexts(kernel: RecordingKernel, scope: Scope): void {
   const note = kernel.guard((blob: Blob, parts: unknown) => {
     if (!Array.isArray(parts) || parts.length > MAX_PARTS || blob.size > MAX_CHARACTERS) return
     const values = Array.from({ length: parts.length }, (_, index) => read(parts, index))

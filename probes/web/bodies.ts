@@ -1,7 +1,7 @@
 import { pairsOf } from '../core/capture.ts'
-import type { Kernel } from '../core/kernel.ts'
 import { cutMark, doNothing, headBytes } from '../core/text.ts'
 import { textOfBlob } from './blobs.ts'
+import type { RecordingKernel } from './kernel.ts'
 
 type Pairs = { forEach(visit: (value: unknown, key: string) => void): void }
 
@@ -41,7 +41,7 @@ export interface BodyStart {
 
 /** Reads the start of a copy of the body, leaving the app's own untouched. Returns a function that stops early. */
 export function readBody(
-  kernel: Kernel,
+  kernel: RecordingKernel,
   message: Request | Response,
   done: (body: BodyStart) => void,
 ): () => void {

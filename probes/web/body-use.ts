@@ -1,4 +1,4 @@
-import type { Kernel } from '../core/kernel.ts'
+import type { RecordingKernel } from './kernel.ts'
 
 /** Told what the app does with the body of a response. */
 export interface BodyWatcher {
@@ -10,7 +10,7 @@ export interface BodyWatcher {
 
 export type WatchBody = (response: Response, watcher: BodyWatcher) => void
 
-export function observeBodyUse(kernel: Kernel): WatchBody {
+export function observeBodyUse(kernel: RecordingKernel): WatchBody {
   const watchers = new WeakMap<object, BodyWatcher>()
   const readers = new WeakMap<object, ReadableStream>()
   const holders = new WeakMap<ReadableStream, object>()

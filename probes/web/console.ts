@@ -1,15 +1,15 @@
 import { takeText } from '../core/arguments.ts'
 import { callSite } from '../core/call-site.ts'
 import { isError, read } from '../core/capture.ts'
-import type { Kernel, ProbeModule } from '../core/kernel.ts'
 import { type ProbeLine, parseProbeLine } from '../core/probe-line.ts'
 import { parseJson } from '../core/text.ts'
 import type { Json } from '../core/wire.ts'
+import type { RecordingKernel, RecordingModule } from './kernel.ts'
 
 const METHODS = 'log info warn error debug trace dir dirxml table assert group groupCollapsed'.split(' ')
 
 /** It uses no global, so a mini program can run it too. */
-export function consoleModule(console: object): ProbeModule {
+export function consoleModule(console: object): RecordingModule {
   return {
     records: ['console'],
     start(kernel) {
@@ -28,7 +28,7 @@ export function consoleModule(console: object): ProbeModule {
 }
 
 /** The console keeps these to itself, so they are kept a second time, to write the line that it prints. */
-function observeTimersAndCounters(kernel: Kernel, console: object): void {
+function observeTimersAndCounters(kernel: RecordingKernel, console: object): void {
   const starts = new Map<string, number>()
   const counts = new Map<string, number>()
 
@@ -62,7 +62,7 @@ function observeTimersAndCounters(kernel: Kernel, console: object): void {
   observe('countReset', (label) => void counts.delete(label))
 }
 
-function recordCall(kernel: Kernel, level: string, values: unknown[], stack: string): void {
+function recordCall(kernel: RecordingKernel, level: string, values: unknown[], stack: string): void {
   const line = typeof values[0] === 'string' && parseProbeLine(values[0])
   if (line) {
     kernel.record('probe', line.name, probeData(line, values.slice(1)), {
@@ -84,7 +84,7 @@ function probeData({ rest }: ProbeLine, further: unknown[]): unknown {
 }
 
 /** In console.log('password:', value) the key is the argument before. */
-function maskIfLabelled({ masker }: Kernel, before: unknown, value: unknown): unknown {
+export function maskIfLabelled({ masker }: RecordingKernel, before: unknown, value: unknown): unknown {
   if (typeof value !== 'string' || typeof before !== 'string') return value
   const key = /([\w-]+)[\s:=]*$/.exec(before.slice(-64))?.[1]
   return key && masker.isSecretKey(key) ? masker.hide(value) : value

@@ -1,18 +1,22 @@
-import type { Kernel, ProbeModule } from '../core/kernel.ts'
+import type { RecordingKernel, RecordingModule } from './kernel.ts'
 import { listen } from './listen.ts'
 import type { Scope } from './scope.ts'
 
 const ELEMENT_NODE = 1
 
+/** A worker's error that nobody handles is raised again in its page, with less detail. This is the latest. */
+export const passedOn: { message?: string } = {}
+
 /** Uncaught errors, unhandled rejections and violations of the content security policy. */
-export function errorsModule(scope: Scope): ProbeModule {
+export function errorsModule(scope: Scope): RecordingModule {
   return { records: ['error'], start: (kernel) => observeErrors(kernel, scope.global) }
 }
 
-function observeErrors(kernel: Kernel, global: EventTarget): void {
+function observeErrors(kernel: RecordingKernel, global: EventTarget): void {
   listen<ErrorEvent>(kernel, global, 'error', ({ target, error, message, filename, lineno, colno }) => {
     // An element that could not load is the page's to record.
     if ((target as { nodeType?: number } | null)?.nodeType === ELEMENT_NODE) return
+    if (!error && message === passedOn.message) return
     const isMuted = !error && /^Script error\.?$/.test(message)
     if (isMuted) kernel.record('error', 'uncaught', { message, muted: true })
     else kernel.recordError('uncaught', error || message, frameAt(filename, lineno, colno))
@@ -31,6 +35,6 @@ function observeErrors(kernel: Kernel, global: EventTarget): void {
 }
 
 /** A syntax error, or a thrown string, has a place but no stack. */
-function frameAt(file: string, line: number, column: number): string | undefined {
+export function frameAt(file: string, line: number, column: number): string | undefined {
   return file && line ? `    at ${file}:${line}:${column || 1}` : undefined
 }

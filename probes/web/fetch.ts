@@ -1,15 +1,16 @@
 import { isOfType, takeFetchArguments } from '../core/arguments.ts'
 import { isError } from '../core/capture.ts'
-import type { Kernel, OpenRequest, ProbeModule } from '../core/kernel.ts'
+import type { OpenRequest } from '../core/kernel.ts'
 import { noteBlobTexts } from './blobs.ts'
 import { fieldsOf, readBody, requestBodyOf } from './bodies.ts'
 import { observeBodyUse, type WatchBody } from './body-use.ts'
+import type { RecordingKernel, RecordingModule } from './kernel.ts'
 import { absoluteUrl, type Scope } from './scope.ts'
 
 /** Time to copy what has arrived already, once the app's own cancelling can no longer be seen. */
 const LAST_READ_MS = 50
 
-export function fetchModule(scope: Scope): ProbeModule {
+export function fetchModule(scope: Scope): RecordingModule {
   return {
     records: ['network'],
     start(kernel) {
@@ -29,7 +30,7 @@ function isRequest(input: unknown): input is Request {
   return isOfType(input, 'Request') || (typeof Request === 'function' && input instanceof Request)
 }
 
-function beginFetch(kernel: Kernel, scope: Scope, input: unknown, init: RequestInit): OpenRequest {
+function beginFetch(kernel: RecordingKernel, scope: Scope, input: unknown, init: RequestInit): OpenRequest {
   const given = isRequest(input) ? input : undefined
   const request = kernel.beginRequest('fetch', {
     method: String(init.method || given?.method || 'GET').toUpperCase(),
@@ -44,7 +45,7 @@ function beginFetch(kernel: Kernel, scope: Scope, input: unknown, init: RequestI
 
 /** The app gets a promise that follows ours. A handler on the original would hide its unhandled rejection. */
 function followResult(
-  kernel: Kernel,
+  kernel: RecordingKernel,
   request: OpenRequest,
   result: Promise<Response>,
   onResponse: (response: Response) => void,
@@ -62,7 +63,7 @@ function followResult(
 }
 
 function recordResponse(
-  kernel: Kernel,
+  kernel: RecordingKernel,
   request: OpenRequest,
   response: Response,
   watchBody: WatchBody,

@@ -1,8 +1,8 @@
-import type { Kernel } from '../core/kernel.ts'
+import type { RecordingKernel } from './kernel.ts'
 
 /** Listens before the app does, and in a way that cannot delay scrolling or throw into the page. */
 export function listen<E extends Event>(
-  kernel: Kernel,
+  kernel: RecordingKernel,
   target: EventTarget | null | undefined,
   types: string,
   listener: (event: E) => void,

@@ -1,7 +1,7 @@
 import { read } from '../core/capture.ts'
-import type { Kernel, ProbeModule } from '../core/kernel.ts'
 import { intercept } from '../core/patch.ts'
 import { textOfBlob } from './blobs.ts'
+import type { RecordingKernel, RecordingModule } from './kernel.ts'
 import { listen } from './listen.ts'
 import type { Scope } from './scope.ts'
 
@@ -11,11 +11,11 @@ type Connection = WebSocket | EventSource
 const HOT_RELOAD = /vite-(hmr|ping)|\/_next\/.*hmr|__webpack_hmr/
 
 /** What happens on WebSockets and EventSources. */
-export function socketsModule(scope: Scope): ProbeModule {
+export function socketsModule(scope: Scope): RecordingModule {
   return { records: ['network'], start: (kernel) => observeSockets(kernel, scope) }
 }
 
-function observeSockets(kernel: Kernel, scope: Scope): void {
+function observeSockets(kernel: RecordingKernel, scope: Scope): void {
   const recorders = new WeakMap<Connection, (event: string, more?: object) => void>()
 
   function watch(type: string, connection: Connection, [, protocols]: unknown[]): void {

@@ -1,7 +1,8 @@
 import { takeText } from '../core/arguments.ts'
-import type { Kernel, OpenRequest, ProbeModule } from '../core/kernel.ts'
+import type { OpenRequest } from '../core/kernel.ts'
 import { utf8Length } from '../core/text.ts'
 import { fieldsOf, isText, requestBodyOf } from './bodies.ts'
+import type { RecordingKernel, RecordingModule } from './kernel.ts'
 import { listen } from './listen.ts'
 import { absoluteUrl, type Scope } from './scope.ts'
 
@@ -14,11 +15,11 @@ interface Exchange {
   isClosed: boolean
 }
 
-export function xhrModule(scope: Scope): ProbeModule {
+export function xhrModule(scope: Scope): RecordingModule {
   return { records: ['network'], start: (kernel) => observeXhr(kernel, scope) }
 }
 
-function observeXhr(kernel: Kernel, scope: Scope): void {
+function observeXhr(kernel: RecordingKernel, scope: Scope): void {
   const exchanges = new WeakMap<XMLHttpRequest, Exchange>()
   const observe = (method: string, observer: (args: string[], xhr: XMLHttpRequest) => void): void =>
     kernel.patch(XMLHttpRequest.prototype, method, ({ args, receiver }) => void observer(args, receiver))

@@ -53,6 +53,7 @@ const wireEvent = z.object({
   data: z.unknown().optional(),
   hypothesis: z.string().max(1000).optional(),
   stack: z.string().optional(),
+  worker: z.string().max(200).optional(),
 })
 
 export type SyncMessage = z.infer<typeof syncRequest>

@@ -80,7 +80,7 @@ export function createSyncReceiver(options: SyncOptions): ReceiveSync {
     }
 
     for (const { event, at: estimate, located } of arrivals) {
-      const { kind, name, hypothesis, ms, stack, data = null } = event
+      const { kind, name, hypothesis, ms, stack, worker, data = null } = event
       if (event.n <= n || event.n > to || (kind === 'card' && !device)) continue
       const at = keepOrder(key, { t: event.t, at: estimate, ms }, lastAt)
       countLost(event.n - 1, at)
@@ -105,6 +105,7 @@ export function createSyncReceiver(options: SyncOptions): ReceiveSync {
         n,
         attempt,
         hypothesis,
+        worker,
         ms,
         data,
         ...located,

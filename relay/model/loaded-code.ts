@@ -29,17 +29,18 @@ const SCRIPT = /\.(?:[cm]?[jt]sx?|vue|svelte|coffee|elm)$/
 const STYLE = /\.(?:css|s[ac]ss|less|styl)$/
 const MARKUP = /\.(?:html?|ejs|erb|hbs|handlebars|njk|jinja2?|j2|twig|pug|liquid|astro|cshtml|jsp|tmpl)$/
 const ASSET = /\.(?:png|jpe?g|gif|webp|avif|svg|woff2?|ttf|wasm)$/
+const MAX_STALE_FILES = 3
 const PROBE_ON_PATH = '--expect <a probe on the fixed path>'
 
 const ORIGINS: Record<Copy['from'], { words: string; remedy: string }> = {
   network: { words: 'loaded', remedy: '--reload' },
   cache: {
     words: 'that the browser had cached',
-    remedy: 'Have the person clear the browser’s cache, or serve the file with Cache-Control: no-cache.',
+    remedy: 'Run `tapline reload --hard`, or serve the file with Cache-Control: no-cache.',
   },
   worker: {
     words: 'that its service worker had stored',
-    remedy: 'Have the service worker update its cache, or have the person clear the site’s data.',
+    remedy: 'Run `tapline reload --hard`, or have the service worker update its cache.',
   },
 }
 
@@ -84,6 +85,35 @@ export function storedCopyIn({ pages }: Loaded, time: number): string | undefine
   return stored && `a copy of ${stored.files[0] ?? 'one of the app’s files'} ${ORIGINS[stored.from].words}`
 }
 
+/** One sentence on the files that were edited before a person's attempt, of which the phone surely ran older copies. */
+export function staleCodeIn({ id, loaded }: Attempt): string | undefined {
+  if (!loaded) return undefined
+  const stale = (loaded.edited ?? []).flatMap((saved) => {
+    const holdings = usedOf(loaded.pages).flatMap((page) => {
+      const copy = copyIn(page, saved.file)
+      return copy ? { copy, ran: judgeCopy(id, page, copy, saved).ran } : []
+    })
+    // A bundle that was sent after the edit, but built before it, is not the phone's doing.
+    const isUnfetched = holdings.every(
+      ({ copy, ran }) => ran === 'old' && (copy.earliest ?? 0) < saved.savedAt,
+    )
+    return holdings[0] && isUnfetched ? { ...saved, from: holdings[0].copy.from } : []
+  })
+  if (stale.length === 0) return undefined
+
+  const files = stale.sort((a, b) => b.savedAt - a.savedAt).map(({ file }) => file)
+  const more = files.length > MAX_STALE_FILES ? ` and ${files.length - MAX_STALE_FILES} more` : ''
+  const [was, it, copy] = files.length > 1 ? ['were', 'them', 'copies'] : ['was', 'it', 'a copy']
+  const fact = `${files.slice(0, MAX_STALE_FILES).join(', ')}${more} ${was} edited, but this phone has not fetched ${it}`
+  const stored = stale.find(({ from }) => from !== 'network')
+  const cause = stored ? `: it ran ${copy} ${ORIGINS[stored.from].words}` : ''
+  return `${fact}${cause}. Run \`tapline reload --hard\`, which keeps the app’s stored data.`
+}
+
+function copyIn(page: LoadedPage, file: string): Copy | undefined {
+  return [...page.copies, page.document].find(({ files }) => files.includes(file))
+}
+
 function codeRun({ ran, why, remedy }: CodeRun): CodeRun {
   return remedy ? { ran, why, remedy } : { ran, why }
 }
@@ -115,10 +145,8 @@ function judgeByProbes(attempt: Attempt, change: SavedFile[]): CodeRun {
 
 function judgeFile(id: string, loaded: Loaded, saved: SavedFile): Finding {
   const { file, savedAt } = saved
-  const copyIn = (page: LoadedPage) =>
-    [...page.copies, page.document].find(({ files }) => files.includes(file))
-  const holders = usedOf(loaded.pages.filter(copyIn))
-  const runs = holders.map((page) => judgeCopy(id, page, copyIn(page) as Copy, saved))
+  const holders = usedOf(loaded.pages.filter((page) => copyIn(page, file)))
+  const runs = holders.map((page) => judgeCopy(id, page, copyIn(page, file) as Copy, saved))
   const [first] = runs
   if (first && runs.every(({ ran }) => ran === first.ran)) return { ...first, place: 'page' }
   if (first) {

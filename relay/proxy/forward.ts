@@ -5,6 +5,7 @@ import { type Header, requestHeaders, responseHeaders } from './headers.ts'
 import { planInjection } from './inject.ts'
 import type { RequestWatcher } from './page-requests.ts'
 import { isMapped, type Route } from './route.ts'
+import { planScriptEdits, type ScriptEdit } from './scripts.ts'
 import type { SiteDataClearer } from './site-data.ts'
 import type { Answered, Traffic } from './traffic.ts'
 
@@ -15,6 +16,8 @@ export interface Exchange {
   /** The browser will show the response, so an HTML one gets `scripts`. */
   isPage: boolean
   scripts: string[]
+  /** What to do to the response, if it is a script. */
+  scriptEdits: ScriptEdit[]
   clearSiteData: SiteDataClearer
   onServed(url: string, validator: string | undefined): void
   onAnswered?: Traffic['note'] | undefined
@@ -29,7 +32,8 @@ export function forwardRequest(upstream: Upstream, exchange: Exchange, isRetry =
   const hasBody = 'transfer-encoding' in req.headers || Number(req.headers['content-length']) > 0
   // Anything else gets its own connection, so that the proxy never loses an order or sends it twice.
   const pooled = !isRetry && !hasBody && (method === 'GET' || method === 'HEAD')
-  const headers = [...requestHeaders(req, route, isPage), ...framing(req.headers)].flat()
+  const mayChangeBody = isPage || exchange.scriptEdits.length > 0
+  const headers = [...requestHeaders(req, route, mayChangeBody), ...framing(req.headers)].flat()
   const outgoing = upstream.request(route.target, { method, path: route.path, headers, pooled })
   let isAnswered = false
 
@@ -66,17 +70,18 @@ function respond(response: IncomingMessage, exchange: Exchange, mayInject: boole
     route.noteChange('passed on an event stream read with fetch, which Cloudflare holds back until it ends')
   }
   const type = injection ? 'page' : codeTypeOf(req, response)
+  const change = type === 'script' ? planScriptEdits(response, headers, exchange.scriptEdits) : injection
   const stamp = exchange.onAnswered?.({ url: route.path, response, type: isMapped(route) ? undefined : type })
   exchange.watcher?.answered(response)
   res.writeHead(
     response.statusCode ?? 502,
     response.statusMessage,
-    lengthLast([...(injection?.headers ?? headers), ...(stamp ?? [])]).flat(),
+    lengthLast([...(change?.headers ?? headers), ...(stamp ?? [])]).flat(),
   )
   // A stream's headers go out at once. `flushHeaders` would re-encode their non-ASCII bytes.
   if (!response.headers['content-length']) res.write(Buffer.alloc(0))
   // On an error this cuts the phone's connection, which is how it learns that the body is incomplete.
-  if (injection) pipeline([response, ...injection.stages, res], () => {})
+  if (change) pipeline([response, ...change.stages, res], () => {})
   // `pipeline` would cost more than all the rest of a small response.
   else response.on('error', () => res.destroy()).pipe(res)
 }

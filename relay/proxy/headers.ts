@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http'
+import { RENEW_HEADER } from '../../probes/core/worker-wire.ts'
 import { decodePercents } from '../dev-server/paths.ts'
 import { isTargetUrl } from '../dev-server/target.ts'
 import { upstreamOrigin } from '../dev-server/upstream.ts'
@@ -20,15 +21,16 @@ const DESCRIBES_BYTES =
   /^(?:content-(?:length|encoding|md5)|(?:.+-)?digest|etag|last-modified|accept-ranges)$/
 
 /** Makes a request look as if it came from a browser on this computer. The caller adds the body's framing. */
-export function requestHeaders(req: IncomingMessage, route: Route, isPage: boolean): Header[] {
+export function requestHeaders(req: IncomingMessage, route: Route, mayChangeBody: boolean): Header[] {
   const { host } = route.keepHost ? new URL(route.publicOrigin) : upstreamOrigin(route.target)
   const origin = route.keepHost ? route.publicOrigin : upstreamOrigin(route.app).origin
   const holdsSecret = (text: string) => route.secrets.some((secret) => decodePercents(text).includes(secret))
 
   const sent = cameThroughEdge(req.headers) ? rewrite(endToEnd(req), beforeEdge) : endToEnd(req)
   const headers = rewrite(sent, (name, value) => {
-    if (PUBLIC_ADDRESS.test(name) || name === 'content-length' || name === 'expect') return undefined
-    if (isPage && (CONDITIONAL.test(name) || name === 'accept-encoding')) return undefined
+    if (PUBLIC_ADDRESS.test(name) || name === 'content-length' || name === 'expect' || name === RENEW_HEADER)
+      return undefined
+    if (mayChangeBody && (CONDITIONAL.test(name) || name === 'accept-encoding')) return undefined
     if (name === 'cookie') {
       const kept = cookiesFor(value, route).filter((cookie) => !holdsSecret(cookie))
       return kept.join('; ') || undefined
@@ -40,7 +42,7 @@ export function requestHeaders(req: IncomingMessage, route: Route, isPage: boole
     }
     return value
   })
-  if (isPage) headers.push(['Accept-Encoding', 'identity'])
+  if (mayChangeBody) headers.push(['Accept-Encoding', 'identity'])
   if (route.keepHost) headers.push(['X-Forwarded-Proto', route.publicOrigin.replace(/:.*/, '')])
   if (isMapped(route)) route.noteChange(`made calls to ${host} same-origin, so CORS did not apply`)
   return [['Host', host], ...headers]
@@ -62,7 +64,7 @@ export function responseHeaders(res: IncomingMessage, route: Route): Header[] {
   return [...headers, ['Cache-Control', ['private', ...directives].join(', ')]]
 }
 
-/** Drops what no longer holds once the probe is in a page. */
+/** Drops what no longer holds once the probe is in a page or a script. */
 export function changedPageHeaders(headers: Header[]): Header[] {
   return rewrite(headers, (name, value) => {
     if (DESCRIBES_BYTES.test(name)) return undefined

@@ -53,7 +53,7 @@ export function planInjection(
   return { headers: allowance.headers, stages: [...decoders, injector] }
 }
 
-function decodersFor(encoding = ''): Transform[] | undefined {
+export function decodersFor(encoding = ''): Transform[] | undefined {
   const name = encoding.trim().toLowerCase()
   if (name === '' || name === 'identity') return []
   // Browsers accept a stream that lacks its trailer, or is empty.

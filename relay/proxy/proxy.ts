@@ -13,10 +13,12 @@ import { findMapped } from './mappings.ts'
 import { POLL_HEADER, sendDown, sendRefusal } from './notices.ts'
 import { type PageRequest, type RequestWatcher, watchPageRequest } from './page-requests.ts'
 import type { Route } from './route.ts'
+import { editsFor, type ScriptEditor } from './scripts.ts'
 import { serveShim } from './shim.ts'
 import { createSiteDataClearer } from './site-data.ts'
 import type { Traffic } from './traffic.ts'
 import { forwardUpgrade, rejectUpgrade, upgradeDenial } from './upgrade.ts'
+import { createWorkerEditor } from './workers.ts'
 
 export interface ProxyOptions {
   /** Can change while running, as can `mapped` and `keepHost`. */
@@ -26,6 +28,8 @@ export interface ProxyOptions {
   keepHost?(): boolean
   /** A classic script, injected into every page ahead of the app's own. */
   probePath: string
+  /** The built probe for workers. Without it, no script is changed. */
+  workerProbe?: string | undefined
   /** Never reach the dev server in an address or a header. */
   secrets: string[]
   /** Tapline's own loopback ports, which are never proxied to. */
@@ -54,6 +58,8 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
   const isAppShell = createAppShellDetector()
   const clearSiteData = createSiteDataClearer()
   const scripts = [options.probePath]
+  const { workerProbe } = options
+  const scriptEditors: ScriptEditor[] = workerProbe ? [createWorkerEditor(workerProbe)] : []
   const noteChange = (change: string) => options.onChanged?.(change)
 
   /** There is no route while there is no dev server. */
@@ -104,7 +110,7 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
       }
     }
 
-    if (route && serveShim(res, route)) return
+    if (route && serveShim(res, route, workerProbe)) return
     if (denial) return refuse(denial)
     if (!route) return sendDown(req, res)
     if (POLL_HEADER in req.headers) return void answerPoll(res, route.target)
@@ -118,6 +124,7 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
         route,
         isPage,
         scripts,
+        scriptEdits: isPage || req.method !== 'GET' ? [] : editsFor(req, scriptEditors),
         clearSiteData,
         onServed,
         onAnswered,

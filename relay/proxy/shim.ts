@@ -1,17 +1,19 @@
 import type { ServerResponse } from 'node:http'
 import { NO_EVENTS_PATH, PAUSE_PATH } from '../../probes/core/shim-wire.ts'
+import { WORKER_PROBE_PATH } from '../../probes/core/worker-wire.ts'
 import { findMapped } from './mappings.ts'
 import type { Route } from './route.ts'
+import { workerProbeModule } from './workers.ts'
 
 const PAUSE_MS = 200
 
 /** Whether a path under `/__tapline/` is the proxy's, and so is opened by the pairing cookie. */
 export function isShimPath(path: string): boolean {
-  return path === NO_EVENTS_PATH || path === PAUSE_PATH || findMapped(path, []) !== undefined
+  return [NO_EVENTS_PATH, PAUSE_PATH, WORKER_PROBE_PATH].includes(path) || findMapped(path, []) !== undefined
 }
 
 /** Answers one of the shim's own requests, and gives false for any other. */
-export function serveShim(res: ServerResponse, route: Route): boolean {
+export function serveShim(res: ServerResponse, route: Route, workerProbe = ''): boolean {
   const send = (code: string) =>
     res
       .writeHead(200, {
@@ -22,6 +24,11 @@ export function serveShim(res: ServerResponse, route: Route): boolean {
 
   if (route.path === NO_EVENTS_PATH) {
     res.writeHead(204).end()
+    return true
+  }
+  // Under --light it is empty, for a module that a service worker stored before.
+  if (route.path === WORKER_PROBE_PATH) {
+    send(workerProbeModule(workerProbe))
     return true
   }
   if (!route.path.startsWith(`${PAUSE_PATH}?`)) return false

@@ -19,6 +19,8 @@ export interface Answered {
 export interface ServedUrl extends Served {
   /** When it was last sent or confirmed to any phone, oldest first. */
   times: number[]
+  /** A browser may use its copy again without asking. */
+  mayBeKept?: boolean
 }
 
 /** What the dev server has sent to phones since the relay started. */
@@ -46,6 +48,7 @@ export function createTraffic(): Traffic {
       served.type = type
       served.modifiedAt = Date.parse(response.headers['last-modified'] ?? '') || undefined
       served.isImmutable = /\bimmutable\b/.test(response.headers['cache-control'] ?? '')
+      served.mayBeKept = !/\bno-(?:cache|store)\b/.test(response.headers['cache-control'] ?? '')
       if (type === 'script' || type === 'style') served.contents = readContents(response, url)
     }
     urls.delete(url)

@@ -3,12 +3,13 @@ import type { State } from '../model/state.ts'
 import { parseMapping } from '../proxy/mappings.ts'
 import { createProxyNotes } from '../proxy/notes.ts'
 import { createProxy, type DevServerProxy } from '../proxy/proxy.ts'
-import { createTraffic } from '../proxy/traffic.ts'
+import { createTraffic, type Traffic } from '../proxy/traffic.ts'
 import { createLocator, type Locator } from '../sources/locator.ts'
 import type { RunFile } from '../store/run-file.ts'
 import type { Writer } from '../store/writer.ts'
 import { describeLoaded } from './loaded-files.ts'
 import { createPageLoads, type PageLoads } from './page-loads.ts'
+import { workerScript } from './probe-scripts.ts'
 import type { PublicAddress } from './public-address.ts'
 import { createRequestLog } from './request-log.ts'
 
@@ -18,6 +19,7 @@ export interface AppProxy {
   notes: ReturnType<typeof createProxyNotes>
   locate: Locator['locate']
   pageLoads: PageLoads
+  traffic: Traffic
   loadedIn(attempt: Attempt, state: State): Promise<Attempt['loaded']>
 }
 
@@ -44,6 +46,7 @@ export function createAppProxy(writer: Writer, runFile: RunFile, address: Public
     mapped: () => config.app.map.map(parseMapping),
     keepHost: () => config.app.keepHost,
     probePath: `/__tapline/${secrets.report}/proxied.js`,
+    workerProbe: config.light ? undefined : workerScript(),
     secrets: Object.values(secrets),
     ownPorts,
     onServed: locator.noteServed,
@@ -57,6 +60,7 @@ export function createAppProxy(writer: Writer, runFile: RunFile, address: Public
     notes,
     locate: locator.locate,
     pageLoads,
+    traffic,
     loadedIn: (attempt, state) => describeLoaded(attempt, state, { root, traffic, pageLoads }),
   }
 }

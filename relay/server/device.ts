@@ -1,10 +1,13 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
 import { LOADED_PATH } from '../../probes/core/loaded-wire.ts'
 import { LINK_ENDED } from '../../probes/core/wire.ts'
+import { CACHED_PATH } from '../../probes/core/worker-wire.ts'
 import { openCheckpoint } from '../model/attempt.ts'
 import { pageLanguage } from '../proxy/page.ts'
+import { UNPAIRED_WORKER } from '../proxy/workers.ts'
 import { createDeviceGuard } from './access.ts'
 import type { AppProxy } from './app-proxy.ts'
+import { createStoredPageProbe, sendCachedFiles } from './cached-pages.ts'
 import { limitStrangers } from './device-strangers.ts'
 import { listenerOf, pathAndQuery, refuseUpgrade } from './http.ts'
 import { createPairingCookie, DEEP_LINK_COOKIE, deepLinkOf } from './pairing.ts'
@@ -22,12 +25,14 @@ const MAX_HEADER_BYTES = 64 * 1024
 const OWN_HEADERS = { 'Cache-Control': 'no-store', 'Referrer-Policy': 'no-referrer' }
 
 /** The only listener that a tunnel reaches. It has no route that reads evidence or controls the relay. */
-export function createDeviceListener(services: Services, { proxy, notes, pageLoads }: AppProxy): Server {
+export function createDeviceListener(services: Services, appProxy: AppProxy): Server {
+  const { proxy, notes, pageLoads, traffic } = appProxy
   const { secrets, config, journal } = services
   const cookie = createPairingCookie(secrets.pairing)
   const admit = createDeviceGuard(secrets, cookie, notes.noteRefusal)
   const isPaired = (request: IncomingMessage) => cookie.admits(request, publicOrigin(request))
   const serveReport = listenerOf(createReportApp(services, isPaired))
+  const serveStoredPage = createStoredPageProbe(services, isPaired)
   const upgradeSync = createSyncSockets(services)
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, maxHeaderSize: MAX_HEADER_BYTES })
   const trust = limitStrangers(server)
@@ -66,18 +71,21 @@ export function createDeviceListener(services: Services, { proxy, notes, pageLoa
     } else sendPage(response, 403, noCookiesPage(lang, path))
   }
 
-  /** Only a page behind the proxy has anything to tell. */
-  function isLoadReport(request: IncomingMessage, origin: string): boolean {
-    return request.method === 'POST' && !!request.url?.endsWith(LOADED_PATH) && cookie.admits(request, origin)
+  /** Only a page behind the proxy has anything to tell or ask about the app's files. */
+  function isFromProxiedPage(request: IncomingMessage, path: string): boolean {
+    return request.method === 'POST' && !!request.url?.endsWith(path) && isPaired(request)
   }
 
   function serve(request: IncomingMessage, response: ServerResponse): void {
     const origin = publicOrigin(request)
+    if (serveStoredPage(request, response, origin)) return
     const area = admit(request, origin)
     const lang = (): 'en' | 'zh' => pageLanguage(request.headers['accept-language'])
     if (!area) {
       // So that a stranger's body is never read.
       response.setHeader('Connection', 'close')
+      if (request.headers['service-worker'])
+        notes.noteRefusal({ path: pathAndQuery(request).path, reason: UNPAIRED_WORKER })
       const isLink = request.url?.startsWith('/__tapline/pair/')
       if (isSync(request)) sendLinkEnded(response)
       else sendPage(response, 401, isLink ? oldLinkPage(lang()) : unpairedPage(lang()))
@@ -86,7 +94,9 @@ export function createDeviceListener(services: Services, { proxy, notes, pageLoa
     trust(request.socket)
     // The tunnel's own checks ask for health, and must not keep an idle relay alive.
     if (!request.url?.endsWith('/health')) services.noteActivity()
-    if (area === 'report' && isLoadReport(request, origin)) void pageLoads.receive(request, response)
+    if (area === 'report' && isFromProxiedPage(request, LOADED_PATH))
+      void pageLoads.receive(request, response)
+    else if (area === 'report' && isFromProxiedPage(request, CACHED_PATH)) sendCachedFiles(response, traffic)
     else if (area === 'report') void serveReport(request, response)
     else if (area === 'pairing') pair(request, response)
     else if (config.app.target) proxy.request(request, response, origin)

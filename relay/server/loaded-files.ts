@@ -69,9 +69,11 @@ export async function describeLoaded(
   const inPages = new Set(
     pages.flatMap((page) => [page.document, ...page.copies].flatMap(({ files }) => files)),
   )
+  const condensed = pages.map((page) => ({ ...page, copies: condense(page.copies, named) }))
   return {
     device,
-    pages: pages.map((page) => ({ ...page, copies: condense(page.copies, named) })),
+    pages: condensed,
+    edited: await editedSinceSent(condensed, attempt.answer?.at ?? Infinity, root),
     unloaded: [...named].filter((file) => !inPages.has(file)),
     omittedUpTo,
   }
@@ -106,10 +108,32 @@ function timesOf({ servedAt, start, end, from }: Load, times: number[]): Pick<Co
   return { earliest: nearest, latest: nearest ?? possible.at(-1) }
 }
 
+async function savedAt(root: string, file: string): Promise<number> {
+  return (await stat(join(root, file)).catch(() => undefined))?.mtimeMs ?? 0
+}
+
+/** The files that were saved before the answer, and perhaps after a page's copy of them was sent or built. */
+async function editedSinceSent(
+  pages: LoadedPage[],
+  answeredAt: number,
+  root: string,
+): Promise<Loaded['edited']> {
+  const edited = new Map<string, number>()
+  for (const { files, earliest = 0, builtAt = Infinity } of pages.flatMap((page) => [
+    page.document,
+    ...page.copies,
+  ])) {
+    for (const file of files) {
+      const at = Math.floor(await savedAt(root, file))
+      if (at > Math.min(earliest, builtAt) && at <= answeredAt) edited.set(file, at)
+    }
+  }
+  return edited.size > 0 ? Array.from(edited, ([file, at]) => ({ file, savedAt: at })) : undefined
+}
+
 /** A fix is among the files that were saved last, so an app's size need not show in the recording. */
 async function savedLast(files: string[], root: string) {
-  const savedAt = async (file: string) => (await stat(join(root, file)).catch(() => undefined))?.mtimeMs ?? 0
-  const saved = await Promise.all(files.map(async (file) => ({ file, at: await savedAt(file) })))
+  const saved = await Promise.all(files.map(async (file) => ({ file, at: await savedAt(root, file) })))
   saved.sort((a, b) => b.at - a.at)
   const firstOmitted = saved[MAX_FILES]
   return {

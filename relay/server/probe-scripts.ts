@@ -41,6 +41,11 @@ export function moduleScripts(): Map<string, string> {
   return new Map(readdirSync(builtPath('assets/modules')).map((file) => [file, readAsset(`modules/${file}`)]))
 }
 
+/** What the proxy puts into a worker's script. It takes no arguments, so that its bytes never change. */
+export function workerScript(): string {
+  return readAsset('worker.js')
+}
+
 /** What probes of the first release load in place of modules. */
 export function firstReleaseLookScript(): string {
   return readAsset('look.js')

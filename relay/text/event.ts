@@ -3,6 +3,7 @@ import { asStored, kindOf, type Line } from '../model/line.ts'
 import { clip, words } from '../plain.ts'
 
 const SUMMARY_BYTES = 220
+const WORKER_BYTES = 50
 
 /** The fields that had the wrong type for the line's kind, so that its text does not hide them. */
 function unreadFields(line: Line): object | undefined {
@@ -14,7 +15,8 @@ function unreadFields(line: Line): object | undefined {
 
 /** What happened, on one line that is safe for a terminal. */
 export function summariseLine(line: Line, origin?: string): string {
-  return clip(words(kindOf(line).text(line, origin), unreadFields(line)), SUMMARY_BYTES)
+  const worker = line.worker && `[${clip(line.worker, WORKER_BYTES)}]`
+  return clip(words(worker, kindOf(line).text(line, origin), unreadFields(line)), SUMMARY_BYTES)
 }
 
 export function placeOf({ loc }: Line): string {

@@ -33,6 +33,8 @@ export interface Envelope extends Located {
   body?: string
   attempt?: string
   hypothesis?: string
+  /** The worker that it happened in, such as `service worker sw.js`. Its page delivered it. */
+  worker?: string
   /** How long it lasted. */
   ms?: number
   /** The raw stack, where `loc` could not be trusted or the line is an error. */
@@ -66,6 +68,7 @@ export const ENVELOPE: is.Schema<Envelope> = is.object({
   body: is.optional(is.string),
   attempt: is.optional(is.string),
   hypothesis: is.optional(is.string),
+  worker: is.optional(is.string),
   ms: is.optional(is.number),
   stack: is.optional(is.string),
   sent: is.optional(is.string),

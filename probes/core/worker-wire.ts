@@ -1,0 +1,47 @@
+/** What the proxy, a worker and its pages agree on. docs/workers.md explains it. */
+import type { Json, Settings, WireEvent } from './wire.ts'
+
+/** A `BroadcastChannel`, which the app's own messages never share. It names no session, as a worker outlives one. */
+export const WORKER_CHANNEL = 'tapline:workers:1'
+/** Set for the path of a worker's script, since not every request says what it is for. */
+export const WORKER_COOKIE = 'tapline_worker'
+/** The worker's probe as a module. The pairing cookie opens it. */
+export const WORKER_PROBE_PATH = '/__tapline/worker.js'
+
+/** Under the report address. It clears the HTTP cache, and lists what may be in it for a browser that ignores that. */
+export const CACHED_PATH = '/cached'
+/** Marks a request that only renews the HTTP cache, so that a service worker lets it pass. */
+export const RENEW_HEADER = 'tapline-renew'
+
+export type WorkerType = 'worker' | 'shared worker' | 'service worker'
+
+/** What the proxy added to a script. Lines and columns start at 1. */
+export type Insertion = [path: string, line: number, column: number, length: number, lastLineOfApp: number]
+
+/** A bounded copy, which the page has yet to mask. */
+export type Happening =
+  | { event: Omit<WireEvent, 'n' | 't'> }
+  /** A request has begun if it has a `type`. Its page keeps it open, so that a busy or ended worker holds nothing back. */
+  | { request: number; type?: string; fields: Record<string, Json>; isFinished?: boolean }
+  /** It started a worker of its own, at this address. */
+  | { child: string }
+
+export type Entry = Happening & { n: number; t: number }
+
+export interface FromWorker {
+  worker: string
+  type: WorkerType
+  url: string
+  /** The one page that is to record it. */
+  reader: string | undefined
+  /** The last entry that a page has confirmed. */
+  taken: number
+  entries: Entry[]
+}
+
+export type FromPage = { page: string } & (
+  | { say: 'who-is-there'; isInFront: boolean }
+  | { say: 'read-by-me'; worker: string }
+  | { say: 'taken'; worker: string; upTo: number; settings: Settings }
+  | { say: 'leaving' }
+)

@@ -1,0 +1,118 @@
+import type { ProbeModule } from '../../core/kernel.ts'
+import type { KeyValueStore } from '../../core/platform.ts'
+import type { Probe } from '../../core/probe.ts'
+import { frameAt } from '../../web/errors.ts'
+import { listen } from '../../web/listen.ts'
+import type { Sighting, WorkerFeed } from './feed.ts'
+import { createWorkerReader, type WorkerReader } from './reader.ts'
+import { labelOf } from './recording.ts'
+import { createRoster, type Expected, type Roster } from './roster.ts'
+
+interface Running {
+  probe: Probe
+  info: { frame?: boolean }
+  storage: KeyValueStore
+  workers: WorkerFeed
+  /** Only a page behind the proxy has it. */
+  resources: object | undefined
+}
+
+/** The channel is slower than a worker's own messages and errors, so its probe may speak after them. */
+const CHANNEL_LAG_MS = 500
+/** The address of the last service worker that was heard. One that is asleep cannot say that it has a probe. */
+const SERVICE_WORKER_KEY = 'tapline:service-worker'
+
+/** Records what the page's workers record, and names those that it cannot hear. */
+export function workersModule(running: Running): ProbeModule {
+  return { records: ['blind'], start: () => followWorkers(running) }
+}
+
+function followWorkers({ probe, info, storage, workers: feed, resources }: Running): void {
+  const roster = createRoster(probe, !!resources)
+  const reader = createWorkerReader({ probe, roster, isFrame: !!info.frame, opened: () => feed.channel })
+  const started = new WeakMap<EventTarget, Expected>()
+  const delayed = new Set<() => void>()
+  probe.onFlush(() => {
+    for (const run of delayed) run()
+  })
+
+  function afterLag(work: () => void): void {
+    const run = probe.guard(() => void (delayed.delete(run) && work()))
+    delayed.add(run)
+    probe.clock.after(CHANNEL_LAG_MS, run)
+  }
+
+  function seeStart(worker: Worker | SharedWorker, url: string): void {
+    const isShared = 'port' in worker
+    const expected = roster.expect(isShared ? 'shared worker' : 'worker', url)
+    started.set(worker, expected)
+    if (feed.channel) reader.callWorkers()
+    const onRunning = (): void => afterLag(() => roster.judge(expected))
+    if (!isShared) worker.addEventListener('message', onRunning, { once: true })
+  }
+
+  /** A worker's own probe records its errors, with their stacks. This is for one that has none, or never ran. */
+  function seeError({ target, message, filename, lineno, colno }: ErrorEvent): void {
+    const worker = target && started.get(target)
+    if (!worker || probe.isPaused()) return
+    const details = {
+      t: probe.clock.now(),
+      stack: frameAt(filename, lineno, colno),
+      worker: probe.masker.text(labelOf(worker.type, worker.url)),
+    }
+    if (!message) worker.hasFailed = true
+    const data = { message: message || `Could not load or parse ${worker.url} or one of its imports` }
+    afterLag(() => {
+      if (worker.id) return
+      worker.hasFailed ||= /SyntaxError/.test(message)
+      probe.record('error', 'uncaught', data, details)
+    })
+  }
+
+  const see = probe.guard((sighting: Sighting) => {
+    if (Array.isArray(sighting)) seeStart(...sighting)
+    else if (sighting.type === 'error') seeError(sighting as ErrorEvent)
+    else reader.hear((sighting as MessageEvent).data)
+  })
+  const earlier = feed.sightings as Sighting[]
+  feed.sightings = { push: see }
+  earlier.forEach(see)
+  followServiceWorker(probe, { roster, reader, storage, isProxied: !!resources })
+}
+
+interface ServiceWorkerOptions {
+  roster: Roster
+  reader: WorkerReader
+  storage: KeyValueStore
+  isProxied: boolean
+}
+
+function followServiceWorker(probe: Probe, options: ServiceWorkerOptions): void {
+  const { roster, reader, storage, isProxied } = options
+  const container = serviceWorkers()
+  if (!container) return
+  const mayHaveProbe = isProxied && probe.settings.deepBytes > 0
+  if (mayHaveProbe) reader.callWorkers()
+  else storage.remove(SERVICE_WORKER_KEY)
+
+  function expectController(): void {
+    const url = container?.controller?.scriptURL
+    if (!url || storage.read(SERVICE_WORKER_KEY) === url) return
+    const expected = roster.expect('service worker', url)
+    probe.clock.after(CHANNEL_LAG_MS * 4, () => {
+      if (expected.id) storage.write(SERVICE_WORKER_KEY, url)
+      else roster.judge(expected)
+    })
+  }
+  expectController()
+  listen(probe, container, 'controllerchange', expectController)
+}
+
+export function serviceWorkers(): ServiceWorkerContainer | undefined {
+  try {
+    return navigator.serviceWorker
+  } catch {
+    // A sandboxed frame may not even ask.
+    return undefined
+  }
+}

@@ -1,0 +1,112 @@
+import type { Probe } from '../../core/probe.ts'
+import { type FromPage, type FromWorker, WORKER_CHANNEL } from '../../core/worker-wire.ts'
+import { listen } from '../dom/rewrites.ts'
+import { labelOf, recordForWorkers } from './recording.ts'
+import type { Roster } from './roster.ts'
+
+/** The page's end of the workers' channel. Each worker has one reader among the app's pages and frames. */
+export interface WorkerReader {
+  hear(message: FromWorker): void
+  /** Opens the channel if need be, and has every worker that is running say so. */
+  callWorkers(): void
+}
+
+interface ReaderOptions {
+  probe: Probe
+  roster: Roster
+  isFrame: boolean
+  /** The channel, if the page has opened it already. */
+  opened(): BroadcastChannel | undefined
+}
+
+/** A page in the background lets the one in front offer first. */
+const BACKGROUND_OFFER_MS = 200
+
+export function createWorkerReader({ probe, roster, isFrame, opened }: ReaderOptions): WorkerReader {
+  const page = probe.outbox.own.stream
+  const record = probe.guard(recordForWorkers(probe))
+  /** For each worker that this page reads, the last entry that it has recorded. */
+  const recorded = new Map<string, number>()
+  const offeredTo = new Set<string>()
+  const isInFront = (): boolean => !isFrame && !document.hidden
+  let channel: BroadcastChannel | undefined
+  let wasOpen = false
+
+  const say = (message: FromPage): void => channel?.postMessage(message)
+
+  function open(): void {
+    if (channel || !window.BroadcastChannel) return
+    channel = (!wasOpen && opened()) || new BroadcastChannel(WORKER_CHANNEL)
+    channel.onmessage = probe.guard(({ data }) => hear(data))
+    wasOpen = true
+  }
+
+  function callWorkers(): void {
+    open()
+    say({ page, say: 'who-is-there', isInFront: isInFront() })
+  }
+
+  function take({ worker, type, url, taken, entries }: FromWorker): void {
+    const label = labelOf(type, url)
+    let last = Math.max(taken, recorded.get(worker) || 0)
+    for (const entry of entries) {
+      if (entry.n <= last) continue
+      const lost = entry.n - last - 1
+      if (lost > 0) probe.record('gap', 'dropped', { lost }, { t: entry.t, worker: label })
+      last = entry.n
+      if ('child' in entry) roster.expect('worker', entry.child)
+      else record(entry, worker, label)
+    }
+    recorded.set(worker, last)
+    if (entries.length > 0) say({ page, say: 'taken', worker, upTo: last, settings: probe.settings })
+  }
+
+  /** A dedicated worker is read before it has agreed, since it may never get to hear the offer. */
+  function hearDedicated(message: FromWorker): void {
+    const { worker, url, reader, taken, entries } = message
+    if (reader && reader !== page) {
+      // Two pages started the same script at once, and the other was quicker. Ours is still to be found.
+      if (recorded.delete(worker)) {
+        roster.release(worker)
+        callWorkers()
+      }
+      return
+    }
+    if (!recorded.has(worker)) {
+      const isWhole = !entries[0] || entries[0].n === taken + 1 || entries.length > 1
+      if (!isWhole || !roster.match('worker', url, worker)) return
+      say({ page, say: 'read-by-me', worker })
+    }
+    take(message)
+  }
+
+  function hearShared(message: FromWorker): void {
+    const { worker, type, url, reader } = message
+    roster.match(type, url, worker)
+    if (reader) offeredTo.delete(worker)
+    if (reader === page) take(message)
+    if (reader || offeredTo.has(worker)) return
+    offeredTo.add(worker)
+    const offer = (): void => say({ page, say: 'read-by-me', worker })
+    if (isInFront()) offer()
+    else probe.clock.after(BACKGROUND_OFFER_MS, offer)
+  }
+
+  function hear(message: FromWorker): void {
+    // Other pages speak on this channel too.
+    if (!message.entries) return
+    if (message.type === 'worker') hearDedicated(message)
+    else hearShared(message)
+  }
+
+  listen(probe, window, 'pagehide', () => {
+    say({ page, say: 'leaving' })
+    // A message would throw the page out of the back/forward cache.
+    channel?.close()
+    channel = undefined
+    offeredTo.clear()
+  })
+  listen(probe, window, 'pageshow', () => wasOpen && callWorkers())
+  listen(probe, document, 'visibilitychange', () => wasOpen && isInFront() && callWorkers())
+  return { hear, callWorkers }
+}

@@ -1,0 +1,78 @@
+import type { EventDetails, OpenRequest } from '../../core/kernel.ts'
+import type { Probe } from '../../core/probe.ts'
+import { trackRequests } from '../../core/requests.ts'
+import type { EvidenceKind, Json } from '../../core/wire.ts'
+import type { Entry, WorkerType } from '../../core/worker-wire.ts'
+import { maskIfLabelled } from '../../web/console.ts'
+
+/** Keeps the ids of workers' requests apart from those of the page's own, in the stream that they share. */
+const FIRST_REQUEST_ID = 1000000
+/** A body can still fail after its request has been recorded. */
+const LATE_FAILURE_MS = 60000
+
+/** How a row names a worker, such as `service worker sw.js`. */
+export function labelOf(type: WorkerType, url: string): string {
+  const name = /^https?:/.test(url)
+    ? new URL(url).pathname.split('/').filter(Boolean).pop()
+    : url.split(':')[0]
+  return `${type} ${name || '/'}`.slice(0, 100)
+}
+
+/** Returns a function that masks an entry of a worker's, and records it as one of this page's events. */
+export function recordForWorkers(probe: Probe): (entry: Entry, id: string, label: string) => void {
+  const { card, clock } = probe
+  const requests = new Map<string, OpenRequest>()
+  /** The time of the entry that is being recorded, which may have waited for a page. */
+  let entryAt: number | undefined
+  let pausedUntil = 0
+  let wasPaused = probe.isPaused()
+  card.subscribe(() => {
+    if (wasPaused) pausedUntil = clock.now()
+    wasPaused = probe.isPaused()
+  })
+  const isSincePause = (t: number): boolean => !probe.isPaused() && t > pausedUntil
+  const now = (): number => entryAt || clock.now()
+
+  const beginRequest = trackRequests({
+    ...probe,
+    clock: { ...clock, now },
+    watchForPause() {
+      const beganAt = now()
+      return () => !isSincePause(beganAt)
+    },
+    emit(kind, name, data, details) {
+      const { worker, id, ...fields } = data as { worker: string; id: number }
+      probe.emit(kind, name, { id: FIRST_REQUEST_ID + id, ...fields }, { ...details, worker })
+    },
+  })
+
+  function recordRequest(entry: Extract<Entry, { request: number }>, key: string, worker: string): void {
+    const { type, fields, isFinished } = entry
+    if (type) requests.set(key, beginRequest(type, { ...fields, worker }))
+    else if (!isFinished) requests.get(key)?.update(fields)
+    else {
+      requests.get(key)?.finish(fields)
+      clock.after(LATE_FAILURE_MS, () => requests.delete(key))
+    }
+  }
+
+  function recordEvent({ event, t }: Extract<Entry, { event: object }>, worker: string): void {
+    const { kind, name, data, hypothesis, stack } = event
+    const details: EventDetails = { t, hypothesis, stack, worker: probe.masker.text(worker) }
+    const args = kind === 'console' && (data as { args?: Json[] }).args
+    if (args) {
+      const masked = args.map((value, index) => maskIfLabelled(probe, args[index - 1], value))
+      probe.emit(kind, name, { args: probe.capture(masked) }, details)
+    } else probe.record(kind as EvidenceKind, name, data, details)
+  }
+
+  return (entry, id, label) => {
+    entryAt = entry.t
+    try {
+      if ('request' in entry) recordRequest(entry, `${id} ${entry.request}`, label)
+      else if ('event' in entry && isSincePause(entry.t)) recordEvent(entry, label)
+    } finally {
+      entryAt = undefined
+    }
+  }
+}

@@ -1,0 +1,22 @@
+import type { Kernel, ProbeModule } from '../core/kernel.ts'
+
+/** The part of the kernel that a worker has too. The card, commands and delivery are its page's. */
+export type RecordingKernel = Pick<
+  Kernel,
+  | 'settings'
+  | 'clock'
+  | 'masker'
+  | 'capture'
+  | 'record'
+  | 'emit'
+  | 'recordError'
+  | 'beginRequest'
+  | 'guard'
+  | 'patch'
+  | 'isPaused'
+>
+
+/** A module that runs in a page or in a worker. */
+export interface RecordingModule extends Pick<ProbeModule, 'records'> {
+  start(kernel: RecordingKernel): void
+}

@@ -1,0 +1,54 @@
+/** The probe that the proxy puts into a worker's script. It holds no key and calls no relay: a page delivers for it. */
+import { intercept } from '../core/patch.ts'
+import type { Insertion, WorkerType } from '../core/worker-wire.ts'
+import { consoleModule } from '../web/console.ts'
+import { errorsModule } from '../web/errors.ts'
+import { fetchModule } from '../web/fetch.ts'
+import { absoluteUrl, type Scope } from '../web/scope.ts'
+import { socketsModule } from '../web/sockets.ts'
+import { xhrModule } from '../web/xhr.ts'
+import { createWorkerKernel } from './kernel.ts'
+import { openPageLink } from './page-link.ts'
+import { isReplaced, letOwnRequestsPass } from './service-worker.ts'
+import { createStackRepair } from './stacks.ts'
+
+/** The proxy binds this name to the global object, whatever the app's script declares. */
+declare const window: WorkerGlobalScope & { tapline?: object; __taplineInsertions?: Insertion[] }
+declare const taplineInsertions: Insertion[]
+
+function typeOf(global: object): WorkerType | undefined {
+  if ('DedicatedWorkerGlobalScope' in global) return 'worker'
+  if ('SharedWorkerGlobalScope' in global) return 'shared worker'
+  return 'ServiceWorkerGlobalScope' in global ? 'service worker' : undefined
+}
+
+function start(global: typeof window, type: WorkerType): void {
+  const url = global.location.href
+  const service = type === 'service worker' ? (global as ServiceWorkerGlobalScope) : undefined
+  const insertions = taplineInsertions.slice()
+  Object.defineProperty(global, '__taplineInsertions', { value: insertions })
+  if (service) letOwnRequestsPass(service)
+
+  const link = openPageLink(type, url)
+  const repairStack = createStackRepair(insertions, () => !!service && isReplaced(service))
+  const { kernel, log } = createWorkerKernel(link, repairStack)
+  global.tapline = { log }
+
+  const scope: Scope = { global, baseUrl: () => url }
+  const modules = [consoleModule(console), errorsModule(scope), fetchModule(scope), socketsModule(scope)]
+  if (!service) modules.push(xhrModule(scope))
+  for (const module of modules) kernel.guard(module.start)(kernel)
+
+  intercept(global, 'Worker', {
+    construct(Native, args, Subclass) {
+      const worker = Reflect.construct(Native, args, Subclass)
+      link.send({ child: absoluteUrl(args[0], scope) })
+      return worker
+    },
+  })
+}
+
+// A page, or a worker that has its probe already, may load the same file.
+const type = typeOf(window)
+if (window.__taplineInsertions) window.__taplineInsertions.push(...taplineInsertions)
+else if (type) start(window, type)

@@ -1,0 +1,75 @@
+import { DEFAULT_SETTINGS, type Settings } from '../core/wire.ts'
+import {
+  type Entry,
+  type FromPage,
+  type FromWorker,
+  type Happening,
+  WORKER_CHANNEL,
+  type WorkerType,
+} from '../core/worker-wire.ts'
+
+/** Hands what a worker records to one of the app's pages. */
+export interface PageLink {
+  /** What to copy with. Masking is left to the page, which knows what the person has typed. */
+  settings: Settings
+  /** It is posted at once, so it gets out of a worker that then blocks or closes. */
+  send(happening: Happening): void
+}
+
+/** What a worker keeps while no page reads it. A page tells from the numbers how many more there were. */
+const MAX_UNTAKEN = 1000
+/** The page copies each text again, and must not cut off the mark of the first cut. */
+const CUT_MARK_BYTES = 50
+
+export function openPageLink(type: WorkerType, url: string): PageLink {
+  const worker = Math.random().toString(36).slice(2)
+  const channel = typeof BroadcastChannel === 'undefined' ? undefined : new BroadcastChannel(WORKER_CHANNEL)
+  const settings = { ...DEFAULT_SETTINGS }
+  let reader: string | undefined
+  let untaken: Entry[] = []
+  let last = 0
+  let taken = 0
+
+  function adopt({ stringBytes, depth, eventBytes }: Settings): void {
+    Object.assign(settings, { stringBytes: stringBytes - CUT_MARK_BYTES, depth, eventBytes, mask: false })
+  }
+
+  function post(entries: Entry[]): void {
+    const message: FromWorker = { worker, type, url, reader, taken, entries }
+    channel?.postMessage(message)
+  }
+
+  function readBy(page: string | undefined): void {
+    reader = page
+    post(untaken)
+  }
+
+  function hear(message: FromPage): void {
+    const { page } = message
+    if (message.say === 'who-is-there') {
+      // A worker that pages share follows the person, since a page in the background may be frozen or gone.
+      if (message.isInFront && type !== 'worker') readBy(page)
+      else post(reader ? [] : untaken)
+    } else if (message.say === 'leaving') {
+      if (page === reader && type !== 'worker') readBy(undefined)
+    } else if (message.say === 'read-by-me') {
+      if (message.worker === worker && !reader) readBy(page)
+    } else if (message.say === 'taken' && message.worker === worker) {
+      taken = Math.max(taken, message.upTo)
+      untaken = untaken.filter(({ n }) => n > taken)
+      adopt(message.settings)
+    }
+  }
+
+  adopt(DEFAULT_SETTINGS)
+  if (channel) channel.onmessage = ({ data }) => hear(data)
+  post([])
+  return {
+    settings,
+    send(happening) {
+      const entry: Entry = { ...happening, n: ++last, t: Date.now() }
+      if (untaken.push(entry) > MAX_UNTAKEN) untaken.shift()
+      post([entry])
+    },
+  }
+}

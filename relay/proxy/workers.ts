@@ -1,0 +1,72 @@
+import type { IncomingHttpHeaders } from 'node:http'
+import type { Program } from 'acorn'
+import { type Insertion, WORKER_COOKIE, WORKER_PROBE_PATH } from '../../probes/core/worker-wire.ts'
+import type { ScriptEditor } from './scripts.ts'
+
+/** Why a request was refused. `doctor` looks for it, since that worker may be keeping the pairing link from us. */
+export const UNPAIRED_WORKER = 'a service worker’s script was asked for without the pairing cookie'
+
+const START = '__taplineWorker'
+const MARK = new RegExp(`(?:^|; *)${WORKER_COOKIE}=`)
+const LINE_END = /\r\n|[\n\r\u2028\u2029]/
+const HASHBANG = /^#!.*\r?\n/
+
+/** Puts `probe`, the built worker's probe, into the script that a worker starts from. */
+export function createWorkerEditor(probe: string): ScriptEditor {
+  return ({ headers }, path) =>
+    isWorkerRequest(headers) ? (code) => withWorkerProbe(code, path, probe) : undefined
+}
+
+/** Whether a request is for the script that a worker starts from, and not for one that it imports. */
+export function isWorkerRequest(headers: IncomingHttpHeaders): boolean {
+  if (headers['service-worker'] === 'script') return true
+  const { 'sec-fetch-dest': destination, 'sec-fetch-mode': mode, cookie = '' } = headers
+  if (destination === 'worker' || destination === 'sharedworker') return mode !== 'cors' || MARK.test(cookie)
+  // Plain HTTP and Safari before 16.4 name no destination, and a service worker that passes a request on loses it.
+  const isUnnamed = !destination || (destination === 'empty' && mode === 'same-origin')
+  return isUnnamed && MARK.test(cookie)
+}
+
+/**
+ * Adds one short call ahead of the app's first statement, and no line. The probe itself follows the app's last line, in a
+ * function that is hoisted, so no policy, cache or outage can keep it from the worker. But imports run before any
+ * statement, so a module that has some imports the probe first. A script that does not parse is left to fail as it would.
+ */
+export async function withWorkerProbe(code: string, path: string, probe: string): Promise<string> {
+  const program = await parseScript(code)
+  if (!program) return code
+  const hasImports = program.body.some((node) => 'source' in node && node.source)
+  const directives = program.body.filter((node) => 'directive' in node)
+  const at = directives.at(-1)?.end ?? HASHBANG.exec(code)?.[0].length ?? 0
+  const call = hasImports
+    ? `;import ${START} from"${WORKER_PROBE_PATH}";${START}(${START}At());`
+    : `;${START}(${START}At());`
+  const before = code.slice(0, at).split(LINE_END)
+  const column = (before.at(-1)?.length ?? 0) + 1
+  const insertion: Insertion = [path, before.length, column, call.length, code.split(LINE_END).length]
+  const place = `function ${START}At(){return ${JSON.stringify([insertion])}}`
+  return `${code.slice(0, at)}${call}${code.slice(at)}\n;${place}${hasImports ? '' : starter(probe)}\n`
+}
+
+/** What `WORKER_PROBE_PATH` serves. It starts as it is imported, and is told of the insertion later. */
+export function workerProbeModule(probe: string): string {
+  return `export default ${starter(probe)}\n${START}([])\n`
+}
+
+function starter(probe: string): string {
+  // The app's script may declare `window` or `self` for itself.
+  const global = 'typeof globalThis=="object"?globalThis:self'
+  return `function ${START}(taplineInsertions){try{(function(window){${probe.trimEnd()}\n})(${global})}catch(_){}}`
+}
+
+async function parseScript(code: string): Promise<Program | undefined> {
+  const { parse } = await import('acorn')
+  for (const sourceType of ['script', 'module'] as const) {
+    try {
+      return parse(code, { ecmaVersion: 'latest', sourceType })
+    } catch {
+      // A request does not say which of the two it is for.
+    }
+  }
+  return undefined
+}
