@@ -38,6 +38,7 @@ const ASSETS = {
   probe: 'probes/h5/script.ts',
   look: 'probes/h5/look/first-release.ts',
   driven: 'probes/h5/driven.ts',
+  renewing: 'probes/h5/renewing-page.ts',
   worker: 'probes/worker/index.ts',
 }
 

@@ -6,8 +6,8 @@ const work = (
   name: string,
 ) => `${first} tapline.log('${name}.first', { strict: (function () { return !this })() })
 function run(password) {
-  console.log('[tapline] ${name}.ran', { token: 'SECRET-1234567', typed: 'is ' + password })
-  console.warn('password:', 'hunter2-labelled')
+  console.log('[tapline] ${name}.ran', { token: 'SECRET-' + 1234567, typed: 'is ' + password })
+  console.warn('password:', 'hunter' + 2)
   fetch('/api?from=${name}', { method: 'POST', body: 'sku=1' }).then((reply) => reply.json())
   Promise.reject(new Error('${name} rejected'))
   setTimeout(() => { throw new Error('${name} threw') })

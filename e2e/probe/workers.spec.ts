@@ -1,6 +1,6 @@
 import { withWebKit } from '../engines/webkit-driver.ts'
 import { expect, test, waitForState } from '../rig/index.ts'
-import { named, ofKind, openCheckpoint, requestTo } from './helpers.ts'
+import { action, named, ofKind, openCheckpoint, requestTo } from './helpers.ts'
 import { offlineApp, WORKER_FILES, workerApp } from './worker-app.ts'
 
 const LABELS = {
@@ -132,13 +132,16 @@ test('each kind of worker is recorded from its first line, masked, under a polic
 
   await test.step('nothing from a pause', async () => {
     const before = tapline.events((event) => event.worker && event.name.endsWith('.ran')).length
-    await page.locator('[data-action=pause]').click()
+    await page.reload()
+    await expect.poll(() => tapline.events(named('classic.first'))).toHaveLength(2)
+    await action(page, 'toggle').tap()
+    await action(page, 'pause').tap()
     await page.evaluate("document.querySelector('#run').click()")
-    await poll(page, 'heard.length').toBe(6)
-    await page.locator('[data-action=pause]').click()
+    await poll(page, 'heard.length').toBe(3)
+    await action(page, 'pause').tap()
     await tapline.waitForEvent(named('resumed'))
     await page.evaluate("new Worker('/classic.js')")
-    await expect.poll(() => tapline.events(named('classic.first'))).toHaveLength(2)
+    await expect.poll(() => tapline.events(named('classic.first'))).toHaveLength(3)
     expect(tapline.events((event) => event.worker && event.name.endsWith('.ran'))).toHaveLength(before)
   })
 
@@ -162,7 +165,16 @@ test('workers and reload --hard on plain HTTP, where no request names its destin
   phone,
 }) => {
   const app = await site(workerApp(tapline))
-  const pairUrl = (await start(tapline, app)).pairUrl.replace(/localhost|127\.0\.0\.1/, 'phone.test')
+  const { port, close } = await site({})
+  close()
+  const { pairUrl } = await start(
+    tapline,
+    app,
+    '--device-port',
+    port,
+    '--origin',
+    `http://phone.test:${port}`,
+  )
   const { page } = await phone()
   await recordsEveryWorker(tapline, drive(page), pairUrl, ['classic', 'module', 'shared'])
   expect(app.requests.filter(({ headers }) => headers['sec-fetch-dest'] || headers.cookie)).toEqual([])
@@ -213,8 +225,9 @@ test('under --light no script is rewritten, and doctor names the service worker 
     name: 'service worker',
     data: { why: expect.stringContaining('--light') },
   })
-  const script = await context.request.get(new URL('/sw.js', page.url()).href, {
-    headers: { 'service-worker': 'script' },
+  const cookie = (await context.cookies()).map(({ name, value }) => `${name}=${value}`).join('; ')
+  const script = await fetch(new URL('/sw.js', page.url()), {
+    headers: { cookie, 'service-worker': 'script' },
   })
   expect(await script.text()).toBe(routes['/sw.js'])
   expect((await tapline.json('doctor')).checks.find(named('service worker'))).toMatchObject({ state: 'warn' })

@@ -10,8 +10,8 @@ export const WORKER_PROBE_PATH = '/__tapline/worker.js'
 
 /** Under the report address. It clears the HTTP cache, and lists what may be in it for a browser that ignores that. */
 export const CACHED_PATH = '/cached'
-/** Marks a request that only renews the HTTP cache, so that a service worker lets it pass. */
-export const RENEW_HEADER = 'tapline-renew'
+/** Under the report address: a page of Tapline's own that fetches those files anew, and returns to the app. */
+export const RENEWING_PATH = '/renewing'
 
 export type WorkerType = 'worker' | 'shared worker' | 'service worker'
 

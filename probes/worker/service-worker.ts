@@ -1,5 +1,4 @@
 import { intercept } from '../core/patch.ts'
-import { RENEW_HEADER } from '../core/worker-wire.ts'
 
 /** Hides Tapline's own requests from the app's fetch handlers, which may answer anything from a cache, or with 404. */
 export function letOwnRequestsPass(global: ServiceWorkerGlobalScope): void {
@@ -7,10 +6,10 @@ export function letOwnRequestsPass(global: ServiceWorkerGlobalScope): void {
   const { addEventListener } = global
 
   function pass(event: Event): void {
-    const { url, headers } = (event as FetchEvent).request
+    const { url } = (event as FetchEvent).request
     // What lies under `to/` is the app's call to a mapped server.
     const isOwn = url.startsWith(own) && !url.startsWith(`${own}to/`)
-    if (isOwn || headers.has(RENEW_HEADER)) event.stopImmediatePropagation()
+    if (isOwn) event.stopImmediatePropagation()
   }
 
   // Only ahead of a handler of the app's: a browser treats a worker that has none differently.

@@ -1,5 +1,4 @@
 import type { IncomingMessage } from 'node:http'
-import { RENEW_HEADER } from '../../probes/core/worker-wire.ts'
 import { decodePercents } from '../dev-server/paths.ts'
 import { isTargetUrl } from '../dev-server/target.ts'
 import { upstreamOrigin } from '../dev-server/upstream.ts'
@@ -28,8 +27,7 @@ export function requestHeaders(req: IncomingMessage, route: Route, mayChangeBody
 
   const sent = cameThroughEdge(req.headers) ? rewrite(endToEnd(req), beforeEdge) : endToEnd(req)
   const headers = rewrite(sent, (name, value) => {
-    if (PUBLIC_ADDRESS.test(name) || name === 'content-length' || name === 'expect' || name === RENEW_HEADER)
-      return undefined
+    if (PUBLIC_ADDRESS.test(name) || name === 'content-length' || name === 'expect') return undefined
     if (mayChangeBody && (CONDITIONAL.test(name) || name === 'accept-encoding')) return undefined
     if (name === 'cookie') {
       const kept = cookiesFor(value, route).filter((cookie) => !holdsSecret(cookie))

@@ -1,7 +1,7 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
 import { LOADED_PATH } from '../../probes/core/loaded-wire.ts'
 import { LINK_ENDED } from '../../probes/core/wire.ts'
-import { CACHED_PATH } from '../../probes/core/worker-wire.ts'
+import { CACHED_PATH, RENEWING_PATH } from '../../probes/core/worker-wire.ts'
 import { openCheckpoint } from '../model/attempt.ts'
 import { pageLanguage } from '../proxy/page.ts'
 import { UNPAIRED_WORKER } from '../proxy/workers.ts'
@@ -11,7 +11,15 @@ import { createStoredPageProbe, sendCachedFiles } from './cached-pages.ts'
 import { limitStrangers } from './device-strangers.ts'
 import { listenerOf, pathAndQuery, refuseUpgrade } from './http.ts'
 import { createPairingCookie, DEEP_LINK_COOKIE, deepLinkOf } from './pairing.ts'
-import { noCookiesPage, noTargetPage, oldLinkPage, openingPage, unpairedPage } from './pairing-pages.ts'
+import {
+  noCookiesPage,
+  noTargetPage,
+  oldLinkPage,
+  openingPage,
+  renewingPage,
+  unpairedPage,
+} from './pairing-pages.ts'
+import { renewingScript } from './probe-scripts.ts'
 import { createReportApp } from './report-routes.ts'
 import { browserCookie } from './request-log.ts'
 import type { Services } from './services.ts'
@@ -33,6 +41,7 @@ export function createDeviceListener(services: Services, appProxy: AppProxy): Se
   const isPaired = (request: IncomingMessage) => cookie.admits(request, publicOrigin(request))
   const serveReport = listenerOf(createReportApp(services, isPaired))
   const serveStoredPage = createStoredPageProbe(services, isPaired)
+  const renewing = renewingScript()
   const upgradeSync = createSyncSockets(services)
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, maxHeaderSize: MAX_HEADER_BYTES })
   const trust = limitStrangers(server)
@@ -71,9 +80,16 @@ export function createDeviceListener(services: Services, appProxy: AppProxy): Se
     } else sendPage(response, 403, noCookiesPage(lang, path))
   }
 
-  /** Only a page behind the proxy has anything to tell or ask about the app's files. */
-  function isFromProxiedPage(request: IncomingMessage, path: string): boolean {
-    return request.method === 'POST' && !!request.url?.endsWith(path) && isPaired(request)
+  /** Only a page behind the proxy has anything to tell or ask about the app's files. Gives false for any other request. */
+  function serveFileRoutes(request: IncomingMessage, response: ServerResponse): boolean {
+    const isFor = (method: string, path: string): boolean =>
+      request.method === method && !!request.url?.endsWith(path) && isPaired(request)
+    if (isFor('POST', LOADED_PATH)) void pageLoads.receive(request, response)
+    else if (isFor('POST', CACHED_PATH)) sendCachedFiles(response, traffic)
+    else if (isFor('GET', RENEWING_PATH))
+      sendPage(response, 200, renewingPage(pageLanguage(request.headers['accept-language']), renewing))
+    else return false
+    return true
   }
 
   function serve(request: IncomingMessage, response: ServerResponse): void {
@@ -94,10 +110,8 @@ export function createDeviceListener(services: Services, appProxy: AppProxy): Se
     trust(request.socket)
     // The tunnel's own checks ask for health, and must not keep an idle relay alive.
     if (!request.url?.endsWith('/health')) services.noteActivity()
-    if (area === 'report' && isFromProxiedPage(request, LOADED_PATH))
-      void pageLoads.receive(request, response)
-    else if (area === 'report' && isFromProxiedPage(request, CACHED_PATH)) sendCachedFiles(response, traffic)
-    else if (area === 'report') void serveReport(request, response)
+    if (area === 'report' && serveFileRoutes(request, response)) return
+    if (area === 'report') void serveReport(request, response)
     else if (area === 'pairing') pair(request, response)
     else if (config.app.target) proxy.request(request, response, origin)
     else sendPage(response, 200, noTargetPage(lang(), `${origin}/__tapline/${secrets.report}`))

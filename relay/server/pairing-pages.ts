@@ -62,6 +62,10 @@ export function openingPage(lang: Language, next: string): string {
   })
 }
 
+export function renewingPage(lang: Language, script: string): string {
+  return renderPage({ lang, title: TEXT[lang].opening, paragraphs: [], head: `<script>${script}</script>` })
+}
+
 export function noCookiesPage(lang: Language, pairPath: string): string {
   const { noCookies, allowCookies, retry } = TEXT[lang]
   return renderPage({ lang, title: noCookies, paragraphs: [allowCookies], html: link(pairPath, retry) })

@@ -46,6 +46,10 @@ export function workerScript(): string {
   return readAsset('worker.js')
 }
 
+export function renewingScript(): string {
+  return readAsset('renewing.js')
+}
+
 /** What probes of the first release load in place of modules. */
 export function firstReleaseLookScript(): string {
   return readAsset('look.js')
