@@ -138,7 +138,7 @@ test('each kind of worker is recorded from its first line, masked, under a polic
     await action(page, 'pause').tap()
     await page.evaluate("document.querySelector('#run').click()")
     await poll(page, 'heard.length').toBe(3)
-    await action(page, 'pause').tap()
+    await action(page, 'unpause').tap()
     await tapline.waitForEvent(named('resumed'))
     await page.evaluate("new Worker('/classic.js')")
     await expect.poll(() => tapline.events(named('classic.first'))).toHaveLength(3)
