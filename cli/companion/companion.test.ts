@@ -15,7 +15,13 @@ afterAll(() => rmSync(root, { recursive: true }))
 function read(text) {
   const drafts = []
   const onDraft = (draft) => drafts.push(draft)
-  const reader = readPrinted('stderr', { masker: createMasking().masker, nesting: 10, cwd: root, root, onDraft })
+  const reader = readPrinted('stderr', {
+    masker: createMasking().masker,
+    nesting: 10,
+    cwd: root,
+    root,
+    onDraft,
+  })
   reader.write(text)
   reader.end()
   return drafts
@@ -33,9 +39,21 @@ test.each([
     `Traceback (most recent call last):\n  File "${root}/app.py", line 2, in view\n    pay()\n  File "${root}/app.py", line 9, in pay\n    cart['total']\nKeyError: 'total'`,
   ],
   ['app.rb:4', 'NoMethodError (undefined method):', "NoMethodError (undefined method):\n\napp.rb:4:in `pay'"],
-  ['app.php:5', 'Uncaught Exception: no', `Uncaught Exception: no\nStack trace:\n#0 ${root}/app.php(5): pay()\n#1 {main}`],
-  ['app.go:8', 'panic: nil map', `panic: nil map\n\ngoroutine 1 [running]:\nmain.pay()\n\t${root}/app.go:8 +0x1d`],
-  [undefined, 'java.lang.IllegalStateException: no', 'java.lang.IllegalStateException: no\n\tat a.B.pay(B.java:3)'],
+  [
+    'app.php:5',
+    'Uncaught Exception: no',
+    `Uncaught Exception: no\nStack trace:\n#0 ${root}/app.php(5): pay()\n#1 {main}`,
+  ],
+  [
+    'app.go:8',
+    'panic: nil map',
+    `panic: nil map\n\ngoroutine 1 [running]:\nmain.pay()\n\t${root}/app.go:8 +0x1d`,
+  ],
+  [
+    undefined,
+    'java.lang.IllegalStateException: no',
+    'java.lang.IllegalStateException: no\n\tat a.B.pay(B.java:3)',
+  ],
 ])('a stack trace is one line, at %s', (place, error, trace) => {
   const [before, found, after, ...more] = read(`before\n${trace}\nafter token=abcdef123456\n`)
   expect([before.data.text, found.data.error, more]).toEqual(['before', error, []])
@@ -81,7 +99,11 @@ test.each([
   ['Proxy created: /api -> http://localhost:8080', undefined, undefined],
   ['ready', [4000, 4001], undefined],
 ])('%j with the ports %j is at %s', (printed, ports, expected) => {
-  const target = chooseAddress(printed.split('\n').flatMap((line) => mentionIn(line) ?? []), ports, Infinity)
+  const target = chooseAddress(
+    printed.split('\n').flatMap((line) => mentionIn(line) ?? []),
+    ports,
+    Infinity,
+  )
   expect(target && target.origin + target.path).toBe(expected)
 })
 
@@ -89,5 +111,8 @@ test('a flood is counted, and costs no probe', () => {
   const unsent = createUnsent()
   for (let line = 0; line < 1000; line++) unsent.add({ at: 1000, kind: 'output', name: 'stdout', data: {} })
   unsent.add({ at: 1000, kind: 'probe', name: 'paid', data: null })
-  expect(unsent.next().slice(200)).toMatchObject([{ name: 'paid' }, { name: 'omitted', data: { lines: 800 } }])
+  expect(unsent.next().slice(200)).toMatchObject([
+    { name: 'paid' },
+    { name: 'omitted', data: { lines: 800 } },
+  ])
 })

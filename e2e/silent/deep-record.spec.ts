@@ -5,7 +5,8 @@ import { expect, html, test, waitForState } from '../rig/index.ts'
 
 const SHOP = { '/': html('<a id="next" href="/next">Next</a>'), '/next': html('<p>Second page</p>') }
 const isDeep = (event) => event.deepN !== undefined
-const save = (page, key, value = 'x') => page.evaluate(([key, value]) => localStorage.setItem(key, value), [key, value])
+const save = (page, key, value = 'x') =>
+  page.evaluate(([key, value]) => localStorage.setItem(key, value), [key, value])
 
 /** All that the relay has stored: the log, and the files beside it. */
 function recorded({ logFile }) {
@@ -53,7 +54,11 @@ test('the deep record leaves the phone only when the person takes part, and neve
     expect(recorded(status)).toContain('before-any-card')
     expect(recorded(status)).toContain('after-the-pause')
     expect(recorded(status)).not.toContain('during-the-pause')
-    expect(tapline.events((event) => event.kind === 'deep').map(({ name }) => name)).toEqual(['paused', 'resumed', 'sent'])
+    expect(tapline.events((event) => event.kind === 'deep').map(({ name }) => name)).toEqual([
+      'paused',
+      'resumed',
+      'sent',
+    ])
   })
 
   await test.step('what follows the answer stays on the phone', async () => {
@@ -65,7 +70,9 @@ test('the deep record leaves the phone only when the person takes part, and neve
     await action(page, 'start').tap()
     await save(page, 'fifth', 'after-start')
     await expect.poll(() => recorded(status)).toContain('after-start')
-    expect(tapline.events((event) => isDeep(event) && event.name === 'write' && event.data.key === 'fourth')).toEqual([])
+    expect(
+      tapline.events((event) => isDeep(event) && event.name === 'write' && event.data.key === 'fourth'),
+    ).toEqual([])
   })
 })
 
@@ -102,21 +109,35 @@ test('it survives page loads, a lost connection and a restart, and the answer go
 
   await tapline.run('restart', '--no-open')
   open()
-  await expect.poll(async () => (await tapline.json('await', attempt)).deep, { timeout: 30_000 }).toEqual({ state: 'sent' })
+  await expect
+    .poll(async () => (await tapline.json('await', attempt)).deep, { timeout: 30_000 })
+    .toEqual({ state: 'sent' })
   const { stdout } = await tapline.run('await', attempt)
   expect(stdout).toMatch(/on-first-page.*while-offline/s)
   expect(recorded(status)).toContain(large)
   await expect
-    .poll(() => page.evaluate(() => Object.keys(localStorage).filter((key) => key.startsWith('tapline:deep:'))))
+    .poll(() =>
+      page.evaluate(() => Object.keys(localStorage).filter((key) => key.startsWith('tapline:deep:'))),
+    )
     .toEqual([])
 
   const { file } = await tapline.json('sessions', 'export', status.session)
   const imported = await tapline.json('sessions', 'import', file)
-  const stored = await tapline.json('storage', 'on-first-page', '--attempt', attempt, '--session', imported.id)
-  expect(stored.items).toMatchObject([{ value: 'x' }])
+  const stored = await tapline.json(
+    'storage',
+    'on-first-page',
+    '--attempt',
+    attempt,
+    '--session',
+    imported.id,
+  )
+  expect(stored.items).toMatchObject([{ added: true, became: 'x' }])
 })
 
-test('a full buffer says from when the record is whole, and --light keeps none @long', async ({ paired, tapline }) => {
+test('a full buffer says from when the record is whole, and --light keeps none @long', async ({
+  paired,
+  tapline,
+}) => {
   tapline.env.TAPLINE_MAX_DEEP_BYTES = '20000'
   const { page, app } = await paired(SHOP)
   const attempt = await openCheckpoint(tapline)

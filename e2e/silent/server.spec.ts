@@ -41,7 +41,10 @@ async function answer(page, name) {
   await result(page, name).tap()
 }
 
-test('a server-rendered app goes from a 500 to FIX_PROVEN, and leaves no process', async ({ tapline, phone }) => {
+test('a server-rendered app goes from a 500 to FIX_PROVEN, and leaves no process', async ({
+  tapline,
+  phone,
+}) => {
   tapline.write('server.js', SERVER)
   tapline.write('price.js', 'module.exports = (order) => {\n  return order.items.length\n}\n')
   commit(tapline, {})
@@ -62,7 +65,9 @@ test('a server-rendered app goes from a 500 to FIX_PROVEN, and leaves no process
   await answer(page, 'reproduced')
   const { stdout } = await tapline.run('await', before)
   expect(stdout).toMatch(/POST \/order\?pin=… 500 \d+ms Something went wrong\n/)
-  expect(stdout).toMatch(/server: TypeError: Cannot read properties of undefined \(reading 'length'\) {2}price\.js:2\n/)
+  expect(stdout).toMatch(
+    /server: TypeError: Cannot read properties of undefined \(reading 'length'\) {2}price\.js:2\n/,
+  )
   expect(stdout).toContain('1 of 1 expected probes')
   expect(stdout).not.toMatch(/Not recorded|hunter2/)
   const [device] = (await tapline.json('device', 'list')).devices
@@ -88,7 +93,11 @@ test('a server-rendered app goes from a 500 to FIX_PROVEN, and leaves no process
   expect(pids.filter(isRunning)).toEqual([])
 })
 
-test('a server that was not heard is a blind spot, and its log can be followed @long', async ({ paired, tapline, phone }) => {
+test('a server that was not heard is a blind spot, and its log can be followed @long', async ({
+  paired,
+  tapline,
+  phone,
+}) => {
   const { page, app, status } = await paired({
     '/': html(`<button onclick="fetch('/api/pay', { method: 'POST' })">Pay</button>`),
     '/api/pay': {},
@@ -96,14 +105,19 @@ test('a server that was not heard is a blind spot, and its log can be followed @
   async function pay(meanwhile = () => {}) {
     const attempt = await openCheckpoint(tapline, '--expect', 'charged')
     await action(page, 'start').tap()
-    await Promise.all([page.waitForResponse('**/api/pay'), page.getByRole('button', { name: 'Pay', exact: true }).tap()])
+    await Promise.all([
+      page.waitForResponse('**/api/pay'),
+      page.getByRole('button', { name: 'Pay', exact: true }).tap(),
+    ])
     meanwhile()
     await answer(page, 'reproduced')
     return tapline.json('await', attempt)
   }
   const unheard = await pay()
   expect(unheard.evidence.blind).toEqual([expect.stringContaining('the server’s output')])
-  expect(unheard.explanation).toBe('No missing probe fired in the page. It may have fired unseen in the server.')
+  expect(unheard.explanation).toBe(
+    'No missing probe fired in the page. It may have fired unseen in the server.',
+  )
 
   const log = join(tapline.root, 'server.log')
   tapline.write('server.log', 'from before\n')
@@ -135,9 +149,14 @@ test('a server that was not heard is a blind spot, and its log can be followed @
 
 test('a missing log and a command that fails each get a clear message, and no relay', async ({ tapline }) => {
   const start = (...args) => tapline.run('start', '--no-tunnel', '--no-open', ...args)
-  const missing = await start("--log", "nowhere.log")
- expect([missing.code, missing.stderr]).toEqual([2, expect.stringContaining("nowhere.log does not exist")])
-  const failed = await start('--', process.execPath, '-e', 'console.error("no such script: dev"); process.exit(3)')
+  const missing = await start('--log', 'nowhere.log')
+  expect([missing.code, missing.stderr]).toEqual([2, expect.stringContaining('nowhere.log does not exist')])
+  const failed = await start(
+    '--',
+    process.execPath,
+    '-e',
+    'console.error("no such script: dev"); process.exit(3)',
+  )
   expect(failed.code).toBe(1)
   expect(failed.stderr).toMatch(/exited with code 3.*no such script: dev/s)
   expect((await tapline.json('status')).running).toBe(false)

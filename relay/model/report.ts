@@ -7,6 +7,7 @@ import { changeIn, historyOf } from './history.ts'
 import type { Line } from './line.ts'
 import { errorSignature, isEvidence } from './line.ts'
 import { storedCopyIn } from './loaded-code.ts'
+import { noiseIn } from './noise.ts'
 import { newsOfPhone } from './phone.ts'
 import type { DeviceStatus } from './presence.ts'
 import { flawOf, type Shortfall } from './proof.ts'
@@ -64,6 +65,8 @@ export interface AttemptReport extends Partial<Omit<Answer, 'marks' | 'result'>>
   kinds: Record<string, number>
   /** The `seq` of each error that the page also had before the attempt. */
   preexisting: number[]
+  /** The `seq` of each line that a dev server or Tapline's own reload caused, or that another line tells better. */
+  noise: number[]
   /** Lines in the middle of a very large attempt that `timeline` lacks. */
   omitted: number
   timeline: Line[]
@@ -116,6 +119,7 @@ export function reportOn(attempt: Attempt, state: State, timeline: Line[]): Atte
     origin: state.origin,
     kinds,
     preexisting: timeline.filter(isOld).map((line) => line.seq),
+    noise: noiseIn(attempt, timeline),
     omitted: Math.max(
       0,
       tally.events -

@@ -5,7 +5,7 @@ import { type BlindSpot, foldBlindSpot } from './blind-spots.ts'
 import { type DeepStream, foldDeepLine, foldRelease, isDeep } from './deep.ts'
 import { isHotUpdate } from './kinds/console.ts'
 import type { DeviceDescription } from './kinds/device.ts'
-import { isSeenByProxy } from './kinds/network.ts'
+import { isSeenByProxy, isToolChatter } from './kinds/network.ts'
 import type { Followed, OutputSource } from './kinds/server.ts'
 import type { TrackedPath } from './kinds/tracked.ts'
 import { asStored, errorSignature, isEvidence, type Line, type LineOf } from './line.ts'
@@ -172,6 +172,7 @@ function foldStream(state: State, line: Line, id: string): Stream {
 function isServersWork(line: LineOf<'network'>, { devices }: State): boolean {
   const { method, status, url = '' } = line.data
   const isFileLike = isSeenByProxy(line) || /\.\w{2,5}(?:\?|$)/.test(url)
+  if (isToolChatter(line.data)) return false
   if (isFileLike && method === 'GET' && Number(status) < 500) return false
   return isSeenByProxy(line) ? !!status : isAnsweredByApp(line, devices[line.device ?? ''])
 }

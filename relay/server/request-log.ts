@@ -50,11 +50,11 @@ export function createRequestLog({ journal, masker }: Pick<Writer, 'journal' | '
     const { type, startedAt, path, location, excerpt, ...rest } = request
     const at = journal.now() - (Date.now() - startedAt)
     // A form may put what was typed into the address, and only the page knows which of that is secret.
-    const url = masker.text(type === 'document' ? withoutValues(path) : path)
+    const url = type === 'document' ? withoutValues(path, masker) : masker.text(path)
     const data = {
       ...rest,
       url,
-      location: location && masker.text(withoutValues(location)),
+      location: location && withoutValues(location, masker),
       responseBody: excerpt && masker.text(excerpt),
     }
     const attempt = checkpointDuring(state, at, at + request.ms)
@@ -91,6 +91,11 @@ function mayHavePaused({ devices }: State, device: string | undefined, since: nu
   )
 }
 
-function withoutValues(url: string): string {
-  return url.replace(/(?<=[?&#][^=&#]*=)[^&#]+/g, '…').slice(0, 2000)
+function withoutValues(url: string, masker: Writer['masker']): string {
+  const [path = '', query] = url.slice(0, 2000).replace(/#.*/, '').split('?', 2)
+  return masker.text(path) + (query ? `?${query.replace(/[^&]+/g, nameOnly)}` : '')
+}
+
+function nameOnly(pair: string): string {
+  return `${pair.slice(0, pair.indexOf('=') + 1)}…`
 }

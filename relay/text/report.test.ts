@@ -26,7 +26,7 @@ const times = (count, make) => Array.from({ length: count }, (_, i) => make(i))
 
 function report(
   lines,
-  { before = [PHONE], expect = [], note = undefined, reasons = [], result = 'reproduced' } = {},
+  { before = [PHONE], expect = [], note = undefined, reasons = [], result = 'reproduced', spec = {} } = {},
 ) {
   const recording = createRecording({ id: 'r', name: 'r', type: 'debug' }, home)
   const file = openLogFile(recording)
@@ -39,6 +39,7 @@ function report(
     steps: [],
     expect,
     expectAbsent: [],
+    ...spec,
   })
   const answered = { kind: 'attempt', name: 'answered', data: { result, via: 'chat', note } }
   journal.append([...lines, answered].map((line) => ({ ...line, attempt: 'a1' })))
@@ -125,4 +126,46 @@ test.each([
     { kind: 'attempt', name: 'code', data: { hash: 'h', files: {}, changedAt } },
   ]
   expect(renderReport(report(lines, { expect: ['pay'], result: 'passed' }))).toMatch(text)
+})
+
+test('the summary leaves out a dev server’s chatter, and what Tapline’s own reload cut off', () => {
+  const onOldPage = (line) => ({ ...line, stream: 'old' })
+  const cutOff = (url) => onPhone('network', 'fetch', { method: 'GET', url, error: 'Failed to fetch' })
+  const frame = (url, body) => onPhone('network', 'websocket', { event: 'message', url, body })
+  const lines = [
+    ...[
+      cutOff('/before'),
+      error('Failed to fetch'),
+      error('real'),
+      onPhone('lifecycle', 'pagehide', null),
+    ].map(onOldPage),
+    onPhone('navigation', 'load', { url: '/' }),
+    log('[HMR] Waiting for update signal from WDS...'),
+    onPhone('console', 'warn', { args: ['[HMR] Cannot apply update'] }),
+    onPhone('network', 'websocket', { event: 'open', url: 'ws://a/ws' }),
+    frame('ws://a/ws', '{"type":"hash","data":"1"}'),
+    frame('ws://b/ws', '{"type":"ok"}'),
+    onPhone('error', 'resource', { message: 'Could not load http://a/logo.png', url: 'http://a/logo.png' }),
+    onPhone('network', 'resource', { method: 'GET', url: '/logo.png', status: 404 }),
+    cutOff('/after'),
+  ]
+  const rows = renderReport(report(lines, { spec: { reload: true } })).match(/(?<=^#\d+ \S+ ).*/gm)
+  expect(rows.filter((row) => !row.startsWith('lifecycle'))).toEqual([
+    'error    Error: real',
+    'navigation load /',
+    'console  warn [HMR] Cannot apply update',
+    'network  websocket message ws://b/ws "{\\"type\\":\\"ok\\"}"',
+    'network  GET /logo.png 404',
+    'network  GET /after failed: Failed to fetch',
+  ])
+})
+
+test('“did not run” is not said of a page whose worker was not recorded', () => {
+  const worker = onPhone('blind', 'worker', { subject: 'blob:1', why: 'made in the page' })
+  const found = report([tap('#pay')], { before: [PHONE, worker], expect: ['summed'] })
+  expect(found.evidence.blind).toEqual(['worker blob:1 (made in the page)'])
+  expect(renderReport(found)).toContain('Not recorded: worker blob:1 (made in the page).')
+  expect(found.explanation).toBe(
+    'No missing probe fired in the page. It may have fired unseen in the worker.',
+  )
 })

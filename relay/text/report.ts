@@ -41,7 +41,9 @@ export function renderReport(report: AttemptReport, focus?: string): string {
     report.proxy && clip(report.proxy, 300),
   )
   const bytes = MAX_BYTES - Buffer.byteLength(head) - FOOTER_BYTES
-  const { rows, shown } = digest(timeline, { bytes, origin, expected, preexisting, senders, focus })
+  const noise = new Set(focus ? [] : report.noise)
+  const lines = timeline.filter(({ seq }) => !noise.has(seq))
+  const { rows, shown } = digest(lines, { bytes, origin, expected, preexisting, senders, focus })
   const leftOut = Object.entries(kinds)
     .map(([kind, count]) => [kind, count - (shown.get(kind) ?? 0)] as const)
     .filter(([, count]) => count > 0)

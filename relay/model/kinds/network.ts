@@ -35,6 +35,14 @@ const request = is.object({
 })
 type Request = is.TypeOf<typeof request>
 
+/** Where the dev servers of webpack, Next.js and others talk to their own clients. */
+const TOOL_PATH =
+  /\/(?:_next\/(?:webpack-)?hmr|__webpack_hmr|sockjs-node|__vite_ping|__nextjs_|_next\/static\/development\/)|\.hot-update\.json/
+
+export function isToolChatter({ url = '' }: Request): boolean {
+  return TOOL_PATH.test(url)
+}
+
 function hasFailed({ status, error, unfinished, event, wasClean }: Request): boolean {
   return Number(status) >= 400 || !!error || !!unfinished || event === 'error' || wasClean === false
 }
@@ -79,7 +87,7 @@ export const network = defineKind({
         clip(loggedText(responseBody), name === 'document' ? 140 : 80),
     )
   },
-  isRoutine: isPlainPageLoad,
+  isRoutine: (line) => isPlainPageLoad(line) || isToolChatter(line.data),
   rank({ name, data }) {
     if (data.slow) return { group: 'slow request', subject: name }
     if (!hasFailed(data)) return name === 'document' ? 'context' : 'ordinary'
@@ -87,7 +95,8 @@ export const network = defineKind({
   },
   identity: ({ data: { id: _id, ms: _ms, responseHeaders: _headers, ...lasting } }) => lasting,
   step({ name, data }) {
-    if (isPlainPageLoad({ name, data }) || (name === 'resource' && !hasFailed(data))) return undefined
+    if (isPlainPageLoad({ name, data }) || isToolChatter(data)) return undefined
+    if (name === 'resource' && !hasFailed(data)) return undefined
     const path = lastingPath(data.url)
     if (data.event) return { what: `${name} ${data.event} ${path}` }
     return { what: `${data.method} ${path}`, value: outcomeOf(data) }
