@@ -7,7 +7,7 @@ import type {
   Unread,
 } from '../../probes/core/stored-wire.ts'
 import type { Json } from '../../probes/core/wire.ts'
-import { clip, listed } from '../plain.ts'
+import { clip, listed, words } from '../plain.ts'
 import type { Attempt } from './attempt.ts'
 import { fieldsOf } from './base/json.ts'
 import * as is from './base/schema.ts'
@@ -147,21 +147,33 @@ function isInRange({ record }: StoredItem, range: NonNullable<StoredChange['rang
 
 const NAMED_READS = 3
 
-/** The old data that the app read where the attempt's rows do not show it: before it opened, or among the cookies. */
+/** The stored data that may bear on an attempt though its rows do not show it, and the command that does. */
 export function unshownReads(attempt: Attempt, deepLines: Line[], timeline: Line[]): string | undefined {
+  const lines = linesOf(attempt, deepLines)
+  const read = oldReadsOutside(lines, timeline)
+  const met = new Set(lines.flatMap(({ name, data }) => (name === 'read' ? (data.key ?? []) : [])))
+  const keys = new Set(lines.flatMap(({ data }) => data.keys ?? []))
+  const others = [...keys].filter((key) => !met.has(key) && !isToolsKey(key)).map((key) => clip(key, 30))
+  if (read.length + others.length === 0) return undefined
+  return words(
+    read.length > 0 && `The page read data stored earlier: ${listed(read, NAMED_READS)}.`,
+    others.length > 0 && `Stored, with no read seen: ${listed(others, NAMED_READS)}.`,
+    `See tapline storage --attempt ${attempt.id}.`,
+  )
+}
+
+/** Those from before the attempt opened, and cookies, whose reads get no row. */
+function oldReadsOutside(lines: StorageLine[], timeline: Line[]): string[] {
   const inTimeline = new Set(timeline.map(({ seq }) => seq))
-  const reads = linesOf(attempt, deepLines).filter(({ data }) => data.old && !isToolsKey(data.key))
   const idOf = ({ data }: StorageLine): string => `${data.area} ${data.key}`
-  const shown = new Set(
-    reads.filter(({ seq, data }) => inTimeline.has(seq) && data.area !== 'cookie').map(idOf),
-  )
-  const unshown = new Map(
-    reads.filter((line) => !shown.has(idOf(line))).map((line) => [idOf(line), line.data]),
-  )
-  if (unshown.size === 0) return undefined
-  const isCookie = ({ area }: StorageLine['data']): number => Number(area === 'cookie')
-  const names = [...unshown.values()]
-    .sort((a, b) => isCookie(a) - isCookie(b))
-    .map(({ area = '', key = '', value }) => `${clip(area, 14)} ${clip(key, 40)} ${valueText(value, 60)}`)
-  return `The page also read data stored earlier: ${listed(names, NAMED_READS)}. See tapline storage --attempt ${attempt.id}.`
+  const isCookie = ({ data }: StorageLine): boolean => data.area === 'cookie'
+  const reads = lines.filter(({ data }) => data.old && !isToolsKey(data.key))
+  const shown = new Set(reads.filter((line) => inTimeline.has(line.seq) && !isCookie(line)).map(idOf))
+  const unshown = new Map(reads.filter((line) => !shown.has(idOf(line))).map((line) => [idOf(line), line]))
+  return [...unshown.values()]
+    .sort((a, b) => Number(isCookie(a)) - Number(isCookie(b)))
+    .map(
+      ({ data: { area = '', key = '', value } }) =>
+        `${clip(area, 14)} ${clip(key, 30)} ${valueText(value, 60)}`,
+    )
 }

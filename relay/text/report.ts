@@ -31,7 +31,7 @@ export function renderReport(report: AttemptReport, focus?: string): string {
     blindText(report.evidence),
     report.deep.state === 'arriving' ? arrivingText(attempt) : holesText(report.deep),
     report.phone && `This phone: ${clip(report.phone, 450)}.`,
-    report.stored && clip(report.stored, 480),
+    report.stored && clip(report.stored, 600),
     report.note && `Note: ${quote(report.note, 600)}`,
     report.outcome && clip(report.outcome, 500),
     report.servers &&

@@ -1,5 +1,5 @@
 /** The names that each of these had before the app ran, and so before its polyfills. A prototype's count as its owner's. */
-export type BuiltIns = Record<string, string[]>
+export type BuiltIns = Record<string, PropertyKey[]>
 
 const OWNERS = 'window Object Array String Promise Set Intl URL AbortSignal Element Crypto Navigator'
 
@@ -7,9 +7,7 @@ export function noteBuiltIns(): BuiltIns {
   const builtIns: BuiltIns = {}
   for (const name of OWNERS.split(' ')) {
     const owner = Object(Reflect.get(window, name))
-    builtIns[name] = Object.getOwnPropertyNames(owner).concat(
-      Object.getOwnPropertyNames(Object(owner.prototype)),
-    )
+    builtIns[name] = Reflect.ownKeys(owner).concat(Reflect.ownKeys(Object(owner.prototype)))
   }
   return builtIns
 }

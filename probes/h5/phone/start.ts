@@ -1,3 +1,4 @@
+import { maskAhead } from '../stored/ahead.ts'
 import { createAreaReader } from '../stored/areas.ts'
 import { type Post, storageCommand } from '../stored/command.ts'
 import { createStoredMasker } from '../stored/masking.ts'
@@ -18,8 +19,9 @@ export interface BeforeApp {
 export function startPhone(running: CardHost & BeforeApp, post: Post): void {
   const { probe, info, storage, stored, builtIns } = running
   const readAreas = stored?.readAreas || createAreaReader()
-  const context = { kernel: probe, readAreas, mask: createStoredMasker(probe, storage) }
-  if (stored) probe.use(storedDataModule(context, stored, probe.card, !!info.frame))
+  const mask = createStoredMasker(probe, storage)
+  const context = { kernel: probe, readAreas, mask, whenMasked: maskAhead(probe, mask) }
+  if (stored) probe.use(storedDataModule(context, stored, probe, !!info.frame))
   if (info.frame) return
   probe.use(
     storageCommand(context, post),

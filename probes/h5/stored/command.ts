@@ -37,6 +37,7 @@ export function storageCommand(context: StoredContext, post: Post): ProbeModule 
           !key || isItemAskedFor(item, key) || maskedKey(context, item.key) === key
         const items: StoredItem[] = []
         for (const part of inParts(found.items.filter(isWanted))) {
+          await new Promise<void>((resolve) => context.whenMasked(part.items, resolve))
           for (const item of part.items) {
             const masked = maskedItem(context, item)
             items.push(key ? masked : shortened(masked))

@@ -2,6 +2,7 @@ import type { Kernel } from '../../core/kernel.ts'
 import { type StoredChange, textOfValue } from '../../core/stored-wire.ts'
 import { utf8Length } from '../../core/text.ts'
 import type { Json } from '../../core/wire.ts'
+import type { WhenMasked } from './ahead.ts'
 import type { RawAreas } from './areas.ts'
 import type { StoredMasker } from './masking.ts'
 
@@ -9,6 +10,7 @@ import type { StoredMasker } from './masking.ts'
 export interface StoredContext {
   kernel: Kernel
   mask: StoredMasker
+  whenMasked: WhenMasked
   readAreas(): RawAreas
 }
 

@@ -83,7 +83,7 @@ export function followDatabaseUses(
   function takeWrite(use: Use, store: IDBObjectStore): void {
     const { transaction } = store
     const path = `${transaction.db.name}/${store.name}`
-    if (!use.hasReturned) {
+    if (!('result' in use)) {
       const failed = 'it threw, as when a value cannot be cloned or has no key'
       logBatch({ use, changes: [{ area: 'indexedDB', key: path, bytes: 0 }] }, failed)
       return
@@ -122,7 +122,7 @@ export function followDatabaseUses(
     const store = storeOf(use.receiver)
     if (!store || isOurs(store.transaction.db)) return
     if (!/^(get|openCursor)/.test(use.method)) takeWrite(use, store)
-    else if (use.hasReturned) takeRead(use, store)
+    else if ('result' in use) takeRead(use, store)
   }
 }
 

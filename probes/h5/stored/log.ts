@@ -1,3 +1,4 @@
+import type { DeepEvent } from '../../core/kernel.ts'
 import type { StoredChange } from '../../core/stored-wire.ts'
 import type { Json } from '../../core/wire.ts'
 import { listen } from '../dom/rewrites.ts'
@@ -63,7 +64,7 @@ export function createAccessLog(context: StoredContext): (access: Access) => voi
     }
     // A line that holds the whole of a change needs no file.
     const isWhole = item.area !== 'indexedDB' && item.bytes <= WHOLE_IN_LINE
-    kernel.deep.add({
+    const event: DeepEvent = {
       kind: 'storage',
       name,
       t,
@@ -72,7 +73,8 @@ export function createAccessLog(context: StoredContext): (access: Access) => voi
       bytes: changes.reduce((sum, { bytes }) => sum + (name === 'read' ? 0 : bytes) + 100, EVENT_BYTES),
       data,
       ...(name !== 'read' && !isWhole && !details?.failed && { body }),
-    })
+    }
+    context.whenMasked(changes, () => kernel.deep.add(event))
   }
 
   function emitAll(entries: Map<string, Entry>): void {

@@ -2,18 +2,34 @@ import type { Kernel } from '../../core/kernel.ts'
 import type { KeyValueStore } from '../../core/platform.ts'
 import { looksRandom } from '../../core/secret-keys.ts'
 import { findKnown } from '../../core/secret-shapes.ts'
+import { textOfValue } from '../../core/stored-wire.ts'
 import { parseJson } from '../../core/text.ts'
 import type { Json } from '../../core/wire.ts'
+
+/** Work that can be put down between its steps. */
+export type Steps<Result> = Generator<void, Result>
 
 export interface StoredMasker {
   /** A value of any size, with its secrets masked. A text that holds none stays exactly as it was. */
   value(key: string, value: Json): Json
+  /** Masks a large value a little at a time, so that `value` then has it ready. */
+  prepare(key: string, value: Json): Steps<unknown>
   /** Notes where a value holds what was typed into a secret field, since the next page will not know what was typed. */
   noteTyped(key: string, value: Json): void
 }
 
+interface Prepared {
+  key: string
+  value: Json
+  masked: Json
+  /** What had been typed by then. */
+  known: string[]
+}
+
 const TYPED_PLACES_KEY = 'tapline:secret-items'
 const MAX_TYPED_PLACES = 100
+const MAX_PREPARED = 8
+const VALUES_IN_A_STEP = 200
 const MAX_DEPTH = 200
 const TOO_DEEP = `[cut: deeper than ${MAX_DEPTH}]`
 /** Such as `connect.sid`, `_shop_session` and `remember_me`. Only a value that looks random is masked. */
@@ -23,33 +39,38 @@ export function createStoredMasker(
   { masker, settings }: Pick<Kernel, 'masker' | 'settings'>,
   storage: Pick<KeyValueStore, 'read' | 'write'>,
 ): StoredMasker {
+  let prepared: Prepared[] = []
   const typedPlaces = (): string[] => parseJson<string[]>(storage.read(TYPED_PLACES_KEY)) || []
-  const holdsTyped = (text: string): boolean =>
-    masker.known.some((typed) => findKnown(text, typed).length > 0)
+  const holdsAny = (text: string, typed: string[]): boolean =>
+    typed.some((one) => findKnown(text, one).length > 0)
 
   /** `isTyped` is asked of each text and number, with the name of its field. */
-  function mask(itemKey: string, root: Json, isTyped: (field: string, text: string) => boolean): Json {
-    function text(value: string, key: string, isSecret: boolean, depth: number): string {
+  function mask(itemKey: string, root: Json, isTyped: (field: string, text: string) => boolean): Steps<Json> {
+    let count = 0
+
+    function* text(value: string, key: string, isSecret: boolean, depth: number): Steps<string> {
       // Apps store JSON as text, and often JSON as text within that.
       const parsed = /^\s*["[{]/.test(value) ? parseJson<Json>(value) : undefined
       if (parsed === undefined) {
         const isHidden = isSecret || isTyped(key, value) || isSignIn(key, value)
         return isHidden ? masker.hide(value) : masker.text(value, key)
       }
-      const masked = JSON.stringify(copy(parsed, key, isSecret, depth + 1))
+      const masked = JSON.stringify(yield* copy(parsed, key, isSecret, depth + 1))
       return masked.includes('[masked ') || masked.includes(TOO_DEEP) ? masked : value
     }
 
-    function copy(value: Json, key: string, isSecret: boolean, depth: number): Json {
+    function* copy(value: Json, key: string, isSecret: boolean, depth: number): Steps<Json> {
+      if (++count % VALUES_IN_A_STEP === 0) yield
       if (depth > MAX_DEPTH) return TOO_DEEP
-      if (typeof value === 'string') return text(value, key, isSecret, depth)
+      if (typeof value === 'string') return yield* text(value, key, isSecret, depth)
       if (typeof value === 'number') {
         const isHidden = isSecret || isTyped(key, String(value))
         return isHidden ? masker.hide(String(value)) : masker.number(value, key)
       }
       if (typeof value !== 'object' || value === null) return value
       if (Array.isArray(value)) {
-        const items = value.map((item) => copy(item, key, isSecret, depth + 1))
+        const items: Json[] = []
+        for (const item of value) items.push(yield* copy(item, key, isSecret, depth + 1))
         masker.items(items, true)
         return items
       }
@@ -57,32 +78,59 @@ export function createStoredMasker(
       for (const name of Object.keys(value)) {
         const field = value[name] as Json
         const hides = name !== '$type' && (isSecret || masker.hidesField(name, field, key))
-        fields[masker.text(name)] = copy(field, name, hides, depth + 1)
+        fields[masker.text(name)] = yield* copy(field, name, hides, depth + 1)
       }
       masker.fields(fields, key)
       return fields
     }
 
-    const whole = (typeof root === 'string' && parseJson<Json>(root)) || root
     // An app's prefix, as in `shop:pin`, must not hide what the key is.
-    const isSecret = [itemKey, ...itemKey.split(/[:/|@]/)].some((name) => masker.hidesField(name, whole))
-    return copy(root, itemKey, isSecret, 0)
+    const names = [itemKey, ...itemKey.split(/[:/|@]/)].filter(masker.isSecretKey)
+    const whole = (names.length > 0 && typeof root === 'string' && parseJson<Json>(root)) || root
+    return copy(
+      root,
+      itemKey,
+      names.some((name) => masker.hidesField(name, whole)),
+      0,
+    )
   }
 
   function isSignIn(key: string, value: string): boolean {
     return settings.mask && SIGN_IN_KEY.test(key) && looksRandom(value.replace(/[|"]/g, ''))
   }
 
+  function masking(key: string, value: Json): Steps<Json> {
+    const places = typedPlaces()
+    return mask(key, value, (field) => places.length > 0 && places.indexOf(`${key}\n${field}`) >= 0)
+  }
+
+  /** Nothing if it holds something that has since been typed into a secret field. */
+  function findPrepared(key: string, value: Json): Prepared | undefined {
+    const found = prepared.find((one) => one.key === key && one.value === value)
+    const typedSince = masker.known.filter((typed) => found?.known.indexOf(typed) === -1)
+    return typedSince.length > 0 && holdsAny(textOfValue(value), typedSince) ? undefined : found
+  }
+
   return {
-    value(key, value) {
-      const places = typedPlaces()
-      return mask(key, value, (field) => places.length > 0 && places.indexOf(`${key}\n${field}`) >= 0)
+    value: (key, value) => findPrepared(key, value)?.masked ?? finish(masking(key, value)),
+    *prepare(key, value) {
+      if (findPrepared(key, value)) return
+      const known = masker.known.slice()
+      const masked = yield* masking(key, value)
+      prepared = [{ key, value, masked, known }, ...prepared].slice(0, MAX_PREPARED)
     },
     noteTyped(key, value) {
-      if (masker.known.length === 0 || !holdsTyped(JSON.stringify(value))) return
+      const holdsTyped = (text: string): boolean => holdsAny(text, masker.known)
+      if (masker.known.length === 0 || !holdsTyped(textOfValue(value))) return
       const places = new Set(typedPlaces())
-      mask(key, value, (field, text) => holdsTyped(text) && !!places.add(`${key}\n${field}`))
+      finish(mask(key, value, (field, text) => holdsTyped(text) && !!places.add(`${key}\n${field}`)))
       storage.write(TYPED_PLACES_KEY, JSON.stringify(Array.from(places).slice(-MAX_TYPED_PLACES)))
     },
   }
+}
+
+function finish<Result>(steps: Steps<Result>): Result {
+  let step = steps.next()
+  while (!step.done) step = steps.next()
+  return step.value
 }

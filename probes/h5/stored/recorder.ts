@@ -14,7 +14,7 @@ import { followTextUses } from './text-uses.ts'
 import { MAX_EARLY_USES, type StoredWatch, type Use } from './watch.ts'
 
 const COMPARE_EVERY_MS = 2000
-/** Taking a stack is most of what a use costs, so a loop over the store goes without. */
+/** Taking a stack is most of what a use costs, so repeats and long loops go without. */
 const STACKS_IN_A_ROW = 50
 
 export function joined(...parts: StoredData[]): StoredData {
@@ -30,7 +30,7 @@ export function joined(...parts: StoredData[]): StoredData {
 export function storedDataModule(
   context: StoredContext,
   watch: StoredWatch,
-  card: Probe['card'],
+  { card, outbox }: Pick<Probe, 'card' | 'outbox'>,
   isFrame: boolean,
 ): ProbeModule {
   const { kernel } = context
@@ -39,13 +39,16 @@ export function storedDataModule(
     const t = kernel.clock.now()
     const data = joined(await readDatabases(kernel.clock), await readOfflineParts())
     kernel.guard(addSnapshot)(context, 'databases', data, t)
-    for (const { area, why } of data.unread) kernel.record('blind', 'storage', { subject: area, why })
+    // The reasons name databases, so they stay in the deep record.
+    const why = 'not all of it could be read'
+    for (const subject of new Set(data.unread.map(({ area }) => area)))
+      kernel.record('blind', 'storage', { subject, why })
   }
 
   function start(): void {
     const atStart = textItemsOf(watch.snapshot || watch.readAreas())
     if (watch.snapshot && !isFrame && kernel.deep.isRecording()) {
-      addSnapshot(context, 'text', dataOfText(atStart), watch.startedAt)
+      addSnapshot(context, 'text', dataOfText(atStart), outbox.own.startedAt)
       void addDatabases()
     }
     // Before the log's own, so that what is found goes with it.
@@ -75,20 +78,26 @@ export function storedDataModule(
     watch.snapshot = undefined
 
     let unreturned: Use[] = []
-    let inARow = 0
+    const inARow = new Set<string>()
     function endRow(): void {
-      inARow = 0
+      inARow.clear()
       for (const use of unreturned) take(use, false)
       unreturned = []
     }
     watch.onUse = (use) => {
-      if (inARow++ === 0) kernel.clock.soon(endRow)
-      if (inARow <= STACKS_IN_A_ROW) use.stack = callSite(use.wrapper)
+      const [key] = use.args
+      const id = `${use.method} ${typeof key === 'string' ? key.slice(0, 100) : storeOf(use.receiver)?.name}`
+      if (inARow.size === 0) kernel.clock.soon(endRow)
+      if (inARow.size < STACKS_IN_A_ROW && !inARow.has(id)) {
+        inARow.add(id)
+        use.stack = callSite(use.wrapper)
+      }
       unreturned.push(use)
-    }
-    watch.onReturn = (use) => {
-      unreturned.pop()
-      take(use, true)
+      return (result) => {
+        unreturned.pop()
+        use.result = result
+        take(use, true)
+      }
     }
 
     // What changed during a pause must not be found after it.

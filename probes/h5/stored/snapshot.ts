@@ -1,11 +1,13 @@
+import type { DeepEvent } from '../../core/kernel.ts'
 import type { StoredData, StoredItem } from '../../core/stored-wire.ts'
 import type { Json } from '../../core/wire.ts'
-import { maskedItem, type StoredContext } from './context.ts'
+import { maskedItem, maskedKey, type StoredContext } from './context.ts'
 import { BLOCKED, TEXT_AREAS, type TextItems } from './text-areas.ts'
 
 /** Masking this much at a time does not hold the page up. */
 const PART_BYTES = 200000
 const ITEM_BYTES = 100
+const NAMED_KEYS = 8
 
 export function dataOfText(areas: TextItems): StoredData {
   const data: StoredData = { items: [], databases: [], unread: [] }
@@ -33,6 +35,12 @@ export function inParts(items: StoredItem[]): { items: StoredItem[]; bytes: numb
   return parts
 }
 
+/** An app may read these as properties, unseen. So a summary names them, and need not open the snapshot to do so. */
+function keysIn(context: StoredContext, items: StoredItem[]): string[] {
+  const named = items.filter(({ area }) => area.endsWith('Storage')).slice(0, NAMED_KEYS)
+  return named.map(({ key }) => maskedKey(context, key))
+}
+
 /** `of` is `text` for the areas that are read before the app runs, and `databases` for those that cannot be. */
 export function addSnapshot(
   context: StoredContext,
@@ -54,14 +62,15 @@ export function addSnapshot(
       count: items.length,
       unread: isFirst ? unread : [],
     }
-    context.kernel.deep.add({
+    const event: DeepEvent = {
       kind: 'storage',
       name: 'snapshot',
       t,
       bytes: bytes + ITEM_BYTES,
       isBase: true,
-      data: () => line,
+      data: () => ({ ...line, keys: keysIn(context, items) }),
       ...(items.length + databases.length > 0 && { body }),
-    })
+    }
+    context.whenMasked(items, () => context.kernel.deep.add(event))
   })
 }

@@ -64,9 +64,15 @@ export function followTextUses(
     const [name, value] = splitCookie(pair)
     const attributes = context.kernel.masker.text(rest.join(';').trim().slice(0, 200))
     const expires = /expires=([^;]*)/i.exec(attributes)?.[1]
-    const isRemoval = /max-age=(0|-)/i.test(attributes) || (!!expires && Date.parse(expires) <= t)
+    const isRemoval = /max-age=(0|-)/i.test(attributes) || (!!expires && new Date(expires).getTime() <= t)
     const more = { t, stack, details: { attributes } }
     written.add(`cookie ${name}`)
+    const path = /(?:^|;) *path=(\/[^;]*)/i.exec(attributes)?.[1]?.trim() || '/'
+    if (!location.pathname.startsWith(path)) {
+      // This page never sees it, so it is not among what is known.
+      access(isRemoval ? 'remove' : 'write', 'cookie', name, isRemoval ? undefined : value, more)
+      return
+    }
     // A browser refuses a cookie in silence.
     if (isLive && !isRemoval && !`; ${document.cookie};`.includes(`; ${name}${name && '='}${value};`)) {
       const failed = 'this page cannot read it back'
@@ -76,7 +82,8 @@ export function followTextUses(
 
   return {
     take(use, isLive) {
-      const { method, receiver, args, result, hasReturned, t, stack } = use
+      const { method, receiver, args, result, t, stack } = use
+      const hasReturned = 'result' in use
       if (receiver === document && hasReturned) takeCookie(use, isLive)
       const area = areaOf(receiver)
       if (!area) return

@@ -2,7 +2,7 @@
 import { takeText } from '../../core/arguments.ts'
 import { callSite } from '../../core/call-site.ts'
 import type { Kernel } from '../../core/kernel.ts'
-import type { Call } from '../../core/patch.ts'
+import type { Call, Observer } from '../../core/patch.ts'
 import { createAreaReader, type RawAreas } from './areas.ts'
 
 /** One call of a method of Web Storage or IndexedDB. `get` and `set` with no `IDB` receiver are `document.cookie`. */
@@ -10,21 +10,18 @@ export interface Use extends Call {
   method: string
   t: number
   stack?: string
-  /** It stays false if the call throws. */
-  hasReturned?: boolean
+  /** Missing if the call threw. */
   result?: unknown
 }
 
 export interface StoredWatch {
-  startedAt: number
   readAreas(): RawAreas
   /** Nothing under `--light` and during a pause. */
   snapshot: RawAreas | undefined
   /** The uses so far. There may have been more once it is full. */
   early: Use[]
   /** Told of each use before it is made. The deferred script puts its own function here. */
-  onUse(use: Use): void
-  onReturn?(use: Use): void
+  onUse(use: Use): ReturnType<Observer>
 }
 
 export const MAX_EARLY_USES = 2000
@@ -34,13 +31,15 @@ export function watchStoredData({ deep, clock, patch }: Kernel): StoredWatch {
   const readAreas = createAreaReader()
   const watch: StoredWatch = {
     readAreas,
-    startedAt: clock.now(),
     snapshot: deep.isRecording() ? readAreas() : undefined,
     early: [],
     onUse(use) {
-      if (watch.early.length >= MAX_EARLY_USES) return
+      if (watch.early.length >= MAX_EARLY_USES) return undefined
       use.stack = callSite(use.wrapper)
       watch.early.push(use)
+      return (result) => {
+        use.result = result
+      }
     },
   }
 
@@ -49,13 +48,7 @@ export function watchStoredData({ deep, clock, patch }: Kernel): StoredWatch {
       patch(owner, method, (call) => {
         if (!deep.isRecording() || (takesText && /^tapline:/.test(`${takeText(call.args, 0)}`))) return
         if (method === 'setItem') takeText(call.args, 1)
-        const use: Use = Object.assign(call, { method, t: clock.now() })
-        watch.onUse(use)
-        return (result) => {
-          use.result = result
-          use.hasReturned = true
-          watch.onReturn?.(use)
-        }
+        return watch.onUse(Object.assign(call, { method, t: clock.now() }))
       })
     }
   }

@@ -25,6 +25,7 @@ const fields = is.object({
   of: text,
   part: count,
   parts: count,
+  keys: is.optional(is.array(is.string)),
   unread: is.optional(is.array(is.object({ area: is.string, why: is.string }))),
 })
 export type StorageData = is.TypeOf<typeof fields>
@@ -32,6 +33,8 @@ export type StorageData = is.TypeOf<typeof fields>
 /** What development tools keep for themselves. */
 const TOOLS_KEY =
   /^(__(vue|react|next|nuxt|vite|redux|svelte)|debug$|loglevel|vue-?devtools|React::DevTools|tsr-scroll|sveltekit:)/i
+/** How a value of IndexedDB that JSON lacks is stored. The simple ones read better without the tag. */
+const TAGGED = /\{"\$type":"(\w+)"(?:,"value":("[^"]*"|\[[^[\]{}]*\]))?\}/g
 const VALUE_BYTES = 130
 
 export function isToolsKey(key = ''): boolean {
@@ -45,12 +48,17 @@ export function size(bytes: number): string {
 
 export function valueText(value: StorageData['value'], bytes: number): string {
   if (value === undefined) return '(nothing)'
-  return clip(textOfValue(value), bytes) || '""'
+  const readable = textOfValue(value)
+    .slice(0, bytes * 10)
+    .replace(TAGGED, (_tagged, type, inner) =>
+      type === 'Number' ? inner?.replaceAll('"', '') : `${type}${inner ? `(${inner})` : ''}`,
+    )
+  return clip(readable, bytes) || '""'
 }
 
 function accessText(name: string, data: StorageData): string {
   const { area, key, value, bytes = 0, count, records, found, failed, attributes } = data
-  const hasValue = value !== undefined || name === 'read'
+  const hasValue = name === 'read' || (value !== undefined && !(failed && bytes > 1000))
   return words(
     failed && 'FAILED',
     name,

@@ -1,0 +1,54 @@
+import type { Kernel } from '../../core/kernel.ts'
+import type { StoredChange } from '../../core/stored-wire.ts'
+import type { Steps, StoredMasker } from './masking.ts'
+
+/** Calls `done` once the large ones among `items` can be masked at once, or earlier if the page must flush. */
+export type WhenMasked = (items: StoredChange[], done: () => void) => void
+
+const LARGE_BYTES = 200000
+const SLICE_MS = 10
+/** If the app writes faster than this keeps up, masking is left for the time of sending. */
+const MAX_WAITING = 8
+
+/** Masking megabytes at once would freeze the page, and the freeze would be taken for the app's. */
+export function maskAhead({ clock, guard, onFlush }: Kernel, mask: StoredMasker): WhenMasked {
+  const waiting: { steps: Steps<unknown>; done(): void }[] = []
+  let isScheduled = false
+  let isFlushing = false
+
+  function* prepareAll(items: StoredChange[]): Steps<void> {
+    for (const { key, value = null } of items) yield* mask.prepare(key, value)
+  }
+
+  function schedule(): void {
+    if (isScheduled || waiting.length === 0) return
+    isScheduled = true
+    clock.after(0, () => {
+      isScheduled = false
+      guard(work)()
+      schedule()
+    })
+  }
+
+  function work(): void {
+    const until = clock.now() + SLICE_MS
+    while (waiting.length > 0 && clock.now() < until)
+      if (waiting[0]?.steps.next().done) waiting.shift()?.done()
+  }
+
+  // Other listeners still add items during a flush, and a closing page gets no later turn.
+  onFlush(() => {
+    isFlushing = true
+    clock.soon(() => {
+      isFlushing = false
+    })
+    for (const { done } of waiting.splice(0)) done()
+  })
+
+  return (items, done) => {
+    const large = items.filter(({ bytes }) => bytes > LARGE_BYTES)
+    if (large.length === 0 || isFlushing) return done()
+    if (waiting.push({ steps: prepareAll(large), done }) > MAX_WAITING) waiting.shift()?.done()
+    schedule()
+  }
+}

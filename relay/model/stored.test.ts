@@ -1,0 +1,119 @@
+import { expect, test } from 'vitest'
+import { storedListText } from '../text/stored.ts'
+import { allAbout, specialAbout } from './phone.ts'
+import { storageDuring, unshownReads } from './stored.ts'
+
+const attempt = { id: 'a1', beganAt: 100, answer: { device: 'd1' } }
+const item = (key, value, area = 'localStorage') => ({ area, key, bytes: 1, value })
+const record = (key) => ({
+  ...item(`db/s/${key}`, key, 'indexedDB'),
+  record: { database: 'db', store: 's', key },
+})
+
+function linesOf(...lines) {
+  return lines.map(([at, name, data, body, stream = 'new'], seq) => ({
+    seq,
+    at,
+    kind: 'storage',
+    name,
+    data,
+    body,
+    stream,
+    device: 'd1',
+  }))
+}
+const snapshot = (at, of, items, stream?) => [
+  at,
+  'snapshot',
+  { of, parts: 1, count: items.length },
+  { items },
+  stream,
+]
+const during = (...lines) => storageDuring(attempt, linesOf(...lines), ({ body }) => body)
+
+test('it starts from the page on which the person began, and applies what succeeded', () => {
+  const { items, unread } = during(
+    snapshot(1, 'text', [item('stale', '0')], 'old'),
+    snapshot(50, 'text', [item('a', '1'), item('b', '2'), item('c', '3', 'sessionStorage')]),
+    snapshot(51, 'databases', [1, 2, 3].map(record)),
+    [110, 'write', item('a', '9')],
+    [111, 'write', { ...item('b', '9'), failed: 'full' }],
+    [112, 'clear', { area: 'sessionStorage', key: '' }],
+    [113, 'write', item('brief', '1')],
+    [114, 'remove', item('brief', undefined)],
+    [
+      115,
+      'remove',
+      item('db/s', undefined, 'indexedDB'),
+      [{ ...item('db/s', undefined, 'indexedDB'), range: { lower: 1, upper: 2, lowerOpen: true } }],
+    ],
+  )
+  expect(items.map(({ key, value, became, removed }) => [key, value, removed ? 'removed' : became])).toEqual([
+    ['a', '1', '9'],
+    ['b', '2', undefined],
+    ['c', '3', 'removed'],
+    ['db/s/1', 1, undefined],
+    ['db/s/2', 2, 'removed'],
+    ['db/s/3', 3, undefined],
+  ])
+  expect(unread).toEqual([])
+})
+
+test('a part that is missing or malformed is said to be, and is not taken for an empty store', () => {
+  const { items, unread } = during([
+    50,
+    'snapshot',
+    { of: 'text', parts: 2, count: 2 },
+    { items: [7, { key: 'x' }] },
+  ])
+  expect([items, unread.map(({ area }) => area)]).toEqual([[], ['Web Storage and cookies', 'indexedDB']])
+})
+
+test('a summary names the old data that its rows do not show', () => {
+  const lines = linesOf(
+    [1, 'snapshot', { of: 'text', keys: ['prefs', 'shown', 'other', 'debug'] }],
+    [2, 'read', { ...item('prefs', '12,50'), old: true }],
+    [110, 'read', { ...item('shown', '1'), old: true }],
+  )
+  expect(unshownReads(attempt, lines, lines.slice(2))).toBe(
+    'The page read data stored earlier: localStorage prefs 12,50. Stored, with no read seen: other. See tapline storage --attempt a1.',
+  )
+  expect(unshownReads(attempt, lines.slice(2), lines)).toBeUndefined()
+})
+
+test('a long list stays under 4 kB, keeps every area, and cannot move the cursor', () => {
+  const items = [
+    ...Array.from({ length: 5000 }, (_, n) => item(`键${n}\n`, '\u001b[2J'.repeat(99))),
+    record(1),
+  ]
+  const text = storedListText({ items, databases: [], unread: [] }, 'tapline storage')
+  expect(Buffer.byteLength(text)).toBeLessThan(4000)
+  expect(text).toMatch(/db\/s\/1 +1\nLeft out: \d+ items/)
+  expect(text).not.toContain('\u001b')
+})
+
+test('the line about a phone has only what is unusual, and survives settings of the wrong type', () => {
+  const settings = {
+    locale: 'de-DE',
+    number: '1.234,5',
+    digits: 'latn',
+    textPercent: 125,
+    dark: false,
+    homeScreen: true,
+    viewport: 'x',
+    lacks: 3,
+  }
+  const info = {
+    platform: 'h5',
+    language: 'de-DE',
+    settings,
+    safeArea: [47, 0, 34, 0],
+    clockAheadMs: -120_000,
+    inApp: 'WeChat',
+  }
+  expect(specialAbout(info)).toBe(
+    'de-DE, numbers as 1.234,5, clock 2min slow, text at 125%, safe area top 47 bottom 34, home-screen app, inside WeChat',
+  )
+  expect(allAbout(info)).toContain('latn digits')
+  expect(specialAbout({ platform: 'wechat', settings: 7 })).toBe('')
+})
