@@ -1,3 +1,4 @@
+import { NEWER_WAITS } from '../../probes/core/worker-wire.ts'
 import { UNPAIRED_WORKER } from '../../relay/proxy/workers.ts'
 import { readLinesBackwards } from '../../relay/store/reader.ts'
 import type { Finding, Situation } from './check.ts'
@@ -9,6 +10,13 @@ const CLEAR_SITE = 'have the person clear the site’s data in the browser’s s
 export function checkServiceWorker({ logFile, relay }: Situation): Finding | undefined {
   if (!logFile || !relay) return undefined
   const { isControlled, unreached } = latestPage(logFile)
+  if (unreached?.why === NEWER_WAITS) {
+    return {
+      state: 'warn',
+      message: `The phone still runs an older ${unreached.subject}. The new one waits for the app’s pages to close.`,
+      hint: 'Run `tapline reload --hard`.',
+    }
+  }
   if (unreached) {
     return {
       state: 'warn',
@@ -22,6 +30,13 @@ export function checkServiceWorker({ logFile, relay }: Situation): Finding | und
       state: 'warn',
       message: `A browser that is not paired has the service worker ${refused.path}, which may answer the pairing link itself.`,
       hint: `If scanning shows the app with no badge, ${CLEAR_SITE}.`,
+    }
+  }
+  if (refused && !isControlled) {
+    return {
+      state: 'warn',
+      message: `${refused.path} was refused, as it was asked for without cookies. Browsers do that for a service worker of type "module".`,
+      hint: 'Register a classic service worker, or use `tapline inject h5` with no proxy.',
     }
   }
   if (!isControlled) return undefined

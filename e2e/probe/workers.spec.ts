@@ -1,6 +1,6 @@
 import { withWebKit } from '../engines/webkit-driver.ts'
-import { expect, test, waitForState } from '../rig/index.ts'
-import { action, named, ofKind, openCheckpoint, requestTo } from './helpers.ts'
+import { expect, html, test, waitForState } from '../rig/index.ts'
+import { action, named, ofKind, openCheckpoint, pastedApp, released, requestTo } from './helpers.ts'
 import { offlineApp, WORKER_FILES, workerApp } from './worker-app.ts'
 
 const LABELS = {
@@ -85,7 +85,8 @@ async function recordsEveryWorker(tapline, browser, pairUrl, names = Object.keys
 async function getsPastServiceWorker(tapline, site, browser) {
   const { routes, release } = offlineApp(tapline)
   const app = await site(routes)
-  await browser.goto((await start(tapline, app)).pairUrl)
+  const { reportUrl, pairUrl: firstLink } = await start(tapline, app)
+  await browser.goto(firstLink)
   await poll(browser, 'navigator.serviceWorker.controller?.state').toBe('activated')
   await browser.evaluate("(localStorage.cart = 'kept', document.cookie = 'user=kept')")
 
@@ -104,6 +105,8 @@ async function getsPastServiceWorker(tapline, site, browser) {
 
   await test.step('new secrets neither lock the phone out nor update the worker', async () => {
     const { pairUrl } = await tapline.json('restart', '--rotate', '--no-open')
+    const oldTag = `${reportUrl}/proxied.js`
+    expect((await fetch(oldTag, { headers: { 'sec-fetch-site': 'same-origin' } })).status).toBe(401)
     await browser.goto(pairUrl)
     await isConnected(browser)
     const update =
@@ -231,6 +234,80 @@ test('under --light no script is rewritten, and doctor names the service worker 
   })
   expect(await script.text()).toBe(routes['/sw.js'])
   expect((await tapline.json('doctor')).checks.find(named('service worker'))).toMatchObject({ state: 'warn' })
+})
+
+test('a service worker outlives its network, its edit and the session @long', async ({ tapline, paired }) => {
+  const { routes } = offlineApp(tapline)
+  const { page, context, app } = await paired(routes)
+  const isControlled = () => poll(page, 'navigator.serviceWorker.controller?.state').toBe('activated')
+  const doctor = async () => (await tapline.json('doctor')).checks.find(named('service worker'))
+  await isControlled()
+
+  await test.step('an edited worker that waits is named, and the old one’s lines are not guessed', async () => {
+    app.routes['/sw.js'] = `// edited\n${routes['/sw.js']}`
+    await page.reload()
+    await page.evaluate('navigator.serviceWorker.ready.then((registration) => void registration.update())')
+    expect((await tapline.waitForEvent(ofKind('blind'))).data.why).toContain('new version is waiting')
+    expect(await doctor()).toMatchObject({ state: 'warn', hint: 'Run `tapline reload --hard`.' })
+    await page.reload()
+    await expect.poll(() => tapline.events(named('sw.navigated'))).toHaveLength(2)
+    expect(tapline.events(named('sw.navigated'))[1]).not.toHaveProperty('loc')
+    await Promise.all([page.waitForURL(/renewing/), tapline.json('reload', '--hard')])
+    await isControlled()
+  })
+
+  await test.step('a page that loads offline is recorded, and its events follow', async () => {
+    await page.reload()
+    await context.setOffline(true)
+    await page.reload()
+    await page.evaluate("tapline.log('offline')")
+    await context.setOffline(false)
+    await tapline.waitForEvent(named('offline'))
+  })
+
+  await tapline.run('stop')
+  await page.reload()
+  expect(await page.evaluate('version')).toBe(1)
+})
+
+test('what cannot be reached or done is said: a cached worker, a module service worker, an old probe @long', async ({
+  tapline,
+  paired,
+  site,
+}) => {
+  const { page, status } = await paired({
+    '/': html(),
+    '/sw.js': '',
+    '/kept.js': (_request, response) =>
+      response
+        .writeHead(200, { 'content-type': 'text/javascript', 'cache-control': 'max-age=3600' })
+        .end('postMessage(1)'),
+  })
+  await page.evaluate(
+    "fetch('/kept.js').then((reply) => reply.text()).then(() => void new Worker('/kept.js'))",
+  )
+  expect((await tapline.waitForEvent(ofKind('blind'))).data.why).toContain('from a cache')
+
+  await page.evaluate("navigator.serviceWorker.register('/sw.js', { type: 'module' }).catch(() => {})")
+  expect((await tapline.json('doctor')).checks.find(named('service worker')).message).toContain('"module"')
+
+  const pasted = await site({ ...pastedApp(status.reportUrl), '/w.js': "throw new Error('in pasted')" })
+  await page.goto(pasted.url)
+  await waitForState(page)
+  await page.evaluate("void new Worker('/w.js')")
+  await tapline.waitForEvent(({ kind, data }) => kind === 'blind' && /not behind the proxy/.test(data.why))
+  await tapline.waitForEvent(({ kind, worker }) => kind === 'error' && worker === 'worker w.js')
+  await Promise.all([
+    page.waitForEvent('load'),
+    expect(tapline.json('reload', '--hard')).resolves.toMatchObject({ hard: true }),
+  ])
+
+  pasted.routes['/h5.js'] = released('h5.js')
+  await page.reload()
+  await waitForState(page)
+  const { code, stdout, stderr } = await tapline.run('reload', '--hard')
+  expect(code).not.toBe(0)
+  expect(stdout + stderr).toContain('not past its caches')
 })
 
 test('each kind of worker is recorded in WebKit @long', async ({ tapline, site }) => {

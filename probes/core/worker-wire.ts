@@ -13,6 +13,9 @@ export const CACHED_PATH = '/cached'
 /** Under the report address: a page of Tapline's own that fetches those files anew, and returns to the app. */
 export const RENEWING_PATH = '/renewing'
 
+/** Why a service worker is a blind spot, though its probe is heard. */
+export const NEWER_WAITS = 'its new version is waiting; tapline reload --hard starts it'
+
 export type WorkerType = 'worker' | 'shared worker' | 'service worker'
 
 /** What the proxy added to a script. Lines and columns start at 1. */

@@ -5,7 +5,7 @@ import { goTo } from './reload.ts'
 import { type Renewal, renewAll } from './renew.ts'
 import type { ResourceFeed } from './resource-feed.ts'
 import type { RelayAddress, Send } from './transport.ts'
-import { serviceWorkers } from './workers/module.ts'
+import { serviceWorkers } from './workers/service-worker.ts'
 
 interface Running {
   relay: RelayAddress

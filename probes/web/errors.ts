@@ -16,7 +16,7 @@ function observeErrors(kernel: RecordingKernel, global: EventTarget): void {
   listen<ErrorEvent>(kernel, global, 'error', ({ target, error, message, filename, lineno, colno }) => {
     // An element that could not load is the page's to record.
     if ((target as { nodeType?: number } | null)?.nodeType === ELEMENT_NODE) return
-    if (!error && message === passedOn.message) return
+    if (!error && message && message === passedOn.message) return
     const isMuted = !error && /^Script error\.?$/.test(message)
     if (isMuted) kernel.record('error', 'uncaught', { message, muted: true })
     else kernel.recordError('uncaught', error || message, frameAt(filename, lineno, colno))

@@ -1,4 +1,18 @@
 import { intercept } from '../core/patch.ts'
+import { WORKER_PROBE_PATH } from '../core/worker-wire.ts'
+
+const PROBE_SCRIPT = /\/(proxied|worker)\.js$/
+
+/** A stored page or worker must start without the relay too: with the browser's last copy of the probe, or with none. */
+function fetchProbe(request: Request): Promise<Response> {
+  const none = (): Response =>
+    new Response(request.url.endsWith(WORKER_PROBE_PATH) ? 'export default function(){}' : '', {
+      headers: { 'Content-Type': 'text/javascript' },
+    })
+  return fetch(request)
+    .catch(() => fetch(request.url, { mode: 'same-origin', cache: 'only-if-cached' }))
+    .then((response) => (response.ok ? response : none()), none)
+}
 
 /** Hides Tapline's own requests from the app's fetch handlers, which may answer anything from a cache, or with 404. */
 export function letOwnRequestsPass(global: ServiceWorkerGlobalScope): void {
@@ -6,10 +20,11 @@ export function letOwnRequestsPass(global: ServiceWorkerGlobalScope): void {
   const { addEventListener } = global
 
   function pass(event: Event): void {
-    const { url } = (event as FetchEvent).request
+    const { request } = event as FetchEvent
     // What lies under `to/` is the app's call to a mapped server.
-    const isOwn = url.startsWith(own) && !url.startsWith(`${own}to/`)
-    if (isOwn) event.stopImmediatePropagation()
+    if (!request.url.startsWith(own) || request.url.startsWith(`${own}to/`)) return
+    event.stopImmediatePropagation()
+    if (PROBE_SCRIPT.test(request.url)) (event as FetchEvent).respondWith(fetchProbe(request))
   }
 
   // Only ahead of a handler of the app's: a browser treats a worker that has none differently.

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { codeRunIn } from './loaded-code.ts'
+import { codeRunIn, staleCodeIn } from './loaded-code.ts'
 
 const [BEFORE, SAVED, AFTER] = [100, 200, 300]
 const copy = (at, files = [], more = {}) => ({ earliest: at, latest: at, from: 'network', files, ...more })
@@ -61,4 +61,21 @@ test.each([
   }
   const change = files.split(' ').map((file) => ({ file, savedAt: SAVED }))
   expect(codeRunIn(attempt, change)).toMatchObject({ ran, why: expect.stringContaining('a2') })
+})
+
+test.each([
+  [
+    'a cached copy',
+    [page([stale])],
+    /^src\/a.js was edited, but this phone has not fetched it: .* cached. Run/,
+  ],
+  ['a page from before the save', [oldPage([copy(BEFORE, ['src/a.js'])])], /has not fetched it. Run/],
+  ['a fresh copy', [page([fresh])], /^$/],
+  ['one old page and one new', [page([stale]), page([fresh])], /^$/],
+  ['a copy of unknown age', [page([copy(undefined, ['src/a.js'])])], /^$/],
+  ['a hot update', [page([stale], { hotUpdatedAt: AFTER })], /^$/],
+  ['a bundle that was not built again', [page([{ ...fresh, builtAt: BEFORE }])], /^$/],
+])('an edit is called unfetched only when that is sure: %s', (_name, pages, sentence) => {
+  const loaded = { pages, edited: [{ file: 'src/a.js', savedAt: SAVED }] }
+  expect(staleCodeIn({ id: 'a1', loaded }) ?? '').toMatch(sentence)
 })

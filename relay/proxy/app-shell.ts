@@ -1,16 +1,52 @@
 import type { IncomingMessage } from 'node:http'
+import type { HeadEditor } from './head-editor.ts'
 
 const MAX_WORKERS = 20
+const INDEX = /\/(?:index\.html)?$/
+const MAY_BE_HTML = /\/[^./]+$|\.html?$/
+/** What may come before a document's first tag, and then enough of that tag to tell. */
+const START = /^(?:\s|<!--(?:(?!-->).)*-->)*(?!\s|<!--)(.{9})/s
+const MAX_HELD_CHARACTERS = 4096
+
+/** `html` may be a page, or a fragment that the app puts into one. */
+export type StoredPage = 'page' | 'html'
 
 /**
- * A service worker stores the app's page with a plain fetch, and shows that copy from then on. This tells such a
- * fetch from others, so that the copy has the probe in it.
+ * A service worker stores the app's pages with a plain fetch, and shows those copies from then on. This tells such a
+ * fetch from others, so that each copy has the probe in it.
  */
-export function createAppShellDetector(): (req: IncomingMessage, publicOrigin: string) => boolean {
+export function createAppShellDetector(): (
+  req: IncomingMessage,
+  publicOrigin: string,
+) => StoredPage | undefined {
   const workers = new Set<string>()
-  return ({ headers, url = '/' }, publicOrigin) => {
-    if (headers['service-worker'] === 'script' && workers.size < MAX_WORKERS) workers.add(url)
-    const isFromWorker = workers.has(headers.referer?.slice(publicOrigin.length) ?? '')
-    return isFromWorker && /^[^?]*\/(?:index\.html)?(?:\?|$)/.test(url)
+  return ({ headers, url = '/', method }, publicOrigin) => {
+    if (headers['service-worker'] === 'script') {
+      if (workers.size < MAX_WORKERS) workers.add(url)
+      return undefined
+    }
+    if (!workers.has(headers.referer?.slice(publicOrigin.length) ?? '')) return undefined
+    const [path = ''] = url.split('?', 1)
+    if (INDEX.test(path)) return 'page'
+    return method === 'GET' && MAY_BE_HTML.test(path) ? 'html' : undefined
+  }
+}
+
+/** Leaves alone whatever does not begin as a whole document does. */
+export function unlessFragment(editor: HeadEditor): HeadEditor {
+  let held = ''
+  let isDocument: boolean | undefined
+  return {
+    write(more) {
+      if (isDocument !== undefined) return isDocument ? editor.write(more) : more
+      held += more
+      const start = START.exec(held.slice(0, MAX_HELD_CHARACTERS))?.[1]
+      if (!start && held.length < MAX_HELD_CHARACTERS) return ''
+      isDocument = /^<(?:!doctype|html)/i.test(start ?? '')
+      const text = held
+      held = ''
+      return isDocument ? editor.write(text) : text
+    },
+    end: () => (isDocument ? editor.end() : held),
   }
 }

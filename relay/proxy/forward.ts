@@ -15,6 +15,8 @@ export interface Exchange {
   route: Route
   /** The browser will show the response, so an HTML one gets `scripts`. */
   isPage: boolean
+  /** It gets them only if it turns out to be a whole document. */
+  mayBeFragment: boolean
   scripts: string[]
   /** What to do to the response, if it is a script. */
   scriptEdits: ScriptEdit[]
@@ -59,9 +61,9 @@ export function forwardRequest(upstream: Upstream, exchange: Exchange, isRetry =
 }
 
 function respond(response: IncomingMessage, exchange: Exchange, mayInject: boolean) {
-  const { req, res, route, scripts } = exchange
+  const { req, res, route, scripts, mayBeFragment } = exchange
   const headers = exchange.clearSiteData(req, responseHeaders(response, route), route)
-  const injection = mayInject ? planInjection(response, headers, route, scripts) : undefined
+  const injection = mayInject ? planInjection(response, headers, route, scripts, mayBeFragment) : undefined
 
   if (!isMapped(route) && isScript(req.headers, response)) {
     exchange.onServed(route.path, servedValidator(req.headers, response))

@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http'
 import { Transform } from 'node:stream'
 import { constants, createBrotliDecompress, createUnzip } from 'node:zlib'
+import { unlessFragment } from './app-shell.ts'
 import { allowProbe } from './csp.ts'
 import { createHeadEditor, type HeadEdits } from './head-editor.ts'
 import { changedPageHeaders, type Header } from './headers.ts'
@@ -34,6 +35,7 @@ export function planInjection(
   headers: Header[],
   route: Route,
   scripts: string[],
+  mayBeFragment = false,
 ): PageInjection | undefined {
   const { 'content-type': type = '', 'content-disposition': disposition = '', location } = response.headers
   const status = response.statusCode ?? 0
@@ -49,7 +51,7 @@ export function planInjection(
   const allowance = allowProbe(changedPageHeaders(headers), route.publicOrigin, onAmended)
   const nonce = allowance.nonce ? ` nonce="${allowance.nonce}"` : ''
   const tag = scripts.map((path) => `<script src="${escapeHtml(path)}"${nonce}></script>`).join('')
-  const injector = createInjector({ tag, amendMeta: allowance.amendMeta }, type)
+  const injector = createInjector({ tag, amendMeta: allowance.amendMeta }, type, mayBeFragment)
   return { headers: allowance.headers, stages: [...decoders, injector] }
 }
 
@@ -72,8 +74,8 @@ const BYTE_ORDER_MARKS: [hex: string, encoding: Encoding][] = [
   ['feff', 'utf16be'],
 ]
 
-export function createInjector(edits: HeadEdits, contentType: string): Transform {
-  const editor = createHeadEditor(edits)
+export function createInjector(edits: HeadEdits, contentType: string, mayBeFragment = false): Transform {
+  const editor = mayBeFragment ? unlessFragment(createHeadEditor(edits)) : createHeadEditor(edits)
   let encoding: Encoding | undefined
   let unread: Buffer = Buffer.alloc(0)
 

@@ -55,7 +55,7 @@ export interface DevServerProxy {
 export function createProxy(options: ProxyOptions): DevServerProxy {
   const upstream = createUpstream(options.ownPorts)
   const upgraded = new Set<Duplex>()
-  const isAppShell = createAppShellDetector()
+  const storedPageOf = createAppShellDetector()
   const clearSiteData = createSiteDataClearer()
   const scripts = [options.probePath]
   const { workerProbe } = options
@@ -116,13 +116,16 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
     if (POLL_HEADER in req.headers) return void answerPoll(res, route.target)
     watcher = watchPageRequest(req, res, route.path, (seen) => options.onPageRequest?.(req, seen))
     try {
-      const isPage = isAppShell(req, publicOrigin) || isPageRequest(req.headers)
+      const stored = storedPageOf(req, publicOrigin)
+      const isShown = isPageRequest(req.headers)
+      const isPage = isShown || !!stored
       const { onServed, onAnswered } = options
       forwardRequest(upstream, {
         req,
         res,
         route,
         isPage,
+        mayBeFragment: !isShown && stored === 'html',
         scripts,
         scriptEdits: isPage || req.method !== 'GET' ? [] : editsFor(req, scriptEditors),
         clearSiteData,

@@ -17,6 +17,11 @@ export function createWorkerEditor(probe: string): ScriptEditor {
     isWorkerRequest(headers) ? (code) => withWorkerProbe(code, path, probe) : undefined
 }
 
+/** Its own script, or a module that it imports. */
+export function isForServiceWorker(headers: IncomingHttpHeaders): boolean {
+  return 'service-worker' in headers || headers['sec-fetch-dest'] === 'serviceworker'
+}
+
 /** Whether a request is for the script that a worker starts from, and not for one that it imports. */
 export function isWorkerRequest(headers: IncomingHttpHeaders): boolean {
   if (headers['service-worker'] === 'script') return true

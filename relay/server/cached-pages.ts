@@ -27,7 +27,10 @@ export function createStoredPageProbe(
     // The probe reads the relay's address from its tag.
     const src = JSON.stringify(`${origin}/__tapline/${secrets.report}/proxied.js`)
     const moved = `Object.defineProperty(document.currentScript,"src",{value:${src}});`
-    response.writeHead(200, { 'Content-Type': 'text/javascript; charset=utf-8', 'Cache-Control': 'no-store' })
+    response.writeHead(200, {
+      'Content-Type': 'text/javascript; charset=utf-8',
+      'Cache-Control': 'private, no-cache',
+    })
     response.end(moved + blocking(shimRoutes(target, map.map(parseMapping))))
     return true
   }

@@ -4,7 +4,7 @@ import { LINK_ENDED } from '../../probes/core/wire.ts'
 import { CACHED_PATH, RENEWING_PATH } from '../../probes/core/worker-wire.ts'
 import { openCheckpoint } from '../model/attempt.ts'
 import { pageLanguage } from '../proxy/page.ts'
-import { UNPAIRED_WORKER } from '../proxy/workers.ts'
+import { isForServiceWorker, UNPAIRED_WORKER } from '../proxy/workers.ts'
 import { createDeviceGuard } from './access.ts'
 import type { AppProxy } from './app-proxy.ts'
 import { createStoredPageProbe, sendCachedFiles } from './cached-pages.ts'
@@ -100,8 +100,10 @@ export function createDeviceListener(services: Services, appProxy: AppProxy): Se
     if (!area) {
       // So that a stranger's body is never read.
       response.setHeader('Connection', 'close')
-      if (request.headers['service-worker'])
+      if (isForServiceWorker(request.headers)) {
         notes.noteRefusal({ path: pathAndQuery(request).path, reason: UNPAIRED_WORKER })
+        notes.noteChange('refused a service worker’s script that was asked for without cookies')
+      }
       const isLink = request.url?.startsWith('/__tapline/pair/')
       if (isSync(request)) sendLinkEnded(response)
       else sendPage(response, 401, isLink ? oldLinkPage(lang()) : unpairedPage(lang()))

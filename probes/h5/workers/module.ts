@@ -2,11 +2,11 @@ import type { ProbeModule } from '../../core/kernel.ts'
 import type { KeyValueStore } from '../../core/platform.ts'
 import type { Probe } from '../../core/probe.ts'
 import { frameAt } from '../../web/errors.ts'
-import { listen } from '../../web/listen.ts'
 import type { Sighting, WorkerFeed } from './feed.ts'
-import { createWorkerReader, type WorkerReader } from './reader.ts'
+import { createWorkerReader } from './reader.ts'
 import { labelOf } from './recording.ts'
-import { createRoster, type Expected, type Roster } from './roster.ts'
+import { createRoster, type Expected } from './roster.ts'
+import { followServiceWorker } from './service-worker.ts'
 
 interface Running {
   probe: Probe
@@ -19,8 +19,6 @@ interface Running {
 
 /** The channel is slower than a worker's own messages and errors, so its probe may speak after them. */
 const CHANNEL_LAG_MS = 500
-/** The address of the last service worker that was heard. One that is asleep cannot say that it has a probe. */
-const SERVICE_WORKER_KEY = 'tapline:service-worker'
 
 /** Records what the page's workers record, and names those that it cannot hear. */
 export function workersModule(running: Running): ProbeModule {
@@ -78,41 +76,4 @@ function followWorkers({ probe, info, storage, workers: feed, resources }: Runni
   feed.sightings = { push: see }
   earlier.forEach(see)
   followServiceWorker(probe, { roster, reader, storage, isProxied: !!resources })
-}
-
-interface ServiceWorkerOptions {
-  roster: Roster
-  reader: WorkerReader
-  storage: KeyValueStore
-  isProxied: boolean
-}
-
-function followServiceWorker(probe: Probe, options: ServiceWorkerOptions): void {
-  const { roster, reader, storage, isProxied } = options
-  const container = serviceWorkers()
-  if (!container) return
-  const mayHaveProbe = isProxied && probe.settings.deepBytes > 0
-  if (mayHaveProbe) reader.callWorkers()
-  else storage.remove(SERVICE_WORKER_KEY)
-
-  function expectController(): void {
-    const url = container?.controller?.scriptURL
-    if (!url || storage.read(SERVICE_WORKER_KEY) === url) return
-    const expected = roster.expect('service worker', url)
-    probe.clock.after(CHANNEL_LAG_MS * 4, () => {
-      if (expected.id) storage.write(SERVICE_WORKER_KEY, url)
-      else roster.judge(expected)
-    })
-  }
-  expectController()
-  listen(probe, container, 'controllerchange', expectController)
-}
-
-export function serviceWorkers(): ServiceWorkerContainer | undefined {
-  try {
-    return navigator.serviceWorker
-  } catch {
-    // A sandboxed frame may not even ask.
-    return undefined
-  }
 }
