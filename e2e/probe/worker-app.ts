@@ -23,6 +23,7 @@ onmessage = ({ data }) => { run(data); fetch('/hangs'); postMessage('classic don
   'sw.js': `${work('', 'service')}onmessage = ({ data }) => run(data)`,
   'app.js': `import './util.js'
 window.heard = []
+new Worker('/module.js', { type: 'module' }).terminate()
 const ports = [new Worker('/classic.js'), new Worker('/module.js', { type: 'module' }), new SharedWorker('/shared.js').port]
 for (const port of ports) port.onmessage = ({ data }) => heard.push(data)
 navigator.serviceWorker?.register('/sw.js')

@@ -49,7 +49,7 @@ export function openPageLink(type: WorkerType, url: string): PageLink {
     if (message.say === 'who-is-there') {
       // A worker that pages share follows the person, since a page in the background may be frozen or gone.
       if (message.isInFront && type !== 'worker') readBy(page)
-      else post(reader ? [] : untaken)
+      else post(reader && reader !== page ? [] : untaken)
     } else if (message.say === 'leaving') {
       if (page === reader && type !== 'worker') readBy(undefined)
     } else if (message.say === 'read-by-me') {

@@ -27,7 +27,7 @@ export function workersModule(running: Running): ProbeModule {
 
 function followWorkers({ probe, info, storage, workers: feed, resources }: Running): void {
   const roster = createRoster(probe, !!resources)
-  const reader = createWorkerReader({ probe, roster, isFrame: !!info.frame, opened: () => feed.channel })
+  const reader = createWorkerReader({ probe, roster, isFrame: !!info.frame, feed })
   const started = new WeakMap<EventTarget, Expected>()
   const delayed = new Set<() => void>()
   probe.onFlush(() => {
@@ -61,7 +61,7 @@ function followWorkers({ probe, info, storage, workers: feed, resources }: Runni
     if (!message) worker.hasFailed = true
     const data = { message: message || `Could not load or parse ${worker.url} or one of its imports` }
     afterLag(() => {
-      if (worker.id) return
+      if (roster.isHeard(worker)) return
       worker.hasFailed ||= /SyntaxError/.test(message)
       probe.record('error', 'uncaught', data, details)
     })

@@ -1,6 +1,7 @@
 import type { Probe } from '../../core/probe.ts'
 import { type FromPage, type FromWorker, WORKER_CHANNEL } from '../../core/worker-wire.ts'
 import { listen } from '../dom/rewrites.ts'
+import type { WorkerFeed } from './feed.ts'
 import { labelOf, recordForWorkers } from './recording.ts'
 import type { Roster } from './roster.ts'
 
@@ -15,29 +16,28 @@ interface ReaderOptions {
   probe: Probe
   roster: Roster
   isFrame: boolean
-  /** The channel, if the page has opened it already. */
-  opened(): BroadcastChannel | undefined
+  /** It holds the channel, since it may have to open that before this script has loaded. */
+  feed: WorkerFeed
 }
 
 /** A page in the background lets the one in front offer first. */
 const BACKGROUND_OFFER_MS = 200
 
-export function createWorkerReader({ probe, roster, isFrame, opened }: ReaderOptions): WorkerReader {
+export function createWorkerReader({ probe, roster, isFrame, feed }: ReaderOptions): WorkerReader {
   const page = probe.outbox.own.stream
   const record = probe.guard(recordForWorkers(probe))
   /** For each worker that this page reads, the last entry that it has recorded. */
   const recorded = new Map<string, number>()
   const offeredTo = new Set<string>()
   const isInFront = (): boolean => !isFrame && !document.hidden
-  let channel: BroadcastChannel | undefined
   let wasOpen = false
 
-  const say = (message: FromPage): void => channel?.postMessage(message)
+  const say = (message: FromPage): void => feed.channel?.postMessage(message)
 
   function open(): void {
-    if (channel || !window.BroadcastChannel) return
-    channel = (!wasOpen && opened()) || new BroadcastChannel(WORKER_CHANNEL)
-    channel.onmessage = probe.guard(({ data }) => hear(data))
+    if (!window.BroadcastChannel) return
+    feed.channel ||= new BroadcastChannel(WORKER_CHANNEL)
+    feed.channel.onmessage = probe.guard(({ data }) => hear(data))
     wasOpen = true
   }
 
@@ -54,8 +54,10 @@ export function createWorkerReader({ probe, roster, isFrame, opened }: ReaderOpt
       const lost = entry.n - last - 1
       if (lost > 0) probe.record('gap', 'dropped', { lost }, { t: entry.t, worker: label })
       last = entry.n
-      if ('child' in entry) roster.expect('worker', entry.child)
-      else record(entry, worker, label)
+      if ('child' in entry) {
+        roster.expect('worker', entry.child)
+        callWorkers()
+      } else record(entry, worker, label)
     }
     recorded.set(worker, last)
     if (entries.length > 0) say({ page, say: 'taken', worker, upTo: last, settings: probe.settings })
@@ -67,14 +69,15 @@ export function createWorkerReader({ probe, roster, isFrame, opened }: ReaderOpt
     if (reader && reader !== page) {
       // Two pages started the same script at once, and the other was quicker. Ours is still to be found.
       if (recorded.delete(worker)) {
-        roster.release(worker)
+        roster.expect('worker', url)
         callWorkers()
       }
       return
     }
     if (!recorded.has(worker)) {
+      // One later entry alone would count those before it as lost. They all come when the worker is called.
       const isWhole = !entries[0] || entries[0].n === taken + 1 || entries.length > 1
-      if (!isWhole || !roster.match('worker', url, worker)) return
+      if (!isWhole || !roster.match('worker', url)) return
       say({ page, say: 'read-by-me', worker })
     }
     take(message)
@@ -82,7 +85,7 @@ export function createWorkerReader({ probe, roster, isFrame, opened }: ReaderOpt
 
   function hearShared(message: FromWorker): void {
     const { worker, type, url, reader } = message
-    roster.match(type, url, worker)
+    roster.match(type, url)
     if (reader) offeredTo.delete(worker)
     if (reader === page) take(message)
     if (reader || offeredTo.has(worker)) return
@@ -102,8 +105,8 @@ export function createWorkerReader({ probe, roster, isFrame, opened }: ReaderOpt
   listen(probe, window, 'pagehide', () => {
     say({ page, say: 'leaving' })
     // A message would throw the page out of the back/forward cache.
-    channel?.close()
-    channel = undefined
+    feed.channel?.close()
+    feed.channel = undefined
     offeredTo.clear()
   })
   listen(probe, window, 'pageshow', () => wasOpen && callWorkers())

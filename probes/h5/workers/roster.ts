@@ -5,8 +5,6 @@ export interface Expected {
   type: WorkerType
   url: string
   since: number
-  /** Its probe's id, once that has been heard. */
-  id?: string | undefined
   /** It never ran, so nothing of it is missing. */
   hasFailed?: boolean
 }
@@ -14,9 +12,10 @@ export interface Expected {
 /** The workers that take part in this page. One whose probe stays silent is recorded as a blind spot. */
 export interface Roster {
   expect(type: WorkerType, url: string): Expected
-  /** A probe has spoken. Returns whether it is in a worker that the page was waiting for. */
-  match(type: WorkerType, url: string, id: string): boolean
-  release(id: string): void
+  /** A probe has spoken. Returns whether it is in a dedicated worker that the page was waiting for. */
+  match(type: WorkerType, url: string): boolean
+  /** Whether any worker of its script has been. An app often ends one before it has run, and starts another. */
+  isHeard(worker: Expected): boolean
   /** The worker has had its time to speak. */
   judge(worker: Expected): void
 }
@@ -27,11 +26,12 @@ const LOADING_MS = 1000
 const withoutFragment = (url: string): string => url.split('#')[0] as string
 
 export function createRoster(probe: Probe, isProxied: boolean): Roster {
-  const silent = new Set<Expected>()
-  const byId = new Map<string, Expected>()
-  /** The shared and service workers that have been heard. */
-  const heard = new Map<string, string>()
+  const unjudged = new Set<Expected>()
+  /** For each script, how many of its dedicated workers are yet to speak. */
+  const awaited = new Map<string, number>()
+  const heard = new Set<string>()
   const told = new Set<string>()
+  const isHeard = ({ type, url }: Expected): boolean => heard.has(`${type} ${url}`)
 
   function whyOutOfReach(url: string): string | undefined {
     if (!isProxied) return 'the page is not behind the proxy'
@@ -42,57 +42,41 @@ export function createRoster(probe: Probe, isProxied: boolean): Roster {
   }
 
   function judge(worker: Expected): void {
-    const { type, url, id, hasFailed } = worker
+    const { type, url, hasFailed } = worker
     // During a pause it would be dropped, so it waits.
     if (probe.isPaused()) return
-    silent.delete(worker)
+    unjudged.delete(worker)
     // A blob has a new address each time, and a data: address is the whole script.
     const subject = /^https?:/.test(url) ? url : `${url.split(':')[0]}:`
-    if (id || hasFailed || told.has(subject)) return
+    if (isHeard(worker) || hasFailed || told.has(subject)) return
     told.add(subject)
     const why = whyOutOfReach(url) || 'its script came without the probe, as from a cache'
     probe.record('blind', type === 'service worker' ? type : 'worker', { subject, why })
   }
 
   probe.onFlush(() => {
-    for (const worker of silent) {
+    for (const worker of unjudged) {
       if (whyOutOfReach(worker.url) || probe.clock.now() - worker.since > LOADING_MS) judge(worker)
     }
   })
 
-  let waiting: Expected[] = []
   return {
     judge,
+    isHeard,
     expect(type, address) {
       const url = withoutFragment(address)
-      const worker: Expected = { type, url, since: probe.clock.now(), id: heard.get(`${type} ${url}`) }
-      if (worker.id) return worker
-      silent.add(worker)
+      const worker: Expected = { type, url, since: probe.clock.now() }
+      if (!isHeard(worker)) unjudged.add(worker)
       if (whyOutOfReach(url)) judge(worker)
-      else waiting.push(worker)
+      else if (type === 'worker') awaited.set(url, (awaited.get(url) || 0) + 1)
       return worker
     },
-    match(type, address, id) {
+    match(type, address) {
       const url = withoutFragment(address)
-      const alike = waiting.filter(
-        (worker) => worker.type === type && worker.url === url && !worker.hasFailed,
-      )
-      const matched = type === 'worker' ? alike.slice(0, 1) : alike
-      if (type !== 'worker') heard.set(`${type} ${url}`, id)
-      for (const worker of matched) {
-        worker.id = id
-        silent.delete(worker)
-        byId.set(id, worker)
-      }
-      waiting = waiting.filter((worker) => !worker.id)
-      return matched.length > 0
-    },
-    release(id) {
-      const worker = byId.get(id)
-      if (!worker) return
-      worker.id = undefined
-      silent.add(worker)
-      waiting.push(worker)
+      const count = type === 'worker' ? awaited.get(url) || 0 : 0
+      if (count > 0) awaited.set(url, count - 1)
+      if (count > 0 || type !== 'worker') heard.add(`${type} ${url}`)
+      return count > 0
     },
   }
 }

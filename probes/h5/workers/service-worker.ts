@@ -40,7 +40,7 @@ export function followServiceWorker(probe: Probe, { roster, reader, storage, isP
     if (!url || storage.read(HEARD_KEY) === url) return
     const expected = roster.expect('service worker', url)
     probe.clock.after(TIME_TO_SPEAK_MS, () => {
-      if (expected.id) storage.write(HEARD_KEY, url)
+      if (roster.isHeard(expected)) storage.write(HEARD_KEY, url)
       else roster.judge(expected)
     })
   }
