@@ -4,12 +4,15 @@ import type { DeviceInfo } from '../core/wire.ts'
 import { connectionModule } from './connection.ts'
 import { startDeepRecord } from './deep/start.ts'
 import { framesModule } from './frames.ts'
+import { hardReloadModule } from './hard-reload.ts'
 import { reportLoadedFiles } from './loaded-files.ts'
 import { type BeforeApp, startPhone } from './phone/start.ts'
 import type { ResourceFeed } from './resource-feed.ts'
 import { createPost, type RelayAddress, type Send } from './transport.ts'
 import { showIndicator } from './ui/indicator.ts'
 import { viewportModule } from './viewport.ts'
+import type { WorkerFeed } from './workers/feed.ts'
+import { workersModule } from './workers/module.ts'
 
 /** What the part of the probe that runs first hands to the rest. */
 export interface RunningProbe extends BeforeApp {
@@ -20,6 +23,7 @@ export interface RunningProbe extends BeforeApp {
   send: Send
   storage: KeyValueStore
   resources: ResourceFeed | undefined
+  workers: WorkerFeed
 }
 
 /** Starts all that need not run before the app's first line. */
@@ -30,5 +34,8 @@ export function startDeferred(running: RunningProbe): void {
   probe.guard(startDeepRecord)(probe, info, storage, post)
   probe.use(viewportModule, connectionModule, framesModule)
   probe.guard(startPhone)(running, post)
-  if (!info.frame) probe.guard(showIndicator)(running)
+  probe.use(workersModule(running))
+  if (info.frame) return
+  probe.use(hardReloadModule(running))
+  probe.guard(showIndicator)(running)
 }

@@ -14,7 +14,7 @@ import { watchResources } from './resource-feed.ts'
 import { storage } from './storage.ts'
 import { watchStoredData } from './stored/watch.ts'
 import { createSend, createTransport, type RelayAddress } from './transport.ts'
-import { type WorkerFeed, watchWorkers } from './workers/feed.ts'
+import { watchWorkers } from './workers/feed.ts'
 
 export const page = (typeof window === 'undefined' ? {} : window) as { tapline?: { log: Log } }
 
@@ -26,10 +26,7 @@ export function takeOwnScript(): RelayAddress {
 }
 
 /** Starts recording this page, unless a copy is running already. The caller goes on to `startDeferred`. */
-export function start(
-  relay: RelayAddress,
-  settings: Partial<Settings>,
-): (RunningProbe & { workers: WorkerFeed }) | undefined {
+export function start(relay: RelayAddress, settings: Partial<Settings>): RunningProbe | undefined {
   if (page.tapline && 'log' in page.tapline) return undefined
   const info = describeDevice()
   const platform: Platform = {

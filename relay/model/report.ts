@@ -6,7 +6,7 @@ import { type DeepStatus, deepStatusOf, isDeep } from './deep.ts'
 import { changeIn, historyOf } from './history.ts'
 import type { Line } from './line.ts'
 import { errorSignature, isEvidence } from './line.ts'
-import { storedCopyIn } from './loaded-code.ts'
+import { staleCodeIn, storedCopyIn } from './loaded-code.ts'
 import { noiseIn } from './noise.ts'
 import { newsOfPhone } from './phone.ts'
 import type { DeviceStatus } from './presence.ts'
@@ -60,6 +60,8 @@ export interface AttemptReport extends Partial<Omit<Answer, 'marks' | 'result'>>
   servers?: string[]
   /** Why a person's pass will not prove the fix. It is told at once, while they still hold the phone. */
   shortfall?: Shortfall
+  /** The phone ran copies of files that had been edited. */
+  stale?: string
   proxy?: string
   origin?: string
   kinds: Record<string, number>
@@ -115,6 +117,7 @@ export function reportOn(attempt: Attempt, state: State, timeline: Line[]): Atte
       attempt.state === 'answered' ? explain(attempt, evidence, state, timeline, spots) : undefined,
     shortfall:
       isPersons(attempt) && attempt.answer?.result === 'passed' ? flawOfPass(attempt, state) : undefined,
+    stale: staleCodeIn(attempt),
     proxy,
     origin: state.origin,
     kinds,
@@ -185,6 +188,7 @@ function explain(
   if (!complete)
     return `The evidence is incomplete, so a missing probe may have fired. What arrives late is in \`tapline logs --attempt ${attempt.id}\`.`
 
+  if (didNotRun && staleCodeIn(attempt)) return 'The page is stale, so it may lack the missing probe.'
   const streams = new Set(
     timeline.flatMap((line) => (line.device ? streamKey(line.device, line.stream ?? '') : [])),
   )

@@ -36,6 +36,7 @@ export function renderReport(report: AttemptReport, focus?: string): string {
     report.outcome && clip(report.outcome, 500),
     report.servers &&
       `Includes the probes of ${clip(report.servers.join(', '), 60)}, which ran throughout as a server does.`,
+    report.stale && clip(report.stale, 350),
     report.explanation && clip(report.explanation, 450),
     report.shortfall && `No proof yet: ${clip(report.shortfall[0], 200)}`,
     report.proxy && clip(report.proxy, 300),

@@ -7,6 +7,7 @@ import { casefile } from '../../../relay/operations/casefile.ts'
 import { answer, cancel, checkpoint } from '../../../relay/operations/checkpoint.ts'
 import { deviceList } from '../../../relay/operations/devices.ts'
 import { diff } from '../../../relay/operations/diff.ts'
+import { evaluate } from '../../../relay/operations/eval.ts'
 import { inspect } from '../../../relay/operations/inspect.ts'
 import { stop } from '../../../relay/operations/lifecycle.ts'
 import { logs, show } from '../../../relay/operations/logs.ts'
@@ -17,6 +18,7 @@ import { reload } from '../../../relay/operations/reload.ts'
 import { screenshot } from '../../../relay/operations/screenshot.ts'
 import { restart, start } from '../../../relay/operations/start.ts'
 import { status } from '../../../relay/operations/status.ts'
+import { storage } from '../../../relay/operations/storage.ts'
 import { track } from '../../../relay/operations/track.ts'
 import { verdict } from '../../../relay/operations/verdict.ts'
 import { withdraw } from '../../../relay/operations/withdraw.ts'
@@ -177,16 +179,22 @@ export const TOOLS: Record<string, Tool> = {
     },
   },
   device: {
-    description: 'List the phones, draw the page, inspect an element or reload.',
+    description:
+      'List the phones, draw the page, inspect an element, reload, read stored data or evaluate in the page.',
     properties: {
-      action: { type: 'string', enum: ['list', 'screenshot', 'inspect', 'reload'] },
+      action: { type: 'string', enum: ['list', 'screenshot', 'inspect', 'reload', 'storage', 'eval'] },
       ...parametersOf(inspect),
+      ...parametersOf(reload, ['hard']),
+      ...parametersOf(storage, ['key', 'attempt']),
+      ...parametersOf(evaluate, ['expression']),
     },
     required: ['action'],
     effect: 'local',
     async call(args, caller) {
       if (args.action === 'inspect') return callOperation(inspect, args, caller)
       if (args.action === 'reload') return callOperation(reload, args, caller)
+      if (args.action === 'storage') return callOperation(storage, args, caller)
+      if (args.action === 'eval') return callOperation(evaluate, args, caller)
       if (args.action !== 'screenshot') return callOperation(deviceList, args, caller)
       const { text, output } = await callOperation(screenshot, args, caller)
       return { text, imageFile: output.file }
