@@ -1,16 +1,15 @@
 import type { KeyValueStore } from '../core/platform.ts'
 import type { Probe } from '../core/probe.ts'
 import type { DeviceInfo } from '../core/wire.ts'
-import { connectionModule } from './connection.ts'
 import { startDeepRecord } from './deep/start.ts'
 import { framesModule } from './frames.ts'
 import { hardReloadModule } from './hard-reload.ts'
+import { LATER_RECORDERS } from './later-recorders.ts'
 import { reportLoadedFiles } from './loaded-files.ts'
 import { type BeforeApp, startPhone } from './phone/start.ts'
 import type { ResourceFeed } from './resource-feed.ts'
 import { createPost, type RelayAddress, type Send } from './transport.ts'
 import { showIndicator } from './ui/indicator.ts'
-import { viewportModule } from './viewport.ts'
 import type { WorkerFeed } from './workers/feed.ts'
 import { workersModule } from './workers/module.ts'
 
@@ -32,7 +31,7 @@ export function startDeferred(running: RunningProbe): void {
   const post = createPost(relay, send)
   if (resources) probe.guard(reportLoadedFiles)(probe, post, resources)
   probe.guard(startDeepRecord)(probe, info, storage, post)
-  probe.use(viewportModule, connectionModule, framesModule)
+  probe.use(...LATER_RECORDERS, framesModule)
   probe.guard(startPhone)(running, post)
   probe.use(workersModule(running))
   if (info.frame) return

@@ -1,11 +1,10 @@
 /** The probe for a browser that Playwright drives. It shows no card, and reports through a binding, not the network. */
 import { startProbe } from '../core/probe.ts'
 import type { Settings } from '../core/wire.ts'
-import { connectionModule } from './connection.ts'
 import { describeDevice } from './device.ts'
+import { LATER_RECORDERS } from './later-recorders.ts'
 import { createPlatform } from './platform.ts'
 import { pageRecorders } from './recorders.ts'
-import { viewportModule } from './viewport.ts'
 
 /** The driver wraps the script in a function that takes these arguments. */
 declare const taplineSalt: string
@@ -25,6 +24,6 @@ if (location.protocol !== 'about:' && !page.tapline) {
     probe.suspend(true)
     return probe.link.nextRequest(Infinity)
   }
-  probe.use(...pageRecorders(probe), viewportModule, connectionModule)
+  probe.use(...pageRecorders(probe), ...LATER_RECORDERS)
   page.tapline = { log: probe.log, finish }
 }

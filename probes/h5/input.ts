@@ -1,21 +1,13 @@
 import type { Kernel, ProbeModule } from '../core/kernel.ts'
-import { throttle } from '../core/throttle.ts'
 import { labelOf, selectorOf, targetOf } from './dom/elements.ts'
 import { listen } from './dom/rewrites.ts'
 import { isSecretField } from './secret-fields.ts'
 import { recordWithOutcome } from './touch.ts'
 
 const TYPES = 'focusin focusout beforeinput compositionstart compositionend submit'
-const SCROLL_MS = 400
 
 /** Records that and how much the person typed, never what. */
-export const inputModule: ProbeModule = {
-  records: ['input'],
-  start(kernel) {
-    observeTyping(kernel)
-    observeScrolling(kernel)
-  },
-}
+export const inputModule: ProbeModule = { records: ['input'], start: observeTyping }
 
 function observeTyping(kernel: Kernel): void {
   listen<InputEvent>(kernel, window, TYPES, (event) => {
@@ -33,21 +25,5 @@ function observeTyping(kernel: Kernel): void {
       length: event.data?.length,
       composing: event.isComposing,
     })
-  })
-}
-
-function observeScrolling(kernel: Kernel): void {
-  let scrolled: Element | undefined
-  const recordScroll = throttle(kernel, SCROLL_MS, () => {
-    const { scrollLeft = pageXOffset, scrollTop = pageYOffset } = scrolled || {}
-    kernel.emit('input', 'scroll', {
-      selector: kernel.capture(scrolled ? selectorOf(scrolled) : 'html'),
-      x: Math.round(scrollLeft),
-      y: Math.round(scrollTop),
-    })
-  })
-  listen(kernel, window, 'scroll', (event) => {
-    scrolled = targetOf(event)
-    recordScroll()
   })
 }

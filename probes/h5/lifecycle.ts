@@ -1,12 +1,16 @@
 import type { ProbeModule } from '../core/kernel.ts'
 import type { Probe } from '../core/probe.ts'
 import { listen } from './dom/rewrites.ts'
+import { takeEarlyNotes } from './early/notes.ts'
 
 /** Records the page's comings and goings, and keeps delivery in step with them. */
 export function lifecycleModule(probe: Probe): ProbeModule {
   return {
     records: ['lifecycle'],
-    start: () => observeLifecycle(probe),
+    start(kernel) {
+      observeLifecycle(probe)
+      takeEarlyNotes(kernel)
+    },
   }
 }
 

@@ -4,6 +4,7 @@ import type { Json } from '../core/wire.ts'
 import { CONTROLS, labelOf, selectorOf, targetOf } from './dom/elements.ts'
 import { secretKeypadTap } from './dom/keypads.ts'
 import { listen } from './dom/rewrites.ts'
+import type { PageKernel } from './early/notes.ts'
 
 const TYPES = 'pointerdown pointerup pointercancel touchstart touchend touchcancel click dblclick contextmenu'
 
@@ -52,7 +53,7 @@ function placeOf(target: Element, point: { clientX: number; clientY: number }): 
 
 /** Records an event ahead of whatever its handlers log, and with whether one of them prevented the default. */
 export function recordWithOutcome(
-  kernel: Kernel,
+  kernel: PageKernel,
   kind: 'touch' | 'input',
   event: Event,
   fields: Record<string, Json | undefined>,
@@ -67,6 +68,7 @@ export function recordWithOutcome(
   })
   kernel.hold()
   kernel.emit(kind, event.type, data)
+  if (kind === 'touch') kernel.early?.onTouch?.(event, data)
   if (!isOutermost) return
 
   const finish = kernel.guard((last?: Event) => {

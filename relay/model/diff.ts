@@ -1,9 +1,9 @@
 import { clip, plain } from '../plain.ts'
 import { withoutIds } from './base/addresses.ts'
-import type { Step } from './base/kind.ts'
+import type { Step, Timing } from './base/kind.ts'
 import { isErrorLine, kindNamed, kindOf, type Line } from './line.ts'
 import { isStartLine } from './start.ts'
-import { requestKey, withoutSuperseded } from './timeline.ts'
+import { isUnfinished, requestKey, withoutSuperseded } from './timeline.ts'
 
 /** As much of a line as a comparison needs, so that the largest attempt can be compared whole. */
 export interface Outline {
@@ -11,6 +11,7 @@ export interface Outline {
   at: number
   kind: string
   step?: Step | undefined
+  timing?: Timing | undefined
   request?: string | undefined
   isStart: boolean
   isChatter: boolean
@@ -25,6 +26,8 @@ export interface StepDifference {
   counts: [number, number]
   /** Each side's values in order, where they differ. */
   values?: [string[], string[]]
+  /** Each side's longest duration, where they differ by more than chance would explain. */
+  ms?: [number, number]
 }
 
 export interface Difference<Place = Line> {
@@ -35,15 +38,20 @@ export interface Difference<Place = Line> {
 }
 
 const MAX_VALUES = 5
+/** Two durations differ when one is both this much longer and this many times as long. */
+const TOLERANCE = { ms: 400, ratio: 2 }
 const LEAD_IN_CHARACTERS = 16
 
 export function outlineOf(line: Line): Outline {
-  const { seq, at, kind } = line
+  const { seq, at, kind, ms } = line
+  const step = kindOf(line).step?.(line)
+  const isRequest = kind === 'network' && step && ms !== undefined && !isUnfinished(line)
   return {
     seq,
     at,
     kind,
-    step: kindOf(line).step?.(line),
+    step,
+    timing: isRequest ? { what: step.what, ms } : kindOf(line).timing?.(line),
     request: requestKey(line),
     isStart: isStartLine(line),
     isChatter: kind === 'console' && !isErrorLine(line),
@@ -73,6 +81,27 @@ function firstDifference(a: ArrayLike<string>, b: ArrayLike<string>): number {
   return -1
 }
 
+function compareTimings(a: Outline[], b: Outline[]): StepDifference[] {
+  const groups = new Map<string, Required<Omit<StepDifference, 'values'>> & Pick<Timing, 'isZeroIfAbsent'>>()
+  for (const side of [0, 1] as const) {
+    for (const { kind, timing } of side === 0 ? a : b) {
+      if (!timing) continue
+      const key = `${kind} ${timing.what}`
+      const group = groups.get(key) ?? { ...timing, kind, counts: [0, 0], ms: [0, 0] }
+      groups.set(key, group)
+      group.counts[side]++
+      group.ms[side] = Math.max(group.ms[side], timing.ms)
+    }
+  }
+  return [...groups.values()].flatMap(({ isZeroIfAbsent, ...group }) => {
+    const [shorter, longer] = [Math.min(...group.ms), Math.max(...group.ms)]
+    const isComparable = isZeroIfAbsent || !group.counts.includes(0)
+    return isComparable && longer - shorter >= TOLERANCE.ms && longer >= shorter * TOLERANCE.ratio
+      ? group
+      : []
+  })
+}
+
 /** Each side holds one line for each request. */
 export function compareOutlines(a: Outline[], b: Outline[]): Difference<Outline> {
   const sides = [stepsOf(a, b), stepsOf(b, a)] as const
@@ -100,11 +129,17 @@ export function compareOutlines(a: Outline[], b: Outline[]): Difference<Outline>
       values: first < 0 || isOnlyLonger ? undefined : [shown(before), shown(after)],
     }
   })
+  for (const timed of compareTimings(a, b)) {
+    const change = changes.find(({ kind, what }) => kind === timed.kind && what === timed.what)
+    if (change) change.ms = timed.ms
+    else changes.push(timed)
+  }
+  const changed = new Set(changes.map(({ kind, what }) => `${kind} ${what}`))
   const weight = ({ kind }: StepDifference): number => kindNamed(kind)?.diffOrder ?? Number.MAX_SAFE_INTEGER
   changes.sort((x, y) => weight(x) - weight(y))
   return {
     changes,
-    unchanged: groups.size - changes.length,
+    unchanged: [...groups.keys()].filter((key) => !changed.has(key)).length,
     parting: partingOf(pathOf(sides[0]), pathOf(sides[1])),
   }
 }

@@ -13,7 +13,7 @@ import {
 import type { Line } from '../model/line.ts'
 import { startAfterLoad } from '../model/start.ts'
 import { evidenceOf } from '../model/tally.ts'
-import { clip, paragraph, plural } from '../plain.ts'
+import { clip, duration, paragraph, plural } from '../plain.ts'
 import { requireSession, type SessionQuery } from '../store/project.ts'
 import { readLine, readLines } from '../store/reader.ts'
 import type { Recording } from '../store/recordings.ts'
@@ -143,14 +143,17 @@ function countText([before, after]: StepDifference['counts']): string {
   return before === 0 ? `${change} (new)` : change
 }
 
-function changeRow({ kind, what, counts, values }: StepDifference): string {
+function changeRow({ kind, what, counts, values, ms }: StepDifference): string {
   const count = countText(counts)
   const shown =
     values &&
     contrastValues(values, 100)
       .map((text) => text || 'none')
       .join(' → ')
-  return `  ${kind.padEnd(8)} ${clip(what, 100)}: ${count}${shown ? `; ${shown}` : ''}`
+  const took = ms?.map((longest, side) => (counts[side] === 0 ? 'none' : duration(longest))).join(' → ')
+  // How often a duration was measured says nothing.
+  const facts = [kind === 'perf' && took ? undefined : count, shown, took]
+  return `  ${kind.padEnd(8)} ${clip(what, 100)}: ${facts.filter(Boolean).join('; ')}`
 }
 
 export function partingText(

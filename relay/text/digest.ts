@@ -3,6 +3,7 @@ import { asStored, errorSignature, kindOf, type Line, rankOf } from '../model/li
 import { withoutSuperseded } from '../model/timeline.ts'
 import { clip } from '../plain.ts'
 import { formatRow, summariseLine } from './event.ts'
+import { gestureRows } from './gesture-rows.ts'
 
 export interface DigestOptions {
   bytes: number
@@ -28,6 +29,8 @@ interface Row {
   /** Equal for true repeats, which differ in nothing but their time. */
   identity: string
   count: number
+  /** Every line that it stands for. */
+  parts: Line[]
   isOld: boolean
 }
 
@@ -63,9 +66,9 @@ export function digest(timeline: Line[], options: DigestOptions): Digest {
     rows = rows.filter((row) => kept.has(row))
   }
   const shown = new Map<string, number>()
-  for (const { line, count } of rows) {
+  for (const line of rows.flatMap(({ parts }) => parts)) {
     const { kind } = asStored(line)
-    shown.set(kind, (shown.get(kind) ?? 0) + count)
+    shown.set(kind, (shown.get(kind) ?? 0) + 1)
   }
   return { rows: rows.map(text), shown }
 }
@@ -77,20 +80,42 @@ function toRows(timeline: Line[], { origin, preexisting, senders, focus }: Diges
     .split(',')
     .map((term) => term.trim())
   const lines = withoutSuperseded(timeline)
-  return lines.flatMap((line, index) => {
-    const { kind, name, data, device, loc, hypothesis } = line
+  const gestures = gestureRows(lines)
+  const named = ({ device }: Line, summary: string): string => {
     const sender = device && senders?.[device]
-    const summary = `${sender ? `[${clip(sender, 40)}] ` : ''}${summariseLine(line, origin)}`
-    const searched = terms && `${kind} ${summary} ${loc?.file ?? ''}`.toLowerCase()
+    return sender ? `[${clip(sender, 40)}] ${summary}` : summary
+  }
+  const isInFocus = ({ kind, loc }: Line, summary: string): boolean =>
+    !terms || terms.some((term) => `${kind} ${summary} ${loc?.file ?? ''}`.toLowerCase().includes(term))
+
+  return lines.flatMap((line, index): Row | [] => {
+    const summary = named(line, summariseLine(line, origin))
+    const gesture = gestures.get(line)
+    // A focus that a gesture's own events match shows them one by one.
+    const isWhole = !terms || !gesture?.parts.some((part) => isInFocus(part, summariseLine(part, origin)))
+    if (gesture && isWhole) {
+      const whole = named(line, gesture.summary)
+      if (line.seq !== gesture.line.seq || !isInFocus(gesture.line, whole)) return []
+      const identity = JSON.stringify([line.device, whole, gesture.line.loc])
+      return {
+        line: gesture.line,
+        parts: [...gesture.parts],
+        summary: whole,
+        identity,
+        count: 1,
+        isOld: false,
+      }
+    }
     const isWanted = terms
-      ? terms.some((term) => searched?.includes(term))
-      : !kindOf(line).isRoutine?.(line, lines[index + 1])
+      ? isInFocus(line, summary)
+      : !kindOf(line).isRoutine?.(line, lines[index + 1], lines[index - 1])
     if (!isWanted) return []
+    const { kind, name, data, device, loc, hypothesis } = line
     const isOld = old.has(line.seq)
     const facts = isOld
       ? errorSignature(line)
       : [kind, name, device, loc, hypothesis, kindOf(line).identity?.(line) ?? data]
-    return { line, summary, identity: JSON.stringify(facts), count: 1, isOld }
+    return { line, parts: [line], summary, identity: JSON.stringify(facts), count: 1, isOld }
   })
 }
 
@@ -100,8 +125,10 @@ function fold(rows: Row[], anywhere: (row: Row) => boolean): Row[] {
   const folded: Row[] = []
   for (const row of rows) {
     const into = anywhere(row) ? firsts.get(row.identity) : folded.at(-1)
-    if (into?.identity === row.identity) into.count += row.count
-    else {
+    if (into?.identity === row.identity) {
+      into.count += row.count
+      into.parts.push(...row.parts)
+    } else {
       folded.push(row)
       firsts.set(row.identity, row)
     }

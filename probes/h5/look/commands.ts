@@ -1,8 +1,9 @@
-import type { CommandHandlers, Kernel } from '../../core/kernel.ts'
+import type { CommandHandlers } from '../../core/kernel.ts'
+import type { PageKernel } from '../early/notes.ts'
 import { inspect } from './inspect.ts'
 import { drawScreen } from './screenshot.ts'
 
-export const LOOK_COMMANDS: CommandHandlers<Pick<Kernel, 'upload'>> = {
-  inspect: ({ selector }) => inspect(selector),
+export const LOOK_COMMANDS: CommandHandlers<Pick<PageKernel, 'upload' | 'guard' | 'early'>> = {
+  inspect: ({ selector }, kernel) => inspect(selector, kernel),
   screenshot: async (_command, { upload }) => ({ file: await upload(await drawScreen()) }),
 }

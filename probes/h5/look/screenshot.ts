@@ -1,15 +1,17 @@
 import { domToCanvas } from 'modern-screenshot'
 import { INDICATOR_TAG } from '../dom/elements.ts'
 import { encodeImage } from '../dom/images.ts'
+import { layoutViewport } from '../dom/visible-area.ts'
 import { keepPinnedInPlace } from './pinned.ts'
 
 /** Draws what is in the viewport from the DOM. It is a likeness: no keyboard, browser bars or foreign frames. */
 export async function drawScreen(): Promise<Blob> {
   const root = document.documentElement
+  const [width, height] = layoutViewport()
   const pinned = keepPinnedInPlace()
   const canvas = await domToCanvas(root, {
-    width: innerWidth,
-    height: innerHeight,
+    width,
+    height,
     scale: Math.min(window.devicePixelRatio || 1, 2),
     timeout: 5000,
     backgroundColor: pageColour(),

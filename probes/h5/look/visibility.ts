@@ -1,7 +1,11 @@
 import { elementsAt, selectorOf } from '../dom/elements.ts'
+import { containersOf, lineageOf, overflowOf, pageScroller } from '../dom/scrollers.ts'
+import { drawsNothing, fadedBy } from '../dom/transparency.ts'
 import { visibleArea } from '../dom/visible-area.ts'
 
-export function boxOf(element: Element): { x: number; y: number; width: number; height: number } {
+type Box = { x: number; y: number; width: number; height: number }
+
+export function boxOf(element: Element): Box {
   const { left, top, width, height } = element.getBoundingClientRect()
   return { x: Math.round(left), y: Math.round(top), width: Math.round(width), height: Math.round(height) }
 }
@@ -10,17 +14,90 @@ export function boxOf(element: Element): { x: number; y: number; width: number; 
 export function visibilityOf(element: Element): { visibility: string; coveredBy?: string } {
   const box = boxOf(element)
   const style = getComputedStyle(element)
-  if (!box.width || !box.height || style.visibility !== 'visible' || style.opacity === '0')
+  if (!box.width || !box.height || style.visibility !== 'visible' || fadedBy(element))
     return { visibility: 'hidden' }
-  const view = visibleArea()
-  const left = Math.max(box.x, view.left)
-  const right = Math.min(box.x + box.width, view.left + view.width)
-  const top = Math.max(box.y, view.top)
-  const bottom = Math.min(box.y + box.height, view.top + view.height)
-  if (left >= right || top >= bottom) return { visibility: 'offscreen' }
-  const topmost = elementsAt((left + right) / 2, (top + bottom) / 2)[0]
+  const part = partInView(element)
+  if (!part) return { visibility: 'offscreen' }
+  const topmost = topmostAt(part)
   if (topmost && !element.contains(topmost) && !topmost.contains(element)) {
     return { visibility: 'covered', coveredBy: selectorOf(topmost) }
   }
-  return { visibility: right - left < box.width - 1 || bottom - top < box.height - 1 ? 'clipped' : 'visible' }
+  return { visibility: part.width < box.width - 1 || part.height < box.height - 1 ? 'clipped' : 'visible' }
+}
+
+/** What is left of it by the screen, and by the containers that cut their content off. */
+export function partInView(element: Element): Box | undefined {
+  const box = boxOf(element)
+  const { left, top, width, height } = visibleArea()
+  const across = [box, { x: left, width }]
+  const down = [box, { y: top, height }]
+  for (const holder of holdersOf(element)) {
+    if (overflowOf(holder, 'x') !== 'visible') across.push(boxOf(holder))
+    if (overflowOf(holder, 'y') !== 'visible') down.push(boxOf(holder))
+  }
+  const x = Math.max(...across.map((span) => span.x))
+  const y = Math.max(...down.map((span) => span.y))
+  const right = Math.min(...across.map((span) => span.x + span.width))
+  const bottom = Math.min(...down.map((span) => span.y + span.height))
+  return right > x && bottom > y ? { x, y, width: right - x, height: bottom - y } : undefined
+}
+
+/** The ancestors that can cut it off, less the page. A positioned element escapes some. */
+function holdersOf(element: Element): Element[] {
+  let { position } = getComputedStyle(element)
+  return containersOf(element).filter((container) => {
+    if (container === element || container === pageScroller() || position === 'fixed') return false
+    const style = getComputedStyle(container)
+    if (position === 'absolute' && style.position === 'static') return false
+    position = style.position
+    return !/^(inline|contents)$/.test(style.display)
+  })
+}
+
+function topmostAt({ x, y, width, height }: Box): Element | undefined {
+  return elementsAt(x + width / 2, y + height / 2)[0]
+}
+
+interface Presence {
+  /** A tap in the middle of it reaches it. Nothing for an element that is out of view. */
+  takesTaps?: boolean
+  /** Why it cannot be seen, though it has a place on the screen. */
+  transparent?: string
+  hiddenBy?: string
+  coverIsInvisible?: boolean
+}
+
+/** What the eye and the finger make of an element, which may differ. */
+export function presenceOf(element: Element): Presence {
+  const hiddenBy = reasonHidden(element)
+  if (hiddenBy) return { hiddenBy, takesTaps: false }
+  const presence: Presence = {}
+  const faded = fadedBy(element)
+  if (faded) presence.transparent = `opacity: ${getComputedStyle(faded).opacity}${onAncestor(faded, element)}`
+  else if (isEmpty(element)) presence.transparent = 'it draws nothing'
+  const part = partInView(element)
+  const topmost = part && topmostAt(part)
+  if (!topmost) return presence
+  presence.takesTaps = element.contains(topmost)
+  const isCover = !presence.takesTaps && !topmost.contains(element)
+  if (isCover && (fadedBy(topmost) || drawsNothing(topmost))) presence.coverIsInvisible = true
+  return presence
+}
+
+function isEmpty(element: Element): boolean {
+  return !element.shadowRoot && drawsNothing(element) && Array.from(element.children).every(isEmpty)
+}
+
+function reasonHidden(element: Element): string | undefined {
+  const lineage = lineageOf(element)
+  const undisplayed = lineage.find((node) => getComputedStyle(node).display === 'none')
+  if (undisplayed) return `display: none${onAncestor(undisplayed, element)}`
+  const { visibility } = getComputedStyle(element)
+  if (visibility !== 'visible') return `visibility: ${visibility}`
+  const { width, height } = boxOf(element)
+  return width && height ? undefined : 'it has no size'
+}
+
+function onAncestor(owner: Element, element: Element): string {
+  return owner === element ? '' : ` on ${selectorOf(owner)}`
 }

@@ -13,14 +13,27 @@ export const GESTURE_FIELDS = {
 }
 export type Gesture = is.ObjectOf<typeof GESTURE_FIELDS>
 
+export function elementText({ selector, label }: Pick<Gesture, 'selector' | 'label'>): string {
+  return words(selector, label !== undefined && quote(label, 60))
+}
+
 export function gestureText(name: string, data: Gesture, details: string): string {
-  const { selector, label, prevented, synthetic } = data
+  const { prevented, synthetic } = data
   return words(
     name,
-    selector,
-    label !== undefined && quote(label, 60),
+    elementText(data),
     details,
     prevented && '(default prevented)',
     synthetic && '(sent by a script)',
   )
+}
+
+export function directionOf([dx = 0, dy = 0]: number[]): string {
+  if (Math.abs(dx) > Math.abs(dy)) return dx > 0 ? 'right' : 'left'
+  return dy > 0 ? 'down' : 'up'
+}
+
+/** Such as `up 300px`. */
+export function movementText([dx = 0, dy = 0]: number[]): string {
+  return `${directionOf([dx, dy])} ${Math.round(Math.hypot(dx, dy))}px`
 }

@@ -33,6 +33,17 @@ export interface Step {
   value?: string
 }
 
+/** How long something took, in terms that hold from one run to the next. */
+export interface Timing {
+  what: string
+  ms: number
+  /** A run without such a line spent no time on it. */
+  isZeroIfAbsent?: boolean
+}
+
+/** The line beside another in a timeline. */
+export type Neighbour = { kind: string; name: string; at: number } | undefined
+
 export type Tone = 'error' | 'warning'
 
 /** A part of a line's data that the viewer shows by itself. */
@@ -50,11 +61,13 @@ export interface Kind<Own extends Body> {
   text(line: Envelope & Own, origin?: string): string
   rank?(line: Envelope & Own): Rank
   /** A summary leaves it out, even when there is room. */
-  isRoutine?(line: Envelope & Own, next: { kind: string; at: number } | undefined): boolean
+  isRoutine?(line: Envelope & Own, next: Neighbour, previous?: Neighbour): boolean
   /** The data by which a summary knows a repeat, where that is not all of it. */
   identity?(line: Envelope & Own): unknown
   /** What `diff` compares. A line with no step is not compared. */
   step?(line: Envelope & Own): Step | undefined
+  /** The duration that `diff` compares, with a tolerance. */
+  timing?(line: Envelope & Own): Timing | undefined
   /** `diff` lists the lowest first, and kinds without one last. */
   diffOrder?: number
   tone?(line: Envelope & Own): Tone | undefined

@@ -1,5 +1,5 @@
 import { plural, words } from '../../plain.ts'
-import { GESTURE_FIELDS, gestureText } from '../base/gestures.ts'
+import { elementText, GESTURE_FIELDS, gestureText } from '../base/gestures.ts'
 import { defineKind, withAnyName } from '../base/kind.ts'
 import * as is from '../base/schema.ts'
 
@@ -11,10 +11,21 @@ export const input = defineKind({
       /** How many characters were typed. */
       length: is.optional(is.number),
       composing: is.optional(is.boolean),
+      /** These three are of `invalid`. */
+      rule: is.optional(is.string),
+      byScript: is.optional(is.boolean),
+      hidden: is.optional(is.boolean),
     }),
   ),
   isEvidence: true,
   text({ name, data }) {
+    if (name === 'invalid') {
+      return words(
+        data.byScript ? 'the app’s check of the form failed:' : 'form stopped by validation:',
+        `${elementText(data)} fails ${data.rule}`,
+        data.hidden && '(the field is not displayed, so the browser shows no message)',
+      )
+    }
     const { x, y, inputType, length, composing } = data
     const details = words(
       name === 'scroll' && `to ${x},${y}`,
@@ -24,4 +35,9 @@ export const input = defineKind({
     )
     return gestureText(name, data, details)
   },
+  rank: ({ name, data }) =>
+    name === 'invalid' ? { group: 'validation', subject: `${data.selector}` } : 'ordinary',
+  step: ({ name, data }) =>
+    name === 'invalid' ? { what: `invalid ${data.selector}`, value: data.rule } : undefined,
+  tone: ({ name }) => (name === 'invalid' ? 'warning' : undefined),
 })

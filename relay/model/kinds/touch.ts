@@ -1,22 +1,104 @@
-import { GESTURE_FIELDS, gestureText } from '../base/gestures.ts'
+import { clip, words } from '../../plain.ts'
+import { directionOf, elementText, GESTURE_FIELDS, gestureText, movementText } from '../base/gestures.ts'
 import { defineKind, withAnyName } from '../base/kind.ts'
 import * as is from '../base/schema.ts'
+
+const numbers = is.array(is.number)
+const fields = is.object({
+  ...GESTURE_FIELDS,
+  pointer: is.optional(is.string),
+  fingers: is.optional(is.number),
+  /** In a mini program, the method that heard it. */
+  handler: is.optional(is.string),
+  /** On a click, whether it is on the pressed element. Given only where the selectors would mislead. */
+  sameElement: is.optional(is.boolean),
+  /** On `prevented`, the event that was. */
+  event: is.optional(is.string),
+  /** These two are of `covered`, whose label is the control's. */
+  control: is.optional(is.string),
+  why: is.optional(is.string),
+  /** The rest are a swipe's. docs/gestures.md describes them. */
+  dx: is.optional(is.number),
+  dy: is.optional(is.number),
+  points: is.optional(is.array(numbers)),
+  scrolled: is.optional(is.object({ selector: is.string, by: numbers })),
+  moved: is.optional(numbers),
+  stoppedBy: is.optional(is.object({ selector: is.string, rule: is.string })),
+  preventedOn: is.optional(is.string),
+  ignoredOn: is.optional(is.string),
+})
+type Touch = is.TypeOf<typeof fields>
 
 /** Of the five events of a tap, only the two that apps act on are news. */
 const ROUTINE_NAMES = new Set(['pointerdown', 'pointerup', 'touchstart'])
 const EFFECT_KINDS = new Set(['probe', 'error', 'network'])
-const EFFECT_FOLLOWS_MS = 20
+export const EFFECT_FOLLOWS_MS = 20
+/** Two long selectors must leave room for the cause. */
+const SELECTOR_BYTES = 60
+
+const short = (selector = ''): string => clip(selector, SELECTOR_BYTES)
+
+function outcomeOf({ scrolled, moved }: Touch): string {
+  if (scrolled) return `scrolled ${short(scrolled.selector)} ${movementText(scrolled.by)}`
+  return moved ? `nothing scrolled, but it moved ${movementText(moved)}` : 'nothing scrolled'
+}
+
+function causeOf({ preventedOn, ignoredOn, stoppedBy }: Touch): string | undefined {
+  if (preventedOn) return `${preventedOn} was prevented`
+  if (stoppedBy?.rule === 'end') return `${short(stoppedBy.selector)} is at its end`
+  if (stoppedBy) return `${short(stoppedBy.selector)} has ${stoppedBy.rule}`
+  return ignoredOn && `preventDefault on ${ignoredOn} was ignored, as its listener is passive`
+}
+
+function swipeText(data: Touch): string {
+  const { dx, dy = 0, pointer, fingers, selector, label } = data
+  const cause = causeOf(data)
+  const gesture = words(
+    pointer === 'mouse' ? 'drag' : 'swipe',
+    dx !== undefined && movementText([dx, dy]),
+    fingers && `with ${fingers} fingers`,
+    `on ${elementText({ selector: short(selector), label: label && clip(label, 20) })}`,
+  )
+  return `${gesture}: ${outcomeOf(data)}${cause ? `; ${cause}` : ''}`
+}
+
+export function coverText({ selector, why, control, label }: Touch): string {
+  return `${short(selector)}, which is invisible (${why}) and covers ${elementText({ selector: short(control), label })}`
+}
+
+function isBlockedSwipe({ scrolled, moved, preventedOn, stoppedBy }: Touch): boolean {
+  return !scrolled && !moved && (!!preventedOn || (!!stoppedBy && stoppedBy.rule !== 'end'))
+}
 
 export const touch = defineKind({
-  schema: withAnyName(is.object({ ...GESTURE_FIELDS, fingers: is.optional(is.number) })),
+  schema: withAnyName(fields),
   isEvidence: true,
-  text: ({ name, data }) => gestureText(name, data, data.fingers ? `${data.fingers} fingers` : ''),
-  rank: () => 'context',
+  text({ name, data }) {
+    if (name === 'swipe') return swipeText(data)
+    if (name === 'covered') return `tap on ${coverText(data)}`
+    if (name === 'prevented') return `preventDefault on ${data.event}`
+    return gestureText(name, data, data.fingers ? `${data.fingers} fingers` : '')
+  },
+  rank({ name, data }) {
+    const isFinding = name === 'covered' || (name === 'swipe' && isBlockedSwipe(data))
+    return isFinding ? { group: 'gesture', subject: `${name} ${causeOf(data) ?? data.selector}` } : 'context'
+  },
   isRoutine({ name, data, at }, next) {
     const hadEffect = !!next && EFFECT_KINDS.has(next.kind) && next.at - at <= EFFECT_FOLLOWS_MS
     return ROUTINE_NAMES.has(name) && !data.prevented && !hadEffect
   },
-  step: ({ name, data }) =>
-    name === 'click' || name === 'touchend' ? { what: `${name} ${data.selector}` } : undefined,
+  step({ name, data }) {
+    if (name === 'covered') return { what: `tap on ${data.selector}, covering ${data.control}` }
+    if (name === 'click' || name === 'touchend') return { what: `${name} ${data.selector}` }
+    if (name !== 'swipe') return undefined
+    // No two swipes begin at one point or go equally far.
+    const { dx, dy = 0, scrolled, moved } = data
+    const effect = scrolled
+      ? `scrolled ${scrolled.selector}`
+      : words('nothing scrolled', moved && 'but it moved')
+    return { what: words('swipe', dx !== undefined && directionOf([dx, dy])), value: effect }
+  },
   diffOrder: 6,
+  tone: ({ name, data }) =>
+    name === 'covered' || (name === 'swipe' && isBlockedSwipe(data)) ? 'warning' : undefined,
 })

@@ -1,0 +1,75 @@
+/**
+ * What can be seen only from before the app's first line. It is merely noted here, since this code blocks the page.
+ * The modules that load later find the notes on the kernel, and make sense of them.
+ */
+import type { Kernel } from '../../core/kernel.ts'
+import type { Json } from '../../core/wire.ts'
+import { listen } from '../dom/rewrites.ts'
+
+export interface AddedListener {
+  args: unknown[]
+  /** Its stack says who added the listener. An engine formats a stack only when it is read. */
+  site: Error
+}
+
+/** A pasted probe hands these to the modules of later versions, so like the kernel they only grow. */
+export interface EarlyNotes {
+  listeners: WeakMap<object, AddedListener[]>
+  /** Stretches in which the main thread ran nothing of ours, by `performance.now`. */
+  silences: [from: number, to: number][]
+  /** Notes that the main thread is running. */
+  beat(): void
+  onSilence?(): void
+  /** Told of each `touch` line before the app hears the event. It may add to the line's data. */
+  onTouch?(event: Event, data: Record<string, Json>): void
+}
+
+/** The probes of earlier versions have no notes. */
+export type PageKernel = Kernel & { early?: EarlyNotes }
+
+/** A stall's start is known to within this. */
+export const BEAT_MS = 50
+export const DIALOGS = ['alert', 'confirm', 'prompt', 'print']
+const SHORTEST_STALL_MS = 250
+/** A listener that ends by `once` or by a signal is never removed through us. */
+const MAX_LISTENERS_EACH = 300
+
+export function takeEarlyNotes(kernel: PageKernel): void {
+  const now = performance.now.bind(performance)
+  const notes: EarlyNotes = { listeners: new WeakMap(), silences: [], beat }
+  let lastBeat = now()
+  kernel.early = notes
+
+  function excuse(): void {
+    lastBeat = now()
+  }
+
+  function beat(): void {
+    const from = lastBeat
+    excuse()
+    if (lastBeat - from < SHORTEST_STALL_MS || document.hidden) return
+    notes.silences.push([from, lastBeat])
+    notes.onSilence?.()
+  }
+
+  function keepBeating(): void {
+    kernel.clock.after(BEAT_MS, keepBeating)
+    beat()
+  }
+
+  // A frame's timers are slowed while it is out of view, which would look like a stall.
+  if (window === top) keepBeating()
+  listen(kernel, document, 'visibilitychange', excuse)
+  for (const name of DIALOGS) kernel.patch(window, name, () => excuse)
+
+  for (const method of ['addEventListener', 'removeEventListener']) {
+    kernel.patch(EventTarget.prototype, method, ({ receiver, args }) => () => {
+      const target = receiver || window
+      const others = (notes.listeners.get(target) || []).filter(
+        (other) => other.args[0] !== args[0] || other.args[1] !== args[1],
+      )
+      if (method === 'addEventListener') others.push({ args, site: new Error() })
+      notes.listeners.set(target, others.slice(-MAX_LISTENERS_EACH))
+    })
+  }
+}

@@ -1,0 +1,17 @@
+import type { ProbeModule } from '../core/kernel.ts'
+import { connectionModule } from './connection.ts'
+import { gesturesModule } from './gestures/gestures.ts'
+import { validationModule } from './gestures/validation.ts'
+import { pageSpeedModule } from './perf/page-speed.ts'
+import { scrollingModule } from './scrolling.ts'
+import { viewportModule } from './viewport.ts'
+
+/** What every page and frame records, but need not from before the app's first line. */
+export const LATER_RECORDERS: ProbeModule[] = [
+  viewportModule,
+  connectionModule,
+  scrollingModule,
+  gesturesModule,
+  validationModule,
+  pageSpeedModule,
+]

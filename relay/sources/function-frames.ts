@@ -1,0 +1,46 @@
+import type { Target } from '../config.ts'
+import { createUpstream } from '../dev-server/upstream.ts'
+import { download } from './read-served.ts'
+import { isForeignUrl } from './served-files.ts'
+
+const TIME_LIMIT_MS = 4000
+const AT_ONCE = 8
+
+/**
+ * Finds functions by their text in the scripts that the dev server serves, and gives each as a stack of one frame.
+ * A text that occurs twice is left out. The page could not do this itself without fetching its scripts again.
+ */
+export async function framesOfFunctions(
+  texts: string[],
+  addresses: string[],
+  target: Target,
+): Promise<Map<string, string>> {
+  const server = { target, upstream: createUpstream(() => []), serves: () => true }
+  const urls = addresses.filter((address) => URL.canParse(address)).map((address) => new URL(address))
+  // Only the first of each path counts, which is its latest hot update.
+  const queue = urls.filter(
+    (url, index) =>
+      !isForeignUrl(url.pathname) && urls.findIndex(({ pathname }) => pathname === url.pathname) === index,
+  )
+  const frames = new Map(texts.map((text) => [text, [] as string[]]))
+  const deadline = performance.now() + TIME_LIMIT_MS
+
+  async function search(): Promise<void> {
+    for (let url = queue.shift(); url && performance.now() < deadline; url = queue.shift()) {
+      const code = (await download(url, server).catch(() => undefined))?.text ?? ''
+      for (const [text, found] of frames) {
+        for (const offset of new Set([code.indexOf(text), code.lastIndexOf(text)]))
+          if (offset >= 0) found.push(`    at ${url.href}:${positionOf(code, offset)}`)
+      }
+    }
+  }
+
+  await Promise.all(Array.from({ length: AT_ONCE }, search))
+  server.upstream.close()
+  return new Map([...frames].flatMap(([text, [frame, other]]) => (frame && !other ? [[text, frame]] : [])))
+}
+
+function positionOf(code: string, offset: number): string {
+  const lines = code.slice(0, offset).split('\n')
+  return `${lines.length}:${(lines.at(-1) ?? '').length + 1}`
+}
