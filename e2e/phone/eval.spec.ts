@@ -1,4 +1,4 @@
-import { action, named, pastedApp } from '../probe/helpers.ts'
+import { action, named, openCheckpoint, pastedApp, result } from '../probe/helpers.ts'
 import { expect, html, test, waitForState } from '../rig/index.ts'
 
 const RELAY = ['--no-tunnel', '--no-open']
@@ -76,4 +76,32 @@ test('an expression is served once, to its page, and a loop in it is stopped @lo
   expect(await tapline.json('eval', '{ alive: true }', '--device', device)).toMatchObject({
     value: { alive: true },
   })
+})
+
+test('a policy that shuts out the relay’s scripts is named, and storage works in a light session @long', async ({
+  tapline,
+  site,
+  phone,
+}) => {
+  const { reportUrl } = await tapline.json('start', '--light', ...RELAY)
+  const routes = pastedApp(reportUrl)
+  const policy = `<meta http-equiv="Content-Security-Policy" content="script-src 'self'">`
+  const app = await site({ ...routes, '/': routes['/'].replace('<head>', `<head>${policy}`), '/sw.js': '' })
+  const { page } = await phone()
+  await page.goto(app.url)
+  await waitForState(page)
+  await tapline.run('eval', '1')
+  await action(page, 'allow').tap()
+  expect((await tapline.run('eval', '1')).stderr).toContain('add the relay’s address to script-src')
+
+  await page.evaluate(
+    "navigator.serviceWorker.register('/sw.js').then(() => navigator.serviceWorker.ready).then(() => 0)",
+  )
+  expect((await tapline.json('storage')).items).toMatchObject([
+    { area: 'serviceWorker', key: '/', value: { active: '/sw.js' } },
+  ])
+  const attempt = await openCheckpoint(tapline, '--no-reload')
+  await result(page, 'reproduced').tap()
+  await tapline.json('await', attempt)
+  expect((await tapline.run('storage', '--attempt', attempt)).stderr).toContain('--light')
 })

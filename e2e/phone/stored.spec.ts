@@ -127,7 +127,7 @@ test('a blocked store is named, and the app meets the same error as without Tapl
   expect(tapline.events(ofKind('gap'))).toEqual([])
 })
 
-test('await says what is special about a phone once, and again when it changes', async ({
+test('await says what is special about a phone once, and again when it changes @long', async ({
   tapline,
   site,
   phone,

@@ -117,7 +117,9 @@ function factsOf(info: DeviceInfo, mostLacks: number): Fact[] {
     either(settings.insecure, 'not a secure context'),
     always(blocked.length > 0 && `blocks ${blocked.slice(0, 3).map(word).join(' and ')}`),
     {
-      text: lacks && `lacks ${listed(namesOfLacks, mostLacks) || 'no built-in that is checked'}`,
+      text:
+        lacks &&
+        (lacks.length > 0 ? `lacks ${listed(namesOfLacks, mostLacks)}` : 'has every built-in checked'),
       isUnusual: namesOfLacks.length > 0,
     },
   ]

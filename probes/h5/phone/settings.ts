@@ -26,14 +26,15 @@ export function phoneSettingsModule(
       const fixed = {
         blocked,
         lacks: builtIns && lackingIn(builtIns),
-        insecure: window.isSecureContext === false,
+        insecure: Reflect.get(window, 'isSecureContext') === false,
       }
       let viewport: PhoneSettings['viewport']
+      // The height changes with every move of the address bar or the keyboard.
+      const isResized = (): boolean => viewport?.[0] !== viewportSize()[0]
 
       const measure = kernel.guard(() => {
         if (kernel.isPaused()) return
-        // The height changes with every move of the address bar or the keyboard.
-        if (viewport?.[0] !== innerWidth) viewport = [innerWidth, innerHeight]
+        if (isResized()) viewport = viewportSize()
         const settings = { ...formats(), viewport, textPercent: textPercent(), ...preferences(), ...fixed }
         if (JSON.stringify(settings) === JSON.stringify(info.settings)) return
         info.settings = settings as PhoneSettings
@@ -46,11 +47,18 @@ export function phoneSettingsModule(
       }
       measureOnceParsed()
       listen(kernel, document, 'readystatechange visibilitychange', measureOnceParsed)
-      listen(kernel, window, 'resize', () => viewport?.[0] !== innerWidth && measureOnceParsed())
+      listen(kernel, window, 'resize', () => isResized() && measureOnceParsed())
       kernel.onView(measureOnceParsed)
       kernel.onFlush(measure)
     },
   }
+}
+
+/** What the page is laid out in. `innerWidth` would shrink as the person zooms in. */
+function viewportSize(): [width: number, height: number] {
+  const { clientWidth, clientHeight } =
+    (document.compatMode === 'BackCompat' && document.body) || document.documentElement
+  return [clientWidth, clientHeight]
 }
 
 function formats(): PhoneSettings {

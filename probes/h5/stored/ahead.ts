@@ -1,6 +1,7 @@
 import type { Kernel } from '../../core/kernel.ts'
 import type { StoredChange } from '../../core/stored-wire.ts'
-import type { Steps, StoredMasker } from './masking.ts'
+import type { StoredMasker } from './masking.ts'
+import { inSteps, type Step, type Task } from './steps.ts'
 
 /** Calls `done` once the large ones among `items` can be masked at once, or earlier if the page must flush. */
 export type WhenMasked = (items: StoredChange[], done: () => void) => void
@@ -12,12 +13,13 @@ const MAX_WAITING = 8
 
 /** Masking megabytes at once would freeze the page, and the freeze would be taken for the app's. */
 export function maskAhead({ clock, guard, onFlush }: Kernel, mask: StoredMasker): WhenMasked {
-  const waiting: { steps: Steps<unknown>; done(): void }[] = []
+  const waiting: { step: Step; done(): void }[] = []
   let isScheduled = false
   let isFlushing = false
 
-  function* prepareAll(items: StoredChange[]): Steps<void> {
-    for (const { key, value = null } of items) yield* mask.prepare(key, value)
+  function* prepareAll(items: StoredChange[]): Task {
+    for (const { key, value = null } of items) yield mask.prepare(key, value)
+    return null
   }
 
   function schedule(): void {
@@ -32,8 +34,7 @@ export function maskAhead({ clock, guard, onFlush }: Kernel, mask: StoredMasker)
 
   function work(): void {
     const until = clock.now() + SLICE_MS
-    while (waiting.length > 0 && clock.now() < until)
-      if (waiting[0]?.steps.next().done) waiting.shift()?.done()
+    while (waiting.length > 0 && clock.now() < until) if (waiting[0]?.step()) waiting.shift()?.done()
   }
 
   // Other listeners still add items during a flush, and a closing page gets no later turn.
@@ -48,7 +49,7 @@ export function maskAhead({ clock, guard, onFlush }: Kernel, mask: StoredMasker)
   return (items, done) => {
     const large = items.filter(({ bytes }) => bytes > LARGE_BYTES)
     if (large.length === 0 || isFlushing) return done()
-    if (waiting.push({ steps: prepareAll(large), done }) > MAX_WAITING) waiting.shift()?.done()
+    if (waiting.push({ step: inSteps(prepareAll(large)), done }) > MAX_WAITING) waiting.shift()?.done()
     schedule()
   }
 }

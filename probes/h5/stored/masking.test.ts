@@ -3,6 +3,7 @@ import { createMasker } from '../../core/mask.ts'
 import { DEFAULT_SETTINGS } from '../../core/wire.ts'
 import { encode } from './encode.ts'
 import { createStoredMasker } from './masking.ts'
+import { finish, inSteps } from './steps.ts'
 
 function setUp(changed = {}, kept = new Map()) {
   const settings = { ...DEFAULT_SETTINGS, ...changed }
@@ -68,7 +69,7 @@ test('what was typed into a secret field stays masked on later pages', () => {
 test('a large value is masked anew once more is known to be secret', () => {
   const { masker, mask } = setUp()
   const value = `${'word '.repeat(30_000)}open sesame`
-  Array.from(mask.prepare('notes', value))
+  finish(mask.prepare('notes', value))
   expect(mask.value('notes', value) === value).toBe(true)
   masker.known.push('open sesame')
   expect(mask.value('notes', value).slice(-30)).toContain('[masked 11')
@@ -77,7 +78,8 @@ test('a large value is masked anew once more is known to be secret', () => {
 test('a large value is masked in many steps, and is then ready', () => {
   const { masker, mask } = setUp()
   const value = json(Array.from({ length: 2000 }, (_, id) => ({ id, token: SECRET })))
-  expect(Array.from(mask.prepare('rows', value)).length).toBeGreaterThan(20)
+  const step = inSteps(mask.prepare('rows', value))
+  expect(Array.from({ length: 1000 }, step).findIndex(Boolean)).toBeGreaterThan(20)
   masker.hide = masker.text = () => expect.unreachable()
   expect(mask.value('rows', value)).not.toContain(SECRET)
 })

@@ -5,15 +5,13 @@ import { findKnown } from '../../core/secret-shapes.ts'
 import { textOfValue } from '../../core/stored-wire.ts'
 import { parseJson } from '../../core/text.ts'
 import type { Json } from '../../core/wire.ts'
-
-/** Work that can be put down between its steps. */
-export type Steps<Result> = Generator<void, Result>
+import { finish, type Task } from './steps.ts'
 
 export interface StoredMasker {
   /** A value of any size, with its secrets masked. A text that holds none stays exactly as it was. */
   value(key: string, value: Json): Json
   /** Masks a large value a little at a time, so that `value` then has it ready. */
-  prepare(key: string, value: Json): Steps<unknown>
+  prepare(key: string, value: Json): Task
   /** Notes where a value holds what was typed into a secret field, since the next page will not know what was typed. */
   noteTyped(key: string, value: Json): void
 }
@@ -29,7 +27,6 @@ interface Prepared {
 const TYPED_PLACES_KEY = 'tapline:secret-items'
 const MAX_TYPED_PLACES = 100
 const MAX_PREPARED = 8
-const VALUES_IN_A_STEP = 200
 const MAX_DEPTH = 200
 const TOO_DEEP = `[cut: deeper than ${MAX_DEPTH}]`
 /** Such as `connect.sid`, `_shop_session` and `remember_me`. Only a value that looks random is masked. */
@@ -45,24 +42,21 @@ export function createStoredMasker(
     typed.some((one) => findKnown(text, one).length > 0)
 
   /** `isTyped` is asked of each text and number, with the name of its field. */
-  function mask(itemKey: string, root: Json, isTyped: (field: string, text: string) => boolean): Steps<Json> {
-    let count = 0
-
-    function* text(value: string, key: string, isSecret: boolean, depth: number): Steps<string> {
+  function mask(itemKey: string, root: Json, isTyped: (field: string, text: string) => boolean): Task {
+    function* text(value: string, key: string, isSecret: boolean, depth: number): Task {
       // Apps store JSON as text, and often JSON as text within that.
       const parsed = /^\s*["[{]/.test(value) ? parseJson<Json>(value) : undefined
       if (parsed === undefined) {
         const isHidden = isSecret || isTyped(key, value) || isSignIn(key, value)
         return isHidden ? masker.hide(value) : masker.text(value, key)
       }
-      const masked = JSON.stringify(yield* copy(parsed, key, isSecret, depth + 1))
+      const masked = JSON.stringify(yield copy(parsed, key, isSecret, depth + 1))
       return masked.includes('[masked ') || masked.includes(TOO_DEEP) ? masked : value
     }
 
-    function* copy(value: Json, key: string, isSecret: boolean, depth: number): Steps<Json> {
-      if (++count % VALUES_IN_A_STEP === 0) yield
+    function* copy(value: Json, key: string, isSecret: boolean, depth: number): Task {
       if (depth > MAX_DEPTH) return TOO_DEEP
-      if (typeof value === 'string') return yield* text(value, key, isSecret, depth)
+      if (typeof value === 'string') return yield text(value, key, isSecret, depth)
       if (typeof value === 'number') {
         const isHidden = isSecret || isTyped(key, String(value))
         return isHidden ? masker.hide(String(value)) : masker.number(value, key)
@@ -70,7 +64,7 @@ export function createStoredMasker(
       if (typeof value !== 'object' || value === null) return value
       if (Array.isArray(value)) {
         const items: Json[] = []
-        for (const item of value) items.push(yield* copy(item, key, isSecret, depth + 1))
+        for (const item of value) items.push(yield copy(item, key, isSecret, depth + 1))
         masker.items(items, true)
         return items
       }
@@ -78,7 +72,7 @@ export function createStoredMasker(
       for (const name of Object.keys(value)) {
         const field = value[name] as Json
         const hides = name !== '$type' && (isSecret || masker.hidesField(name, field, key))
-        fields[masker.text(name)] = yield* copy(field, name, hides, depth + 1)
+        fields[masker.text(name)] = yield copy(field, name, hides, depth + 1)
       }
       masker.fields(fields, key)
       return fields
@@ -99,7 +93,7 @@ export function createStoredMasker(
     return settings.mask && SIGN_IN_KEY.test(key) && looksRandom(value.replace(/[|"]/g, ''))
   }
 
-  function masking(key: string, value: Json): Steps<Json> {
+  function masking(key: string, value: Json): Task {
     const places = typedPlaces()
     return mask(key, value, (field) => places.length > 0 && places.indexOf(`${key}\n${field}`) >= 0)
   }
@@ -114,10 +108,11 @@ export function createStoredMasker(
   return {
     value: (key, value) => findPrepared(key, value)?.masked ?? finish(masking(key, value)),
     *prepare(key, value) {
-      if (findPrepared(key, value)) return
+      if (findPrepared(key, value)) return null
       const known = masker.known.slice()
-      const masked = yield* masking(key, value)
+      const masked = yield masking(key, value)
       prepared = [{ key, value, masked, known }, ...prepared].slice(0, MAX_PREPARED)
+      return null
     },
     noteTyped(key, value) {
       const holdsTyped = (text: string): boolean => holdsAny(text, masker.known)
@@ -127,10 +122,4 @@ export function createStoredMasker(
       storage.write(TYPED_PLACES_KEY, JSON.stringify(Array.from(places).slice(-MAX_TYPED_PLACES)))
     },
   }
-}
-
-function finish<Result>(steps: Steps<Result>): Result {
-  let step = steps.next()
-  while (!step.done) step = steps.next()
-  return step.value
 }

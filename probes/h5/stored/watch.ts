@@ -54,7 +54,8 @@ export function watchStoredData({ deep, clock, patch }: Kernel): StoredWatch {
   }
 
   observe(Storage.prototype, true)
-  for (const type of [window.IDBObjectStore, window.IDBIndex, window.IDBCursor]) observe(type?.prototype)
+  for (const type of [window.IDBObjectStore, window.IDBIndex, window.IDBCursor])
+    if (type) observe(type.prototype)
   const cookie = Object.getOwnPropertyDescriptor(Document.prototype, 'cookie')
   observe(cookie, true)
   if (cookie?.configurable) Object.defineProperty(Document.prototype, 'cookie', cookie)
