@@ -30,7 +30,7 @@ export function renderInspection(inspection: Inspection, selector: string): stri
 /** The first row is always given. Rules and listeners take turns for the room that is left. */
 function elementText(element: InspectedElement, bytes: number): string {
   const { selector, label, box, style, rules = [], listeners } = element
-  const title = `  ${clip(`${selector} ${compact(label)}: ${stateText(element)}, box ${compact(box)}`, 400)}`
+  const title = `  ${clip(`${selector} ${compact(label)}: ${conditionText(element)}, box ${compact(box)}`, 400)}`
   const facts = [safeAreaText(element), scrollerText(element), clip(compact(style, 700), 700)]
   const listenerRows = listeners?.length === 0 ? ['no listeners'] : (listeners ?? []).map(listenerText)
   const groups = [facts.filter((fact) => fact !== undefined), listenerRows, rules.map(ruleText)].map((rows) =>
@@ -56,7 +56,7 @@ function elementText(element: InspectedElement, bytes: number): string {
   )
 }
 
-function stateText(element: InspectedElement): string {
+function conditionText(element: InspectedElement): string {
   return [sightText(element), element.disabled && 'disabled'].filter(Boolean).join(', ')
 }
 
@@ -93,12 +93,17 @@ function sourceText(source: InspectedRule['source']): string | undefined {
   return source && `${clip(source.file, 100)}${source.line ? `:${source.line}` : ''}`
 }
 
-function listenerText({ type, on, via, options, name, text, source }: InspectedListener): string {
-  const how = [via, ...(options ?? [])].join(', ')
+function handlerText({ via, name = '', text }: InspectedListener): string {
+  const ownName = name.replace(/^(bound )+/, '')
   // An unnamed function takes the name of the prop that holds it.
-  const hasOwnName = name && !via.endsWith(name)
-  const handler = hasOwnName ? `${name}()` : clip(text.replace(/\s+/g, ' '), 70)
-  const row = words('listener', type, on !== 'self' && `on ${on}`, `(${how})`, handler)
+  if (ownName && !via.endsWith(ownName)) return `${ownName}()`
+  return text.includes('[native code]') ? 'a bound function' : clip(text.replace(/\s+/g, ' '), 70)
+}
+
+function listenerText(listener: InspectedListener): string {
+  const { type, on, via, options, source } = listener
+  const how = [via, ...(options ?? [])].join(', ')
+  const row = words('listener', type, on !== 'self' && `on ${on}`, `(${how})`, handlerText(listener))
   return [clip(row, 240), sourceText(source)].filter(Boolean).join('  ')
 }
 
