@@ -93,7 +93,13 @@ export function bindGlobals(code, { role, modulePaths = [], format = 'iife', glo
   const saving = `const ${SAVED}=${saverSource()}(${JSON.stringify(paths.join(' '))},"${role}");`
   const bound = `"use strict";${saving}${body}${code.slice(copied)}`
   /** @type {import('esbuild').TransformOptions} */
-  const options = { minify: true, target: 'es2015', charset: 'utf8' }
+  const options = {
+    minify: true,
+    target: 'es2015',
+    charset: 'utf8',
+    // The code has been lowered already. Otherwise `yield*` would gain a helper here, whose globals nothing binds.
+    supported: { 'async-generator': true },
+  }
   if (format === 'esm') return esbuild.transformSync(bound, { ...options, format }).code
   const script = globalName
     ? `var ${globalName}=(()=>{${bound};return ${globalName}})()`

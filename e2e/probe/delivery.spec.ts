@@ -205,7 +205,8 @@ test('delivery does not depend on storage, the clock, sockets or honest replies'
 })
 
 test("a service worker that answers the probe's requests and serves cached HTML loses nothing", async ({
-  paired,
+  site,
+  phone,
   tapline,
 }) => {
   const worker = `
@@ -219,7 +220,11 @@ test("a service worker that answers the probe's requests and serves cached HTML 
         return cache.match(event.request)
       }))
     }`
-  const { page, app } = await paired({ '/': html('old'), '/worker.js': worker })
+  const app = await site({ '/': html('old'), '/worker.js': worker })
+  const { page } = await phone()
+  // Otherwise the proxy would put a probe into the worker, which lets Tapline's requests pass.
+  await page.goto((await tapline.json('start', app.port, '--no-tunnel', '--no-open', '--light')).pairUrl)
+  await waitForState(page)
   await page.evaluate("navigator.serviceWorker.register('/worker.js')")
   await page.waitForFunction('navigator.serviceWorker.controller')
   await page.reload()
