@@ -97,8 +97,10 @@ async function getsPastServiceWorker(tapline, site, browser) {
     expect(await tapline.waitForEvent(named('sw.navigated'))).toMatchObject({ loc: { line: 5 } })
     await browser.click('[data-action=start]')
     await answer(browser)
-    await tapline.run('await', attempt)
-    expect(tapline.events(named('closed'))[0].data.loaded.edited).toMatchObject([{ file: 'app.js' }])
+    // The file is in the browser's own cache too, and WebKit reports it as from there.
+    expect((await tapline.run('await', attempt)).stdout).toMatch(
+      /app.js was edited, but this phone has not fetched it: it ran a copy that .*Run `tapline reload --hard`/,
+    )
     expect(await browser.evaluate('version')).toBe(1)
     expect((await tapline.json('doctor')).checks.find(named('service worker'))).toMatchObject({ state: 'ok' })
   })
@@ -305,7 +307,11 @@ test('what cannot be reached or done is said: a cached worker, a module service 
   pasted.routes['/h5.js'] = released('h5.js')
   await page.reload()
   await waitForState(page)
-  const { code, stdout, stderr } = await tapline.run('reload', '--hard')
+  const [{ code, stdout, stderr }] = await Promise.all([
+    tapline.run('reload', '--hard'),
+    page.waitForEvent('load'),
+  ])
+  await waitForState(page)
   expect(code).not.toBe(0)
   expect(stdout + stderr).toContain('not past its caches')
 })
