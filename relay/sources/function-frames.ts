@@ -17,10 +17,10 @@ export async function framesOfFunctions(
 ): Promise<Map<string, string>> {
   const server = { target, upstream: createUpstream(() => []), serves: () => true }
   const urls = addresses.filter((address) => URL.canParse(address)).map((address) => new URL(address))
-  // Only the first of each path counts, which is its latest hot update.
+  // Only the first of each module counts, which is its latest hot update.
+  const modules = urls.map(moduleOf)
   const queue = urls.filter(
-    (url, index) =>
-      !isForeignUrl(url.pathname) && urls.findIndex(({ pathname }) => pathname === url.pathname) === index,
+    (url, index) => !isForeignUrl(url.pathname) && modules.indexOf(moduleOf(url)) === index,
   )
   const frames = new Map(texts.map((text) => [text, [] as string[]]))
   const deadline = performance.now() + TIME_LIMIT_MS
@@ -38,6 +38,11 @@ export async function framesOfFunctions(
   await Promise.all(Array.from({ length: AT_ONCE }, search))
   server.upstream.close()
   return new Map([...frames].flatMap(([text, [frame, other]]) => (frame && !other ? [[text, frame]] : [])))
+}
+
+/** Vite dates an update with `t`. Any other query may name another part of the file, such as a component's style. */
+function moduleOf({ pathname, searchParams }: URL): string {
+  return JSON.stringify([pathname, [...searchParams].filter(([name]) => name !== 't')])
 }
 
 function positionOf(code: string, offset: number): string {
