@@ -13,6 +13,7 @@ const RELAY_LAYERS = [
   ['relay/project'],
   ['relay/dev-server'],
   ['relay/sources', 'relay/tunnel'],
+  ['relay/instrument'],
   ['relay/proxy'],
   ['relay/ingest'],
   ['relay/control'],

@@ -1,0 +1,158 @@
+import { read } from '../../core/capture.ts'
+import { intercept } from '../../core/patch.ts'
+import type { Json } from '../../core/wire.ts'
+
+/** Makes short copies of values, quickly. They are masked later, so they must never leave the phone as they are. */
+export interface Sketcher {
+  sketch(value: unknown): Json
+  /** How much work the sketches have been, in all. One small value counts 1. */
+  cost: number
+  /** `NaN` or an invalid date. */
+  isOdd(value: unknown): boolean
+  isPromise(value: unknown): value is Promise<unknown>
+  /** Nothing where the app would be asked to write it. */
+  stackOf(error: unknown): string | undefined
+}
+
+const MAX_DEPTH = 4
+const MAX_VALUES = 40
+const MAX_ITEMS = 6
+const MAX_KEYS = 12
+/** More than is shown, so that a secret is still known by its shape. */
+const MAX_CHARACTERS = 300
+const MAX_STACK_CHARACTERS = 2000
+
+/** Runs none of the app's code: no getter, and no trap of a Proxy, through which a framework would track a read. */
+export function createSketcher(global: object, describe: (value: object) => Json | undefined): Sketcher {
+  const targets = watchProxies(global)
+  const { getTime } = Date.prototype
+  const ownValue = (object: object, key: string | number): unknown => {
+    const property = Object.getOwnPropertyDescriptor(object, key)
+    return property?.get ? '[Getter]' : property?.value
+  }
+  let room = 0
+
+  function unwrapped(value: object): object {
+    const target = targets.get(value)
+    return target ? unwrapped(target) : value
+  }
+
+  function copy(value: unknown, depth: number): Json {
+    room--
+    if (typeof value === 'string') return cut(value)
+    if (typeof value === 'number') return Number.isFinite(value) ? value : `[${value}]`
+    if (typeof value === 'boolean' || value === null) return value
+    if (typeof value === 'function') return '[Function]'
+    if (typeof value !== 'object') return `[${String(value)}]`
+    try {
+      return copyObject(unwrapped(value), depth)
+    } catch {
+      return '[Unreadable]'
+    }
+  }
+
+  function copyObject(object: object, depth: number): Json {
+    const isFull = depth >= MAX_DEPTH || room <= 0
+    if (Array.isArray(object)) {
+      const items: Json[] = []
+      while (!isFull && room > 0 && items.length < Math.min(object.length, MAX_ITEMS))
+        items.push(copy(ownValue(object, items.length), depth + 1))
+      return items.length < object.length ? [...items, `[${object.length} items in all]`] : items
+    }
+    // A view's own nodes lead to the whole tree, and an event's fields spell what was typed.
+    if (ownValue(object, '$$typeof') || ownValue(object, '__v_isVNode')) return '[element]'
+    if (ownValue(object, 'nativeEvent')) return '[Event]'
+    if (ownValue(object, '__v_isRef')) return copy(ownValue(object, '_value'), depth + 1)
+
+    const prototype = Object.getPrototypeOf(object)
+    const fields: Record<string, Json> = Object.create(null)
+    if (prototype && prototype !== Object.prototype) {
+      const maker = ownValue(unwrapped(prototype), 'constructor')
+      const type = typeof maker === 'function' ? String(ownValue(unwrapped(maker), 'name')) : 'Object'
+      if (object instanceof Date) return isOdd(object) ? '[Invalid Date]' : `[Date ${new Date(getTime.call(object)).toJSON()}]`
+      if (object instanceof Error) return `[${type}: ${cut(messageOf(object))}]`
+      if (object instanceof Event || ArrayBuffer.isView(object) || object === global) return `[${type}]`
+      const described = describe(object)
+      if (described !== undefined) return described
+      fields['@type'] = type
+    }
+    if (isFull) return `[${fields['@type'] || 'Object'}]`
+    const keys = Object.keys(object)
+    sketcher.cost += keys.length >> 4
+    let count = 0
+    for (; count < Math.min(keys.length, MAX_KEYS) && room > 0; count++) {
+      const key = keys[count] as string
+      fields[key] = copy(ownValue(object, key), depth + 1)
+    }
+    if (count < keys.length) fields['…'] = `[${keys.length} keys in all]`
+    return count === 0 && fields['@type'] ? `[${fields['@type']}]` : fields
+  }
+
+  function messageOf(error: Error): string {
+    const isEngines = Object.getPrototypeOf(error) === DOMException.prototype
+    const message = isEngines ? `${error.name} ${error.message}` : ownValue(error, 'message')
+    return typeof message === 'string' ? message : ''
+  }
+
+  function isOdd(value: unknown): boolean {
+    if (typeof value !== 'object' || value === null) return Number.isNaN(value) || value === 'Invalid Date'
+    return isMadeBy(value, Date.prototype) && Number.isNaN(getTime.call(value))
+  }
+
+  function isMadeBy(value: object, prototype: object): boolean {
+    return !targets.has(value) && Object.getPrototypeOf(value) === prototype
+  }
+
+  const sketcher: Sketcher = {
+    cost: 0,
+    isOdd(value) {
+      try {
+        return isOdd(value)
+      } catch {
+        // It only inherits from a date.
+        return false
+      }
+    },
+    isPromise: (value): value is Promise<unknown> =>
+      typeof value === 'object' && value !== null && isMadeBy(value, Promise.prototype),
+    stackOf(error) {
+      if (typeof error !== 'object' || !error || targets.has(error) || ownValue(Error, 'prepareStackTrace')) return undefined
+      // V8 writes a stack when it is first read, and asks the error for its name and message then.
+      const isPlain = error instanceof Error && read(error, 'name') !== '[Getter]' && read(error, 'message') !== '[Getter]'
+      const stack = isPlain && read(error, 'stack')
+      return typeof stack === 'string' ? stack.slice(0, MAX_STACK_CHARACTERS) : undefined
+    },
+    sketch(value) {
+      room = MAX_VALUES
+      const copied = copy(value, 0)
+      sketcher.cost += MAX_VALUES - room
+      return copied
+    },
+  }
+  return sketcher
+}
+
+function cut(text: string): string {
+  // Joining makes a new string. A slice would keep the whole of the old one alive.
+  return text.length > MAX_CHARACTERS ? [text.slice(0, MAX_CHARACTERS), '…'].join('') : text
+}
+
+/** Nothing tells a Proxy from its target afterwards, so each is noted as it is made. */
+function watchProxies(global: object): WeakMap<object, object> {
+  const targets = new WeakMap<object, object>()
+  intercept(Proxy, 'revocable', {
+    apply(revocable, receiver, args) {
+      const made = Reflect.apply(revocable, receiver, args) as { proxy: object }
+      targets.set(made.proxy, args[0])
+      return made
+    },
+  })
+  intercept(global, 'Proxy', {
+    construct(Native, args) {
+      const proxy = Reflect.construct(Native, args)
+      targets.set(proxy, args[0])
+      return proxy
+    },
+  })
+  return targets
+}

@@ -1,0 +1,331 @@
+/**
+ * What traced code calls. It runs twice for every call that the app makes, so most calls only add to a count. A few
+ * for each function get a `Frame`, which times them and copies their values.
+ */
+import { type SiteId, TRACER } from '../../core/calls-wire.ts'
+import { read } from '../../core/capture.ts'
+import type { Clock } from '../../core/clock.ts'
+import type { Json } from '../../core/wire.ts'
+import { createSketcher } from './sketch.ts'
+import { type Counted, type DescribedCall, nothingGathered, type Trace } from './trace.ts'
+
+export interface TracerOptions {
+  global: object
+  clock: Clock
+  isRecording(): boolean
+  describe(value: object): Json | undefined
+  /** Whether the person is entering a password or the like just now. */
+  isSecretMoment(): boolean
+}
+
+/** In the sketcher's units, of which a call with one number costs 5. */
+const BUDGET = { perTask: 200, perTap: 600, allPerTap: 30000, firstCallsPerTap: 80000 }
+const ODD_PER_TAP = 4
+const CATCHES_PER_TAP = 40
+const MAX_UNSETTLED = 200
+/** A call that takes this long is kept, whatever the budget. */
+const SLOW_MS = 50
+const STALL_MS = 150
+const BUSIEST = 6
+const BY_PERSON = /^(pointer|touch|mouse|key|click|dblclick|submit|change|input)/
+
+export function startTracer({ global, clock, isRecording, describe, isSecretMoment }: TracerOptions): Trace {
+  const sketcher = createSketcher(global, describe)
+  const { sketch, isOdd } = sketcher
+  const elapsed = performance.now.bind(performance)
+  const { then } = Promise.prototype
+  const scripts = new Map<string, Fn[]>()
+  const unsettled = new Set<Frame>()
+  let lastKey = ''
+  let lastScript: Fn[] = []
+  let gathered = nothingGathered()
+  let steps = 0
+  let tap = { startCost: 0, catches: 0 }
+  /** From a call until the timer that follows it. */
+  let task: { t: number; startedAt: number; ran: Fn[]; isOn: boolean; isSecret: boolean } | undefined
+  let current: Frame | undefined
+  /** The calls that an error has passed through, while its value is not known. */
+  let unwound: Frame[] = []
+
+  /** One function of the app's. It stands for each of its calls that has no frame. */
+  class Fn implements Counted {
+    wants = false
+    count = 0
+    task: unknown = undefined
+    tap: unknown = undefined
+    /** These three are within `task`. */
+    inTask = 0
+    timed = 0
+    ms = 0
+    /** What it has spent within `tap`, and the sum at which it stops for this task. */
+    spent = 0
+    limit = 0
+    odd = 0
+    thrown: Json | undefined = undefined
+    late: Frame | undefined = undefined
+    site: SiteId
+    constructor(site: SiteId) {
+      this.site = site
+    }
+    throwing(error: unknown): void {
+      if (this.odd < ODD_PER_TAP) this.thrown = sketch(error)
+    }
+    /** True asks for the arguments. */
+    out(result: unknown): boolean {
+      if ((result !== this && !isOdd(result)) || this.odd >= ODD_PER_TAP) return false
+      const frame = new Frame(this, false, false)
+      frame.startedAt = undefined
+      frame.thrown = this.thrown
+      this.thrown = undefined
+      this.late = frame
+      return frame.out(result === this ? frame : result)
+    }
+    args(values: object, name: string): void {
+      this.late?.args(values, name)
+    }
+  }
+
+  class Frame {
+    call: DescribedCall
+    startedAt: number | undefined = elapsed()
+    /** The call that was running when this one began or was resumed. */
+    outer = current
+    parent = current
+    isKept: boolean
+    thrown: Json | undefined = undefined
+    waitingSince = 0
+    waitSite: number | undefined = undefined
+    fn: Fn
+    wants: boolean
+    constructor(fn: Fn, wants: boolean, isAsync: boolean) {
+      const { t, startedAt, isSecret } = task || beginTask()
+      this.fn = fn
+      this.isKept = this.wants = wants
+      this.call = {
+        id: ++steps,
+        parent: current?.call.id,
+        site: fn.site,
+        t: t + (this.startedAt as number) - startedAt,
+        event: current ? undefined : eventType(),
+        isAsync: isAsync || undefined,
+        isSecret,
+      }
+      current = this
+    }
+    charged(value: unknown): Json {
+      const before = sketcher.cost++
+      const copy = sketch(value)
+      this.fn.spent += sketcher.cost - before
+      return copy
+    }
+    args(values: object, name: string): void {
+      this.call.name = name
+      this.call.args = this.charged(values)
+    }
+    throwing(error: unknown): void {
+      this.thrown = sketch(error)
+      if (this.call.isAsync) explain(error)
+    }
+    leave(): void {
+      if (!this.waitingSince) current = this.outer
+      this.beginWaiting()
+    }
+    beginWaiting(): void {
+      this.waitingSince = elapsed()
+      if (unsettled.size < MAX_UNSETTLED) unsettled.add(this)
+    }
+    wait<Value>(value: Value, site: number): Value {
+      this.waitSite = site
+      this.leave()
+      return value
+    }
+    go<Value>(value: Value): Value {
+      // One that has left for good has no `waitSite`.
+      if (!this.waitingSince || this.waitSite === undefined) return value
+      this.call.isSecret ||= (task || beginTask()).isSecret
+      this.waitingSince = 0
+      this.outer = current
+      current = this
+      return value
+    }
+    out(result: unknown): boolean {
+      if (!this.waitingSince) current = this.outer
+      if (!this.call.isAsync || !sketcher.isPromise(result)) return this.settle(result)
+      this.waitSite = undefined
+      this.beginWaiting()
+      const onRejected = (error: unknown): void => {
+        this.throwing(error)
+        this.settle(this)
+      }
+      // The engine is about to handle this promise too, so no rejection is hidden.
+      then.call(result, (value) => void this.settle(value), onRejected)
+      return false
+    }
+    settle(result: unknown): boolean {
+      const { call, fn } = this
+      const hasThrown = result === this
+      if (call.isAsync) unsettled.delete(this)
+      if (this.startedAt !== undefined) call.ms = elapsed() - this.startedAt
+      if (call.ms !== undefined && !call.isAsync) {
+        fn.timed++
+        fn.ms += call.ms
+      }
+      // An error that an outer call has outlived was caught by a library.
+      if (unwound.length > 0 && (unwound[0] as Frame).call.id > call.id !== hasThrown) unwound = []
+      const standsOut = hasThrown || isOdd(result) || (!call.isAsync && (call.ms as number) >= SLOW_MS)
+      if (standsOut && !this.isKept && fn.odd++ < ODD_PER_TAP) this.isKept = true
+      if (!this.isKept || (call.isAsync && !isRecording())) return false
+
+      call.end = ++steps
+      if (hasThrown) call.threw = this.thrown ?? null
+      else call.returned = this.charged(result)
+      if (call.threw === null) unwound.push(this)
+      if (this.parent && standsOut) this.parent.isKept = true
+      if (call.isAsync) call.isSecret ||= (task || beginTask()).isSecret
+      gather().calls.push(call)
+      call.isLate = !this.wants || undefined
+      return !this.wants
+    }
+  }
+
+  /** Stands for every call while nothing is recorded. */
+  const ignored = { wants: false, out: () => false, throwing() {}, leave() {}, wait: same, go: same }
+
+  function eventType(): string | undefined {
+    const event = read(global, 'event')
+    return event instanceof Event ? event.type : undefined
+  }
+
+  function gather(): typeof gathered {
+    gathered.since ||= task?.t ?? clock.now()
+    return gathered
+  }
+
+  function beginTask(): NonNullable<typeof task> {
+    const isOn = isRecording()
+    const begun = { t: clock.now(), startedAt: elapsed(), ran: [], isOn, isSecret: isOn && isSecretMoment() }
+    task = begun
+    clock.after(0, () => task === begun && endTask())
+    if (BY_PERSON.test(eventType() || '')) trace.handledAt = begun.t
+    return begun
+  }
+
+  function endTask(): void {
+    if (!task) return
+    const { t, startedAt, ran } = task
+    const ms = elapsed() - startedAt
+    task = undefined
+    unwound = []
+    // The timer is also late in a hidden tab, and behind a slow paint.
+    const isBusy = (fn: Fn): boolean => (fn.ms / fn.timed) * fn.inTask >= SLOW_MS
+    if (ms >= STALL_MS && ran.some(isBusy)) {
+      const top = (by: 'ms' | 'inTask'): Fn[] => ran.sort((a, b) => b[by] - a[by]).slice(0, BUSIEST)
+      const busiest = Array.from(new Set([...top('ms'), ...top('inTask')]))
+      const functions = busiest.map(({ site, inTask, timed, ms }) => ({ site, count: inTask, timed, ms }))
+      gather().stalls.push({ t, ms, functions })
+    }
+    if (gathered.calls.length + gathered.catches.length + gathered.stalls.length > 0) trace.onDescribed?.()
+  }
+
+  function fnOf(key: string, site: number): Fn {
+    if (key !== lastKey) {
+      lastKey = key
+      lastScript = scripts.get(key) || []
+      scripts.set(key, lastScript)
+    }
+    lastScript[site] ||= new Fn([key, site])
+    return lastScript[site]
+  }
+
+  /** Counts a function's first call in a task. False if nothing is being recorded. */
+  function joinTask(fn: Fn): boolean {
+    const { isOn, ran } = task || beginTask()
+    if (!isOn) return false
+    const isFirst = fn.tap !== tap
+    if (isFirst) Object.assign(fn, { tap, spent: 0, odd: 0 })
+    const spentByAll = sketcher.cost - tap.startCost
+    fn.limit = Math.min(fn.spent + BUDGET.perTask, BUDGET.perTap)
+    if (spentByAll > BUDGET.allPerTap) fn.limit = isFirst && spentByAll < BUDGET.firstCallsPerTap ? 1 : 0
+    fn.task = task
+    fn.inTask = fn.timed = fn.ms = 0
+    ran.push(fn)
+    return true
+  }
+
+  function count(fn: Fn): void {
+    fn.inTask++
+    if (fn.count++ === 0) gather().ran.push(fn)
+  }
+
+  function enter(key: string, site: number, isAsync?: 1): Fn | Frame | typeof ignored {
+    const fn = fnOf(key, site)
+    const isFirst = !task || fn.task !== task
+    if (isFirst && !joinTask(fn)) return ignored
+    count(fn)
+    const wants = fn.spent < fn.limit
+    // A first call is timed even with no budget left, so that a freeze always has its outermost function.
+    if (!wants && !isFirst && !isAsync) return fn
+    // Before its result is known, or every level of a recursion would be described.
+    if (wants) fn.spent++
+    return new Frame(fn, wants, !!isAsync)
+  }
+
+  function explain(error: unknown): void {
+    for (const { call } of unwound) call.threw = sketch(error)
+    unwound = []
+  }
+
+  function caught(key: string, site: number, error: unknown, within?: Partial<Frame>): void {
+    within?.go?.(undefined)
+    if (within?.thrown) within.thrown = undefined
+    const { isOn, isSecret } = task || beginTask()
+    if (!isOn) return
+    explain(error)
+    if (isSecret || tap.catches++ >= CATCHES_PER_TAP) return
+    if (current) current.isKept = true
+    gather().catches.push({
+      id: ++steps,
+      parent: current?.call.id,
+      site: [key, site],
+      t: clock.now(),
+      error: sketch(error),
+      stack: sketcher.stackOf(error),
+    })
+  }
+
+  const trace: Trace = {
+    handledAt: 0,
+    endTask,
+    explain,
+    renew() {
+      endTask()
+      tap = { startCost: sketcher.cost, catches: 0 }
+    },
+    take(withUnsettled) {
+      endTask()
+      if (withUnsettled) {
+        unsettled.forEach(({ call, waitingSince, waitSite }) => {
+          gather().calls.push({ ...call, waiting: { site: waitSite, ms: elapsed() - waitingSince } })
+        })
+      }
+      const taken = gathered
+      gathered = nothingGathered()
+      return taken
+    },
+  }
+
+  const hooks = {
+    caught,
+    loaded: (key: string) => void gather().loaded.push(key),
+    ran(key: string, site: number) {
+      const fn = fnOf(key, site)
+      if ((task && fn.task === task) || joinTask(fn)) count(fn)
+    },
+  }
+  Object.defineProperty(global, TRACER, { value: Object.assign(enter, hooks), configurable: true })
+  return trace
+}
+
+function same<Value>(value: Value): Value {
+  return value
+}

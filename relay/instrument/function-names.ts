@@ -1,0 +1,73 @@
+import type { AnyNode, FunctionNode } from './syntax.ts'
+
+/** What a developer would call a function. `ancestors` ends with its parent. */
+export function nameOf(node: FunctionNode, ancestors: AnyNode[]): string {
+  const [parent, grandparent, ...outer] = ancestors
+    .slice(-8)
+    .filter(({ type }) => type !== 'ParenthesizedExpression')
+    .reverse()
+  if (node.id) return node.id.name
+  switch (parent?.type) {
+    case 'MethodDefinition':
+    case 'PropertyDefinition':
+      return [holderName(outer[0]) ?? holderName(outer[1]), keyName(parent)].filter(Boolean).join('.')
+    case 'CallExpression':
+    case 'NewExpression':
+      return callbackName(parent.callee, grandparent)
+    case 'ExportDefaultDeclaration':
+      return 'default'
+    default:
+      return holderName(parent) ?? '(anonymous)'
+  }
+}
+
+/** What a wrapper such as `useCallback` or `debounce` returns goes by the name that it is given. */
+const WRAPPER = /^(?:use[A-Z]\w*|memo|forwardRef|computed|debounce|throttle|define\w+|create\w+|action|observer|derived)$/
+
+function callbackName(callee: AnyNode, holder: AnyNode | undefined): string {
+  const called = lastName(callee)
+  if (!called) return '(anonymous)'
+  const heldAs = WRAPPER.test(called) && holderName(holder)
+  return heldAs || `${called} callback`
+}
+
+function holderName(node: AnyNode | undefined): string | undefined {
+  switch (node?.type) {
+    case 'VariableDeclarator':
+    case 'ClassDeclaration':
+    case 'ClassExpression':
+      return node.id ? lastName(node.id) : undefined
+    case 'AssignmentExpression':
+    case 'AssignmentPattern':
+      return lastName(node.left)
+    case 'Property':
+      return keyName(node)
+    default:
+      return undefined
+  }
+}
+
+function keyName({ key, computed }: { key: AnyNode; computed: boolean }): string | undefined {
+  return computed && key.type !== 'Literal' ? undefined : lastName(key)
+}
+
+/** `c` of `a.b.c`, also when a bundler has written that as `(0, a["c"])`. */
+export function lastName(node: AnyNode): string | undefined {
+  switch (node.type) {
+    case 'Identifier':
+      return node.name
+    case 'PrivateIdentifier':
+      return `#${node.name}`
+    case 'Literal':
+      return String(node.value)
+    case 'MemberExpression':
+      return keyName({ key: node.property, computed: node.computed })
+    case 'ParenthesizedExpression':
+    case 'ChainExpression':
+      return lastName(node.expression)
+    case 'SequenceExpression':
+      return lastName(node.expressions.at(-1) as AnyNode)
+    default:
+      return undefined
+  }
+}

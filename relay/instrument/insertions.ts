@@ -1,0 +1,21 @@
+/** Text to put before the character at an offset. It never holds a line break, so every line keeps its number. */
+export interface Insertion {
+  offset: number
+  text: string
+}
+
+/** Insertions at one offset keep the order in which they were made. */
+export function inOrder(insertions: Insertion[]): Insertion[] {
+  return insertions.toSorted((a, b) => a.offset - b.offset)
+}
+
+/** `insertions` must be in order. */
+export function applyInsertions(code: string, insertions: Insertion[]): string {
+  let changed = ''
+  let copied = 0
+  for (const { offset, text } of insertions) {
+    changed += code.slice(copied, offset) + text
+    copied = offset
+  }
+  return changed + code.slice(copied)
+}

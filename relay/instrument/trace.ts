@@ -1,0 +1,232 @@
+/**
+ * Adds the calls to the tracer. A function becomes, on its own lines:
+ *
+ *   function f(a) { var C = tracer(key, 7), R = C; C.wants && C.args({ a });
+ *     try { return R = (0, value) } finally { C && C.out(R) && C.args({ a }) } }
+ *
+ * Nothing is wrapped in another function, no promise is made, and nothing is caught and thrown again, which would
+ * move the line that `window.onerror` reports. Each function needs nothing from around it, so its text still runs elsewhere.
+ */
+import { TRACER } from '../../probes/core/calls-wire.ts'
+import { factsOf, mayRethrow } from './function-body.ts'
+import { lastName, nameOf } from './function-names.ts'
+import { type Insertion, inOrder } from './insertions.ts'
+import {
+  type AnyNode,
+  boundNames,
+  type FunctionNode,
+  forEachChild,
+  isFunction,
+  lastDirective,
+  type NodeOf,
+  type Program,
+} from './syntax.ts'
+
+/** A place that the tracer is told of, by its index. Offsets are in the script as it was. */
+export interface Site {
+  type: 'function' | 'catch' | 'await'
+  /** The function's name. For the others, that of the function around them. */
+  name: string
+  start: number
+  end: number
+  /** A function that is only counted, such as a generator. */
+  isCountedOnly?: boolean
+  /** A `catch` that may pass the error on. */
+  mayRethrow?: boolean
+}
+
+export interface TraceOptions {
+  /** Names this script to the tracer. Only letters, digits and `_`. */
+  key: string
+  /** Whether a function, or a `catch` outside any, is the app's own. The default is that all are. */
+  isOwn?(node: AnyNode): boolean
+}
+
+/** The function whose body is being walked. */
+interface Enclosing {
+  name: string
+  isOwn?: boolean
+  /** It has the variables below. */
+  isWrapped?: boolean
+  isAsync?: boolean
+  followsAwaits?: boolean
+}
+
+const CALL = '_tlCall'
+/** It holds `CALL` until the function returns, which is how a throw is told. */
+const RESULT = '_tlResult'
+const AWAITER = '_tlAwaiter'
+const THROWN = '_tlThrown'
+const SAVED = '_tlSaved'
+const IF_TRACER = `typeof ${TRACER}=="function"&&`
+const MAX_PARAMETERS = 12
+
+/** A script that holds one of our names has been through a proxy already. */
+export const OWN_NAMES = new RegExp(`${TRACER}|\\b(?:${[CALL, RESULT, AWAITER, THROWN, SAVED].join('|')})\\b`)
+
+export function planTrace(
+  program: Program,
+  code: string,
+  { key, isOwn = () => true }: TraceOptions,
+): { insertions: Insertion[]; sites: Site[] } {
+  const insertions: Insertion[] = []
+  const sites: Site[] = []
+  const ancestors: AnyNode[] = []
+  const insert = (offset: number, text: string): void => void insertions.push({ offset, text })
+  const addSite = (type: Site['type'], name: string, { start, end }: AnyNode, more?: Partial<Site>): number =>
+    sites.push({ type, name, start, end, ...more }) - 1
+  /** The line break that ended a statement may not end it once our text is there. */
+  const endStatement = ({ end }: AnyNode): void => void (code[end - 1] !== ';' && insert(end, ';'))
+
+  function visitChildren(node: AnyNode, within: Enclosing): void {
+    ancestors.push(node)
+    forEachChild(node, (child) => visit(child, within))
+    ancestors.pop()
+  }
+
+  function visit(node: AnyNode, within: Enclosing): void {
+    if (isFunction(node)) visitFunction(node)
+    // Every name of ours would be looked up in its object.
+    else if (node.type === 'WithStatement') return
+    else if (node.type === 'CatchClause' && (within.isOwn ?? isOwn(node))) visitCatch(node, within)
+    else if (node.type === 'StaticBlock') visitChildren(node, { name: within.name, isOwn: within.isOwn })
+    else if (!within.isWrapped) visitChildren(node, within)
+    else if (node.type === 'ReturnStatement') visitReturn(node, within)
+    else if (node.type === 'ThrowStatement' && !within.isAsync) visitThrow(node, within)
+    else if (node.type === 'AwaitExpression' && within.followsAwaits) visitAwait(node, within)
+    else if (node.type === 'TryStatement' && node.finalizer) visitFinally(node, node.finalizer, within)
+    else visitChildren(node, within)
+  }
+
+  function visitFunction(node: FunctionNode): void {
+    const { body } = node
+    const directive = body.type === 'BlockStatement' ? lastDirective(body.body) : undefined
+    if (directive && code.slice(body.start, directive.end).includes('use asm')) return
+    const name = nameOf(node, ancestors)
+    if (!isOwn(node)) return visitChildren(node, { name, isOwn: false })
+
+    const facts = factsOf(node)
+    const site = addSite('function', name, node, facts.canWrap ? undefined : { isCountedOnly: true })
+    const id = `"${key}",${site}`
+    const start = directive?.end ?? body.start + (body.type === 'BlockStatement' ? 1 : 0)
+    if (!facts.canWrap) {
+      // Only a block can be unfit to wrap.
+      insert(start, `;${IF_TRACER}${TRACER}.ran(${id});`)
+      return visitChildren(node, { name, isOwn: true })
+    }
+
+    const followsAwaits = facts.awaits && !facts.awaitsUnseen
+    const describe = `${CALL}.args({${parameterNames(node)}},${quoted(name)})`
+    const variables = [
+      `${CALL}=${IF_TRACER}${TRACER}(${id}${node.async ? ',1' : ''})`,
+      `${RESULT}=${CALL}`,
+      followsAwaits && `${AWAITER}=${CALL}||{wait:v=>v,go:v=>v}`,
+      facts.throws && !node.async && THROWN,
+    ]
+    const opening = [
+      `var ${variables.filter(Boolean).join()};${CALL}.wants&&${describe};`,
+      // Its callers could not be told from whatever runs while it waits.
+      facts.awaitsUnseen ? `${CALL}&&${CALL}.leave();` : '',
+      isRejectionHandler(node) ? catchInHandler(node, name) : '',
+      'try{',
+    ].join('')
+    // An async function's error becomes a rejection, which has no line to lose.
+    const onThrow = node.async ? `catch(${THROWN}){${CALL}&&${CALL}.throwing(${THROWN});throw ${THROWN}}` : ''
+    const closing = `}${onThrow}finally{${CALL}&&${CALL}.out(${RESULT})&&${describe}}`
+
+    const isBlock = body.type === 'BlockStatement'
+    insert(start, isBlock ? `;${opening}` : `{${opening}return ${RESULT}=(0,`)
+    visitChildren(node, { name, isOwn: true, isWrapped: true, isAsync: node.async, followsAwaits })
+    if (isBlock) insert(body.end - 1, `;${RESULT}=void 0${closing}`)
+    else insert(body.end, `)${closing}}`)
+  }
+
+  /** It is written in place as `.catch(here)` or `.then(x, here)`. */
+  function isRejectionHandler(node: FunctionNode): boolean {
+    const call = ancestors.at(-1)
+    if (call?.type !== 'CallExpression' || call.callee.type !== 'MemberExpression') return false
+    const method = lastName(call.callee)
+    return (method === 'catch' && call.arguments[0] === node) || (method === 'then' && call.arguments[1] === node)
+  }
+
+  function catchInHandler(node: FunctionNode, name: string): string {
+    const [first] = node.params
+    let error = first?.type === 'Identifier' ? inAscii(first.name) : undefined
+    if (!first && node.type === 'FunctionExpression') error = 'arguments[0]'
+    const noParameters = !first && /^(?:async\s*)?\(/.exec(code.slice(node.start, node.start + 20))
+    if (!error && noParameters) {
+      // A rest parameter leaves `length` at 0. It is not allowed before a directive.
+      if (node.body.type === 'BlockStatement' && lastDirective(node.body.body)) return ''
+      insert(node.start + noParameters[0].length, `...${SAVED}`)
+      error = `${SAVED}[0]`
+    }
+    if (!error) return ''
+    const site = addSite('catch', name, node, { mayRethrow: mayRethrow(node.body) })
+    return `${CALL}&&${TRACER}.caught("${key}",${site},${error});`
+  }
+
+  function visitCatch(node: NodeOf<'CatchClause'>, within: Enclosing): void {
+    const { param, body } = node
+    const site = addSite('catch', within.name, node, { mayRethrow: mayRethrow(body) })
+    if (!param) insert(body.start, `(${SAVED})`)
+    const [error = param ? 'void 0' : SAVED] = param?.type === 'Identifier' ? [inAscii(param.name)] : []
+    const call = within.isWrapped ? `,${CALL}` : ''
+    insert(body.start + 1, `${IF_TRACER}${TRACER}.caught("${key}",${site},${error}${call});`)
+    visitChildren(node, within)
+  }
+
+  function visitReturn(node: NodeOf<'ReturnStatement'>, within: Enclosing): void {
+    const { argument } = node
+    if (argument) {
+      // Without the comma, an anonymous function would take the variable's name.
+      insert(argument.start, ` ${RESULT}=(0,`)
+      visitChildren(node, within)
+      insert(argument.end, ')')
+    } else insert(node.start + 'return'.length, ` ${RESULT}=void 0`)
+    endStatement(node)
+  }
+
+  function visitThrow(node: NodeOf<'ThrowStatement'>, within: Enclosing): void {
+    insert(node.argument.start, ` ${THROWN}=(0,`)
+    visitChildren(node, within)
+    insert(node.argument.end, `),${CALL}&&${CALL}.throwing(${THROWN}),${THROWN}`)
+    endStatement(node)
+  }
+
+  function visitAwait(node: NodeOf<'AwaitExpression'>, within: Enclosing): void {
+    const site = addSite('await', within.name, node)
+    insert(node.start, `${AWAITER}.go(`)
+    insert(node.argument.start, ` ${AWAITER}.wait(`)
+    visitChildren(node, within)
+    // After `x++` a line break ends the statement whatever follows, but not after our bracket.
+    const endedStatement = /^(?:\+\+|--)\s*[\r\n]\s*[[(`]/.test(code.slice(node.end - 2, node.end + 200))
+    insert(node.end, `,${site}))${endedStatement ? ';' : ''}`)
+  }
+
+  /** A `finally` that throws undoes a `return`. */
+  function visitFinally(node: NodeOf<'TryStatement'>, finalizer: AnyNode, within: Enclosing): void {
+    insert(finalizer.start + 1, `const ${SAVED}=${RESULT};${RESULT}=${CALL};`)
+    visitChildren(node, within)
+    insert(finalizer.end - 1, `;${RESULT}=${SAVED}`)
+  }
+
+  const [first] = program.body
+  const start = lastDirective(program.body)?.end ?? first?.start
+  if (start !== undefined) insert(start, `;${IF_TRACER}${TRACER}.loaded("${key}");`)
+  visitChildren(program, { name: '(top level)' })
+  return { insertions: inOrder(insertions), sites }
+}
+
+function parameterNames({ params }: FunctionNode): string {
+  return [...new Set(params.flatMap(boundNames))].slice(0, MAX_PARAMETERS).map(inAscii).join()
+}
+
+/** The script may be in any encoding that has ASCII in it. */
+function inAscii(text: string): string {
+  return text.replace(/[^ -~]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
+}
+
+/** Only for telling whether a result is a secret, so odd characters need not survive. */
+function quoted(name: string): string {
+  return `"${name.replace(/^.*\.|\W/g, '')}"`
+}
