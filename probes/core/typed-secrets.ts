@@ -10,6 +10,8 @@ export interface TypedSecrets {
   type(source: unknown, kind: SecretKind, value: string, isEntering?: () => boolean): void
   /** A digit, or `DELETE`, on a keypad of the app's own. */
   press(key: string): void
+  /** Whether the person is entering a secret just now. */
+  isEntering(): boolean
 }
 
 export const DELETE = 'delete'
@@ -29,6 +31,7 @@ export function trackTypedSecrets({ masker, clock }: Pick<Kernel, 'masker' | 'cl
   /** The oldest first. They stay after the app has emptied the field. */
   let values: string[] = []
   let isPiece: ((text: string) => boolean) | undefined
+  let isEnteringNow = (): boolean => false
   let pressed = ''
 
   const maskText = masker.text
@@ -43,6 +46,7 @@ export function trackTypedSecrets({ masker, clock }: Pick<Kernel, 'masker' | 'cl
   }
 
   function hidePieces(value: string, isEntering: () => boolean): void {
+    isEnteringNow = isEntering
     // Every digit, since hiding only those of the secret would show which they are.
     isPiece = (text) => (/^\d$/.test(text) || (!!text && value.startsWith(text))) && isEntering()
   }
@@ -53,6 +57,7 @@ export function trackTypedSecrets({ masker, clock }: Pick<Kernel, 'masker' | 'cl
   }
 
   return {
+    isEntering: () => isEnteringNow(),
     type(source, kind, value, isEntering = justNow()) {
       hidePieces(value, isEntering)
       const before = latest.get(source)

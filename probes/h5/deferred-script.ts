@@ -1,5 +1,6 @@
 /** The probe's half of the script that a proxied page loads without waiting for it. */
-import { startDeferred } from './deferred.ts'
+import { callsModule } from './calls/module.ts'
+import { type RunningProbe, startDeferred } from './deferred.ts'
 import { restoreListeners } from './dom/rewrites.ts'
 import { provideModule } from './module-scripts.ts'
 
@@ -9,6 +10,12 @@ export interface DeferredScript {
   shim: object
 }
 
+function startProxiedParts(running: RunningProbe): void {
+  const { probe, trace } = running
+  if (trace) probe.use(callsModule(probe, trace))
+  startDeferred(running)
+}
+
 export function provideDeferred(shim: object): void {
-  provideModule<DeferredScript>({ startDeferred, restoreListeners, shim })
+  provideModule<DeferredScript>({ startDeferred: startProxiedParts, restoreListeners, shim })
 }

@@ -1,6 +1,9 @@
 import type { KeyValueStore } from '../core/platform.ts'
 import type { Probe } from '../core/probe.ts'
+import type { TypedSecrets } from '../core/typed-secrets.ts'
 import type { DeviceInfo } from '../core/wire.ts'
+import type { Trace } from '../web/calls/trace.ts'
+import { connectionModule } from './connection.ts'
 import { startDeepRecord } from './deep/start.ts'
 import { framesModule } from './frames.ts'
 import { hardReloadModule } from './hard-reload.ts'
@@ -23,6 +26,9 @@ export interface RunningProbe extends BeforeApp {
   storage: KeyValueStore
   resources: ResourceFeed | undefined
   workers: WorkerFeed
+  secrets: TypedSecrets
+  /** Only behind the proxy, which adds the calls to it. */
+  trace?: Trace | undefined
 }
 
 /** Starts all that need not run before the app's first line. */

@@ -1,5 +1,6 @@
 /** The probe for a browser that Playwright drives. It shows no card, and reports through a binding, not the network. */
 import { startProbe } from '../core/probe.ts'
+import { trackTypedSecrets } from '../core/typed-secrets.ts'
 import type { Settings } from '../core/wire.ts'
 import { describeDevice } from './device.ts'
 import { LATER_RECORDERS } from './later-recorders.ts'
@@ -24,6 +25,6 @@ if (location.protocol !== 'about:' && !page.tapline) {
     probe.suspend(true)
     return probe.link.nextRequest(Infinity)
   }
-  probe.use(...pageRecorders(probe), ...LATER_RECORDERS)
+  probe.use(...pageRecorders(probe, trackTypedSecrets(probe)), ...LATER_RECORDERS)
   page.tapline = { log: probe.log, finish }
 }

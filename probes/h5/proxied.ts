@@ -1,6 +1,7 @@
 /** The probe's half of `proxied.js`, the one script that blocks a proxied page. The shim has run before it. */
 import { doNothing } from '../core/text.ts'
 import type { Settings } from '../core/wire.ts'
+import { startPageTracer } from './calls/start.ts'
 import type { DeferredScript } from './deferred-script.ts'
 import { afterRewrite } from './dom/rewrites.ts'
 import { fetchModuleScript } from './module-scripts.ts'
@@ -18,6 +19,7 @@ const LONGEST_RETRY_MS = 15000
 export function startProxied(provideShim: (shim: object) => void): void {
   const relay = takeOwnScript()
   const running = start(relay, taplineSettings)
+  if (running) running.trace = running.probe.guard(startPageTracer)(running.probe, running.secrets.isEntering)
   let isLoaded = false
 
   function run(script: DeferredScript): void {

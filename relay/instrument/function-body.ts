@@ -34,7 +34,9 @@ export function factsOf({ body, params, generator }: FunctionNode): BodyFacts {
   visit(body)
 
   // Inside a block a function's declaration belongs to that block, and may no longer share its name with another.
-  const declared = [...topLevel].flatMap((node) => (node.type === 'FunctionDeclaration' ? boundNames(node.id) : []))
+  const declared = [...topLevel].flatMap((node) =>
+    node.type === 'FunctionDeclaration' ? boundNames(node.id) : [],
+  )
   const names = new Set(declared)
   if (names.size < declared.length || others.some((name) => names.has(name)) || (evaluates && names.size > 0))
     facts.canWrap = false
@@ -45,7 +47,8 @@ export function factsOf({ body, params, generator }: FunctionNode): BodyFacts {
 export function mayRethrow(node: AnyNode): boolean {
   let found = false
   function visit(child: AnyNode): void {
-    if (child.type === 'ThrowStatement' || (child.type === 'Identifier' && child.name === 'reject')) found = true
+    if (child.type === 'ThrowStatement' || (child.type === 'Identifier' && child.name === 'reject'))
+      found = true
     else if (!found) forEachChild(child, visit)
   }
   visit(node)

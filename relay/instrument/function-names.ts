@@ -22,7 +22,8 @@ export function nameOf(node: FunctionNode, ancestors: AnyNode[]): string {
 }
 
 /** What a wrapper such as `useCallback` or `debounce` returns goes by the name that it is given. */
-const WRAPPER = /^(?:use[A-Z]\w*|memo|forwardRef|computed|debounce|throttle|define\w+|create\w+|action|observer|derived)$/
+const WRAPPER =
+  /^(?:use[A-Z]\w*|memo|forwardRef|computed|debounce|throttle|define\w+|create\w+|action|observer|derived)$/
 
 function callbackName(callee: AnyNode, holder: AnyNode | undefined): string {
   const called = lastName(callee)

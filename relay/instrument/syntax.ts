@@ -9,7 +9,9 @@ const LOOKS_LIKE_MODULE = /^\s*(?:import[\s{*"']|export[\s{*])/m
 
 /** The proxy cannot tell a module from a classic script, so both are tried. It throws the likelier one's error. */
 export function parseScript(code: string): Program {
-  const types = LOOKS_LIKE_MODULE.test(code) ? (['module', 'script'] as const) : (['script', 'module'] as const)
+  const types = LOOKS_LIKE_MODULE.test(code)
+    ? (['module', 'script'] as const)
+    : (['script', 'module'] as const)
   try {
     return parse(code, { ...OPTIONS, sourceType: types[0] })
   } catch (error) {

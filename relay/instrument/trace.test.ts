@@ -6,7 +6,7 @@ import { run, traced } from './fixtures/run.js'
 
 describe('generated programs', () => {
   // They leave rejections unhandled, which are counted below.
-  let listeners
+  let listeners = []
   let unhandled = 0
   beforeAll(() => {
     listeners = process.listeners('unhandledRejection')
@@ -52,7 +52,9 @@ async function traceOf(source, prepare = '') {
   const nameOf = ({ site }) => sites[site[1]].name
   const rows = batch.calls.map((call) => {
     const parent = batch.calls.find(({ id }) => id === call.parent)
-    const ending = call.waiting ? 'waits' : JSON.stringify('threw' in call ? { threw: call.threw } : call.returned)
+    const ending = call.waiting
+      ? 'waits'
+      : JSON.stringify('threw' in call ? { threw: call.threw } : call.returned)
     return `${parent ? `${nameOf(parent)} > ` : ''}${nameOf(call)}(${JSON.stringify(call.args)}) ${ending}`
   })
   const counts = Object.fromEntries(batch.counts.map(([, site, count]) => [sites[site].name, count]))
@@ -63,12 +65,19 @@ test.each([
   [
     'a result three calls deep',
     'const cents = (text) => text * 100; function fee({ bag }) { return cents(bag) } class Cart { total() { return fee({ bag: "12,50" }) } } new Cart().total()',
-    ['fee > cents({"text":"12,50"}) "[NaN]"', 'Cart.total > fee({"bag":"12,50"}) "[NaN]"', 'Cart.total({}) "[NaN]"'],
+    [
+      'fee > cents({"text":"12,50"}) "[NaN]"',
+      'Cart.total > fee({"bag":"12,50"}) "[NaN]"',
+      'Cart.total({}) "[NaN]"',
+    ],
   ],
   [
     'an error of the engine’s, by the catch that gets it',
     'function read(x) { return x.y } function load() { try { read(null) } catch {} } load()',
-    [`load > read({"x":null}) {"threw":"[TypeError: Cannot read properties of null (reading 'y')]"}`, 'load({}) "[undefined]"'],
+    [
+      `load > read({"x":null}) {"threw":"[TypeError: Cannot read properties of null (reading 'y')]"}`,
+      'load({}) "[undefined]"',
+    ],
   ],
   [
     'an error that only a library saw',
@@ -85,13 +94,18 @@ test.each([
     'const one = () => 1; async function inner() { await 0; return one() } async function outer() { return inner() } outer(); one()',
     ['one({}) 1', 'inner > one({}) 1', 'outer > inner({}) 1', 'outer({}) 1'],
   ],
-  ['a call that never settles', 'async function save(id) { await new Promise(Object) } save(7)', ['save({"id":7}) waits']],
+  [
+    'a call that never settles',
+    'async function save(id) { await new Promise(Object) } save(7)',
+    ['save({"id":7}) waits'],
+  ],
 ])('the trace has %s', async (_, source, rows) => {
   expect((await traceOf(source)).rows).toEqual(rows)
 })
 
 test('every call is counted, few are described, and an odd one always is', async () => {
-  const source = 'const half = (n) => (n === 4000 ? NaN : n / 2); function* all() { for (let n = 0; n < 5000; n++) half(n) } all().next()'
+  const source =
+    'const half = (n) => (n === 4000 ? NaN : n / 2); function* all() { for (let n = 0; n < 5000; n++) half(n) } all().next()'
   const { rows, counts } = await traceOf(source)
   expect(counts).toEqual({ half: 5000, all: 1 })
   expect(rows.length).toBeLessThan(60)
@@ -110,14 +124,18 @@ test('a secret is masked by its parameter’s or its function’s name, and wher
 })
 
 test('nothing is kept of a pause', async () => {
-  expect((await traceOf('async function f(a) { await a } f(1)', 'rig.isRecording = false;')).batch).toMatchObject({
+  expect(
+    (await traceOf('async function f(a) { await a } f(1)', 'rig.isRecording = false;')).batch,
+  ).toMatchObject({
     calls: [],
     counts: [],
   })
 })
 
 test('a rejection handler is a catch, even with no parameter', async () => {
-  const { batch, sites } = await traceOf('Promise.reject(new Error("a")).catch(() => {}); try { JSON.parse("") } catch (e) { if (!e) throw e }')
+  const { batch, sites } = await traceOf(
+    'Promise.reject(new Error("a")).catch(() => {}); try { JSON.parse("") } catch (e) { if (!e) throw e }',
+  )
   expect(batch.catches.map(({ error, site }) => [error, sites[site[1]].mayRethrow])).toEqual([
     ['[SyntaxError: Unexpected end of JSON input]', true],
     ['[Error: a]', false],

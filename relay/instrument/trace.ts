@@ -103,8 +103,12 @@ export function planTrace(
     const directive = body.type === 'BlockStatement' ? lastDirective(body.body) : undefined
     if (directive && code.slice(body.start, directive.end).includes('use asm')) return
     const name = nameOf(node, ancestors)
-    if (!isOwn(node)) return visitChildren(node, { name, isOwn: false })
+    if (isOwn(node)) visitOwnFunction(node, name, directive)
+    else visitChildren(node, { name, isOwn: false })
+  }
 
+  function visitOwnFunction(node: FunctionNode, name: string, directive: AnyNode | undefined): void {
+    const { body } = node
     const facts = factsOf(node)
     const site = addSite('function', name, node, facts.canWrap ? undefined : { isCountedOnly: true })
     const id = `"${key}",${site}`
@@ -112,7 +116,8 @@ export function planTrace(
     if (!facts.canWrap) {
       // Only a block can be unfit to wrap.
       insert(start, `;${IF_TRACER}${TRACER}.ran(${id});`)
-      return visitChildren(node, { name, isOwn: true })
+      visitChildren(node, { name, isOwn: true })
+      return
     }
 
     const followsAwaits = facts.awaits && !facts.awaitsUnseen
@@ -146,7 +151,9 @@ export function planTrace(
     const call = ancestors.at(-1)
     if (call?.type !== 'CallExpression' || call.callee.type !== 'MemberExpression') return false
     const method = lastName(call.callee)
-    return (method === 'catch' && call.arguments[0] === node) || (method === 'then' && call.arguments[1] === node)
+    return (
+      (method === 'catch' && call.arguments[0] === node) || (method === 'then' && call.arguments[1] === node)
+    )
   }
 
   function catchInHandler(node: FunctionNode, name: string): string {

@@ -69,7 +69,8 @@ export function createSketcher(global: object, describe: (value: object) => Json
     if (prototype && prototype !== Object.prototype) {
       const maker = ownValue(unwrapped(prototype), 'constructor')
       const type = typeof maker === 'function' ? String(ownValue(unwrapped(maker), 'name')) : 'Object'
-      if (object instanceof Date) return isOdd(object) ? '[Invalid Date]' : `[Date ${new Date(getTime.call(object)).toJSON()}]`
+      if (object instanceof Date)
+        return isOdd(object) ? '[Invalid Date]' : `[Date ${new Date(getTime.call(object)).toJSON()}]`
       if (object instanceof Error) return `[${type}: ${cut(messageOf(object))}]`
       if (object instanceof Event || ArrayBuffer.isView(object) || object === global) return `[${type}]`
       const described = describe(object)
@@ -116,9 +117,11 @@ export function createSketcher(global: object, describe: (value: object) => Json
     isPromise: (value): value is Promise<unknown> =>
       typeof value === 'object' && value !== null && isMadeBy(value, Promise.prototype),
     stackOf(error) {
-      if (typeof error !== 'object' || !error || targets.has(error) || ownValue(Error, 'prepareStackTrace')) return undefined
+      if (typeof error !== 'object' || !error || targets.has(error) || ownValue(Error, 'prepareStackTrace'))
+        return undefined
       // V8 writes a stack when it is first read, and asks the error for its name and message then.
-      const isPlain = error instanceof Error && read(error, 'name') !== '[Getter]' && read(error, 'message') !== '[Getter]'
+      const isPlain =
+        error instanceof Error && read(error, 'name') !== '[Getter]' && read(error, 'message') !== '[Getter]'
       const stack = isPlain && read(error, 'stack')
       return typeof stack === 'string' ? stack.slice(0, MAX_STACK_CHARACTERS) : undefined
     },

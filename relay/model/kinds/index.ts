@@ -1,5 +1,6 @@
 import { attempt } from './attempt.ts'
 import { blind } from './blind.ts'
+import { call } from './call.ts'
 import { consoleKind } from './console.ts'
 import { deep } from './deep.ts'
 import { device } from './device.ts'
@@ -24,6 +25,7 @@ import { state } from './state.ts'
 import { storage } from './storage.ts'
 import { tool } from './tool.ts'
 import { touch } from './touch.ts'
+import { trace } from './trace.ts'
 import { tracked } from './tracked.ts'
 import { tunnel } from './tunnel.ts'
 
@@ -39,6 +41,8 @@ export const SENT_KINDS = {
   lifecycle,
   perf,
   storage,
+  trace,
+  call,
   blind,
   deep,
   gap,

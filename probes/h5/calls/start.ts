@@ -1,0 +1,26 @@
+import { read } from '../../core/capture.ts'
+import type { Kernel } from '../../core/kernel.ts'
+import type { Trace } from '../../web/calls/trace.ts'
+import { startTracer } from '../../web/calls/tracer.ts'
+import { describeNode } from '../dom/elements.ts'
+import { listen } from '../dom/rewrites.ts'
+
+/** It must be there before the app's first line. Only a page whose scripts are traced has a use for it. */
+export function startPageTracer(kernel: Kernel, isSecretMoment: () => boolean): Trace | undefined {
+  if (!kernel.settings.deepBytes) return undefined
+  const { clock, deep } = kernel
+  const trace = startTracer({
+    global: window,
+    clock,
+    isRecording: deep.isRecording,
+    describe: describeNode,
+    isSecretMoment,
+  })
+  listen(
+    kernel,
+    window,
+    'error',
+    (event) => event instanceof ErrorEvent && trace.explain(read(event, 'error')),
+  )
+  return trace
+}

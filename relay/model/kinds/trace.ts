@@ -1,0 +1,9 @@
+import { compact, words } from '../../plain.ts'
+import { defineKind, withAnyName } from '../base/kind.ts'
+import * as is from '../base/schema.ts'
+
+export const trace = defineKind({
+  schema: withAnyName(is.anyObject),
+  isEvidence: false,
+  text: ({ name, data }) => words(name, compact(data)),
+})
