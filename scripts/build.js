@@ -68,6 +68,7 @@ const bundles = await Promise.all([
     entryPoints: {
       cli: 'cli/main.ts',
       relay: 'relay/server/main.ts',
+      'plan-thread': 'relay/instrument/plan-thread.ts',
       companion: 'cli/companion/main.ts',
       project: 'relay/project/index.ts',
       pi: 'cli/hosts/pi/extension.ts',

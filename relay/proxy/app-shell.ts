@@ -11,25 +11,25 @@ const MAX_HELD_CHARACTERS = 4096
 /** `html` may be a page, or a fragment that the app puts into one. */
 export type StoredPage = 'page' | 'html'
 
+/** Returns a function that must see every request, and tells which of them a service worker made for itself. */
+export function watchServiceWorkers(): (req: IncomingMessage, publicOrigin: string) => boolean {
+  const workers = new Set<string>()
+  return ({ headers, url = '/' }, publicOrigin) => {
+    if (headers['service-worker'] !== 'script')
+      return workers.has(headers.referer?.slice(publicOrigin.length) ?? '')
+    if (workers.size < MAX_WORKERS) workers.add(url)
+    return false
+  }
+}
+
 /**
  * A service worker stores the app's pages with a plain fetch, and shows those copies from then on. This tells such a
- * fetch from others, so that each copy has the probe in it.
+ * fetch from its others, so that each copy has the probe in it.
  */
-export function createAppShellDetector(): (
-  req: IncomingMessage,
-  publicOrigin: string,
-) => StoredPage | undefined {
-  const workers = new Set<string>()
-  return ({ headers, url = '/', method }, publicOrigin) => {
-    if (headers['service-worker'] === 'script') {
-      if (workers.size < MAX_WORKERS) workers.add(url)
-      return undefined
-    }
-    if (!workers.has(headers.referer?.slice(publicOrigin.length) ?? '')) return undefined
-    const [path = ''] = url.split('?', 1)
-    if (INDEX.test(path)) return 'page'
-    return method === 'GET' && MAY_BE_HTML.test(path) ? 'html' : undefined
-  }
+export function storedPageOf({ url = '/', method }: IncomingMessage): StoredPage | undefined {
+  const [path = ''] = url.split('?', 1)
+  if (INDEX.test(path)) return 'page'
+  return method === 'GET' && MAY_BE_HTML.test(path) ? 'html' : undefined
 }
 
 /** Leaves alone whatever does not begin as a whole document does. */

@@ -5,11 +5,11 @@ import { type Header, requestHeaders, responseHeaders } from './headers.ts'
 import { planInjection } from './inject.ts'
 import type { RequestWatcher } from './page-requests.ts'
 import { isMapped, type Route } from './route.ts'
-import { planScriptEdits, type ScriptEdit } from './scripts.ts'
+import { mayChangeScript, type ScriptChanges, sendScript } from './scripts.ts'
 import type { SiteDataClearer } from './site-data.ts'
 import type { Answered, Traffic } from './traffic.ts'
 
-export interface Exchange {
+export interface Exchange extends ScriptChanges {
   req: IncomingMessage
   res: ServerResponse
   route: Route
@@ -18,8 +18,6 @@ export interface Exchange {
   /** It gets them only if it turns out to be a whole document. */
   mayBeFragment: boolean
   scripts: string[]
-  /** What to do to the response, if it is a script. */
-  scriptEdits: ScriptEdit[]
   clearSiteData: SiteDataClearer
   onServed(url: string, validator: string | undefined): void
   onAnswered?: Traffic['note'] | undefined
@@ -35,7 +33,8 @@ export function forwardRequest(upstream: Upstream, exchange: Exchange, isRetry =
   // Anything else gets its own connection, so that the proxy never loses an order or sends it twice.
   const pooled = !isRetry && !hasBody && (method === 'GET' || method === 'HEAD')
   const mayChangeBody = isPage || exchange.scriptEdits.length > 0
-  const headers = [...requestHeaders(req, route, mayChangeBody), ...framing(req.headers)].flat()
+  const asked = requestHeaders(req, route, mayChangeBody)
+  const headers = [...(exchange.tracing?.ask(asked) ?? asked), ...framing(req.headers)].flat()
   const outgoing = upstream.request(route.target, { method, path: route.path, headers, pooled })
   let isAnswered = false
 
@@ -72,18 +71,24 @@ function respond(response: IncomingMessage, exchange: Exchange, mayInject: boole
     route.noteChange('passed on an event stream read with fetch, which Cloudflare holds back until it ends')
   }
   const type = injection ? 'page' : codeTypeOf(req, response)
-  const change = type === 'script' ? planScriptEdits(response, headers, exchange.scriptEdits) : injection
   const stamp = exchange.onAnswered?.({ url: route.path, response, type: isMapped(route) ? undefined : type })
   exchange.watcher?.answered(response)
-  res.writeHead(
-    response.statusCode ?? 502,
-    response.statusMessage,
-    lengthLast([...(change?.headers ?? headers), ...(stamp ?? [])]).flat(),
-  )
+  const writeHead = (sent: Header[]) =>
+    res.writeHead(
+      response.statusCode ?? 502,
+      response.statusMessage,
+      lengthLast([...sent, ...(stamp ?? [])]).flat(),
+    )
+  if (type === 'script' && mayChangeScript(response, exchange)) {
+    sendScript(response, res, exchange, { headers, writeHead }).catch(() => res.destroy())
+    return
+  }
+  const passed = type === 'script' ? exchange.tracing?.pass(response, headers) : undefined
+  writeHead(injection?.headers ?? passed ?? headers)
   // A stream's headers go out at once. `flushHeaders` would re-encode their non-ASCII bytes.
   if (!response.headers['content-length']) res.write(Buffer.alloc(0))
   // On an error this cuts the phone's connection, which is how it learns that the body is incomplete.
-  if (change) pipeline([response, ...change.stages, res], () => {})
+  if (injection) pipeline([response, ...injection.stages, res], () => {})
   // `pipeline` would cost more than all the rest of a small response.
   else response.on('error', () => res.destroy()).pipe(res)
 }

@@ -4,7 +4,7 @@ import type { Target } from '../config.ts'
 import { denialReason, originForm } from '../dev-server/paths.ts'
 import { createUpstream, isListening, OwnPortError } from '../dev-server/upstream.ts'
 import { errorCode } from '../errors.ts'
-import { createAppShellDetector } from './app-shell.ts'
+import { storedPageOf, watchServiceWorkers } from './app-shell.ts'
 import { omitsCookies, unmarkedPath } from './credentials.ts'
 import { asksForEvents, bridgeEvents } from './event-bridge.ts'
 import { forwardRequest } from './forward.ts'
@@ -16,6 +16,7 @@ import type { Route } from './route.ts'
 import { editsFor, type ScriptEditor } from './scripts.ts'
 import { serveShim } from './shim.ts'
 import { createSiteDataClearer } from './site-data.ts'
+import { planTracing, type Tracing } from './tracing.ts'
 import type { Traffic } from './traffic.ts'
 import { forwardUpgrade, rejectUpgrade, upgradeDenial } from './upgrade.ts'
 import { createWorkerEditor } from './workers.ts'
@@ -28,8 +29,9 @@ export interface ProxyOptions {
   keepHost?(): boolean
   /** A classic script, injected into every page ahead of the app's own. */
   probePath: string
-  /** The built probe for workers. Without it, no script is changed. */
+  /** The built probe for workers. Without it, they get none. */
   workerProbe?: string | undefined
+  tracing?: Tracing
   /** Never reach the dev server in an address or a header. */
   secrets: string[]
   /** Tapline's own loopback ports, which are never proxied to. */
@@ -55,7 +57,7 @@ export interface DevServerProxy {
 export function createProxy(options: ProxyOptions): DevServerProxy {
   const upstream = createUpstream(options.ownPorts)
   const upgraded = new Set<Duplex>()
-  const storedPageOf = createAppShellDetector()
+  const isServiceWorkers = watchServiceWorkers()
   const clearSiteData = createSiteDataClearer()
   const scripts = [options.probePath]
   const { workerProbe } = options
@@ -116,10 +118,11 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
     if (POLL_HEADER in req.headers) return void answerPoll(res, route.target)
     watcher = watchPageRequest(req, res, route.path, (seen) => options.onPageRequest?.(req, seen))
     try {
-      const stored = storedPageOf(req, publicOrigin)
+      const isFromServiceWorker = isServiceWorkers(req, publicOrigin)
+      const stored = isFromServiceWorker ? storedPageOf(req) : undefined
       const isShown = isPageRequest(req.headers)
       const isPage = isShown || !!stored
-      const { onServed, onAnswered } = options
+      const { onServed, onAnswered, tracing } = options
       forwardRequest(upstream, {
         req,
         res,
@@ -128,6 +131,10 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
         mayBeFragment: !isShown && stored === 'html',
         scripts,
         scriptEdits: isPage || req.method !== 'GET' ? [] : editsFor(req, scriptEditors),
+        tracing:
+          tracing && !isPage
+            ? planTracing(req, route, tracing, { upstream, isFromServiceWorker })
+            : undefined,
         clearSiteData,
         onServed,
         onAnswered,
@@ -164,6 +171,7 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
   function close() {
     for (const socket of upgraded) socket.destroy()
     upstream.close()
+    options.tracing?.copies.close()
   }
 
   return { request, upgrade, close }

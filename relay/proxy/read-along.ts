@@ -13,9 +13,16 @@ export async function readAlong(response: IncomingMessage, maxBytes: number): Pr
   })
   await new Promise((resolve) => response.once('close', resolve))
   if (!response.complete || bytes > maxBytes) return undefined
-  const body = Buffer.concat(chunks.splice(0))
-  const encoding = response.headers['content-encoding'] ?? 'identity'
-  if (encoding === 'identity') return body
-  const decompress = encoding === 'br' ? promisify(brotliDecompress) : promisify(unzip)
-  return decompress(body, { maxOutputLength: maxBytes }).catch(() => undefined)
+  return decompress(Buffer.concat(chunks.splice(0)), response.headers['content-encoding'], maxBytes)
+}
+
+/** Nothing if it is damaged, too large or in an unknown encoding. */
+export async function decompress(
+  body: Buffer,
+  encoding: string | undefined,
+  maxBytes: number,
+): Promise<Buffer | undefined> {
+  if (!encoding || encoding === 'identity') return body
+  const decode = encoding === 'br' ? promisify(brotliDecompress) : promisify(unzip)
+  return decode(body, { maxOutputLength: maxBytes }).catch(() => undefined)
 }

@@ -1,9 +1,12 @@
-import type { IncomingMessage } from 'node:http'
-import { Transform } from 'node:stream'
+import type { IncomingMessage, ServerResponse } from 'node:http'
+import { promisify } from 'node:util'
+import { gzip } from 'node:zlib'
 import { originForm } from '../dev-server/paths.ts'
+import { isUtf16 } from '../instrument/script-bytes.ts'
 import { MAX_FILE_BYTES } from '../sources/script.ts'
-import { changedPageHeaders, type Header } from './headers.ts'
-import { decodersFor, type PageInjection } from './inject.ts'
+import { changedPageHeaders, type Header, rewrite } from './headers.ts'
+import { decompress } from './read-along.ts'
+import type { ScriptTracing } from './tracing.ts'
 
 /** Gives the code to send in place of the dev server's. It must keep every line where it was. */
 export type ScriptEdit = (code: string) => string | Promise<string>
@@ -14,49 +17,94 @@ export type ScriptEdit = (code: string) => string | Promise<string>
  */
 export type ScriptEditor = (req: IncomingMessage, path: string) => ScriptEdit | undefined
 
-const UTF_16_MARK = /^(?:fffe|feff)/
+export interface ScriptChanges {
+  tracing?: ScriptTracing | undefined
+  /** These come after the tracing. */
+  scriptEdits: ScriptEdit[]
+}
+
+const DESCRIBES_OLD_BYTES = /^(?:content-(?:length|encoding|md5)|(?:.+-)?digest|accept-ranges)$/
 
 export function editsFor(req: IncomingMessage, editors: ScriptEditor[]): ScriptEdit[] {
   const [path = '/'] = originForm(req.url ?? '/').split('?', 1)
   return editors.flatMap((editor) => editor(req, path) ?? [])
 }
 
-/** The one place where the body of a script is changed. Nothing, if it has to stay as it is. */
-export function planScriptEdits(
-  response: IncomingMessage,
-  headers: Header[],
-  edits: ScriptEdit[],
-): PageInjection | undefined {
-  const decoders = decodersFor(response.headers['content-encoding'])
-  if (edits.length === 0 || response.statusCode !== 200 || !decoders) return undefined
-  return { headers: changedPageHeaders(headers), stages: [...decoders, createEditor(edits)] }
+export function mayChangeScript(
+  { statusCode }: IncomingMessage,
+  { tracing, scriptEdits }: ScriptChanges,
+): boolean {
+  return statusCode === 200 && (!!tracing?.trace || scriptEdits.length > 0)
 }
 
-function createEditor(edits: ScriptEdit[]): Transform {
+/** The one place where the body of a script is changed. It rejects if the server's response is cut short. */
+export async function sendScript(
+  response: IncomingMessage,
+  res: ServerResponse,
+  { tracing, scriptEdits }: ScriptChanges,
+  { headers: given, writeHead }: { headers: Header[]; writeHead(headers: Header[]): void },
+): Promise<void> {
+  const { start, isWhole } = await readStart(response)
+  const encoding = response.headers['content-encoding']
+  const body = isWhole ? await decompress(start, encoding, MAX_FILE_BYTES) : undefined
+  if (!body) {
+    const why = isWhole ? 'its compression cannot be read' : 'too large to trace'
+    writeHead(tracing?.pass(response, given, why) ?? given)
+    if (isWhole) return void res.end(start)
+    res.write(start)
+    return void response.on('error', () => res.destroy()).pipe(res)
+  }
+
+  const traced = await tracing?.trace?.(body, response, given)
+  let headers = traced?.headers ?? given
+  let changed = traced?.changed
+  if (scriptEdits.length > 0) {
+    headers = changedPageHeaders(headers)
+    changed = await applyEdits(changed ?? body, scriptEdits)
+  }
+  if (changed) {
+    headers = rewrite(headers, (name, value) => (DESCRIBES_OLD_BYTES.test(name) ? undefined : value))
+    // What the server compressed still has the tunnel to go through.
+    if (body !== start && /\bgzip\b/.test(`${res.req.headers['accept-encoding']}`)) {
+      changed = await promisify(gzip)(changed, { level: 3 })
+      headers.push(['Content-Encoding', 'gzip'])
+    }
+    headers.push(['Content-Length', String(changed.length)])
+  }
+  writeHead(headers)
+  res.end(changed ?? start)
+}
+
+/** The whole body, or as much as may be held, with the rest paused. */
+function readStart(response: IncomingMessage): Promise<{ start: Buffer; isWhole: boolean }> {
   const chunks: Buffer[] = []
   let bytes = 0
-  return new Transform({
-    transform(chunk: Buffer, _encoding, done) {
+  return new Promise((resolve, reject) => {
+    const finish = (isWhole: boolean) => resolve({ start: Buffer.concat(chunks.splice(0)), isWhole })
+    function take(chunk: Buffer): void {
       chunks.push(chunk)
       bytes += chunk.length
-      done(null, bytes > MAX_FILE_BYTES ? Buffer.concat(chunks.splice(0)) : undefined)
-    },
-    flush(done) {
-      const body = Buffer.concat(chunks)
-      if (bytes > MAX_FILE_BYTES || UTF_16_MARK.test(body.toString('hex', 0, 2))) return done(null, body)
-      // A failure of ours must not cost the app its script.
-      applyEdits(body, edits).then(
-        (edited) => done(null, edited),
-        () => done(null, body),
-      )
-    },
+      if (bytes <= MAX_FILE_BYTES) return
+      response.off('data', take).pause()
+      finish(false)
+    }
+    response
+      .on('data', take)
+      .on('error', reject)
+      .on('end', () => finish(true))
   })
 }
 
 async function applyEdits(body: Buffer, edits: ScriptEdit[]): Promise<Buffer> {
+  if (isUtf16(body)) return body
   // As a browser reads a worker or a module: as UTF-8, less its byte order mark.
   const original = new TextDecoder().decode(body)
   let code = original
-  for (const edit of edits) code = await edit(code)
+  try {
+    for (const edit of edits) code = await edit(code)
+  } catch {
+    // A failure of ours must not cost the app its script.
+    return body
+  }
   return code === original ? body : Buffer.from(code)
 }

@@ -1,3 +1,6 @@
+import { join } from 'node:path'
+import { type Additions, createInstrumenter } from '../instrument/instrumenter.ts'
+import { openSentCopies, type SentCopies } from '../instrument/sent-copies.ts'
 import type { Attempt } from '../model/attempt.ts'
 import type { State } from '../model/state.ts'
 import { parseMapping } from '../proxy/mappings.ts'
@@ -5,7 +8,7 @@ import { createProxyNotes } from '../proxy/notes.ts'
 import { createProxy, type DevServerProxy } from '../proxy/proxy.ts'
 import { createTraffic, type Traffic } from '../proxy/traffic.ts'
 import { createLocator, type Locator } from '../sources/locator.ts'
-import type { RunFile } from '../store/run-file.ts'
+import { type RunFile, runFolder } from '../store/run-file.ts'
 import type { Writer } from '../store/writer.ts'
 import { describeLoaded } from './loaded-files.ts'
 import { createPageLoads, type PageLoads } from './page-loads.ts'
@@ -18,12 +21,18 @@ export interface AppProxy {
   proxy: DevServerProxy
   notes: ReturnType<typeof createProxyNotes>
   locate: Locator['locate']
+  tracedScript: SentCopies['table']
   pageLoads: PageLoads
   traffic: Traffic
   loadedIn(attempt: Attempt, state: State): Promise<Attempt['loaded']>
 }
 
-export function createAppProxy(writer: Writer, runFile: RunFile, address: PublicAddress): AppProxy {
+export function createAppProxy(
+  writer: Writer,
+  runFile: RunFile,
+  address: PublicAddress,
+  additions?: Additions,
+): AppProxy {
   const { config, secrets } = runFile
   const notes = createProxyNotes()
   const traffic = createTraffic()
@@ -34,12 +43,16 @@ export function createAppProxy(writer: Writer, runFile: RunFile, address: Public
     const { listening } = runFile
     return listening ? [listening.port, listening.devicePort, ...address.ports()] : []
   }
+  const copies = openSentCopies(join(runFolder(writer.recording), 'scripts.ndjson'))
+  const isLight = writer.settings.deepBytes === 0
+  const instrumenter = isLight ? undefined : createInstrumenter({ root, additions, pinned: copies.pinned })
   const locator = createLocator({
     root,
     target: () => config.app.target,
     publicOrigins: address.origins,
     mapFolders: () => config.app.maps,
     ownPorts,
+    shiftsOf: (url, since) => copies.sentFrom(url, since)?.shifts,
   })
   const proxy = createProxy({
     target: () => config.app.target,
@@ -47,6 +60,7 @@ export function createAppProxy(writer: Writer, runFile: RunFile, address: Public
     keepHost: () => config.app.keepHost,
     probePath: `/__tapline/${secrets.report}/proxied.js`,
     workerProbe: config.light ? undefined : workerScript(),
+    tracing: { instrumenter, copies },
     secrets: Object.values(secrets),
     ownPorts,
     onServed: locator.noteServed,
@@ -59,6 +73,7 @@ export function createAppProxy(writer: Writer, runFile: RunFile, address: Public
     proxy,
     notes,
     locate: locator.locate,
+    tracedScript: copies.table,
     pageLoads,
     traffic,
     loadedIn: (attempt, state) => describeLoaded(attempt, state, { root, traffic, pageLoads }),

@@ -40,8 +40,8 @@ export async function startRelay(writer: Writer, runFile: RunFile): Promise<Runn
 
   const address = createPublicAddress(writer, runFile)
   const appProxy = createAppProxy(writer, runFile, address)
-  const { proxy, notes, locate } = appProxy
-  const services = createServices(writer, runFile, { locate, tunnel: address.status })
+  const { proxy, notes, locate, tracedScript } = appProxy
+  const services = createServices(writer, runFile, { locate, tracedScript, tunnel: address.status })
   const closer = startCloser({
     journal,
     hub: services.hub,

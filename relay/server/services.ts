@@ -4,6 +4,7 @@ import { createDeepReceiver, type ReceiveDeep } from '../ingest/deep.ts'
 import { createSyncReceiver } from '../ingest/sync.ts'
 import { createTimekeeper } from '../ingest/timekeeper.ts'
 import { openCheckpoint } from '../model/attempt.ts'
+import type { TracedScript } from '../model/base/traced-script.ts'
 import type { Locator } from '../sources/locator.ts'
 import { lookBack } from '../store/attempts.ts'
 import type { RunFile, Secrets } from '../store/run-file.ts'
@@ -20,6 +21,8 @@ export interface Services extends Omit<Writer, 'copyLines' | 'refresh' | 'close'
   hub: Hub
   images: Images
   locate: Locator['locate']
+  /** What the numbers in a page's trace stand for, by the key of their script. */
+  tracedScript(key: string): TracedScript | undefined
   receiveDeep: ReceiveDeep
   /** Tells this relay from any other program that may come to hold its ports. */
   instance: string
@@ -33,7 +36,7 @@ export interface Services extends Omit<Writer, 'copyLines' | 'refresh' | 'close'
 export function createServices(
   writer: Writer,
   { secrets, config }: RunFile,
-  { locate, tunnel }: Pick<Locator, 'locate'> & Pick<Services, 'tunnel'>,
+  { locate, tracedScript, tunnel }: Pick<Services, 'locate' | 'tracedScript' | 'tunnel'>,
 ): Services {
   const { recording, journal, limits, settings } = writer
   const images = createImages(writer)
@@ -53,6 +56,7 @@ export function createServices(
     hub: createHub({ journal, receiveSync, settings }),
     images,
     locate,
+    tracedScript,
     receiveDeep: createDeepReceiver({ ...writer, locate, timekeeper }),
     instance: randomUUID(),
     tunnel,

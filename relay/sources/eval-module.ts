@@ -10,14 +10,29 @@ const ROOT = { urlPath: '/' }
 const IMPORTED = String.raw`[\w$]+__WEBPACK_IMPORTED_MODULE_\d+__(?:_default\(\)|\.[\w$]+|\[[\w$]+\])?`
 const IMPORTED_NAME = new RegExp(String.raw`\(0,${IMPORTED}\)|${IMPORTED}`)
 
-/** The modules that a webpack bundle runs through `eval`, by the name that stack frames give them. */
-export function evalModules(bundle: string): Map<string, string> {
-  const modules = new Map<string, string>()
-  for (const [, literal = ''] of bundle.matchAll(EVAL_CALL)) {
+/** A module that a webpack bundle runs through `eval`. */
+export interface EvalLiteral {
+  /** As stack frames give it. */
+  name: string
+  /** Its code as the bundle quotes it, and where that begins. */
+  literal: string
+  start: number
+}
+
+export function evalLiterals(bundle: string): { own: EvalLiteral[]; hasAny: boolean } {
+  const own: EvalLiteral[] = []
+  let hasAny = false
+  for (const { 0: call, 1: literal = '', index } of bundle.matchAll(EVAL_CALL)) {
     const name = /^sourceURL=(.*?)(?:\\n|"$)/.exec(literal.slice(literal.lastIndexOf('sourceURL=')))?.[1]
-    if (name && !isForeignPath(name)) modules.set(name, literal)
+    hasAny ||= !!name
+    if (name && !isForeignPath(name)) own.push({ name, literal, start: index + call.indexOf('"') })
   }
-  return modules
+  return { own, hasAny }
+}
+
+/** The quoted code of the app's own modules, by name. */
+export function evalModules(bundle: string): Map<string, string> {
+  return new Map(evalLiterals(bundle).own.map(({ name, literal }) => [name, literal]))
 }
 
 /** `literal` is the module's code as the bundle quotes it. */
@@ -34,6 +49,7 @@ export async function readEvalModule(name: string, literal: string, project: Pro
   const file = await project.find(parseSourceName(name, ROOT).path, () => true)
   const script: Script = {
     find: file ? matchLines(splitLines(code), splitLines(file.text), file.path) : () => 'unknown',
+    sources: file ? [{ file: file.path, text: file.text, isOnDisk: true }] : [],
     changedAt: file?.modifiedAt,
     bytes: code.length * 4,
   }

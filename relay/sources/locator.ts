@@ -11,9 +11,10 @@ import { readEvalModule } from './eval-module.ts'
 import { createProject } from './files.ts'
 import { readBuiltScript, readProjectScript } from './read-disk.ts'
 import { readServedScript } from './read-served.ts'
-import { isForeignPath, type Lookup, type MappedFrame } from './script.ts'
-import { createScriptCache } from './script-cache.ts'
+import { isForeignPath, type Lookup, type MappedFrame, type Script } from './script.ts'
+import { createScriptCache, type ScriptCache } from './script-cache.ts'
 import { CLOCK_SKEW_MS, createServedVersions, type Version } from './served-versions.ts'
+import { type CopyShifts, columnBefore } from './shifts.ts'
 import { decodePath } from './source-name.ts'
 import { parseStack, type StackFrame } from './stack.ts'
 
@@ -26,6 +27,8 @@ export interface LocatorOptions {
   /** Folders with the scripts or maps of a built or deployed app. */
   mapFolders(): string[]
   ownPorts(): number[]
+  /** What was added to the first copy of a script to go out from a time on. `url` is its path and query. */
+  shiftsOf?(url: string, since: number): CopyShifts | undefined
 }
 
 export interface LocateQuery {
@@ -69,6 +72,15 @@ export function createLocator(options: LocatorOptions): Locator {
     /^https?:$/.test(url.protocol) &&
     (options.publicOrigins().includes(url.origin) || isTargetUrl(url, target))
 
+  /** Makes a script answer for positions in the copy that a page got. `unit` names an `eval` module. */
+  function asSent(script: ReturnType<ScriptCache['get']>, url: URL, since: number, unit = '') {
+    if (typeof script === 'string' || script instanceof Promise) return script
+    const shifts = options.shiftsOf?.(url.pathname + url.search, since)?.[unit]
+    const find: Script['find'] = (line, column, fn) =>
+      script.find(line, columnBefore(shifts, line, column), fn)
+    return shifts ? { ...script, find } : script
+  }
+
   function fromTarget(url: URL, target: Target, version: Version) {
     const folders = options.mapFolders()
     const server = { target, upstream, serves: (other: URL) => serves(other, target) }
@@ -93,7 +105,10 @@ export function createLocator(options: LocatorOptions): Locator {
       const literal = typeof bundle === 'object' && bundle.evalModules?.get(name)
       if (!literal) continue
       const moduleKey = [key, name, version.since].join('\n')
-      return cache.get(moduleKey, { since: version.since }, () => readEvalModule(name, literal, project))
+      const module = cache.get(moduleKey, { since: version.since }, () =>
+        readEvalModule(name, literal, project),
+      )
+      return asSent(module, new URL(key), version.since, name)
     }
     return 'unknown'
   }
@@ -126,7 +141,11 @@ export function createLocator(options: LocatorOptions): Locator {
     if (hotId) return fromHotChunk(url, hotId, target, at)
     const version = versions.versionFor(servedKey(url, target), loadedAt, at)
     const script = version ? fromTarget(url, target, version) : 'unknown'
-    return script === 'unknown' ? fromFolders(url, whenLoaded, 'unknown') : script
+    const found = script === 'unknown' ? fromFolders(url, whenLoaded, 'unknown') : script
+    // A page that was opened on the dev server itself got nothing from the proxy.
+    return options.publicOrigins().includes(url.origin)
+      ? asSent(found, url, version?.since ?? loadedAt)
+      : found
   }
 
   /** What can be said now, and what to wait for to say more. */

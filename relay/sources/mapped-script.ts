@@ -1,15 +1,13 @@
 import { FlattenMap, LEAST_UPPER_BOUND, originalPositionFor, type TraceMap } from '@jridgewell/trace-mapping'
 import { type Project, readInside } from './files.ts'
-import { isForeignPath, type Script, splitLines } from './script.ts'
+import { isForeignPath, type Script, type ScriptSource, splitLines } from './script.ts'
 import { type MapLocation, parseSourceName } from './source-name.ts'
 
 const MAX_SOURCES_ON_DISK = 3000
 /** Decoded mappings take several times the room of their text. */
 const MEMORY_PER_CHARACTER = 4
 
-interface Source {
-  file: string
-  text: string | undefined
+interface Source extends ScriptSource {
   lines?: string[]
 }
 
@@ -57,7 +55,7 @@ export async function mappedScript(
         : undefined
     if (onDisk) changedAt = Math.max(changedAt ?? 0, onDisk.modifiedAt)
     const text = embedded ?? (onDisk && onDisk.modifiedAt <= found.builtAt ? onDisk.text : undefined)
-    sources.set(key, { file: onDisk?.path ?? path, text })
+    sources.set(key, { file: onDisk?.path ?? path, text, isOnDisk: !!onDisk, nameInMap: key })
   }
 
   function find(line: number, column: number, fn?: string) {
@@ -72,7 +70,13 @@ export async function mappedScript(
     return { loc: fn && isOriginalName(fn, source.text) ? { ...loc, fn } : loc, lines: source.lines }
   }
 
-  return { find, changedAt, bytes: found.characters * MEMORY_PER_CHARACTER }
+  return {
+    find,
+    changedAt,
+    map,
+    sources: [...sources.values()],
+    bytes: found.characters * MEMORY_PER_CHARACTER,
+  }
 }
 
 /** A name that a minifier made up would mislead. */

@@ -11,7 +11,7 @@ const ANCHOR_CHARACTERS = 12
 export function plainScript(code: string, path: string, onDisk: TextFile | undefined): Script {
   const served = splitLines(code)
   const lines = onDisk ? splitLines(onDisk.text) : served
-  const isTrusted = !BUNDLER_RUNTIME.test(code) && lineCount(code) === lineCount(onDisk?.text ?? code)
+  const isTrusted = !isBundled(code) && lineCount(code) === lineCount(onDisk?.text ?? code)
 
   function find(line: number, column: number, fn?: string): Lookup {
     const ran = served[line - 1]
@@ -22,7 +22,12 @@ export function plainScript(code: string, path: string, onDisk: TextFile | undef
     return { loc: { file: onDisk?.path ?? path, line, column: original, ...(fn && { fn }) }, lines }
   }
 
-  return { find, changedAt: onDisk?.modifiedAt, bytes: code.length * 4 }
+  const sources = [{ file: onDisk?.path ?? path, text: onDisk?.text ?? code, isOnDisk: !!onDisk }]
+  return { find, sources, changedAt: onDisk?.modifiedAt, bytes: code.length * 4 }
+}
+
+export function isBundled(code: string): boolean {
+  return BUNDLER_RUNTIME.test(code)
 }
 
 export async function servedScript(code: string, urlPath: string, project: Project): Promise<Script> {

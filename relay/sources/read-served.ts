@@ -22,6 +22,12 @@ export interface DevServer {
   serves(url: URL): boolean
 }
 
+/** A source map, with the path that its names are relative to. */
+export interface ServedMap {
+  text: string
+  urlPath: string
+}
+
 interface Download {
   text: string
   headers: IncomingHttpHeaders
@@ -53,37 +59,43 @@ export async function readServedScript(
   if (reference && !map) return undefined
 
   const modifiedAt = Date.parse(headers['last-modified'] ?? '') || undefined
-  async function parse(): Promise<Script> {
-    if (!map) return servedScript(code, urlPath, project)
-    const parsed = parseMap(map.text)
-    // Vite gives plain JavaScript a map onto the served code itself, which says nothing of the file.
-    const [own, ...others] = parsed.sourcesContent ?? []
-    const isSelfMap = own && others.length === 0 && code.startsWith(`${own}\n//# sourceMappingURL=data:`)
-    if (isSelfMap) return servedScript(own, urlPath, project)
-    const builtAt = modifiedAt ? modifiedAt + 999 : Date.now()
-    const mapped = await mappedScript(
-      parsed,
-      { location: map, builtAt, characters: map.text.length },
-      project,
-    )
-    const shift = VITE_PREAMBLE.exec(code)?.[0].length ?? 0
-    return {
-      ...mapped,
-      find: (line, column, fn) => mapped.find(line, line === 1 ? Math.max(1, column - shift) : column, fn),
-    }
-  }
   return {
     contents: [code, map?.text ?? ''],
     validator,
     hasInlineMap: reference?.startsWith('data:'),
     async parse() {
-      const parsed = withModules(await parse(), code)
+      const parsed = withModules(await parseServedScript({ code, urlPath, map, modifiedAt }, project), code)
       return { ...parsed, changedAt: Math.max(parsed.changedAt ?? 0, modifiedAt ?? 0) || undefined }
     },
   }
 }
 
-export async function downloadMap(reference: string, scriptUrl: URL, server: DevServer) {
+/** Throws if the map is damaged. */
+export async function parseServedScript(
+  { code, urlPath, map, modifiedAt }: { code: string; urlPath: string; map?: ServedMap; modifiedAt?: number },
+  project: Project,
+): Promise<Script> {
+  if (!map) return servedScript(code, urlPath, project)
+  const parsed = parseMap(map.text)
+  // Vite gives plain JavaScript a map onto the served code itself, which says nothing of the file.
+  const [own, ...others] = parsed.sourcesContent ?? []
+  const isSelfMap = own && others.length === 0 && code.startsWith(`${own}\n//# sourceMappingURL=data:`)
+  if (isSelfMap) return servedScript(own, urlPath, project)
+  const builtAt = modifiedAt ? modifiedAt + 999 : Date.now()
+  const mapped = await mappedScript(parsed, { location: map, builtAt, characters: map.text.length }, project)
+  const preamble = VITE_PREAMBLE.exec(code)?.[0].length ?? 0
+  return {
+    ...mapped,
+    preamble,
+    find: (line, column, fn) => mapped.find(line, line === 1 ? Math.max(1, column - preamble) : column, fn),
+  }
+}
+
+export async function downloadMap(
+  reference: string,
+  scriptUrl: URL,
+  server: DevServer,
+): Promise<ServedMap | undefined> {
   const inline = inlineMap(reference)
   if (inline) return { text: inline, urlPath: decodePath(scriptUrl.pathname) }
   if (!URL.canParse(reference, scriptUrl.href)) return undefined

@@ -1,3 +1,4 @@
+import type { TraceMap } from '@jridgewell/trace-mapping'
 import type { Loc } from '../model/base/envelope.ts'
 
 /** A frame of the app's own code, with the lines of its file where they are known. */
@@ -9,6 +10,15 @@ export interface MappedFrame {
 /** A `foreign` frame is passed over. An `unknown` one may be the app's, so the next must not stand in for it. */
 export type Lookup = MappedFrame | 'foreign' | 'unknown'
 
+/** A file of the app's that a script was made from. */
+export interface ScriptSource {
+  file: string
+  text: string | undefined
+  isOnDisk: boolean
+  /** What the script's map calls it. */
+  nameInMap?: string
+}
+
 /** One version of a script, ready for look-ups. */
 export interface Script {
   find(line: number, column: number, fn?: string): Lookup
@@ -16,6 +26,10 @@ export interface Script {
   changedAt: number | undefined
   /** Roughly, the memory that it holds. */
   bytes: number
+  sources?: ScriptSource[]
+  map?: TraceMap
+  /** How many characters the server put before the first line, after it had made the map. */
+  preamble?: number
   /** In a webpack bundle, the quoted code of each module that runs through `eval`. */
   evalModules?: Map<string, string>
   /** In a Turbopack chunk, the line where each module starts. */

@@ -1,0 +1,8 @@
+import { createHash } from 'node:crypto'
+
+/** A short name for some content, of letters and digits only. */
+export function digest(...parts: (string | Uint8Array)[]): string {
+  const hash = createHash('sha1')
+  for (const part of parts) hash.update(part).update('\0')
+  return (hash.digest().readBigUInt64BE() >> 8n).toString(36)
+}

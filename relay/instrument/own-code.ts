@@ -1,0 +1,35 @@
+/** Tells the app's own code from libraries, and from what a bundler adds. */
+import type { AnyNode } from './syntax.ts'
+
+const VENDOR_FOLDER = /(?:^|\/)(?:vendors?|third[-_]?party|bower_components|jspm_packages|web_modules)\//i
+const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|vue|svelte|astro|html?|coffee|mdx)$/
+const OPENING_COMMENTS = /^(?:\s*(?:\/\*[\s\S]*?\*\/|\/\/.*))+/
+const LEGAL_NOTE = /\/\*!|@license|@preserve|licen[sc]e|copyright|\(c\)|©/i
+const RELEASE = /\bv\d+\.\d+|\b\d+\.\d+\.\d+\b/
+const BANNER_CHARACTERS = 1500
+
+const BUNDLER_PARAMETER = /^__(?:webpack_|unused_webpack_|turbopack_)/
+/** Calls whose arguments are a bundler's: the getters of exports, and handlers for hot updates. */
+const BUNDLER_CALL =
+  /(?:__webpack_require__\.[dn]|__turbopack_context__\.s|__turbopack_esm__|\b__export|(?:\.hot|\.webpackHot)\??\.\w+)\((?:[^()]|\(\) ?=> ?(?:\([^()]*\))?)*$/
+const CALL_CHARACTERS = 200
+
+/** Whether a file is one that a developer writes, as opposed to a style or an image that was turned into a module. */
+export function isSourceFile(path: string): boolean {
+  return SOURCE_FILE.test(path)
+}
+
+/** A library that was copied into the project lies in a folder for such, or opens with its release and licence. */
+export function isVendored(path: string, text = ''): boolean {
+  if (VENDOR_FOLDER.test(path)) return true
+  const banner = OPENING_COMMENTS.exec(text.slice(0, BANNER_CHARACTERS))?.[0] ?? ''
+  return LEGAL_NOTE.test(banner) && RELEASE.test(banner)
+}
+
+/** A map may give these the place of whatever is next to them. */
+export function isBundlersFunction(node: AnyNode, code: string): boolean {
+  if (!('params' in node)) return false
+  if (node.params.some((one) => one.type === 'Identifier' && BUNDLER_PARAMETER.test(one.name))) return true
+  const lineBefore = code.slice(Math.max(0, node.start - CALL_CHARACTERS), node.start).replace(/^.*\n/s, '')
+  return BUNDLER_CALL.test(lineBefore) && !/[;{}] *$/.test(lineBefore)
+}

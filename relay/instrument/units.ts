@@ -1,0 +1,113 @@
+/** Finds the pieces of a served script that hold the app's own code, and where each came from. */
+import type { TraceMap } from '@jridgewell/trace-mapping'
+import { evalLiterals, readEvalModule } from '../sources/eval-module.ts'
+import type { Project } from '../sources/files.ts'
+import { moduleNames } from '../sources/module-names.ts'
+import { isBundled, isMinified } from '../sources/plain-script.ts'
+import { parseServedScript, type ServedMap } from '../sources/read-served.ts'
+import { type Script, type ScriptSource, splitLines } from '../sources/script.ts'
+import { isSourceFile, isVendored } from './own-code.ts'
+import type { Positions } from './positions.ts'
+import type { Program } from './syntax.ts'
+
+/** A script as its server sent it. */
+export interface ServedScript {
+  /** Decoded, and with no query. */
+  path: string
+  code: string
+  /** `unreadable` if it names a map that could not be had. */
+  map?: ServedMap | 'unreadable' | undefined
+}
+
+/** Code that the browser parses by itself: a script, or one of the modules that webpack runs through `eval`. */
+export interface Unit {
+  /** The name that stacks give an `eval` module. For a script it is empty. */
+  name: string
+  code: string
+  program: Program
+  positions: Positions
+  /** The app's own files that it was made from. Without a map there is one. */
+  sources: ScriptSource[]
+  map?: TraceMap | undefined
+  /** How many characters the server put before the first line, after it had made the map. */
+  preamble: number
+  /** Where a position in `code` lies in the original source, with or without a map. */
+  find: Script['find']
+}
+
+export interface UnparsedUnit extends Omit<Unit, 'program' | 'positions'> {
+  /** For an `eval` module, the string that holds it and where that begins in the script. */
+  quoted?: { literal: string; start: number }
+}
+
+/** Why some of the app's code is served as it came, in a few words. */
+export interface Untraced {
+  /** The file, if it is only a part of the script. */
+  file?: string | undefined
+  why: string
+}
+
+const DEPENDENCY_LABEL = /^\s*(?:\/\/ |(?:\/\*\*\*\/ )?")[^"\n]*node_modules\//m
+const NO_MAP = 'a bundle with no source map'
+const BAD_MAP = 'its source map cannot be read'
+
+/** Nothing is parsed here, so a script with only dependencies in it costs little. */
+export async function* unitsOf(
+  script: ServedScript,
+  project: Project,
+): AsyncGenerator<UnparsedUnit | Untraced> {
+  const literals = script.code.includes('__webpack_require__') ? evalLiterals(script.code) : undefined
+  if (!literals?.hasAny) {
+    const whole = await wholeUnit(script, project)
+    if (whole) yield whole
+    return
+  }
+  for (const { name, literal, start } of literals.own) {
+    try {
+      const source = await (await readEvalModule(name, literal, project)).parse()
+      const unit = unitFrom(name, JSON.parse(literal), source)
+      if (unit) yield { ...unit, quoted: { literal, start } }
+    } catch {
+      yield { file: name, why: BAD_MAP }
+    }
+  }
+}
+
+async function wholeUnit(
+  { path, code, map }: ServedScript,
+  project: Project,
+): Promise<UnparsedUnit | Untraced | undefined> {
+  const isNamedMinified = /\.min\.m?js$/.test(path)
+  if (typeof map === 'object') {
+    const source = await parseServedScript({ code, urlPath: path, map }, project).catch(() => undefined)
+    if (!source) return isNamedMinified || isVendored(path, code) ? undefined : { why: BAD_MAP }
+    // A library's map names files that only its authors have.
+    const isLibrary = isNamedMinified && !source.sources?.some(({ isOnDisk }) => isOnDisk)
+    return isLibrary ? undefined : unitFrom('', code, source)
+  }
+
+  if (isNamedMinified) return undefined
+  if (isBundled(code) || DEPENDENCY_LABEL.test(code)) {
+    const hasOnlyDependencies = DEPENDENCY_LABEL.test(code) && moduleNames(code, path).held.length === 0
+    const isOnlyRuntime =
+      code.startsWith('"use strict";\nself["webpackHotUpdate') && code.includes('webpack/runtime')
+    if (hasOnlyDependencies || (isOnlyRuntime && moduleNames(code, path).held.length === 0)) return undefined
+    return { why: map ? BAD_MAP : NO_MAP }
+  }
+  if (isVendored(path, code)) return undefined
+  if (map) return { why: BAD_MAP }
+  const lines = splitLines(code)
+  const minified = lines.filter(isMinified).reduce((sum, { length }) => sum + length, 0)
+  const source = await parseServedScript({ code, urlPath: path }, project)
+  // One long line of data does not make a script minified.
+  if (minified > code.length * 0.9 && lines.some((line) => isMinified(line) && /\bfunction\b|=>/.test(line)))
+    return { why: 'minified, with no source map' }
+  return unitFrom('', code, source)
+}
+
+function unitFrom(name: string, code: string, source: Script): UnparsedUnit | undefined {
+  const isOwn = ({ file, text }: ScriptSource) => isSourceFile(file) && !isVendored(file, text)
+  const sources = source.sources?.filter(isOwn) ?? []
+  if (sources.length === 0) return undefined
+  return { name, code, sources, map: source.map, preamble: source.preamble ?? 0, find: source.find }
+}

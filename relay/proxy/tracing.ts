@@ -1,0 +1,114 @@
+/** Which responses the proxy traces, and how a browser's cached copies of them are validated. */
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http'
+import { isTargetUrl } from '../dev-server/target.ts'
+import type { Upstream } from '../dev-server/upstream.ts'
+import { type Instrumenter, mayHoldOwnCode, type ScriptCopy } from '../instrument/instrumenter.ts'
+import type { SentCopies } from '../instrument/sent-copies.ts'
+import { downloadMap } from '../sources/read-served.ts'
+import { pathOf } from '../sources/served-files.ts'
+import { type Header, rewrite } from './headers.ts'
+import { isMapped, type Route } from './route.ts'
+
+export interface Tracing {
+  /** There is none under `--light`. */
+  instrumenter?: Instrumenter | undefined
+  copies: SentCopies
+}
+
+/** What to do about one request, should its response be a script. */
+export interface ScriptTracing {
+  /** The request's headers, as the server is to get them. */
+  ask(headers: Header[]): Header[]
+  /** Gives the body to send, and the headers that go with it. Missing if the script is to pass as it is. */
+  trace?(body: Buffer, response: IncomingMessage, headers: Header[]): Promise<Traced>
+  /** Call it for a script that passes as it is, or a 304. It gives the headers to send. */
+  pass(response: IncomingMessage, headers: Header[], why?: string): Header[]
+}
+
+interface Traced {
+  changed: Buffer | undefined
+  headers: Header[]
+}
+
+/** Holds the id of the copy, and the server's own ETag. */
+const OWN_ETAG = /"tapline\.(\w+)\.([\w-]*)"/
+const SCRIPT_PATH = /\.(?:[cm]?[jt]sx?|vue|svelte)$/
+const READABLE_ENCODING = /^\s*(?:gzip|deflate|br|identity)\b/
+
+export function planTracing(
+  req: IncomingMessage,
+  route: Route,
+  { instrumenter, copies }: Tracing,
+  context: { upstream: Upstream; isFromServiceWorker: boolean },
+): ScriptTracing | undefined {
+  const { path: url, target } = route
+  if (req.method !== 'GET' || isMapped(route) || !mayHoldOwnCode(url)) return undefined
+  const willRun = context.isFromServiceWorker || mayBeRun(req.headers)
+  const tracer = willRun ? instrumenter : undefined
+  const [ownEtag, id = '', serversEtag = ''] = OWN_ETAG.exec(req.headers['if-none-match'] ?? '') ?? []
+  const known = copies.byId(id)
+  const held = known && tracer?.isCurrent(known) ? known : undefined
+  const isLikelyScript =
+    !!ownEtag || /script|worker/.test(`${req.headers['sec-fetch-dest']}`) || SCRIPT_PATH.test(pathOf(url))
+  // The browser's copy is of another variant, so the server must not confirm it.
+  const needsBody = !held && (!!ownEtag || (!!tracer && isLikelyScript))
+
+  function ask(headers: Header[]): Header[] {
+    return rewrite(headers, (name, value) => {
+      if (name === 'if-modified-since' && needsBody) return undefined
+      if (name === 'if-none-match' && (held || needsBody))
+        return (held && Buffer.from(serversEtag, 'base64url').toString('latin1')) || undefined
+      if (name !== 'accept-encoding' || !tracer || !isLikelyScript) return value
+      const readable = value.split(',').filter((encoding) => READABLE_ENCODING.test(encoding))
+      return readable.join() || 'identity'
+    })
+  }
+
+  function pass({ statusCode }: IncomingMessage, headers: Header[], why?: string): Header[] {
+    // Or the cache would give this untraced copy to a script tag.
+    if (!willRun) return instrumenter ? [...headers, ['Vary', 'Sec-Fetch-Dest']] : headers
+    if (statusCode === 304 && held) {
+      copies.note(url, held)
+      return rewrite(headers, (name, value) => (name === 'etag' ? `W/${ownEtag}` : value))
+    }
+    copies.note(url, tracer && why ? untouchedCopy(why) : undefined)
+    return headers
+  }
+
+  if (!tracer) return { ask, pass }
+  const server = { target, upstream: context.upstream, serves: (other: URL) => isTargetUrl(other, target) }
+  return {
+    ask,
+    pass,
+    async trace(body, response, headers) {
+      const { sourcemap, 'x-sourcemap': olderName, etag, 'last-modified': modified } = response.headers
+      const { copy, changed } = await tracer.instrument({
+        url,
+        body,
+        mapHeader: (sourcemap ?? olderName)?.toString(),
+        readMap: (reference) => downloadMap(reference, new URL(target.origin + url), server),
+      })
+      copies.note(url, copy)
+      if (!etag && !modified) return { changed, headers }
+      const tag = `W/"tapline.${copy.id}.${Buffer.from(etag ?? '', 'latin1').toString('base64url')}"`
+      const others = headers.filter(([name]) => name.toLowerCase() !== 'etag')
+      return { changed, headers: [...others, ['ETag', tag]] }
+    },
+  }
+}
+
+/** Whether the browser may run the response, as opposed to handing its text to the app. */
+function mayBeRun(headers: IncomingHttpHeaders): boolean {
+  const { 'sec-fetch-dest': destination, 'sec-fetch-mode': mode, accept = '*/*' } = headers
+  if ('range' in headers) return false
+  // Plain HTTP and Safari before 16.4 name no destination. A script tag accepts anything, and adds no header.
+  if (!destination) return accept === '*/*' && !('x-requested-with' in headers)
+  if (destination !== 'empty') return /script|worker/.test(`${destination}`)
+  // A prefetch has no destination, nor has a script tag's request once a service worker has passed it on.
+  return mode === 'no-cors' || mode === 'same-origin' || 'origin' in headers
+}
+
+function untouchedCopy(why: string): ScriptCopy {
+  const id = why.replace(/\W/g, '')
+  return { id, variant: '', madeAt: 0, files: [], tables: [], shifts: {}, untraced: [{ why }] }
+}

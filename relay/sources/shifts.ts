@@ -1,0 +1,17 @@
+/** Where text was added to a piece of code: for each line, pairs of the original column (from 1) and the length. */
+export type Shifts = Record<number, number[]>
+
+/** The shifts of one copy of a script, under `''`, and of each of its `eval` modules, under that module's name. */
+export type CopyShifts = Record<string, Shifts>
+
+/** The column that a position had before the text was added. One inside that text gets the place where it went in. */
+export function columnBefore(shifts: Shifts | undefined, line: number, column: number): number {
+  const pairs = shifts?.[line] ?? []
+  let original = column
+  for (let i = 0; i < pairs.length; i += 2) {
+    const at = pairs[i] as number
+    if (original <= at) break
+    original = Math.max(at, original - (pairs[i + 1] as number))
+  }
+  return original
+}
