@@ -4,6 +4,7 @@ import type { Target } from '../../relay/config.ts'
 import { callWriter } from '../../relay/control/call-writer.ts'
 import { beginAttempt, finishAttempt, recordLines } from '../../relay/control/own-attempt.ts'
 import { createSyncReceiver, type ReceiveSync } from '../../relay/ingest/sync.ts'
+import { openSentCopies, type SentCopies } from '../../relay/instrument/sent-copies.ts'
 import { type Limits, readLimits, settingsOf } from '../../relay/limits.ts'
 import { requireAttempt } from '../../relay/model/attempt.ts'
 import type { Answer, AttemptSpec, Reason } from '../../relay/model/base/attempt-data.ts'
@@ -27,6 +28,8 @@ export interface OwnAttempt {
   /** What is appended here is passed on to the recording. */
   journal: Journal
   receiveSync: ReceiveSync
+  /** The scripts that its browser got with log points in them, whose columns have moved. */
+  copies: SentCopies
   limits: Limits
   settings: Settings
   salt: string
@@ -108,10 +111,12 @@ export async function startOwnAttempt(
   const heartbeats = [setInterval(flush, HEARTBEAT_MS).unref()]
   if (mayBeServer(spec))
     heartbeats.push(setInterval(() => readRun(session)?.listening && flush(), SERVER_HEARTBEAT_MS).unref())
+  const copies = openSentCopies()
   const { locate } = createLocator({
+    shiftsOf: (url, since) => copies.sentFrom(url, since)?.shifts,
     root: session.meta.root ?? process.cwd(),
     target: target ?? (() => undefined),
-    publicOrigins: () => [],
+    publicOrigins: () => [target?.()?.origin ?? []].flat(),
     mapFolders: () => runFile?.config.app.maps ?? [],
     ownPorts: () => (runFile?.listening ? [runFile.listening.port, runFile.listening.devicePort] : []),
   })
@@ -131,6 +136,7 @@ export async function startOwnAttempt(
   return {
     id,
     journal,
+    copies,
     limits,
     settings,
     salt: masking.salt,

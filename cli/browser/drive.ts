@@ -15,6 +15,7 @@ import { readRun } from '../../relay/store/run-file.ts'
 import { loadState } from '../../relay/store/snapshot.ts'
 import { type OwnAttempt, startOwnAttempt } from '../attempt/own-attempt.ts'
 import { attachProbe } from './attach.ts'
+import { routeLogPoints } from './log-points.ts'
 import { type BrowserInput, deviceOptions, launchBrowser, loadPlaywright, slowDown } from './playwright.ts'
 import type { Script } from './script.ts'
 
@@ -94,6 +95,7 @@ export async function drive(
     context.setDefaultNavigationTimeout(input.timeout * 1000)
     const attempt = await startOwnAttempt(session, { ...job.spec, trigger }, () => target)
     const collect = await attachProbe(context, attempt)
+    await routeLogPoints(context, session, target.origin, attempt)
     if (input.trace) await context.tracing.start({ screenshots: true, snapshots: true })
     const page = await context.newPage()
 

@@ -4,6 +4,9 @@ import type { Json } from './wire.ts'
 /** The one global that traced code uses. Where it is missing, that code runs as if it had not been changed. */
 export const TRACER = '__taplineCall'
 
+/** The same for the code of a log point. */
+export const POINT_LOGGER = '__taplinePoint'
+
 /** A function, `catch` or `await` of the app's: the key of its script, and its number there. */
 export type SiteId = [script: string, site: number]
 

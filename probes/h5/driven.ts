@@ -2,6 +2,7 @@
 import { startProbe } from '../core/probe.ts'
 import { trackTypedSecrets } from '../core/typed-secrets.ts'
 import type { Settings } from '../core/wire.ts'
+import { startPointLogger } from '../web/calls/points.ts'
 import { describeDevice } from './device.ts'
 import { LATER_RECORDERS } from './later-recorders.ts'
 import { createPlatform } from './platform.ts'
@@ -26,5 +27,6 @@ if (location.protocol !== 'about:' && !page.tapline) {
     return probe.link.nextRequest(Infinity)
   }
   probe.use(...pageRecorders(probe, trackTypedSecrets(probe)), ...LATER_RECORDERS)
+  probe.onFlush(startPointLogger(probe, window))
   page.tapline = { log: probe.log, finish }
 }

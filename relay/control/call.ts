@@ -31,6 +31,8 @@ export type DeviceReply = LineOf<'look'> & { posted: string }
 /** What only a running relay can do for a call. */
 export interface RelayControls {
   locate: Locator['locate']
+  /** Whether a script made from this file has gone to a page. Nothing, until any script has. */
+  hasServed(file: string): boolean | undefined
   status(): RelayStatus
   devices(): DeviceStatus[]
   configure(app: AppConfig): void

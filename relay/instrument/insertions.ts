@@ -2,11 +2,13 @@
 export interface Insertion {
   offset: number
   text: string
+  /** It goes before others at its offset. */
+  isFirst?: boolean
 }
 
 /** Insertions at one offset keep the order in which they were made. */
 export function inOrder(insertions: Insertion[]): Insertion[] {
-  return insertions.toSorted((a, b) => a.offset - b.offset)
+  return insertions.toSorted((a, b) => a.offset - b.offset || Number(!!b.isFirst) - Number(!!a.isFirst))
 }
 
 /** `insertions` must be in order. */

@@ -17,6 +17,8 @@ export interface SentCopies {
   /** The last copy to have gone out by this time. */
   sentBy(url: string, time: number): ScriptCopy | undefined
   table(key: string): TracedScript | undefined
+  /** Whether any copy was made from this file of the project's. Nothing, until one has gone out. */
+  holds(file: string): boolean | undefined
   pinned: PinnedDigests
   /** Writes what is still waiting. */
   close(): void
@@ -137,6 +139,8 @@ export function openSentCopies(file?: string): SentCopies {
     sentFrom: (url, time) => copyIn(spans.get(url)?.find(({ to }) => to >= time) ?? spans.get(url)?.at(-1)),
     sentBy: (url, time) => copyIn(spans.get(url)?.findLast(({ from }) => from <= time)),
     table: (key) => tables.get(key)?.table,
+    holds: (file) =>
+      copies.size > 0 ? [...copies.values()].some(({ files }) => files.includes(file)) : undefined,
     pinned: createPinnedDigests(pins, (pin) => writeSoon({ pin })),
     close() {
       try {

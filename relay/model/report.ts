@@ -7,6 +7,7 @@ import { changeIn, historyOf } from './history.ts'
 import type { Line } from './line.ts'
 import { errorSignature, isEvidence } from './line.ts'
 import { staleCodeIn, storedCopyIn } from './loaded-code.ts'
+import { absentLogPoints } from './log-points.ts'
 import { noiseIn } from './noise.ts'
 import { newsOfPhone } from './phone.ts'
 import type { DeviceStatus } from './presence.ts'
@@ -170,9 +171,13 @@ function explain(
   timeline: Line[],
   spots: BlindSpot[],
 ): string | undefined {
+  // An expected one first. One that nobody expects is still worth a word, as its silence would be misread.
+  const absent = absentLogPoints(attempt, state)
+  const aboutPoint = [...missing, ...absent.keys()].map((name) => absent.get(name)).find(Boolean)
+  if (aboutPoint && missing.every((name) => absent.has(name))) return aboutPoint
   if (events > 0 && missing.length === 0) return undefined
   const unseen = [...new Set(spots.filter(mayHideProbes).map(({ what }) => `the ${what}`))].join(' or ')
-  const didNotRun = missing.length > 0 ? absenceText(unseen) : undefined
+  const didNotRun = missing.length > 0 ? (aboutPoint ?? absenceText(unseen)) : undefined
   if (!isPersons(attempt)) return complete ? didNotRun : undefined
   const uncounted = explainUncounted(attempt, missing)
   if (uncounted) return uncounted

@@ -9,6 +9,7 @@ import { isSeenByProxy, isToolChatter } from './kinds/network.ts'
 import type { Followed, OutputSource } from './kinds/server.ts'
 import type { TrackedPath } from './kinds/tracked.ts'
 import { asStored, errorSignature, isEvidence, type Line, type LineOf } from './line.ts'
+import { foldLogPoint, type KnownLogPoint } from './log-points.ts'
 import type { Note } from './notes.ts'
 import { foldPhone } from './phone.ts'
 import { adoptServers, foldServerLine } from './servers.ts'
@@ -16,7 +17,7 @@ import { foldBeginning, foldStart } from './start.ts'
 import { addStream, addToTally, emptyTally } from './tally.ts'
 
 /** Raise this when the fold changes, so that indexes made by the old one are not used. */
-export const STATE_VERSION = 7
+export const STATE_VERSION = 8
 
 export interface Device extends DeviceDescription {
   id: string
@@ -60,6 +61,7 @@ export interface State {
   streams: Record<string, Stream>
   notes: Note[]
   tracked: TrackedPath[]
+  logPoints?: KnownLogPoint[]
   /** Where each error was first seen outside any attempt, by its signature. */
   backgroundErrors: Record<string, number>
   /** The latest `session` line's name. */
@@ -131,6 +133,7 @@ export function foldLine(state: State, line: Line): void {
   else if (line.kind === 'tunnel') foldTunnel(state, line)
   else if (line.kind === 'run') foldRun(state, line)
   else if (line.kind === 'llm') foldTokens(state, line)
+  else if (line.kind === 'logpoint') foldLogPoint(state, line)
   else if (line.kind === 'tracked') state.tracked.push(line.data)
 }
 

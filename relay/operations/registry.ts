@@ -1,5 +1,6 @@
 import type { WriterCall } from '../control/call.ts'
 import { parseInput, type WriteContext } from '../control/call.ts'
+import { changeLogPoints } from '../control/log-points.ts'
 import { failedOutcome, type Outcome } from '../control/outcome.ts'
 import { beginAttempt, finishAttempt, recordLines } from '../control/own-attempt.ts'
 import { configure, pairing, relayStatus, shutdown } from '../control/relay-calls.ts'
@@ -29,6 +30,7 @@ const WRITER_CALLS: WriterCall[] = [
   recordLines,
   finishAttempt,
   serverOutput,
+  changeLogPoints,
   note,
   addTracked,
   withdraw,

@@ -1,5 +1,6 @@
 import { join } from 'node:path'
-import { type Additions, createInstrumenter } from '../instrument/instrumenter.ts'
+import { createInstrumenter } from '../instrument/instrumenter.ts'
+import { logPointAdditions } from '../instrument/point-additions.ts'
 import { openSentCopies, type SentCopies } from '../instrument/sent-copies.ts'
 import type { Attempt } from '../model/attempt.ts'
 import type { State } from '../model/state.ts'
@@ -22,17 +23,13 @@ export interface AppProxy {
   notes: ReturnType<typeof createProxyNotes>
   locate: Locator['locate']
   tracedScript: SentCopies['table']
+  hasServed: SentCopies['holds']
   pageLoads: PageLoads
   traffic: Traffic
   loadedIn(attempt: Attempt, state: State): Promise<Attempt['loaded']>
 }
 
-export function createAppProxy(
-  writer: Writer,
-  runFile: RunFile,
-  address: PublicAddress,
-  additions?: Additions,
-): AppProxy {
+export function createAppProxy(writer: Writer, runFile: RunFile, address: PublicAddress): AppProxy {
   const { config, secrets } = runFile
   const notes = createProxyNotes()
   const traffic = createTraffic()
@@ -44,6 +41,8 @@ export function createAppProxy(
     return listening ? [listening.port, listening.devicePort, ...address.ports()] : []
   }
   const copies = openSentCopies(join(runFolder(writer.recording), 'scripts.ndjson'))
+  const { journal } = writer
+  const additions = logPointAdditions({ root, journal, points: () => journal.state.logPoints ?? [] })
   const isLight = writer.settings.deepBytes === 0
   const instrumenter = isLight ? undefined : createInstrumenter({ root, additions, pinned: copies.pinned })
   const locator = createLocator({
@@ -74,6 +73,7 @@ export function createAppProxy(
     notes,
     locate: locator.locate,
     tracedScript: copies.table,
+    hasServed: copies.holds,
     pageLoads,
     traffic,
     loadedIn: (attempt, state) => describeLoaded(attempt, state, { root, traffic, pageLoads }),

@@ -21,13 +21,20 @@ export interface Dispatcher {
 interface DispatcherOptions {
   services: Services
   runFile: RunFile
-  notes: AppProxy['notes']
+  appProxy: Pick<AppProxy, 'notes' | 'hasServed'>
   closer: Closer
   stop: RelayControls['stop']
 }
 
-export function createDispatcher({ services, runFile, notes, closer, stop }: DispatcherOptions): Dispatcher {
+export function createDispatcher({
+  services,
+  runFile,
+  appProxy,
+  closer,
+  stop,
+}: DispatcherOptions): Dispatcher {
   const { recording, journal, config, hub, isFull } = services
+  const { notes, hasServed } = appProxy
   const live: RelayControls = {
     status: () =>
       describeRelay({
@@ -41,6 +48,7 @@ export function createDispatcher({ services, runFile, notes, closer, stop }: Dis
       }),
     devices: () => listDevices(journal.state, hub.peers(), journal.now()),
     locate: services.locate,
+    hasServed,
     heardFrom: closer.heardFrom,
     ask: (command, device) => askPage(services, command, device),
     configure(app) {

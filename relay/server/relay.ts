@@ -48,7 +48,7 @@ export async function startRelay(writer: Writer, runFile: RunFile): Promise<Runn
     proxyNote: ({ answer }) => notes.bearingOn(answer?.result),
     loadedIn: (attempt) => appProxy.loadedIn(attempt, journal.state),
   })
-  const dispatcher = createDispatcher({ services, runFile, notes, closer, stop })
+  const dispatcher = createDispatcher({ services, runFile, appProxy, closer, stop })
   const listeners = await openListeners(
     createLocalListener(services, dispatcher),
     createDeviceListener(services, appProxy),

@@ -1,5 +1,6 @@
 import { read } from '../../core/capture.ts'
 import type { Kernel } from '../../core/kernel.ts'
+import { startPointLogger } from '../../web/calls/points.ts'
 import type { Trace } from '../../web/calls/trace.ts'
 import { startTracer } from '../../web/calls/tracer.ts'
 import { describeNode } from '../dom/elements.ts'
@@ -22,5 +23,6 @@ export function startPageTracer(kernel: Kernel, isSecretMoment: () => boolean): 
     'error',
     (event) => event instanceof ErrorEvent && trace.explain(read(event, 'error')),
   )
+  kernel.onFlush(startPointLogger(kernel, window))
   return trace
 }

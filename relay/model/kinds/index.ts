@@ -9,6 +9,7 @@ import { gap } from './gap.ts'
 import { input } from './input.ts'
 import { lifecycle } from './lifecycle.ts'
 import { llm } from './llm.ts'
+import { logpoint } from './logpoint.ts'
 import { look } from './look.ts'
 import { loop } from './loop.ts'
 import { navigation } from './navigation.ts'
@@ -57,4 +58,4 @@ export const SENT_KINDS = {
 }
 
 /** Kinds that only Tapline writes, and whose data the compiler checks too. */
-export const OWN_KINDS = { session, server, tunnel, device, attempt, note, tracked }
+export const OWN_KINDS = { session, server, tunnel, device, attempt, note, tracked, logpoint }

@@ -1,0 +1,34 @@
+import { words } from '../../plain.ts'
+import { byName, defineKind } from '../base/kind.ts'
+import * as is from '../base/schema.ts'
+
+const point = is.object({
+  name: is.string,
+  /** From the project's root. */
+  file: is.string,
+  line: is.number,
+  expressions: is.array(is.string),
+  when: is.optional(is.string),
+  hypothesis: is.optional(is.string),
+  /** A short hash of each line of the file as it was, by which the point follows its line. */
+  lineHashes: is.string,
+})
+export type LogPoint = is.TypeOf<typeof point>
+
+export const logpoint = defineKind({
+  schema: byName({
+    added: point,
+    removed: is.object({ name: is.string }),
+    /** A script that holds its file was sent to a page, with the point or without. */
+    placed: is.object({ name: is.string, line: is.number }),
+    unplaced: is.object({ name: is.string, why: is.string }),
+  }),
+  isEvidence: false,
+  text: (line) =>
+    words(
+      line.name,
+      line.data.name,
+      line.name === 'added' && `${line.data.file}:${line.data.line}`,
+      line.name === 'unplaced' && `(${line.data.why})`,
+    ),
+})
