@@ -18,6 +18,12 @@ export const READING_COMMANDS: CommandSpec[] = [
     operation: async () => (await import('../../relay/operations/logs.ts')).show,
   },
   {
+    usage: 'calls <attempt>',
+    summary: 'Show the app’s functions that ran, with their arguments and results',
+    example: 'tapline calls a1 --grep 899',
+    operation: async () => (await import('../../relay/operations/calls.ts')).calls,
+  },
+  {
     usage: 'diff <a> <b>',
     summary: 'Compare two attempts, or two runs of an agent',
     example: 'tapline diff a1 a2',

@@ -1,9 +1,11 @@
 import type { DeepEnd, DeepReply, DeepWireEvent } from '../../probes/core/deep-wire.ts'
+import type { Json } from '../../probes/core/wire.ts'
 import { personsAttemptAt } from '../model/attempt.ts'
 import type { Draft } from '../model/line.ts'
 import { streamKey } from '../model/state.ts'
 import type { Locator } from '../sources/locator.ts'
 import type { Writer } from '../store/writer.ts'
+import type { ReadBatch, ReadTrace } from './call-trace.ts'
 import { type DeepMessage, parseDeepEvent } from './deep-messages.ts'
 import { createPartJoiner } from './deep-parts.ts'
 import { deviceId } from './devices.ts'
@@ -15,6 +17,11 @@ export type ReceiveDeep = (message: DeepMessage) => Promise<DeepReply>
 interface DeepOptions extends Pick<Writer, 'journal' | 'limits' | 'settings' | 'isFull' | 'saveBody'> {
   locate: Locator['locate']
   timekeeper: Timekeeper
+  readTrace: ReadTrace
+}
+
+interface DeepArrival extends Arrival<DeepWireEvent> {
+  trace?: ReadBatch
 }
 
 /** A page of a film holds the whole tree of a document. */
@@ -22,7 +29,7 @@ export const DEEP_NESTING = 1000
 
 /** Stores each event of a page's deep record once, or counts it in a `lost` line. */
 export function createDeepReceiver(options: DeepOptions): ReceiveDeep {
-  const { journal, settings, timekeeper, locate, isFull, saveBody } = options
+  const { journal, settings, timekeeper, locate, isFull, saveBody, readTrace } = options
   const { state } = journal
   // Escapes make the JSON of an event longer than what the phone counted.
   const joinPart = createPartJoiner(settings.deepBytes * 3, DEEP_NESTING)
@@ -31,7 +38,7 @@ export function createDeepReceiver(options: DeepOptions): ReceiveDeep {
   /** Synchronous, so that two copies of a request cannot both pass the check for what is stored. */
   function store(
     from: { device: string; stream: string },
-    arrivals: Arrival<DeepWireEvent>[],
+    arrivals: DeepArrival[],
     last: { n: number; at: number; name?: DeepEnd['name'] },
   ): void {
     let n = storedUpTo(streamKey(from.device, from.stream))
@@ -42,14 +49,18 @@ export function createDeepReceiver(options: DeepOptions): ReceiveDeep {
       n = Math.max(n, upTo)
     }
 
-    for (const { event, at, located } of arrivals) {
+    for (const { event, at, located, trace } of arrivals) {
       if (event.n <= n || isFull()) continue
       const { kind, name, ms, data = null } = event
       countLost(event.n - 1, at)
       n = event.n
-      const body = event.body === undefined ? undefined : saveBody(event.body)
+      const large = trace ? (trace.body as Json) : event.body
+      const body = large === undefined ? undefined : saveBody(large)
+      const own = { ...from, deepN: n, worker: trace?.worker }
       const attempt = personsAttemptAt(state, at)
-      drafts.push({ ...from, at, kind, name, deepN: n, attempt, ms, data, body, ...located })
+      drafts.push({ ...own, at, kind, name, attempt, ms, data: trace?.data ?? data, body, ...located })
+      for (const found of trace?.findings() ?? [])
+        drafts.push({ ...own, kind: 'call', attempt: personsAttemptAt(state, found.at), ...found })
     }
     countLost(last.n, last.at)
     if (last.name) drafts.push({ ...from, at: last.at, kind: 'deep', name: last.name, deepN: n, data: null })
@@ -65,9 +76,17 @@ export function createDeepReceiver(options: DeepOptions): ReceiveDeep {
 
     const joined = part && part.n > storedUpTo(key) ? joinPart(key, part) : undefined
     const events = (joined?.event ? [joined.event] : sent).map(parseDeepEvent)
-    const arrivals = events.flatMap((event) =>
-      'kind' in event && !isRelaysOwn(event) ? { event, at: onRelayClock(event.t), located: {} } : [],
-    )
+    const arrivals: DeepArrival[] = []
+    for (const event of events) {
+      if (!('kind' in event) || isRelaysOwn(event)) continue
+      const at = onRelayClock(event.t)
+      const isTrace = event.kind === 'trace'
+      const trace = isTrace
+        ? await readTrace(event, at, { key, startedAt: onRelayClock(startedAt) })
+        : undefined
+      // A batch that cannot be read is counted as lost.
+      if (trace || !isTrace) arrivals.push({ event, at, located: {}, trace })
+    }
     await Promise.all(locateAll(locate, arrivals, onRelayClock(startedAt)))
     const last = end
       ? { ...end, at: onRelayClock(end.t) }
@@ -78,5 +97,6 @@ export function createDeepReceiver(options: DeepOptions): ReceiveDeep {
 }
 
 function isRelaysOwn({ kind, name }: DeepWireEvent): boolean {
+  if (kind === 'call') return name !== 'none'
   return kind === 'deep' && name !== 'paused' && name !== 'resumed'
 }

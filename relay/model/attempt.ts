@@ -72,6 +72,11 @@ export function isPersons({ trigger }: AttemptSpec): boolean {
   return trigger.type === 'checkpoint' || trigger.type === 'report'
 }
 
+/** When its evidence begins, which may be before it was opened. */
+export function beginningOf({ lookback, openedAt }: Attempt): number {
+  return lookback?.since ?? openedAt
+}
+
 function isOpen(attempt: Attempt): boolean {
   return attempt.state === 'pending' && !attempt.answer
 }

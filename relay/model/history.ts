@@ -1,5 +1,6 @@
 import { type Attempt, isPersons } from './attempt.ts'
 import type { CodeState } from './base/attempt-data.ts'
+import { type ChangeRun, changeRunIn, type TracedFiles } from './changed-functions.ts'
 import { codeRunIn, type SavedFile } from './loaded-code.ts'
 import type { State } from './state.ts'
 import { isSameTrigger, repeatCommand } from './triggers.ts'
@@ -9,6 +10,8 @@ import { type CompareCode, codeAtEnd, codeComparer } from './versions.ts'
 export interface Case extends Pick<State, 'attempts' | 'notes' | 'devices' | 'tracked' | 'damagedAfter'> {
   /** The code as it is now, where that can be read. Otherwise the latest attempt's stands for it. */
   codeNow?: CodeState
+  /** What an attempt's call trace says, where that can be read. */
+  traceOf?(attempt: Attempt): TracedFiles | undefined
 }
 
 /** The attempts of a case in which the bug was reproduced. */
@@ -28,6 +31,7 @@ export interface History {
   finalCode: CodeState | undefined
   damagedAfter: number | undefined
   compareCode: CompareCode
+  traceOf: Case['traceOf']
   isSameTrigger(before: Attempt, after: Attempt): boolean
 }
 
@@ -60,7 +64,8 @@ export function trialsOf(attempts: Attempt[]): Attempt[] {
 }
 
 /** Nothing if the bug was never reproduced. */
-export function historyOf({ attempts, devices, tracked, codeNow, damagedAfter }: Case): History | undefined {
+export function historyOf(facts: Case): History | undefined {
+  const { attempts, devices, tracked, codeNow, damagedAfter, traceOf } = facts
   const asked = trialsOf(attempts)
   const reproductions = asked.filter((trial) => resultOf(trial) === 'reproduced')
   // What only a phone showed, only a phone can show to be gone.
@@ -94,6 +99,7 @@ export function historyOf({ attempts, devices, tracked, codeNow, damagedAfter }:
     staleFailures,
     finalCode: codeNow ?? attempts.findLast(({ code }) => code)?.code,
     damagedAfter,
+    traceOf,
   }
 }
 
@@ -110,6 +116,11 @@ export function reproductionFor(
 /** The app's files that have changed between the reproduction and `trial`. */
 export function changeIn(history: Reproductions & Pick<History, 'compareCode'>, trial: Attempt): SavedFile[] {
   return history.compareCode(reproductionFor(history, trial)?.code, trial.code).app
+}
+
+/** Whether the functions that have changed since the reproduction ran in `pass`. */
+export function changeRunOf(history: History, pass: Attempt): ChangeRun {
+  return changeRunIn(pass, reproductionFor(history, pass), changeIn(history, pass), history.traceOf?.(pass))
 }
 
 /** The latest trial that showed the bug on this code. */

@@ -4,6 +4,7 @@ import type { CodeState } from './base/attempt-data.ts'
 import { roleOf } from './file-roles.ts'
 import {
   changeIn,
+  changeRunOf,
   failureOn,
   type History,
   hasPassed,
@@ -152,6 +153,18 @@ const evidenceIsComplete: Condition = ({ after, passes }, history) => {
   return flawOf(after, change) ?? (withUnexpected && flawOf(withUnexpected, change))
 }
 
+const changedCodeRan: Condition = ({ after }, history) => unusedChangeIn(after, history)
+
+/** The call trace shows that a pass never reached the change. */
+export function unusedChangeIn(pass: Attempt, history: History): Shortfall | undefined {
+  const { ran, why = '' } = changeRunOf(history, pass)
+  if (ran !== 'none') return undefined
+  return [
+    why,
+    `See what did run: tapline calls ${pass.id}. Mend the fix, or if it runs on a server, --expect a probe there. Then: ${repeatCommand(pass)}`,
+  ]
+}
+
 const recordingIsWhole: Condition = ({ after }, { damagedAfter }) => {
   if (damagedAfter === undefined || damagedAfter < after.openedSeq) return undefined
   return [
@@ -185,6 +198,7 @@ const CONDITIONS = [
   finalCodePassed,
   enoughRunsPassed,
   evidenceIsComplete,
+  changedCodeRan,
   recordingIsWhole,
   widerChecksPassed,
 ]

@@ -3,7 +3,7 @@ import { type Attempt, isPersons } from './attempt.ts'
 import type { Answer, Evidence, Trigger } from './base/attempt-data.ts'
 import { type BlindSpot, blindSpotsOf, mayHideProbes } from './blind-spots.ts'
 import { type DeepStatus, deepStatusOf, isDeep } from './deep.ts'
-import { changeIn, historyOf } from './history.ts'
+import { type Case, changeIn, historyOf } from './history.ts'
 import type { Line } from './line.ts'
 import { errorSignature, isEvidence } from './line.ts'
 import { staleCodeIn, storedCopyIn } from './loaded-code.ts'
@@ -11,7 +11,7 @@ import { absentLogPoints } from './log-points.ts'
 import { noiseIn } from './noise.ts'
 import { newsOfPhone } from './phone.ts'
 import type { DeviceStatus } from './presence.ts'
-import { flawOf, type Shortfall } from './proof.ts'
+import { flawOf, type Shortfall, unusedChangeIn } from './proof.ts'
 import { type State, streamKey } from './state.ts'
 import { evidenceOf, probeCount } from './tally.ts'
 
@@ -63,6 +63,10 @@ export interface AttemptReport extends Partial<Omit<Answer, 'marks' | 'result'>>
   shortfall?: Shortfall
   /** The phone ran copies of files that had been edited. */
   stale?: string
+  /** The app's scripts were instrumented, and the attempt has a call trace. */
+  traced?: boolean
+  /** What stood out in the call trace as its page loaded, before the attempt began. */
+  atLoad?: Line[]
   proxy?: string
   origin?: string
   kinds: Record<string, number>
@@ -77,7 +81,7 @@ export interface AttemptReport extends Partial<Omit<Answer, 'marks' | 'result'>>
 
 const WITHHELD = 'the deep record (the phone sends it only when the person taps Start or answers there)'
 
-export function reportOn(attempt: Attempt, state: State, timeline: Line[]): AttemptReport {
+export function reportOn(attempt: Attempt, state: State & Case, timeline: Line[]): AttemptReport {
   const { id, phase, title, trigger, wider, expect, tally, proxy } = attempt
   const spots = blindSpotsOf(attempt, state)
   const deep = deepStatusOf(attempt, state)
@@ -133,9 +137,9 @@ export function reportOn(attempt: Attempt, state: State, timeline: Line[]): Atte
   }
 }
 
-function flawOfPass(pass: Attempt, state: State): Shortfall | undefined {
+function flawOfPass(pass: Attempt, state: Case): Shortfall | undefined {
   const history = historyOf(state)
-  return flawOf(pass, history ? changeIn(history, pass) : [])
+  return flawOf(pass, history ? changeIn(history, pass) : []) ?? (history && unusedChangeIn(pass, history))
 }
 
 /** Two phones of one model are told apart by their ids. */

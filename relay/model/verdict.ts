@@ -3,6 +3,7 @@ import { type Attempt, isPersons } from './attempt.ts'
 import {
   type Case,
   changeIn,
+  changeRunOf,
   failureOn,
   type History,
   hasPassed,
@@ -13,7 +14,7 @@ import {
   resultOf,
 } from './history.ts'
 import { codeRunIn } from './loaded-code.ts'
-import { type Fix, flawOf, shortfallsOf } from './proof.ts'
+import { type Fix, flawOf, shortfallsOf, unusedChangeIn } from './proof.ts'
 import type { Ruling, VerdictName } from './ruling.ts'
 import { checkLabel, widerChecksOf, widerCommand } from './wider-checks.ts'
 import { withoutReproduction } from './without-reproduction.ts'
@@ -170,8 +171,9 @@ function bestFix(history: History, changed: Attempt[]): Fix {
   const on = (code: Attempt['code']): Attempt[] =>
     candidates.filter((pass) => compareCode(pass.code, code).relation === 'same')
   const passes = on(finalCode).length > 0 ? on(finalCode) : on(candidates.at(-1)?.code)
-  const after =
-    passes.findLast((pass) => !flawOf(pass, changeIn(history, pass))) ?? (passes.at(-1) as Attempt)
+  const isFlawless = (pass: Attempt): boolean =>
+    !flawOf(pass, changeIn(history, pass)) && !unusedChangeIn(pass, history)
+  const after = passes.findLast(isFlawless) ?? (passes.at(-1) as Attempt)
   return {
     before: reproductionFor(history, after) as Attempt,
     after,
@@ -206,10 +208,13 @@ function withFix(fix: Fix, history: History): Ruling {
     return ruling('FIX_UNVERIFIED', reasons, [...new Set(shortfalls.map(([, next]) => next))])
   }
   const passed = wider.latest.filter(hasPassed).map(checkLabel).join(', ')
-  const ranTheFix = isPersons(after) ? [codeRunIn(after, change).why] : []
+  const ranTheFix = isPersons(after) ? [codeRunIn(after, change).why, changeRunOf(history, after).why] : []
   return ruling(
     'FIX_PROVEN',
-    [...ranTheFix, `Its evidence is complete, and the wider check ${passed} passed.`],
+    [
+      ...ranTheFix.filter((why) => why !== undefined),
+      `Its evidence is complete, and the wider check ${passed} passed.`,
+    ],
     [],
   )
 }

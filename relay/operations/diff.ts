@@ -1,7 +1,9 @@
 import { setImmediate as giveWay } from 'node:timers/promises'
 import * as z from 'zod'
 import { UsageError } from '../errors.ts'
-import { isEvidenceOf, requireAttempt } from '../model/attempt.ts'
+import { type Attempt, beginningOf, isEvidenceOf, requireAttempt } from '../model/attempt.ts'
+import { type CallsDifference, compareCalls, type TracedSide } from '../model/calls/compare.ts'
+import { joinBatches } from '../model/calls/trace.ts'
 import {
   compareOutlines,
   contrastValues,
@@ -12,13 +14,18 @@ import {
 } from '../model/diff.ts'
 import type { Line } from '../model/line.ts'
 import { startAfterLoad } from '../model/start.ts'
+import type { State } from '../model/state.ts'
 import { evidenceOf } from '../model/tally.ts'
 import { clip, duration, paragraph, plural } from '../plain.ts'
+import { readReport } from '../store/attempts.ts'
+import { readDeepLines } from '../store/deep.ts'
 import { requireSession, type SessionQuery } from '../store/project.ts'
 import { readLine, readLines } from '../store/reader.ts'
 import type { Recording } from '../store/recordings.ts'
 import { loadState } from '../store/snapshot.ts'
 import { summariseRecording } from '../store/summary.ts'
+import { isTraceWhole, readBatches } from '../store/traces.ts'
+import { callsDifferenceText } from '../text/calls.ts'
 import { placeOf, summariseLine } from '../text/event.ts'
 import { argument } from './fields.ts'
 import { text } from './inputs.ts'
@@ -35,13 +42,20 @@ interface Side {
   complete: boolean
 }
 
-export type Comparison = Difference & { a: Side; b: Side; origin?: string | undefined }
+export interface Comparison extends Difference {
+  a: Side
+  b: Side
+  origin?: string | undefined
+  /** Given when both attempts have a call trace. */
+  calls?: CallsDifference | undefined
+}
 
 export interface Reading {
   side: Side
   logFile: string
   outline: Outline[]
   origin?: string | undefined
+  trace?: (TracedSide & { findings: Outline[]; startAt: number | undefined; hasLoad: boolean }) | undefined
 }
 
 interface Stretch {
@@ -66,6 +80,20 @@ async function readOutline(
   return outline.filter((one) => !one.request || lastOfRequest.get(one.request) === one)
 }
 
+function readTrace(logFile: string, state: State, attempt: Attempt): Reading['trace'] {
+  const deepLines = readDeepLines({ logFile }, state, attempt)
+  const batches = readBatches(logFile, deepLines)
+  if (batches.length === 0) return undefined
+  const { timeline } = readReport(attempt, state, logFile)
+  return {
+    calls: joinBatches(batches).filter(({ at }) => at >= beginningOf(attempt)),
+    isWhole: isTraceWhole(attempt, state, deepLines, batches),
+    findings: timeline.filter(({ kind }) => kind === 'call').map(outlineOf),
+    startAt: attempt.lookback ? undefined : attempt.start?.at,
+    hasLoad: !!startAfterLoad(attempt),
+  }
+}
+
 export async function readAttempt(recording: Recording, id: string): Promise<Reading> {
   const { logFile } = recording
   const state = loadState(recording)
@@ -74,12 +102,13 @@ export async function readAttempt(recording: Recording, id: string): Promise<Rea
   const outline = await readOutline(logFile, {
     first: attempt.lookback?.fromSeq ?? attempt.openedSeq,
     last: attempt.closedSeq ?? state.seq,
-    includes: (line) => line.seq === start?.seq || isEvidenceOf(attempt, line),
+    includes: (line) => line.seq === start?.seq || (line.kind !== 'call' && isEvidenceOf(attempt, line)),
   })
   outline.sort((a, b) => a.at - b.at || a.seq - b.seq)
   const { events, complete } = attempt.evidence ?? evidenceOf(attempt)
   const result = (attempt.state === 'answered' && attempt.answer?.result) || attempt.state
-  return { logFile, outline, origin: state.origin, side: { attempt: attempt.id, result, events, complete } }
+  const side = { attempt: attempt.id, result, events, complete }
+  return { logFile, outline, origin: state.origin, side, trace: readTrace(logFile, state, attempt) }
 }
 
 export async function readAgentRun(recording: Recording): Promise<Reading> {
@@ -93,13 +122,30 @@ export async function readAgentRun(recording: Recording): Promise<Reading> {
   return { logFile, outline, side: { attempt: id, result: status, events, complete: !counts.gap } }
 }
 
+/** The traces are compared from Start, unless both attempts loaded the page first. */
+function compareTraces({ trace: a }: Reading, { trace: b }: Reading): CallsDifference | undefined {
+  if (!a || !b) return undefined
+  const comparesLoads = a.hasLoad && b.hasLoad
+  const steps = ({ calls, isWhole, startAt = 0 }: typeof a): TracedSide => ({
+    calls: comparesLoads ? calls : calls.filter(({ at }) => at >= startAt),
+    isWhole,
+  })
+  return compareCalls(steps(a), steps(b))
+}
+
 export function compareReadings(a: Reading, b: Reading): Comparison {
-  const { parting, ...difference } = compareOutlines(a.outline, b.outline)
+  // A finding is not gone if the other side could not have had it.
+  const outlineWith = ({ outline, trace }: Reading, other: Reading): Outline[] =>
+    trace && other.trace
+      ? [...outline, ...trace.findings].sort((x, y) => x.at - y.at || x.seq - y.seq)
+      : outline
+  const { parting, ...difference } = compareOutlines(outlineWith(a, b), outlineWith(b, a))
   return {
     a: a.side,
     b: b.side,
     origin: a.origin,
     ...difference,
+    calls: compareTraces(a, b),
     parting: parting && {
       matched: parting.matched,
       a: parting.a && readLine(a.logFile, parting.a.seq),
@@ -121,7 +167,7 @@ export const diff = callerOperation({
     b: argument('the one to compare it with', text(140)),
   }),
   run: async ({ a, b }, caller) => compareReadings(await readNamed(a, caller), await readNamed(b, caller)),
-  render({ a, b, changes, unchanged, parting, origin }) {
+  render({ a, b, changes, unchanged, parting, origin, calls }) {
     const side = ({ attempt, result, events, complete }: Side): string =>
       `${attempt} ${result} (${plural(events, 'event')}${complete ? '' : ', incomplete'})`
     return paragraph(
@@ -132,6 +178,7 @@ export const diff = callerOperation({
         ? `${unchanged} other kinds of event are the same.`
         : 'No difference in counts, values, statuses or errors.',
       parting && partingText(parting, [a.attempt, b.attempt], origin),
+      calls && callsDifferenceText(calls, [a.attempt, b.attempt]),
     )
   },
 })

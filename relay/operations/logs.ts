@@ -2,7 +2,10 @@ import * as z from 'zod'
 import { TaplineError, UsageError } from '../errors.ts'
 import { isEvidenceOf, requireAttempt } from '../model/attempt.ts'
 import type { StoredLine } from '../model/base/envelope.ts'
-import { asStored, type Line } from '../model/line.ts'
+import { callsThatLedTo } from '../model/calls/led-to.ts'
+import { joinBatches } from '../model/calls/trace.ts'
+import { rowOf } from '../model/calls/tree.ts'
+import { asStored, isErrorLine, type Line } from '../model/line.ts'
 import { checkLine, parseLine } from '../model/parse-line.ts'
 import { paragraph } from '../plain.ts'
 import { requireSession } from '../store/project.ts'
@@ -16,6 +19,8 @@ import {
 } from '../store/reader.ts'
 import { filesFolder, type Recording } from '../store/recordings.ts'
 import { loadState } from '../store/snapshot.ts'
+import { readBatchesAround } from '../store/traces.ts'
+import type { DescribedRow } from '../text/calls.ts'
 import { renderDetail } from '../text/detail.ts'
 import { clockTime, formatRow, summariseLine } from '../text/event.ts'
 import { argument, flag } from './fields.ts'
@@ -24,6 +29,8 @@ import { callerOperation } from './operation.ts'
 
 /** The CLI's default with `--json`, which a program reads. */
 export const JSON_LIMIT = 1000
+
+const MAX_CALLERS = 8
 
 export const logsInput = z.object({
   attempt: flag('<id>', 'only this attempt’s events', text(20).optional()),
@@ -145,15 +152,26 @@ export function leftOutText(events: Line[], more: 'earlier' | 'later' | undefine
   )
 }
 
+function ledTo(recording: Recording, line: Line): DescribedRow[] | undefined {
+  if (!line.device || !(line.kind === 'call' || isErrorLine(line))) return undefined
+  const calls = joinBatches(readBatchesAround(recording.logFile, loadState(recording), line))
+  const chain = callsThatLedTo(line, calls).slice(0, MAX_CALLERS)
+  return chain.length > 0 ? chain.map((call) => rowOf([call], false)) : undefined
+}
+
 export const show = callerOperation({
   name: 'show',
   input: z.object({ seq: argument('an event’s number', whole) }),
-  run({ seq }, caller): StoredLine & { image?: string } {
+  run({ seq }, caller): StoredLine & { image?: string; calls?: DescribedRow[] } {
     const recording = requireSession(caller)
     const line = readLine(recording.logFile, seq)
     if (line) {
       const file = line.kind === 'look' ? line.data.file : undefined
-      return { ...asStored(line), image: file && `${filesFolder(recording)}/${file}` }
+      return {
+        ...asStored(line),
+        image: file && `${filesFolder(recording)}/${file}`,
+        calls: ledTo(recording, line),
+      }
     }
     throw new TaplineError(
       'unknown_event',
@@ -161,5 +179,5 @@ export const show = callerOperation({
       `Its last is #${newestSeq(recording.logFile)}. \`tapline logs\` lists them.`,
     )
   },
-  render: ({ image, ...stored }) => renderDetail(checkLine(stored), image),
+  render: ({ image, calls, ...stored }) => renderDetail(checkLine(stored), image, calls),
 })

@@ -7,11 +7,13 @@ import { writtenBetween } from '../model/versions.ts'
 import { endsMidLine } from '../store/reader.ts'
 import type { Recording } from '../store/recordings.ts'
 import { isLive } from '../store/summary.ts'
+import { createTraceLookup } from '../store/traces.ts'
 
-/** What the log alone says of a case. A live writer may be in the middle of its last line. */
+/** What the recording alone says of a case. A live writer may be in the middle of its last line. */
 export function recordedCase(recording: Recording, state: State): Case {
   const isTorn = endsMidLine(recording.logFile) && !isLive(recording)
-  return isTorn ? { ...state, damagedAfter: state.seq } : state
+  const traceOf = createTraceLookup(recording.logFile, state)
+  return { ...state, traceOf, damagedAfter: isTorn ? state.seq : state.damagedAfter }
 }
 
 /** Looking at the project takes time, and can change only a verdict that rests on a fix. */

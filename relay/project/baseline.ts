@@ -1,12 +1,17 @@
 import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
+import type { FileState } from '../model/base/attempt-data.ts'
 import { readJson, writeAtomically } from '../store/files.ts'
 
 export interface KnownFile {
   /** Its hash when the session first looked. A file that was missing has none. */
   first?: string
+  /** A script's text then, by which the functions that an edit changed are found. */
+  firstText?: string
   /** The latest hash that was worked out, with the size and times that the file had then. */
   latest?: { stamp: string; hash?: string; savedAt: number }
+  /** The functions that differ from `firstText`, as of `latest`. */
+  edited?: Pick<FileState, 'functions' | 'rest'>
 }
 
 export interface KnownPlace {

@@ -6,8 +6,10 @@ import type { CodeState, FileState } from '../model/base/attempt-data.ts'
 import { roleOf } from '../model/file-roles.ts'
 import { type Baseline, type KnownFile, type KnownPlace, newBaseline } from './baseline.ts'
 import { essentialLines } from './essence.ts'
+import { changedFunctions, hasFunctions } from './functions.ts'
 import { readCommitted } from './git.ts'
 import { listCommitted, listPlace } from './places.ts'
+import { decode } from './regions/encoding.ts'
 import { splitIntoCases } from './test-cases.ts'
 
 const MAX_TEXT_BYTES = 2 * 1024 * 1024
@@ -15,6 +17,8 @@ const MAX_LISTED_FILES = 500
 const FILES_AT_ONCE = 64
 /** A file can be saved twice within one tick of the file system's clock, so a new stamp is not yet trusted. */
 const SETTLED_MS = 2000
+const KEPT_TEXT = { fileBytes: 200_000, allBytes: 2_000_000 }
+const MAX_OUTLINED_FILES = 20
 const DELETED = 'deleted'
 
 const shortSha = (content: string | Buffer): string =>
@@ -51,10 +55,12 @@ async function refresh(root: string, path: string, known: KnownFile): Promise<vo
   if (!stats?.isFile() && !stats?.isSymbolicLink()) {
     if (known.latest?.stamp !== DELETED)
       known.latest = { stamp: DELETED, savedAt: await savedAtOfFolder(file) }
+    known.edited = undefined
     return
   }
   const stamp = `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`
   if (stamp === known.latest?.stamp) return
+  known.edited = undefined
   let hash: string | undefined
   if (stats.isSymbolicLink()) hash = hashOf(path, await readlink(file, 'buffer'))
   else if (stats.size > MAX_TEXT_BYTES) hash = await hashLargeFile(file).catch(() => undefined)
@@ -67,6 +73,46 @@ async function refresh(root: string, path: string, known: KnownFile): Promise<vo
 async function savedAtOfFolder(file: string): Promise<number> {
   const stats = await lstat(join(file, '..')).catch(() => undefined)
   return Math.floor(Math.min(stats?.mtimeMs ?? Infinity, Date.now()))
+}
+
+function isOutlined(path: string): boolean {
+  return hasFunctions(path) && roleOf(path) === 'source'
+}
+
+/** Keeps the first text of as many scripts as there is room for. Without it, only the file is known to have changed. */
+async function keepFirstTexts(
+  { files }: KnownPlace,
+  paths: string[],
+  read: (path: string, index: number) => Promise<Buffer | undefined> | Buffer | undefined,
+): Promise<void> {
+  let room = Object.values(files).reduce(
+    (left, { firstText = '' }) => left - firstText.length,
+    KEPT_TEXT.allBytes,
+  )
+  for (const [index, path] of paths.entries()) {
+    if (room <= 0) return
+    const known = files[path]
+    const bytes = known?.first && isOutlined(path) ? await read(path, index) : undefined
+    if (!known || !bytes || bytes.length > KEPT_TEXT.fileBytes) continue
+    known.firstText = decode(bytes).text
+    room -= bytes.length
+  }
+}
+
+/** A link is not followed, since it may lead out of the project. */
+async function readSmallFile(file: string): Promise<Buffer | undefined> {
+  const stats = await lstat(file).catch(() => undefined)
+  return stats?.isFile() && stats.size <= KEPT_TEXT.fileBytes
+    ? readFile(file).catch(() => undefined)
+    : undefined
+}
+
+async function editedIn(root: string, path: string, known: KnownFile): Promise<KnownFile['edited']> {
+  const was = known.first ? known.firstText : ''
+  if (known.edited || was === undefined || known.latest?.stamp === DELETED) return known.edited
+  const bytes = await readSmallFile(join(root, path))
+  known.edited = bytes && changedFunctions(path, was, decode(bytes).text)
+  return known.edited
 }
 
 interface PlaceReading {
@@ -97,6 +143,9 @@ async function readPlace(root: string, place: string, baseline: Baseline): Promi
       files.slice(start, start + FILES_AT_ONCE).map(([path, file]) => refresh(root, path, file)),
     )
   if (isFirstLook) for (const [, file] of files) file.first = file.latest?.hash
+  await keepFirstTexts(known, unknown, (path, index) =>
+    isFirstLook ? readSmallFile(join(root, path)) : originals[index],
+  )
   return { head, uncommitted, repositories }
 }
 
@@ -128,6 +177,7 @@ export async function readCodeState(
   const places = new Set(['', ...separate])
   let project: PlaceReading | undefined
   let changedAt = 0
+  let outlined = 0
   for (const place of places) {
     const reading = await readPlace(root, place, baseline)
     // States from before this cannot be compared with later ones, and the new id says so.
@@ -136,18 +186,21 @@ export async function readCodeState(
     for (const repository of reading.repositories) places.add(repository)
 
     const known = baseline.places[place] as KnownPlace
-    for (const [path, { first, latest }] of Object.entries(known.files)) {
+    for (const [path, file] of Object.entries(known.files)) {
+      const { first, latest } = file
       if (!latest || hashes.has(path)) continue
       const { hash = DELETED, savedAt } = latest
       const role = roleOf(path)
       hashes.set(path, hash)
       if (role === 'source') changedAt = Math.max(changedAt, savedAt)
       if (latest.hash === first) continue
+      const edited = isOutlined(path) && outlined++ < MAX_OUTLINED_FILES && (await editedIn(root, path, file))
       changes.set(path, {
         hash,
         savedAt,
         isNew: !first || undefined,
         was: role === 'test' ? first : undefined,
+        ...edited,
       })
     }
   }

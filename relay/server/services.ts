@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type { RelayConfig } from '../config.ts'
+import { createTraceReader } from '../ingest/call-trace.ts'
 import { createDeepReceiver, type ReceiveDeep } from '../ingest/deep.ts'
 import { createSyncReceiver } from '../ingest/sync.ts'
 import { createTimekeeper } from '../ingest/timekeeper.ts'
@@ -48,6 +49,7 @@ export function createServices(
     hasFile: images.has,
     lookBack: (since) => lookBack(recording.logFile, journal.state, since, { expect: [], expectAbsent: [] }),
   })
+  const readTrace = createTraceReader({ ...writer, tracedScript })
   let activeAt = journal.now()
   return {
     ...writer,
@@ -57,7 +59,7 @@ export function createServices(
     images,
     locate,
     tracedScript,
-    receiveDeep: createDeepReceiver({ ...writer, locate, timekeeper }),
+    receiveDeep: createDeepReceiver({ ...writer, locate, timekeeper, readTrace }),
     instance: randomUUID(),
     tunnel,
     noteActivity() {

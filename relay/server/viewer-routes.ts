@@ -5,6 +5,7 @@ import { parseJson } from '../../probes/core/text.ts'
 import { builtPath } from '../assets.ts'
 import { Refusal, TaplineError, UsageError } from '../errors.ts'
 import { fieldsOf } from '../model/base/json.ts'
+import { callsAfter } from '../operations/calls.ts'
 import { answer } from '../operations/checkpoint.ts'
 import type { Caller } from '../operations/operation.ts'
 import { perform } from '../operations/perform.ts'
@@ -122,6 +123,9 @@ export function addViewerRoutes(parent: App, { token, current }: { token: string
     if (!line) throw missing('such event')
     return c.json(line)
   })
+  app.get('/api/recordings/:id/lines/:seq/calls', async (c) =>
+    c.json(await perform(callsAfter, { seq: Number(c.req.param('seq')) || 0 }, callerOf(opened(c)))),
+  )
   app.get('/api/recordings/:id/files/:name', (c) => {
     const name = c.req.param('name')
     const file = join(filesFolder(opened(c)), name)

@@ -1,5 +1,6 @@
-import { type Attempt, findAttempt, isEnclosure, isEvidenceOf } from '../model/attempt.ts'
+import { type Attempt, beginningOf, findAttempt, isEnclosure, isEvidenceOf } from '../model/attempt.ts'
 import type { AttemptSpec } from '../model/base/attempt-data.ts'
+import { standingFindings } from '../model/calls/standing.ts'
 import { isDeep } from '../model/deep.ts'
 import { isEvidence, type Line, rankOf } from '../model/line.ts'
 import { type AttemptReport, reportOn } from '../model/report.ts'
@@ -12,9 +13,11 @@ import { nextAttemptId } from '../model/transitions.ts'
 import { readDeepLines } from './deep.ts'
 import type { Journal } from './journal.ts'
 import { readLine, readLines, readLinesBackwards } from './reader.ts'
+import { createTraceLookup } from './traces.ts'
 
 /** An attempt with more lines than twice this is read at both ends, and at its landmarks in between. */
 const END_LINES = 2500
+const FINDINGS_AT_LOAD = 3
 
 /** An attempt's evidence in the order that it happened, with the tap on Start where that follows a load. */
 function readTimeline(logFile: string, attempt: Attempt, state: State, deepLines: Line[]): Line[] {
@@ -47,7 +50,7 @@ function readTimeline(logFile: string, attempt: Attempt, state: State, deepLines
 
 /** Of very many, the first findings and the last lines. */
 function deepRows(deepLines: Line[], attempt: Attempt): Line[] {
-  const since = attempt.lookback?.since ?? attempt.openedAt
+  const since = beginningOf(attempt)
   const rows = deepLines.filter((line) => line.at >= since && isEvidence(line))
   const findings = rows.slice(0, -END_LINES).filter((line) => typeof rankOf(line) === 'object')
   return [...findings.slice(0, END_LINES), ...rows.slice(-END_LINES)]
@@ -66,8 +69,17 @@ function attachedLater(logFile: string, { id, answer, closedSeq }: Attempt): Lin
 
 export function readReport(attempt: Attempt, state: State, logFile: string): AttemptReport {
   const deepLines = readDeepLines({ logFile }, state, attempt)
-  const timeline = readTimeline(logFile, attempt, state, deepLines)
-  return { ...reportOn(attempt, state, timeline), stored: unshownReads(attempt, deepLines, timeline) }
+  const lines = readTimeline(logFile, attempt, state, deepLines)
+  const findings = standingFindings(attempt, state, deepLines, lines)
+  const standing = new Set<Line>(findings)
+  const timeline = lines.filter((line) => line.kind !== 'call' || standing.has(line))
+  const atLoad = findings.filter(({ at, data }) => data.atLoad && at < beginningOf(attempt))
+  return {
+    ...reportOn(attempt, { ...state, traceOf: createTraceLookup(logFile, state) }, timeline),
+    stored: unshownReads(attempt, deepLines, timeline),
+    traced: deepLines.some(({ kind }) => kind === 'trace') || undefined,
+    atLoad: atLoad.length > 0 ? atLoad.slice(0, FINDINGS_AT_LOAD) : undefined,
+  }
 }
 
 /** The address of the page on which the person tapped Start, or else first saw the card or began to be recorded. */

@@ -32,6 +32,6 @@ export function readDeepLines(
 }
 
 /** The large part of a line, which is kept in `files/`. Nothing if it has none, or the file is missing or damaged. */
-export function readBodyOf(recording: Recording, { body }: Line): Json | undefined {
+export function readBodyOf(recording: Pick<Recording, 'folder'>, { body }: Line): Json | undefined {
   return body && BODY_NAME.test(body) ? readJson<Json>(join(filesFolder(recording), body)) : undefined
 }

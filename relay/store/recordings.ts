@@ -125,7 +125,7 @@ export function lockFile(recording: Recording): string {
   return join(recording.folder, 'lock')
 }
 
-export function filesFolder(recording: Recording): string {
+export function filesFolder(recording: Pick<Recording, 'folder'>): string {
   return join(recording.folder, 'files')
 }
 

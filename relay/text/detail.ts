@@ -2,18 +2,19 @@ import { headBytes } from '../../probes/core/text.ts'
 import type { Line } from '../model/line.ts'
 import { clip, paragraph, plain, words } from '../plain.ts'
 import { conversationOf, conversationText, remainingData } from './agent.ts'
+import { type DescribedRow, ledToText } from './calls.ts'
 import { clockTime, formatRow, summariseLine } from './event.ts'
 
 const MAX_DATA_BYTES = 12_000
 const MAX_STACK_LINES = 20
 
 /** Everything about one line. What came from a device is indented, so it cannot pass for our own words. */
-export function renderDetail(line: Line, image?: string): string {
+export function renderDetail(line: Line, image?: string, calls?: DescribedRow[]): string {
   const { attempt, device, stream, n, loc, code } = line
   const about = [
     attempt && `attempt ${attempt}`,
     device && `device ${device}`,
-    stream && `stream ${stream} #${n}`,
+    stream && words(`stream ${stream}`, n !== undefined && `#${n}`),
   ].filter(Boolean)
   const conversation = conversationOf(line)
   const data = JSON.stringify(remainingData(line), null, 2) ?? 'null'
@@ -24,6 +25,7 @@ export function renderDetail(line: Line, image?: string): string {
     image && `Image: ${plain(image)}`,
     ...(code && loc ? codeFrame(code, loc) : []),
     ...stackRows(line),
+    calls && ledToText(calls),
     conversation.length > 0 &&
       paragraph('Conversation (--json has it whole):', ...conversationText(conversation)),
     data !== 'null' && paragraph('Data:', ...shown.split('\n').map((row) => `  ${plain(row)}`)),

@@ -4,11 +4,15 @@ import type { AttemptReport, Progress } from '../model/report.ts'
 import { clip, duration, paragraph, plural, quote } from '../plain.ts'
 import { arrivingText, holesText } from './deep.ts'
 import { digest } from './digest.ts'
+import { formatRow, summariseLine } from './event.ts'
 import { devServerDownText, scanRequest } from './pairing.ts'
 
 const MAX_BYTES = 4000
-const FOOTER_BYTES = 330
+const FOOTER_BYTES = 380
 const BLIND_SPOTS_SHOWN = 3
+
+const INSTRUMENTED =
+  'The app’s code was instrumented to trace its calls, which slows it a little. If the bug depends on timing, try again after tapline start --light.'
 
 const REASONS: Record<Reason, string> = {
   gap: 'some were lost',
@@ -40,6 +44,8 @@ export function renderReport(report: AttemptReport, focus?: string): string {
     report.explanation && clip(report.explanation, 450),
     report.shortfall && `No proof yet: ${clip(report.shortfall[0], 200)}`,
     report.proxy && clip(report.proxy, 300),
+    report.traced && report.result === 'not_reproduced' && INSTRUMENTED,
+    ...(report.atLoad ?? []).map((line) => formatRow(line, 'at load', summariseLine(line))),
   )
   const bytes = MAX_BYTES - Buffer.byteLength(head) - FOOTER_BYTES
   const noise = new Set(focus ? [] : report.noise)
@@ -99,7 +105,8 @@ function isPersons({ trigger }: AttemptReport): boolean {
 }
 
 function nextStep(report: AttemptReport): string {
-  const { attempt, result, wider, shortfall } = report
+  const { attempt, result, wider, shortfall, traced } = report
+  const detail = `${traced ? `tapline calls ${attempt} for the code that ran, ` : ''}tapline show <seq> for detail`
   if (result === 'autopilot')
     return 'this is no verdict. Verify it yourself with tapline observe, browse or replay'
   if (wider) return 'tapline verdict'
@@ -109,11 +116,9 @@ function nextStep(report: AttemptReport): string {
     const again = isPersons(report)
       ? `tapline checkpoint --again ${attempt} --phase post-fix`
       : 'the same with --phase post-fix'
-    return `tapline show <seq> for detail; after the fix, ${again}`
+    return `${detail}; after the fix, ${again}`
   }
-  return result === 'captured'
-    ? 'tapline show <seq> for detail'
-    : 'change the steps or the probes before you try again'
+  return result === 'captured' ? detail : 'change the steps or the probes before you try again'
 }
 
 function cardText({ answered, started, seen }: Progress): string {

@@ -3,6 +3,7 @@ import { ownCommandText } from '../this-copy.ts'
 
 /** Replies are written for the command line. These are its words that go by another name over MCP. */
 const EQUIVALENTS: Record<string, string> = {
+  'tapline calls': 'logs with calls: true, attempt, and any of fn, file, grep, slow or since',
   'tapline cancel': 'answer with cancel: true',
   'tapline casefile': 'verdict with casefile: true',
   'tapline diff': 'logs with diff',
@@ -12,12 +13,13 @@ const EQUIVALENTS: Record<string, string> = {
   'tapline screenshot': 'device with action: screenshot',
   'tapline show': 'logs with seq',
   'tapline start --install-cloudflared': 'install_cloudflared, once the user has said yes',
+  '--after': 'since',
   '--no-tunnel': 'tunnel: false',
 }
 
 const SHELL_COMMANDS =
   'browse clean demo doctor inject install observe replay sessions snippet uninstall view'
-const SHELL_FLAGS = '--cloudflared --device-port --json --keep-host --maps --origin --port --session'
+const SHELL_FLAGS = '--cloudflared --device-port --json --keep-host --light --maps --origin --port --session'
 const SHELL_ONLY = [...SHELL_COMMANDS.split(' ').map((name) => `tapline ${name}`), ...SHELL_FLAGS.split(' ')]
 
 /** Says how to do what `text` advises and no tool is named for. The text may quote a device, so it is not rewritten. */

@@ -108,6 +108,19 @@ export const evidence = is.object({
 })
 export type Evidence = is.TypeOf<typeof evidence>
 
+const functionState = is.object({
+  name: is.string,
+  line: is.number,
+  /** Where its body opens. */
+  bodyLine: is.number,
+  endLine: is.number,
+  /** Of its own code, less that of the functions within it. */
+  hash: is.string,
+  /** Another function begins between `line` and `bodyLine`, or this one on such a line of another's. */
+  sharesLine: is.optional(is.boolean),
+})
+export type FunctionState = is.TypeOf<typeof functionState>
+
 const fileState = is.object({
   /** Of its contents less probes, comments and blank lines, or `deleted`. */
   hash: is.string,
@@ -116,6 +129,10 @@ const fileState = is.object({
   isNew: is.optional(is.boolean),
   /** A test's hash in the baseline. A test's hash is that of each of its cases, joined by dots. */
   was: is.optional(is.string),
+  /** A script's functions that differ from the baseline. It is missing where they could not be worked out. */
+  functions: is.optional(is.array(functionState)),
+  /** A hash of what is in no function, if that differs too. */
+  rest: is.optional(is.string),
 })
 export type FileState = is.TypeOf<typeof fileState>
 

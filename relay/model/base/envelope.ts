@@ -54,7 +54,14 @@ export function streamKey(device: string | undefined, stream: string): string {
   return `${device ?? ''}/${stream}`
 }
 
-const LOC = is.object({ file: is.string, line: is.number, column: is.number, fn: is.optional(is.string) })
+export const LOC = is.object({
+  file: is.string,
+  line: is.number,
+  column: is.number,
+  fn: is.optional(is.string),
+})
+
+export const CODE = is.object({ firstLine: is.number, lines: is.array(is.string) })
 
 export const ENVELOPE: is.Schema<Envelope> = is.object({
   seq: is.number,
@@ -74,5 +81,5 @@ export const ENVELOPE: is.Schema<Envelope> = is.object({
   sent: is.optional(is.string),
   loc: is.optional(LOC),
   frames: is.optional(is.array(LOC)),
-  code: is.optional(is.object({ firstLine: is.number, lines: is.array(is.string) })),
+  code: is.optional(CODE),
 })

@@ -1,9 +1,24 @@
-import { compact, words } from '../../plain.ts'
-import { defineKind, withAnyName } from '../base/kind.ts'
+import { plural, words } from '../../plain.ts'
+import { byName, defineKind } from '../base/kind.ts'
 import * as is from '../base/schema.ts'
 
+/** A batch of the call trace. The calls themselves are in its body. */
 export const trace = defineKind({
-  schema: withAnyName(is.anyObject),
+  schema: byName({
+    calls: is.object({
+      calls: is.number,
+      described: is.number,
+      /** How many of the project's files began to run with tracing. */
+      loaded: is.optional(is.number),
+      /** Calls that could not be placed in the source, and are not in the body. */
+      unplaced: is.optional(is.number),
+    }),
+  }),
   isEvidence: false,
-  text: ({ name, data }) => words(name, compact(data)),
+  text: ({ data: { calls, described, loaded, unplaced } }) =>
+    words(
+      `${plural(calls, 'call')}, ${described} with values`,
+      !!loaded && `(${plural(loaded, 'file')} loaded)`,
+      !!unplaced && `(${unplaced} more not placed in the source)`,
+    ),
 })

@@ -3,17 +3,21 @@ import { useEffect, useMemo, useRef, useState } from 'preact/hooks'
 import type { StoredLine } from '../../model/base/envelope.ts'
 import type { Message } from '../../model/base/messages.ts'
 import { checkLine } from '../../model/parse-line.ts'
+import type { CallsAfter } from '../../operations/calls.ts'
 import type { Overview } from '../../operations/viewer.ts'
 import { clip, duration, plain } from '../../plain.ts'
 import { conversationOf } from '../../text/agent.ts'
 import { clockTime } from '../../text/event.ts'
 import { mappedStackOf, panelsOf } from '../../text/opened-row.ts'
 import { addressOf, recordingPath, useFetched } from './api.ts'
+import { Calls } from './calls.tsx'
+import { Code } from './code.tsx'
 import { CopyButton, Problem, Section } from './parts.tsx'
 import { Value } from './value.tsx'
 import { count } from './words.ts'
 
 const LAST_MESSAGES = 8
+const MAY_HAVE_CALLS = ['touch', 'input', 'network', 'navigation', 'trace', 'call']
 
 /** Scrolls down as far as it takes to show an opened row, but never the row itself out of view. */
 function reveal(item: HTMLElement): void {
@@ -37,11 +41,15 @@ export function Detail({
     addressOf(recordingPath(overview.id, `/lines/${seq}`)),
   )
   const line = useMemo(() => stored && checkLine(stored), [stored])
+  const mayHaveCalls = !!line?.device && MAY_HAVE_CALLS.includes(line.kind)
+  const { value: calls } = useFetched<CallsAfter>(
+    mayHaveCalls ? addressOf(recordingPath(overview.id, `/lines/${seq}/calls`)) : undefined,
+  )
   const element = useRef<HTMLDivElement>(null)
   useEffect(() => {
     if (line && element.current?.parentElement?.contains(document.activeElement))
       reveal(element.current.parentElement)
-  }, [line])
+  }, [line, calls])
   if (!line) return <div class="detail">{failure ? <Problem failure={failure} /> : 'Loading…'}</div>
   const { kind, data, at, ms, loc, code, stack } = line
   const device = overview.devices.find(({ id }) => id === line.device)?.name
@@ -69,6 +77,7 @@ export function Detail({
         </Section>
       )}
       {messages.length > 0 && <Conversation messages={messages} />}
+      {!!calls?.calls.length && <Calls {...calls} />}
       <div class="parts">
         {kind === 'look' && data.file && (
           <Section title="Screenshot">
@@ -78,22 +87,7 @@ export function Detail({
             />
           </Section>
         )}
-        {code && loc && (
-          <div class="section wide">
-            <h3 class="mono">{plain(loc.file)}</h3>
-            <pre class="code">
-              {code.lines.map((text, index) => (
-                <span
-                  key={index}
-                  class={code.firstLine + index === loc.line ? 'hit' : ''}
-                  data-line={code.firstLine + index}
-                >
-                  {plain(text.replaceAll('\t', '  '))}
-                </span>
-              ))}
-            </pre>
-          </div>
-        )}
+        {code && loc && <Code code={code} file={loc.file} hit={loc.line} />}
         {panelsOf(line).map(
           ({ title, value }) =>
             value !== undefined &&

@@ -1,0 +1,108 @@
+/** What set a call off: a tap, a response, a load or something else. It is worked out from the timeline. */
+import { clip, words } from '../../plain.ts'
+import { shortUrl } from '../base/addresses.ts'
+import { elementText } from '../base/gestures.ts'
+import { isSeenByProxy, isToolChatter } from '../kinds/network.ts'
+import type { Line } from '../line.ts'
+import { BY_PERSON } from './findings.ts'
+import { CLOCK_SLACK_MS, pageOf } from './standing.ts'
+import type { Call } from './trace.ts'
+
+export interface Cause {
+  text: string
+  /** The event that it is, if it is one. */
+  seq?: number
+}
+
+interface Occasion extends Cause {
+  type: 'person' | 'response' | 'load'
+  page: string
+  at: number
+  /** Code that begins by then is taken to follow from it. */
+  until: number
+  /** Every line that it stands for. A tap has several. */
+  seqs: number[]
+}
+
+export interface Causes {
+  /** Of a call that has no caller. */
+  causeOf(call: Call): Cause
+  /** The cause that a line is a part of. */
+  causeAt(seq: number): Cause | undefined
+}
+
+const FOLLOWS_MS = { person: 100, response: 100, load: 3000 }
+/** A handler's event may be recorded later than it ran, as a swipe is once it ends. */
+const PERSON_SLACK_MS = 2000
+const COUNTED_ONLY: Cause = { text: 'only counted, so with no values or callers' }
+
+export function causesIn(timeline: Line[], origin: string | undefined): Causes {
+  const occasions = occasionsIn(timeline, origin)
+  const others = new Map<string, Cause>()
+  const other = (text: string): Cause => others.get(text) ?? (others.set(text, { text }).get(text) as Cause)
+
+  function causeOf({ at, event, line, isCountedOnly }: Call): Cause {
+    if (isCountedOnly) return COUNTED_ONLY
+    if (line.worker) return other(`in ${clip(line.worker, 60)}`)
+    const page = pageOf(line)
+    const latest = (isWanted: (occasion: Occasion) => boolean): Occasion | undefined => {
+      const by = (time: number) =>
+        occasions.findLast((one) => one.at <= time && one.page === page && isWanted(one))
+      return by(at + 1) ?? by(at + CLOCK_SLACK_MS)
+    }
+    const found = BY_PERSON.test(event ?? '')
+      ? latest(({ type, until }) => type === 'person' && at <= until + PERSON_SLACK_MS)
+      : latest(({ until }) => at <= until)
+    // A framework's scheduler posts itself a message.
+    const isPlainEvent = event && event !== 'message'
+    return found ?? other(isPlainEvent ? `${clip(event, 40)} event` : 'a timer or other callback')
+  }
+  return { causeOf, causeAt: (seq) => occasions.find(({ seqs }) => seqs.includes(seq)) }
+}
+
+function occasionsIn(timeline: Line[], origin: string | undefined): Occasion[] {
+  const occasions: Occasion[] = []
+  const presses = new Map<string, Occasion>()
+  const loads = new Map<string, Occasion>()
+  function add(type: Occasion['type'], line: Line, text: string, at = line.at): Occasion {
+    const { seq } = line
+    const occasion = { type, page: pageOf(line), at, until: at + FOLLOWS_MS[type], seq, seqs: [seq], text }
+    occasions.push(occasion)
+    return occasion
+  }
+
+  for (const line of timeline) {
+    const { name, seq, at, ms = 0 } = line
+    const page = pageOf(line)
+    const load = loads.get(page)
+    if (load && line.kind === 'perf' && name === 'loaded')
+      load.until = Math.max(load.until, at + FOLLOWS_MS.response)
+    else if (line.kind === 'touch') {
+      const target = elementText(line.data)
+      const open = name === 'pointerdown' ? undefined : presses.get(page)
+      const press =
+        open && at <= open.until + PERSON_SLACK_MS ? open : add('person', line, `touch on ${target}`)
+      presses.set(page, press)
+      press.seqs.push(seq)
+      press.until = Math.max(press.until, at + ms + FOLLOWS_MS.person)
+      if (name === 'click') press.text = `tap on ${target}`
+      if (name === 'swipe') press.text = `swipe on ${target}`
+      if (load) load.until = Math.min(load.until, at)
+      loads.delete(page)
+    } else if (line.kind === 'input') {
+      // A tap also moves the focus, submits its form or changes its field.
+      const press = presses.get(page)
+      if (press && at <= press.until && name !== 'scroll') press.seqs.push(seq)
+      else add('person', line, words(name, elementText(line.data)))
+    } else if (line.kind === 'navigation' && name === 'load')
+      loads.set(page, add('load', line, `load of ${shortUrl(line.data.url, origin)}`))
+    else if (line.kind === 'network' && !isSeenByProxy(line) && !isToolChatter(line.data)) {
+      const { method, url, event, unfinished } = line.data
+      const text = words(event ? `${name} ${event}` : `response to ${method}`, shortUrl(url, origin))
+      if (unfinished) continue
+      const response = add('response', line, text, at + (line.data.ms ?? ms))
+      response.until = Math.max(response.until, at + ms + FOLLOWS_MS.response)
+    }
+  }
+  return occasions.sort((a, b) => a.at - b.at)
+}

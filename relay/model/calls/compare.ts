@@ -1,0 +1,109 @@
+/** How the app's code ran differently in two attempts. An edit moves lines, so a function is known by file and name. */
+import type { Json } from '../../../probes/core/wire.ts'
+import type { CallValues } from '../base/call-values.ts'
+import type { Loc } from '../base/envelope.ts'
+import type { Call } from './trace.ts'
+
+export interface PlacedCall extends CallValues {
+  loc: Loc
+}
+
+export interface FunctionCount {
+  fn: string
+  loc: Loc
+  count: number
+}
+
+export interface CallsDifference {
+  /** The earliest described call to end differently, on each side. */
+  first?: [PlacedCall, PlacedCall] | undefined
+  /** The functions that ran on only one side. Nothing is listed against a side whose trace has holes. */
+  only: [FunctionCount[], FunctionCount[]]
+}
+
+export interface TracedSide {
+  calls: Call[]
+  isWhole: boolean
+}
+
+/** Ids, times and masks. An amount such as 1250 must still count. */
+const VOLATILE =
+  /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\b[\da-f]{16,}\b|\d{10,}(?:\.\d+)?|\d{4}-\d\d-\d\dT[\d:.]+Z?|\b\d\d?:\d\d:\d\d\b|\[masked[^\]]*\]|\[hidden\]/gi
+const VOLATILE_KEY = /^(?:_?id|key|uu?id|nonce|ts|now|time(?:stamp)?|elapsed)$|[a-z](?:Id|ID|_id|At|_at)$/
+const MAKES_VOLATILE = /random|uu?id|nanoid|nonce|timestamp|(?:^|\.)now$|[a-z](?:Id|ID|Now)$/
+/** A random number or a clock's reading. A rounding error has a long run of one digit, and is kept. */
+const NOISY_FRACTION = /^-?\d+\.(?!\d*(?:0000|9999))\d{10,}$/
+
+function lasting(value: Json | undefined): string | undefined {
+  return JSON.stringify(value, (key, item) => {
+    if (typeof item !== 'string' && typeof item !== 'number') return item
+    const text = String(item)
+    if (VOLATILE_KEY.test(key) || NOISY_FRACTION.test(text)) return '*'
+    const steady = text.replace(VOLATILE, '*')
+    return steady === text ? item : steady
+  })
+}
+
+function nameKey({ site, fn }: Call): string {
+  return `${site.loc.file} ${fn}`
+}
+
+function outcomeOf({ returned, threw }: Call): string | undefined {
+  return threw === undefined ? lasting(returned) : 'threw'
+}
+
+/** Gives each call a key that says how many with the same `keyOf` came before it. */
+function numbered(calls: Call[], keyOf: (call: Call) => string): Map<string, Call> {
+  const counts = new Map<string, number>()
+  return new Map(
+    calls.map((call) => {
+      const key = keyOf(call)
+      counts.set(key, (counts.get(key) ?? 0) + 1)
+      return [`${counts.get(key)} ${key}`, call]
+    }),
+  )
+}
+
+function counterparts(a: Call[], b: Call[], keyOf: (call: Call) => string): Map<Call, Call | undefined> {
+  const others = numbered(b, keyOf)
+  return new Map([...numbered(a, keyOf)].map(([key, call]) => [call, others.get(key)]))
+}
+
+function countsOf(calls: Call[]): Map<string, FunctionCount> {
+  const counts = new Map<string, FunctionCount>()
+  for (const call of calls) {
+    const count = (counts.get(nameKey(call))?.count ?? 0) + 1 + call.others
+    counts.set(nameKey(call), { fn: call.fn, loc: call.site.loc, count })
+  }
+  return counts
+}
+
+export function compareCalls(a: TracedSide, b: TracedSide): CallsDifference {
+  const counts = [countsOf(a.calls), countsOf(b.calls)] as const
+  const onlyIn = (own: 0 | 1, other: TracedSide): FunctionCount[] =>
+    other.isWhole ? [...counts[own]].flatMap(([key, one]) => (counts[1 - own]?.has(key) ? [] : one)) : []
+  const ranAsOften = (call: Call): boolean =>
+    counts[0].get(nameKey(call))?.count === counts[1].get(nameKey(call))?.count
+  return { first: firstToDiffer(a.calls, b.calls, ranAsOften), only: [onlyIn(0, b), onlyIn(1, a)] }
+}
+
+function firstToDiffer(a: Call[], b: Call[], ranAsOften: (call: Call) => boolean): CallsDifference['first'] {
+  const isComparable = (call: Call): boolean => call.end !== undefined && !MAKES_VOLATILE.test(call.fn)
+  const [before, after] = [a.filter(isComparable), b.filter(isComparable)]
+  // Callbacks in one file share a name, and are told apart by their callers.
+  const placeKey = (call: Call): string => `${nameKey(call)} ${call.fn.includes(' ') ? call.parent?.fn : ''}`
+  const byArguments = counterparts(before, after, (call) => `${placeKey(call)} ${lasting(call.args)}`)
+  const byTurn = counterparts(before, after, placeKey)
+  const placed = ({ fn, site, args, returned, threw }: Call): PlacedCall => ({
+    fn,
+    loc: site.loc,
+    args,
+    returned,
+    threw,
+  })
+  for (const call of before.toSorted((x, y) => x.line.seq - y.line.seq || (x.end ?? 0) - (y.end ?? 0))) {
+    const other = byArguments.get(call) ?? (ranAsOften(call) ? byTurn.get(call) : undefined)
+    if (other && outcomeOf(call) !== outcomeOf(other)) return [placed(call), placed(other)]
+  }
+  return undefined
+}

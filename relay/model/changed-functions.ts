@@ -1,0 +1,91 @@
+/** Whether the functions that a fix changed ran in the attempt that passed. */
+import { listed } from '../plain.ts'
+import type { Attempt } from './attempt.ts'
+import type { CodeState, FunctionState } from './base/attempt-data.ts'
+import type { SavedFile } from './loaded-code.ts'
+
+/** What an attempt's call trace says of the files that had changed. Each function is given by its lines. */
+export interface TracedFiles {
+  /** No call can have gone unrecorded. */
+  isWhole: boolean
+  files: Record<string, TracedFile>
+}
+
+export interface TracedFile {
+  /** The first line of each function that was traced, in a copy loaded since the file was saved. */
+  traced: number[]
+  /** `count` is of the calls during the attempt. With none, it ran on the same page before the attempt. */
+  ran: { line: number; endLine: number; count: number }[]
+}
+
+export interface ChangeRun {
+  ran: 'some' | 'none' | 'unknown'
+  why?: string
+}
+
+interface Touched extends FunctionState {
+  file: string
+}
+
+/** What differs between two states of a file. `hasOther` is for a change that no function's call would show. */
+function touchedIn(
+  file: string,
+  before?: CodeState,
+  after?: CodeState,
+): { touched: Touched[]; hasOther: boolean } {
+  const [was, now] = [before?.changes?.[file], after?.changes?.[file]]
+  if (!now?.functions || (was && !was.functions)) return { touched: [], hasOther: true }
+  const earlier = was?.functions ?? []
+  const differsFrom = (others: FunctionState[]) => (one: FunctionState) =>
+    !others.some(({ hash }) => hash === one.hash)
+  const touched = now.functions.filter(differsFrom(earlier))
+  // One that is back to how the session found it is no longer listed.
+  const isAnyUndone = earlier.some((one) => !now.functions?.some(({ name }) => name === one.name))
+  return {
+    touched: touched.map((one) => ({ ...one, file })),
+    hasOther: was?.rest !== now.rest || isAnyUndone || touched.length === 0,
+  }
+}
+
+export function changeRunIn(
+  pass: Attempt,
+  before: Attempt | undefined,
+  change: SavedFile[],
+  trace: TracedFiles | undefined,
+): ChangeRun {
+  if (!trace || change.length === 0) return { ran: 'unknown' }
+  const changes = change.map(({ file }) => touchedIn(file, before?.code, pass.code))
+  const functions = changes.flatMap(({ touched }) => touched).map((one) => ({ ...one, ...runOf(one, trace) }))
+  const label = ({ name, file, line }: Touched): string => `${name} (${file}:${line})`
+  const ran = functions.filter(({ count }) => count > 0)
+  const idle = trace.isWhole ? functions.filter(({ isIdle }) => isIdle) : []
+  if (ran.length > 0) {
+    const counted = ran.map((one) => `${label(one)} ${one.count}×`)
+    const rest = idle.length > 0 ? ` These did not: ${listed(idle.map(label), 3)}.` : ''
+    return { ran: 'some', why: `The changed code ran in ${pass.id}: ${listed(counted, 3)}.${rest}` }
+  }
+  // A server may run the same file, and only its probe can show that.
+  const { expect, evidence, tally } = pass
+  const hasServerProbeFired = expect.length > (evidence?.missing.length ?? 0) && !tally.expectedFreshAt
+  if (changes.some(({ hasOther }) => hasOther) || idle.length < functions.length || hasServerProbeFired)
+    return { ran: 'unknown' }
+  return {
+    ran: 'none',
+    why: `None of the changed functions ran in ${pass.id}: ${listed(idle.map(label), 3)}.`,
+  }
+}
+
+function runOf(
+  { file, line, bodyLine, endLine, sharesLine }: Touched,
+  { files }: TracedFiles,
+): { count: number; isIdle: boolean } {
+  const { traced = [], ran = [] } = (Object.hasOwn(files, file) && files[file]) || {}
+  const startsHere = (first: number): boolean => first >= line && first <= bodyLine
+  const runs = ran.filter((one) => startsHere(one.line))
+  // Of two functions that begin on one line, the trace may be of either.
+  const own = sharesLine ? runs.filter((one) => one.endLine === endLine && endLine > bodyLine) : runs
+  return {
+    count: own.reduce((sum, { count }) => sum + count, 0),
+    isIdle: runs.length === 0 && traced.some(startsHere),
+  }
+}

@@ -1,0 +1,98 @@
+/** Reads the call trace from a recording. */
+import { dirname } from 'node:path'
+import { type Attempt, beginningOf, isPersons } from '../model/attempt.ts'
+import { storedBatch } from '../model/base/trace-data.ts'
+import { blindSpotsOf } from '../model/blind-spots.ts'
+import { pageOf } from '../model/calls/standing.ts'
+import type { Batch } from '../model/calls/trace.ts'
+import type { TracedFile, TracedFiles } from '../model/changed-functions.ts'
+import { deepStatusOf } from '../model/deep.ts'
+import type { Line } from '../model/line.ts'
+import type { State } from '../model/state.ts'
+import { readBodyOf, readDeepLines } from './deep.ts'
+import { readLines } from './reader.ts'
+
+/** An async call is described in the batch in which it settles, which may be long after an error within it. */
+const LATER_BATCHES = 5
+
+/** A batch whose body is missing or damaged is left out. */
+export function readBatches(logFile: string, lines: Line[]): Batch[] {
+  return lines.flatMap((line) => {
+    if (line.kind !== 'trace') return []
+    const body: unknown = readBodyOf({ folder: dirname(logFile) }, line)
+    return storedBatch(body) ? { line, body } : []
+  })
+}
+
+/** Whether a function that the trace lacks cannot have run. `batches` are those that were read of `deepLines`. */
+export function isTraceWhole(attempt: Attempt, state: State, deepLines: Line[], batches: Batch[]): boolean {
+  const { state: sending, wholeFrom, missingPages } = deepStatusOf(attempt, state)
+  return (
+    sending === 'sent' &&
+    !wholeFrom &&
+    !missingPages &&
+    !attempt.tally.paused &&
+    batches.length === deepLines.filter(({ kind }) => kind === 'trace').length &&
+    batches.every(({ line }) => !line.data.unplaced) &&
+    blindSpotsOf(attempt, state).every(({ what }) => what === 'server')
+  )
+}
+
+/** The batches of a line's page from about its time. */
+export function readBatchesAround(logFile: string, state: State, line: Line): Batch[] {
+  const page = state.streams[pageOf(line)]?.deep
+  if (!page) return []
+  const lines: Line[] = []
+  let later = 0
+  for (const other of readLines(logFile, page.firstSeq - 1)) {
+    if (other.seq > page.lastSeq || later === LATER_BATCHES) break
+    if (other.kind !== 'trace' || pageOf(other) !== pageOf(line) || other.worker !== line.worker) continue
+    if (other.at > line.at) later++
+    lines.push(other)
+  }
+  return readBatches(logFile, lines.slice(-2 * LATER_BATCHES))
+}
+
+/** For a verdict, which asks about the same attempts again and again. */
+export function createTraceLookup(
+  logFile: string,
+  state: State,
+): (attempt: Attempt) => TracedFiles | undefined {
+  const known = new Map<string, TracedFiles | undefined>()
+  return (attempt) => {
+    if (!known.has(attempt.id)) known.set(attempt.id, readTracedFiles(logFile, state, attempt))
+    return known.get(attempt.id)
+  }
+}
+
+/** What ran of each file that differs from how the session found it. Nothing for an attempt with no trace. */
+function readTracedFiles(logFile: string, state: State, attempt: Attempt): TracedFiles | undefined {
+  const changes = Object.entries(attempt.code?.changes ?? {}).filter(([, { functions }]) => functions?.length)
+  if (!isPersons(attempt) || changes.length === 0) return undefined
+  const deepLines = readDeepLines({ logFile }, state, attempt)
+  const batches = readBatches(logFile, deepLines)
+  if (batches.length === 0) return undefined
+  const files = changes.map(([file, { savedAt }]) => [
+    file,
+    tracedFile(file, savedAt, batches, beginningOf(attempt)),
+  ])
+  return { isWhole: isTraceWhole(attempt, state, deepLines, batches), files: Object.fromEntries(files) }
+}
+
+function tracedFile(path: string, savedAt: number, batches: Batch[], since: number): TracedFile {
+  const file: TracedFile = { traced: [], ran: [] }
+  const pagesWithIt = new Set<string>()
+  for (const { line, body } of batches) {
+    const copy = line.at + (line.ms ?? 0) >= savedAt && body.loaded.findLast((one) => one.file === path)
+    if (copy) {
+      pagesWithIt.add(pageOf(line))
+      file.traced = copy.lines
+    }
+    if (!pagesWithIt.has(pageOf(line))) continue
+    for (const { site, count } of body.counts) {
+      const { loc, endLine = 0 } = body.sites[site] ?? {}
+      if (loc?.file === path) file.ran.push({ line: loc.line, endLine, count: line.at >= since ? count : 0 })
+    }
+  }
+  return file
+}

@@ -1,0 +1,127 @@
+import { invocationText, outcomeText, thrownValueText } from '../model/base/call-values.ts'
+import type { Loc } from '../model/base/envelope.ts'
+import type { CallsDifference, FunctionCount, PlacedCall } from '../model/calls/compare.ts'
+import type { CallRow } from '../model/calls/tree.ts'
+import { clip, duration, listed, paragraph, words } from '../plain.ts'
+
+export type DescribedRow = Omit<CallRow, 'depth' | 'after'>
+
+const NOTICEABLE_MS = 10
+const MAX_INDENT = 12
+const FUNCTIONS_LISTED = 6
+
+export function locText({ file, line }: Loc): string {
+  return `${clip(file, 100)}:${line}`
+}
+
+/** What came of a call, and of those that are folded with it. */
+export function remarksOf(row: DescribedRow): string {
+  const { count, varies, ms = 0, isPartlyTimed, isLate, waiting, caught = [], isSource } = row
+  return words(
+    caught.length > 0 && `caught ${thrownValueText(caught[0], 80)}`,
+    waiting && words(`unsettled after ${duration(waiting.ms)}`, waiting.loc && `at line ${waiting.loc.line}`),
+    count > 1 && `×${count}`,
+    varies && '(the first is shown)',
+    ms >= NOTICEABLE_MS && words(duration(ms), isPartlyTimed && 'or more'),
+    isLate && '(arguments as it ended)',
+    isSource && '(the value starts here)',
+  )
+}
+
+/** `toCents("12,50") → NaN  src/money.ts:4`. `bytes` is about what each of its values may take. */
+export function callText(row: DescribedRow, bytes = 80): string {
+  const callers = row.callers && `  in ${clip(row.callers.join(' < '), 120)}`
+  return `${words(invocationText(row, bytes), outcomeText(row, bytes), remarksOf(row))}  ${locText(row.loc)}${callers ?? ''}`
+}
+
+function headingOf({ after: { seq, text } }: CallRow): string {
+  return `${words(seq && `#${seq}`, clip(text, 120))}:`
+}
+
+function lineOf(row: CallRow, bytes: number): string {
+  return `${'  '.repeat(Math.min(row.depth + 1, MAX_INDENT))}${callText(row, bytes)}`
+}
+
+/**
+ * The rows that fit, in their order, each with those that led to it. What stands out is taken first, and then the tree
+ * level by level, the latest first.
+ */
+export function chooseRows<Row extends CallRow>(
+  rows: Row[],
+  room: number,
+  sizeOf: (row: Row, isNewHeading: boolean) => number,
+): Row[] {
+  const path: number[] = []
+  const parents = rows.map(({ depth }, index) => {
+    path[depth] = index
+    return path[depth - 1]
+  })
+  const turns = new Map<string, number>()
+  const ranks = rows.map(({ fn, depth, standsOut, isSource, after }) => {
+    const turn = turns.get(fn) ?? 0
+    turns.set(fn, turn + 1)
+    if (isSource || standsOut) return Math.min(turn, 3) - (isSource ? 5 : 2)
+    // A function that has a row already says less than a new one.
+    return depth + Math.min(turn, 3) + (after.seq ? 0 : 2)
+  })
+  const queue = [...rows.keys()].sort((a, b) => (ranks[a] as number) - (ranks[b] as number) || b - a)
+  const chosen = new Set<number>()
+  const headings = new Set<string>()
+  let left = room
+  for (const index of queue) {
+    const needed: number[] = []
+    for (let at: number | undefined = index; at !== undefined && !chosen.has(at); at = parents[at])
+      needed.push(at)
+    const heading = headingOf(rows[index] as Row)
+    const size = needed.reduce(
+      (sum, at) => sum + sizeOf(rows[at] as Row, at === index && !headings.has(heading)),
+      0,
+    )
+    if (size > left) continue
+    left -= size
+    headings.add(heading)
+    for (const at of needed) chosen.add(at)
+  }
+  return rows.filter((_row, index) => chosen.has(index))
+}
+
+/** The tree under its headings, within `bytes`. Values get more room where there are few. */
+export function treeText(rows: CallRow[], bytes: number): { text: string; shown: CallRow[] } {
+  const valueBytes = rows.length <= 8 ? 180 : 70
+  const sizes = new Map(rows.map((row) => [row, Buffer.byteLength(lineOf(row, valueBytes)) + 1]))
+  const shown = chooseRows(
+    rows,
+    bytes,
+    (row, isNewHeading) =>
+      (sizes.get(row) as number) + (isNewHeading ? Buffer.byteLength(headingOf(row)) + 1 : 0),
+  )
+  const lines = shown.flatMap((row, index) => {
+    const previous = shown[index - 1]
+    const isNew = !previous || headingOf(previous) !== headingOf(row)
+    return [isNew && headingOf(row), lineOf(row, valueBytes)]
+  })
+  return { text: paragraph(...lines), shown }
+}
+
+export function ledToText(rows: DescribedRow[]): string {
+  return paragraph(
+    'The calls that led to it, from the innermost:',
+    ...rows.map((row) => `  ${callText(row, 160)}`),
+  )
+}
+
+export function callsDifferenceText({ first, only }: CallsDifference, names: [string, string]): string {
+  const side = (call: PlacedCall, index: number): string =>
+    `  ${names[index]}: ${invocationText(call)} ${outcomeText(call, 140) ?? '→ undefined'}  ${locText(call.loc)}`
+  const counted = ({ fn, loc, count }: FunctionCount): string =>
+    words(clip(fn, 40), count > 1 && `×${count}`, `(${locText(loc)})`)
+  return paragraph(
+    first ? 'The first call whose result differs:' : 'No call that both described has a different result.',
+    ...(first?.map(side) ?? []),
+    ...only.map(
+      (functions, index) =>
+        functions.length > 0 &&
+        `Ran only in ${names[index]}: ${listed(functions.map(counted), FUNCTIONS_LISTED)}.`,
+    ),
+  )
+}
