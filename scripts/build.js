@@ -33,13 +33,12 @@ const SHARED_ENTRIES = {
   'agent/openai-agents': 'relay/agent/openai-agents.ts',
 }
 
-/** Scripts that the relay serves to pages and workers. */
+/** Scripts that the relay serves to pages. */
 const ASSETS = {
   probe: 'probes/h5/script.ts',
   look: 'probes/h5/look/first-release.ts',
   driven: 'probes/h5/driven.ts',
   renewing: 'probes/h5/renewing-page.ts',
-  worker: 'probes/worker/index.ts',
 }
 
 /** The two scripts of a proxied page. Each joins the shim and the probe, which do not import each other. */
@@ -103,6 +102,12 @@ const bundles = await Promise.all([
   ...Object.entries(PROXIED_SCRIPTS).map(([name, contents]) =>
     build({ ...SCRIPT, stdin: { contents, resolveDir: ROOT }, outfile: `dist/assets/${name}.js` }),
   ),
+  build({
+    ...SCRIPT,
+    entryPoints: ['probes/worker/index.ts'],
+    inject: ['probes/worker/inherited-globals.ts'],
+    outfile: 'dist/assets/worker.js',
+  }),
   // A page loads these by name, when it first needs one.
   build({ ...SCRIPT, entryPoints: ['probes/h5/modules/*.ts'], outdir: 'dist/assets/modules' }),
   build({

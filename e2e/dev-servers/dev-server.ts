@@ -12,6 +12,8 @@ const here = (path) => fileURLToPath(new URL(path, import.meta.url))
 /** No config file, and no flag but for a free port on loopback. */
 const COMMANDS = {
   vite: [here('../../node_modules/vite/bin/vite.js')],
+  // With the plugins for React, Vue and Svelte.
+  frameworks: [here('node_modules/vite/bin/vite.js')],
   next: [here('node_modules/next/dist/bin/next'), 'dev', '--hostname', '127.0.0.1'],
   webpack: [
     here('node_modules/webpack/bin/webpack.js'),
@@ -37,7 +39,8 @@ export const test = base.extend({
     let stop = async () => {}
 
     await use(async (name, ...flags) => {
-      cpSync(here(`fixtures/${name}`), root, { recursive: true })
+      // What a test has already written to the project stays.
+      cpSync(here(`fixtures/${name}`), root, { recursive: true, force: false })
       // Next.js looks for its package no further than the git root, so its app is one in a larger repository.
       if (name !== 'next') mkdirSync(join(root, '.git'))
       const NODE_OPTIONS = `--require ${JSON.stringify(here('offline.cjs'))}`

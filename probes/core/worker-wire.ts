@@ -26,6 +26,8 @@ export type Happening =
   | { event: Omit<WireEvent, 'n' | 't'> }
   /** A request has begun if it has a `type`. Its page keeps it open, so that a busy or ended worker holds nothing back. */
   | { request: number; type?: string; fields: Record<string, Json>; isFinished?: boolean }
+  /** What its tracer has gathered since this time. */
+  | { calls: { since: number } }
   /** It started a worker of its own, at this address. */
   | { child: string }
 
@@ -47,4 +49,6 @@ export type FromPage = { page: string } & (
   | { say: 'read-by-me'; worker: string }
   | { say: 'taken'; worker: string; upTo: number; settings: Settings }
   | { say: 'leaving' }
+  /** The person has done something new. A tap on the card may be an answer. */
+  | { say: 'tapped'; isOnCard: boolean }
 )

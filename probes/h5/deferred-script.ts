@@ -3,6 +3,7 @@ import { callsModule } from './calls/module.ts'
 import { type RunningProbe, startDeferred } from './deferred.ts'
 import { restoreListeners } from './dom/rewrites.ts'
 import { provideModule } from './module-scripts.ts'
+import { workerCallsModule } from './workers/calls.ts'
 
 export interface DeferredScript {
   startDeferred: typeof startDeferred
@@ -12,7 +13,7 @@ export interface DeferredScript {
 
 function startProxiedParts(running: RunningProbe): void {
   const { probe, trace } = running
-  if (trace) probe.use(callsModule(probe, trace))
+  if (trace) probe.use(callsModule(probe, trace), workerCallsModule(running))
   startDeferred(running)
 }
 

@@ -7,6 +7,7 @@ import { fetchModule } from '../web/fetch.ts'
 import { absoluteUrl, type Scope } from '../web/scope.ts'
 import { socketsModule } from '../web/sockets.ts'
 import { xhrModule } from '../web/xhr.ts'
+import { traceCalls } from './calls.ts'
 import { createWorkerKernel } from './kernel.ts'
 import { openPageLink } from './page-link.ts'
 import { isReplaced, letOwnRequestsPass } from './service-worker.ts'
@@ -38,6 +39,7 @@ function start(global: typeof window, type: WorkerType): void {
   const modules = [consoleModule(console), errorsModule(scope), fetchModule(scope), socketsModule(scope)]
   if (!service) modules.push(xhrModule(scope))
   for (const module of modules) kernel.guard(module.start)(kernel)
+  kernel.guard(traceCalls)(global, kernel, link)
 
   intercept(global, 'Worker', {
     construct(Native, args, Subclass) {

@@ -14,6 +14,8 @@ export interface PageLink {
   settings: Settings
   /** It is posted at once, so it gets out of a worker that then blocks or closes. */
   send(happening: Happening): void
+  /** The person has tapped in the page that reads this worker. */
+  onTap?(isOnCard: boolean): void
 }
 
 /** What a worker keeps while no page reads it. A page tells from the numbers how many more there were. */
@@ -52,6 +54,8 @@ export function openPageLink(type: WorkerType, url: string): PageLink {
       else post(reader && reader !== page ? [] : untaken)
     } else if (message.say === 'leaving') {
       if (page === reader && type !== 'worker') readBy(undefined)
+    } else if (message.say === 'tapped') {
+      if (page === reader) link.onTap?.(message.isOnCard)
     } else if (message.say === 'read-by-me') {
       if (message.worker === worker && !reader) readBy(page)
     } else if (message.say === 'taken' && message.worker === worker) {
@@ -64,7 +68,7 @@ export function openPageLink(type: WorkerType, url: string): PageLink {
   adopt(DEFAULT_SETTINGS)
   if (channel) channel.onmessage = ({ data }) => hear(data)
   post([])
-  return {
+  const link: PageLink = {
     settings,
     send(happening) {
       const entry: Entry = { ...happening, n: ++last, t: Date.now() }
@@ -72,4 +76,5 @@ export function openPageLink(type: WorkerType, url: string): PageLink {
       post([entry])
     },
   }
+  return link
 }

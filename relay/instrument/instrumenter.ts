@@ -41,7 +41,9 @@ export interface ScriptResponse {
   /** Its `SourceMap` header. */
   mapHeader?: string | undefined
   /** Gets a map that is not inline. `reference` is relative to the script. */
-  readMap(reference: string): Promise<ServedMap | undefined>
+  readMap?(reference: string): Promise<ServedMap | undefined>
+  /** It is the text of a `<script>` in the page at `url`. */
+  isInline?: boolean
 }
 
 /** What was done to one script. */
@@ -110,7 +112,7 @@ export function createInstrumenter(options: InstrumenterOptions): Instrumenter {
   }
 
   async function make(response: ScriptResponse, content: string): Promise<Instrumented> {
-    const { url, body } = response
+    const { url, body, isInline } = response
     const made = { variant: variantNow(), madeAt: Date.now() }
     function result({ files, tables, shifts, untraced }: Plan, changed?: Buffer): Instrumented {
       const id = digest(content, ...tables.map(({ key }) => key), JSON.stringify([shifts, untraced]))
@@ -125,10 +127,13 @@ export function createInstrumenter(options: InstrumenterOptions): Instrumenter {
       const planned = await plan({
         path: pathOf(url),
         code: text.code,
+        isInline,
         map: await mapOf(text.code, response),
       })
       if (planned.insertions.length === 0) return result(planned)
-      if (pinned.has(body)) return untouched('pinned by integrity or a CSP hash')
+      // A page's line breaks are made plain before its scripts are hashed.
+      const hashed = isInline ? Buffer.from(text.code.replace(/\r\n?/g, '\n')) : body
+      if (pinned.has(hashed)) return untouched('pinned by integrity or a CSP hash')
       const changed = text.withInsertions(planned.insertions)
       return changed ? result(planned, changed) : untouched('it is not in UTF-8')
     } catch (error) {
@@ -183,7 +188,7 @@ async function mapOf(
   if (!reference) return undefined
   try {
     const text = inlineMap(reference)
-    return (text ? { text, urlPath: pathOf(url) } : await readMap(reference)) ?? 'unreadable'
+    return (text ? { text, urlPath: pathOf(url) } : await readMap?.(reference)) ?? 'unreadable'
   } catch {
     return 'unreadable'
   }

@@ -12,6 +12,8 @@ const BUNDLER_PARAMETER = /^__(?:webpack_|unused_webpack_|turbopack_)/
 /** Calls whose arguments are a bundler's: the getters of exports, and handlers for hot updates. */
 const BUNDLER_CALL =
   /(?:__webpack_require__\.[dn]|__turbopack_context__\.s|__turbopack_esm__|\b__export|(?:\.hot|\.webpackHot)\??\.\w+)\((?:[^()]|\(\) ?=> ?(?:\([^()]*\))?)*$/
+/** What webpack turns `import()` into. */
+const LOADS_A_MODULE = /^(?:\(\) => \(?|function\(\) \{ return )__webpack_require__(?:\.t)?\(/
 const CALL_CHARACTERS = 200
 
 /** Whether a file is one that a developer writes, as opposed to a style or an image that was turned into a module. */
@@ -30,6 +32,8 @@ export function isVendored(path: string, text = ''): boolean {
 export function isBundlersFunction(node: AnyNode, code: string): boolean {
   if (!('params' in node)) return false
   if (node.params.some((one) => one.type === 'Identifier' && BUNDLER_PARAMETER.test(one.name))) return true
+  if (LOADS_A_MODULE.test(code.slice(node.start, node.start + CALL_CHARACTERS))) return true
   const lineBefore = code.slice(Math.max(0, node.start - CALL_CHARACTERS), node.start).replace(/^.*\n/s, '')
+  if (/^\/\* harmony (?:export|reexport|import)/.test(lineBefore)) return true
   return BUNDLER_CALL.test(lineBefore) && !/[;{}] *$/.test(lineBefore)
 }

@@ -4,7 +4,7 @@ import type { Loc } from '../model/base/envelope.ts'
 import type { TracedSite } from '../model/base/traced-script.ts'
 import { splitLines } from '../sources/script.ts'
 import { isBundlersFunction } from './own-code.ts'
-import type { AnyNode } from './syntax.ts'
+import { type AnyNode, isFunction } from './syntax.ts'
 import type { Site } from './trace.ts'
 import type { Unit } from './units.ts'
 
@@ -19,6 +19,7 @@ export interface SitePlacer {
 const NAME_REACH = 80
 /** A map often has nothing for a line with only a closing brace. */
 const LINES_TO_TRY = 5
+const WEBPACK_DEFAULT = '__WEBPACK_DEFAULT_EXPORT__'
 
 export function createSitePlacer({ code, positions, sources, map, preamble, find }: Unit): SitePlacer {
   const files = new Set(sources.map(({ file }) => file))
@@ -43,12 +44,9 @@ export function createSitePlacer({ code, positions, sources, map, preamble, find
     const [source] = sources
     const name =
       /^(?:async )?function\*? ?([\w$]+)/.exec(code.slice(offset, offset + NAME_REACH))?.[1] ??
-      /([\w$]+)(?: = |: )?$/.exec(code.slice(Math.max(0, offset - NAME_REACH), offset))?.[1]
+      /([\w$]+)(?: = \(?)?$/.exec(code.slice(Math.max(0, offset - NAME_REACH), offset))?.[1]
     if (!name || !source?.text) return undefined
-    const word = name.replaceAll('$', '\\$')
-    const declares = new RegExp(
-      String.raw`\b(?:function\*?|const|let|var)\s+${word}\b|^\s*(?:(?:async|static|public|private|protected|get|set)\s+)*${word}\s*[(<].*\{\s*$`,
-    )
+    const declares = declarationPattern(name)
     const lines = splitLines(source.text)
     const index = lines.findIndex((line) => declares.test(line))
     if (index < 0 || index !== lines.findLastIndex((line) => declares.test(line))) return undefined
@@ -67,6 +65,9 @@ export function createSitePlacer({ code, positions, sources, map, preamble, find
 
   /** What the map says that a minifier's name stood for. */
   function originalName({ name, start }: Site): string {
+    // Vue keeps a template's handlers in a numbered cache.
+    if (/^\d+$/.test(name)) return '(anonymous)'
+    if (/^__(?:WEBPACK_DEFAULT_EXPORT|TURBOPACK__default__export)__$/.test(name)) return 'default'
     if (!map?.names.length) return name
     const from = Math.max(0, start - NAME_REACH)
     const near = [...code.slice(from, start + NAME_REACH).matchAll(/[\w$]+/g)]
@@ -92,11 +93,20 @@ export function createSitePlacer({ code, positions, sources, map, preamble, find
     return beginsHere && here.name ? here.name : undefined
   }
 
-  const functionNames: { end: number; name: string }[] = []
+  /** A look-up would give such a function the place of the first thing in it. */
+  function isUnmappedWrapper(node: AnyNode): boolean {
+    if (!map || !isFunction(node) || node.body.type !== 'BlockStatement') return false
+    const ends = [node.start, node.body.start].map(positions.at)
+    return ends.every(
+      ({ line, column }) => originalPositionFor(map, { line, column: column - 1 }).line === null,
+    )
+  }
+
+  const enclosing: { end: number; name: string; loc: Loc | undefined }[] = []
 
   return {
     isOwn(node) {
-      if (isBundlersFunction(node, code)) return false
+      if (isBundlersFunction(node, code) || isUnmappedWrapper(node)) return false
       if (startOf(node.start)) return true
       if (!map) unplaced++
       return false
@@ -104,12 +114,21 @@ export function createSitePlacer({ code, positions, sources, map, preamble, find
     /** Sites must come in the order of the code. */
     place(site) {
       const { start, end, ...facts } = site
-      while ((functionNames.at(-1)?.end ?? end) < end) functionNames.pop()
-      const name = site.type === 'function' ? originalName(site) : (functionNames.at(-1)?.name ?? site.name)
-      if (site.type === 'function') functionNames.push({ end, name })
-      const loc = startOf(start)
+      while ((enclosing.at(-1)?.end ?? end) < end) enclosing.pop()
+      const name = site.type === 'function' ? originalName(site) : (enclosing.at(-1)?.name ?? site.name)
+      // A `catch` or an `await` with no place of its own is still known to be in its function.
+      const loc = startOf(start) ?? enclosing.at(-1)?.loc
+      if (site.type === 'function') enclosing.push({ end, name, loc })
       return loc ? { ...facts, name, loc, endLine: endLineOf(site, loc) } : null
     },
     unplaced: () => unplaced,
   }
+}
+
+function declarationPattern(name: string): RegExp {
+  if (name === WEBPACK_DEFAULT) return /^export default\b/
+  const word = name.replaceAll('$', '\\$')
+  const variable = String.raw`\b(?:function\*?|const|let|var)\s+${word}\b`
+  const method = String.raw`^\s*(?:(?:async|static|public|private|protected|get|set)\s+)*${word}\s*[(<].*\{\s*$`
+  return new RegExp(`${variable}|${method}`)
 }

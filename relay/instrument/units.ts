@@ -6,6 +6,7 @@ import { moduleNames } from '../sources/module-names.ts'
 import { isBundled, isMinified } from '../sources/plain-script.ts'
 import { parseServedScript, type ServedMap } from '../sources/read-served.ts'
 import { type Script, type ScriptSource, splitLines } from '../sources/script.ts'
+import { definesOwnFunctions, inlineSource } from './inline-scripts.ts'
 import { isSourceFile, isVendored } from './own-code.ts'
 import type { Positions } from './positions.ts'
 import type { Program } from './syntax.ts'
@@ -17,6 +18,8 @@ export interface ServedScript {
   code: string
   /** `unreadable` if it names a map that could not be had. */
   map?: ServedMap | 'unreadable' | undefined
+  /** It stands in the page at `path`. */
+  isInline?: boolean | undefined
 }
 
 /** Code that the browser parses by itself: a script, or one of the modules that webpack runs through `eval`. */
@@ -58,7 +61,7 @@ export async function* unitsOf(
 ): AsyncGenerator<UnparsedUnit | Untraced> {
   const literals = script.code.includes('__webpack_require__') ? evalLiterals(script.code) : undefined
   if (!literals?.hasAny) {
-    const whole = await wholeUnit(script, project)
+    const whole = await (script.isInline ? inlineUnit : wholeUnit)(script, project)
     if (whole) yield whole
     return
   }
@@ -71,6 +74,15 @@ export async function* unitsOf(
       yield { file: name, why: BAD_MAP }
     }
   }
+}
+
+async function inlineUnit(
+  { path, code }: ServedScript,
+  project: Project,
+): Promise<UnparsedUnit | Untraced | undefined> {
+  if (isVendored('', code) || !definesOwnFunctions(code)) return undefined
+  const source = await inlineSource(code, path, project)
+  return source ? unitFrom('', code, source) : { why: 'an inline script that is not in a static page’s file' }
 }
 
 async function wholeUnit(

@@ -7,6 +7,7 @@ import type { RequestWatcher } from './page-requests.ts'
 import { isMapped, type Route } from './route.ts'
 import { mayChangeScript, type ScriptChanges, sendScript } from './scripts.ts'
 import type { SiteDataClearer } from './site-data.ts'
+import { collectDigests, type Tracing, tracePage } from './tracing.ts'
 import type { Answered, Traffic } from './traffic.ts'
 
 export interface Exchange extends ScriptChanges {
@@ -18,6 +19,7 @@ export interface Exchange extends ScriptChanges {
   /** It gets them only if it turns out to be a whole document. */
   mayBeFragment: boolean
   scripts: string[]
+  tracing?: Tracing | undefined
   clearSiteData: SiteDataClearer
   onServed(url: string, validator: string | undefined): void
   onAnswered?: Traffic['note'] | undefined
@@ -34,7 +36,7 @@ export function forwardRequest(upstream: Upstream, exchange: Exchange, isRetry =
   const pooled = !isRetry && !hasBody && (method === 'GET' || method === 'HEAD')
   const mayChangeBody = isPage || exchange.scriptEdits.length > 0
   const asked = requestHeaders(req, route, mayChangeBody)
-  const headers = [...(exchange.tracing?.ask(asked) ?? asked), ...framing(req.headers)].flat()
+  const headers = [...(exchange.scriptTracing?.ask(asked) ?? asked), ...framing(req.headers)].flat()
   const outgoing = upstream.request(route.target, { method, path: route.path, headers, pooled })
   let isAnswered = false
 
@@ -60,10 +62,12 @@ export function forwardRequest(upstream: Upstream, exchange: Exchange, isRetry =
 }
 
 function respond(response: IncomingMessage, exchange: Exchange, mayInject: boolean) {
-  const { req, res, route, scripts, mayBeFragment } = exchange
+  const { req, res, route, scripts, mayBeFragment, tracing } = exchange
   const headers = exchange.clearSiteData(req, responseHeaders(response, route), route)
   const injection = mayInject ? planInjection(response, headers, route, scripts, mayBeFragment) : undefined
 
+  if (tracing) collectDigests(route.path, response, tracing)
+  if (tracing && injection) injection.stages.push(...tracePage(route.path, tracing))
   if (!isMapped(route) && isScript(req.headers, response)) {
     exchange.onServed(route.path, servedValidator(req.headers, response))
   }
@@ -83,7 +87,7 @@ function respond(response: IncomingMessage, exchange: Exchange, mayInject: boole
     sendScript(response, res, exchange, { headers, writeHead }).catch(() => res.destroy())
     return
   }
-  const passed = type === 'script' ? exchange.tracing?.pass(response, headers) : undefined
+  const passed = type === 'script' ? exchange.scriptTracing?.pass(response, headers) : undefined
   writeHead(injection?.headers ?? passed ?? headers)
   // A stream's headers go out at once. `flushHeaders` would re-encode their non-ASCII bytes.
   if (!response.headers['content-length']) res.write(Buffer.alloc(0))

@@ -8,6 +8,7 @@ import { storedPageOf, watchServiceWorkers } from './app-shell.ts'
 import { omitsCookies, unmarkedPath } from './credentials.ts'
 import { asksForEvents, bridgeEvents } from './event-bridge.ts'
 import { forwardRequest } from './forward.ts'
+import { traceHotUpdates } from './hot-updates.ts'
 import { isPageRequest } from './inject.ts'
 import { findMapped } from './mappings.ts'
 import { POLL_HEADER, sendDown, sendRefusal } from './notices.ts'
@@ -131,7 +132,8 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
         mayBeFragment: !isShown && stored === 'html',
         scripts,
         scriptEdits: isPage || req.method !== 'GET' ? [] : editsFor(req, scriptEditors),
-        tracing:
+        tracing,
+        scriptTracing:
           tracing && !isPage
             ? planTracing(req, route, tracing, { upstream, isFromServiceWorker })
             : undefined,
@@ -162,7 +164,10 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
     if (!route) return rejectUpgrade(socket, 503)
     try {
       if (asksForEvents(req)) bridgeEvents(upstream, { req, socket, head }, route)
-      else forwardUpgrade(upstream, { req, socket, head }, route, onFailure)
+      else {
+        const stage = options.tracing && traceHotUpdates(route.path, options.tracing)
+        forwardUpgrade(upstream, { req, socket, head, stage }, route, onFailure)
+      }
     } catch (error) {
       onFailure(error)
     }

@@ -18,7 +18,7 @@ export type ScriptEdit = (code: string) => string | Promise<string>
 export type ScriptEditor = (req: IncomingMessage, path: string) => ScriptEdit | undefined
 
 export interface ScriptChanges {
-  tracing?: ScriptTracing | undefined
+  scriptTracing?: ScriptTracing | undefined
   /** These come after the tracing. */
   scriptEdits: ScriptEdit[]
 }
@@ -32,16 +32,16 @@ export function editsFor(req: IncomingMessage, editors: ScriptEditor[]): ScriptE
 
 export function mayChangeScript(
   { statusCode }: IncomingMessage,
-  { tracing, scriptEdits }: ScriptChanges,
+  { scriptTracing, scriptEdits }: ScriptChanges,
 ): boolean {
-  return statusCode === 200 && (!!tracing?.trace || scriptEdits.length > 0)
+  return statusCode === 200 && (!!scriptTracing?.trace || scriptEdits.length > 0)
 }
 
 /** The one place where the body of a script is changed. It rejects if the server's response is cut short. */
 export async function sendScript(
   response: IncomingMessage,
   res: ServerResponse,
-  { tracing, scriptEdits }: ScriptChanges,
+  { scriptTracing, scriptEdits }: ScriptChanges,
   { headers: given, writeHead }: { headers: Header[]; writeHead(headers: Header[]): void },
 ): Promise<void> {
   const { start, isWhole } = await readStart(response)
@@ -49,13 +49,13 @@ export async function sendScript(
   const body = isWhole ? await decompress(start, encoding, MAX_FILE_BYTES) : undefined
   if (!body) {
     const why = isWhole ? 'its compression cannot be read' : 'too large to trace'
-    writeHead(tracing?.pass(response, given, why) ?? given)
+    writeHead(scriptTracing?.pass(response, given, why) ?? given)
     if (isWhole) return void res.end(start)
     res.write(start)
     return void response.on('error', () => res.destroy()).pipe(res)
   }
 
-  const traced = await tracing?.trace?.(body, response, given)
+  const traced = await scriptTracing?.trace?.(body, response, given)
   let headers = traced?.headers ?? given
   let changed = traced?.changed
   if (scriptEdits.length > 0) {

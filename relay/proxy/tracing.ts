@@ -1,5 +1,6 @@
 /** Which responses the proxy traces, and how a browser's cached copies of them are validated. */
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http'
+import type { Transform } from 'node:stream'
 import { isTargetUrl } from '../dev-server/target.ts'
 import type { Upstream } from '../dev-server/upstream.ts'
 import { type Instrumenter, mayHoldOwnCode, type ScriptCopy } from '../instrument/instrumenter.ts'
@@ -7,6 +8,8 @@ import type { SentCopies } from '../instrument/sent-copies.ts'
 import { downloadMap } from '../sources/read-served.ts'
 import { pathOf } from '../sources/served-files.ts'
 import { type Header, rewrite } from './headers.ts'
+import { createPageTracer } from './page-scripts.ts'
+import { readAlong } from './read-along.ts'
 import { isMapped, type Route } from './route.ts'
 
 export interface Tracing {
@@ -33,6 +36,7 @@ interface Traced {
 /** Holds the id of the copy, and the server's own ETag. */
 const OWN_ETAG = /"tapline\.(\w+)\.([\w-]*)"/
 const SCRIPT_PATH = /\.(?:[cm]?[jt]sx?|vue|svelte)$/
+const MAX_MANIFEST_BYTES = 2 * 1024 * 1024
 const READABLE_ENCODING = /^\s*(?:gzip|deflate|br|identity)\b/
 
 export function planTracing(
@@ -95,6 +99,24 @@ export function planTracing(
       return { changed, headers: [...others, ['ETag', tag]] }
     },
   }
+}
+
+/** The stages that a page goes through once it has the probe. */
+export function tracePage(url: string, { instrumenter, copies }: Tracing): Transform[] {
+  if (instrumenter) return [createPageTracer(url, instrumenter, (copy) => copies.note(url, copy))]
+  copies.note(url, undefined)
+  return []
+}
+
+/** Takes in the digests in a response's headers, and in a file such as a build's manifest. */
+export function collectDigests(url: string, response: IncomingMessage, { instrumenter }: Tracing): void {
+  if (!instrumenter) return
+  const { pinned } = instrumenter
+  pinned.collect(response.rawHeaders.join('\n'))
+  if (response.statusCode === 200 && pathOf(url).endsWith('.json'))
+    void readAlong(response, MAX_MANIFEST_BYTES).then(
+      (body) => body && pinned.collect(body.toString('latin1')),
+    )
 }
 
 /** Whether the browser may run the response, as opposed to handing its text to the app. */

@@ -14,6 +14,8 @@ export interface Handshake {
   socket: Duplex
   /** Bytes that were read along with the request. */
   head: Buffer
+  /** What the server sends goes through this. */
+  stage?: Duplex | undefined
 }
 
 /** Why an upgrade may not go to the dev server, whose own origin check the proxy defeats. */
@@ -27,21 +29,25 @@ export function upgradeDenial({ headers }: IncomingMessage, publicOrigin: string
 /** Joins the two sockets, but only once the dev server has agreed: until then it would read bytes as requests. */
 export function forwardUpgrade(
   upstream: Upstream,
-  { req, socket, head }: Handshake,
+  { req, socket, head, stage }: Handshake,
   route: Route,
   onFailure: (error: Error) => void,
 ): void {
-  const headers = [...requestHeaders(req, route, false), ...UPGRADE].flat()
+  // A stage could not read compressed frames.
+  const isPassed = ([name]: Header) => !stage || name.toLowerCase() !== 'sec-websocket-extensions'
+  const headers = [...requestHeaders(req, route, false).filter(isPassed), ...UPGRADE].flat()
   const outgoing = upstream.request(route.target, { method: 'GET', path: route.path, headers, pooled: false })
   let isAnswered = false
 
   outgoing.on('upgrade', (response, server, serverHead) => {
     isAnswered = true
     writeHead(socket, 101, [...responseHeaders(response, route), ...UPGRADE])
-    socket.write(serverHead)
+    const toPhone = stage ?? socket
+    toPhone.write(serverHead)
     server.write(head)
     join(socket, server)
-    join(server, socket)
+    join(server, toPhone)
+    if (stage) join(stage, socket)
   })
   outgoing.on('response', (response) => {
     isAnswered = true

@@ -16,6 +16,7 @@ import { createPageLoads, type PageLoads } from './page-loads.ts'
 import { workerScript } from './probe-scripts.ts'
 import type { PublicAddress } from './public-address.ts'
 import { createRequestLog } from './request-log.ts'
+import { createUntracedLog } from './untraced-scripts.ts'
 
 /** The proxy to the app's dev server, with what is learnt from its traffic. */
 export interface AppProxy {
@@ -34,7 +35,6 @@ export function createAppProxy(writer: Writer, runFile: RunFile, address: Public
   const notes = createProxyNotes()
   const traffic = createTraffic()
   const requestLog = createRequestLog(writer)
-  const pageLoads = createPageLoads(requestLog.identify)
   const root = writer.recording.meta.root ?? process.cwd()
   const ownPorts = (): number[] => {
     const { listening } = runFile
@@ -45,6 +45,11 @@ export function createAppProxy(writer: Writer, runFile: RunFile, address: Public
   const additions = logPointAdditions({ root, journal, points: () => journal.state.logPoints ?? [] })
   const isLight = writer.settings.deepBytes === 0
   const instrumenter = isLight ? undefined : createInstrumenter({ root, additions, pinned: copies.pinned })
+  const nameUntraced = createUntracedLog(writer, copies)
+  const pageLoads = createPageLoads((from, stream, loads) => {
+    requestLog.identify(from, stream)
+    if (instrumenter) nameUntraced(stream, loads)
+  })
   const locator = createLocator({
     root,
     target: () => config.app.target,
@@ -52,6 +57,7 @@ export function createAppProxy(writer: Writer, runFile: RunFile, address: Public
     mapFolders: () => config.app.maps,
     ownPorts,
     shiftsOf: (url, since) => copies.sentFrom(url, since)?.shifts,
+    tracedScript: copies.table,
   })
   const proxy = createProxy({
     target: () => config.app.target,

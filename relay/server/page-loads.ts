@@ -28,7 +28,10 @@ export interface PageLoads {
   of(stream: string): Load[] | undefined
 }
 
-export function createPageLoads(onReport: (from: IncomingMessage, stream: string) => void): PageLoads {
+/** `onReport` gets the loads that are new. */
+export function createPageLoads(
+  onReport: (from: IncomingMessage, stream: string, loads: Load[]) => void,
+): PageLoads {
   const pages = new Map<string, Load[]>()
 
   async function receive(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -38,8 +41,8 @@ export function createPageLoads(onReport: (from: IncomingMessage, stream: string
     if (!isReport(report)) return void response.writeHead(400, { Connection: 'close' }).end()
 
     const stream = report.stream.slice(0, 100)
-    onReport(request, stream)
     const loads = pages.get(stream) ?? []
+    const known = loads.length
     const clockOffset = Date.now() - report.sentAt
     if (report.offset === loads.length) {
       for (const { url, start, end, from, servedAt } of report.loads.slice(0, MAX_LOADS - loads.length))
@@ -51,6 +54,7 @@ export function createPageLoads(onReport: (from: IncomingMessage, stream: string
           servedAt,
         })
     }
+    onReport(request, stream, loads.slice(known))
     pages.delete(stream)
     if (loads.length > 0) pages.set(stream, loads)
     if (pages.size > MAX_PAGES) pages.delete(pages.keys().next().value ?? '')

@@ -22,6 +22,11 @@ export function hotModuleId(url: URL): string | undefined {
   return id === null ? undefined : decodeURIComponent(id)
 }
 
+/** What a hot-updated module goes by among the copies that were sent. */
+export function hotModuleUrl(id: string): string {
+  return `/?hot=${encodeURIComponent(id)}`
+}
+
 /** One module of a Turbopack chunk, with lines counted from its own start. */
 export function moduleOf(chunk: Script, id: string): Script | 'unknown' {
   const firstLine = chunk.firstLines?.get(id)

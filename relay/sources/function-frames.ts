@@ -1,3 +1,4 @@
+import { TRACER } from '../../probes/core/calls-wire.ts'
 import type { Target } from '../config.ts'
 import { createUpstream } from '../dev-server/upstream.ts'
 import { download } from './read-served.ts'
@@ -5,6 +6,10 @@ import { isForeignUrl } from './served-files.ts'
 
 const TIME_LIMIT_MS = 4000
 const AT_ONCE = 8
+const TRACER_CALL = new RegExp(String.raw`${TRACER}(?:\.ran)?\("(\w+)",(\d+)`)
+
+/** The address of a frame that stands for a traced function, by its script's key and its number there. */
+export const TRACED_SITE = /^traced:\/\/(\w+)\/(\d+)$/
 
 /**
  * Finds functions by their text in the scripts that the dev server serves, and gives each as a stack of one frame.
@@ -22,7 +27,14 @@ export async function framesOfFunctions(
   const queue = urls.filter(
     (url, index) => !isForeignUrl(url.pathname) && modules.indexOf(moduleOf(url)) === index,
   )
-  const frames = new Map(texts.map((text) => [text, [] as string[]]))
+  const frames = new Map<string, string[]>()
+  const traced = new Map<string, string>()
+  for (const text of texts) {
+    // The server has no such text, but the function says which one it is.
+    const [, key, site] = TRACER_CALL.exec(text) ?? []
+    if (key) traced.set(text, `    at traced://${key}/${site}:1:1`)
+    else frames.set(text, [])
+  }
   const deadline = performance.now() + TIME_LIMIT_MS
 
   async function search(): Promise<void> {
@@ -35,9 +47,12 @@ export async function framesOfFunctions(
     }
   }
 
-  await Promise.all(Array.from({ length: AT_ONCE }, search))
+  if (frames.size > 0) await Promise.all(Array.from({ length: AT_ONCE }, search))
   server.upstream.close()
-  return new Map([...frames].flatMap(([text, [frame, other]]) => (frame && !other ? [[text, frame]] : [])))
+  const unique = [...frames].flatMap(([text, [frame, other]]): [string, string][] =>
+    frame && !other ? [[text, frame]] : [],
+  )
+  return new Map([...traced, ...unique])
 }
 
 /** Vite dates an update with `t`. Any other query may name another part of the file, such as a component's style. */

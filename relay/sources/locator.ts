@@ -5,10 +5,12 @@ import { isTargetUrl } from '../dev-server/target.ts'
 import { createUpstream } from '../dev-server/upstream.ts'
 import { errorCode, errorMessage } from '../errors.ts'
 import type { Located } from '../model/base/envelope.ts'
+import type { TracedScript } from '../model/base/traced-script.ts'
 import { warn } from '../warn.ts'
-import { hotModuleId, isRewrittenInPlace, moduleOf } from './bundle.ts'
+import { hotModuleId, hotModuleUrl, isRewrittenInPlace, moduleOf } from './bundle.ts'
 import { readEvalModule } from './eval-module.ts'
 import { createProject } from './files.ts'
+import { TRACED_SITE } from './function-frames.ts'
 import { readBuiltScript, readProjectScript } from './read-disk.ts'
 import { readServedScript } from './read-served.ts'
 import { isForeignPath, type Lookup, type MappedFrame, type Script } from './script.ts'
@@ -29,6 +31,7 @@ export interface LocatorOptions {
   ownPorts(): number[]
   /** What was added to the first copy of a script to go out from a time on. `url` is its path and query. */
   shiftsOf?(url: string, since: number): CopyShifts | undefined
+  tracedScript?(key: string): TracedScript | undefined
 }
 
 export interface LocateQuery {
@@ -73,9 +76,9 @@ export function createLocator(options: LocatorOptions): Locator {
     (options.publicOrigins().includes(url.origin) || isTargetUrl(url, target))
 
   /** Makes a script answer for positions in the copy that a page got. `unit` names an `eval` module. */
-  function asSent(script: ReturnType<ScriptCache['get']>, url: URL, since: number, unit = '') {
+  function asSent(script: ReturnType<ScriptCache['get']>, sentAs: string, since: number, unit = '') {
     if (typeof script === 'string' || script instanceof Promise) return script
-    const shifts = options.shiftsOf?.(url.pathname + url.search, since)?.[unit]
+    const shifts = options.shiftsOf?.(sentAs, since)?.[unit]
     const find: Script['find'] = (line, column, fn) =>
       script.find(line, columnBefore(shifts, line, column), fn)
     return shifts ? { ...script, find } : script
@@ -108,7 +111,7 @@ export function createLocator(options: LocatorOptions): Locator {
       const module = cache.get(moduleKey, { since: version.since }, () =>
         readEvalModule(name, literal, project),
       )
-      return asSent(module, new URL(key), version.since, name)
+      return asSent(module, key.slice(target.origin.length), version.since, name)
     }
     return 'unknown'
   }
@@ -119,10 +122,17 @@ export function createLocator(options: LocatorOptions): Locator {
     return typeof chunk === 'string' || chunk instanceof Promise ? chunk : moduleOf(chunk, id)
   }
 
+  function fromTable(key: string, site: number): Pick<Script, 'find'> {
+    const loc = options.tracedScript?.(key)?.sites[site]?.loc
+    return { find: () => (loc ? { loc } : 'unknown') }
+  }
+
   function scriptFor({ url: address }: StackFrame, query: LocateQuery) {
     const { loadedAt, at } = query
     const target = options.target()
     if (isForeignPath(address.replaceAll('\\', '/').replace(/\?.*/, ''))) return 'foreign'
+    const [, key, site] = TRACED_SITE.exec(address) ?? []
+    if (key) return fromTable(key, Number(site))
     const whenLoaded = { since: loadedAt }
     if (isAbsolute(address) || address.startsWith('file:///')) {
       const file = isAbsolute(address) ? address : fileURLToPath(address)
@@ -138,14 +148,16 @@ export function createLocator(options: LocatorOptions): Locator {
     const url = new URL(address)
     if (!target || !serves(url, target)) return fromFolders(url, whenLoaded, 'foreign')
     const hotId = hotModuleId(url)
-    if (hotId) return fromHotChunk(url, hotId, target, at)
+    // A page that was opened on the dev server itself got nothing from the proxy.
+    const isProxied = options.publicOrigins().includes(url.origin)
+    if (hotId) {
+      const module = fromHotChunk(url, hotId, target, at)
+      return isProxied ? asSent(module, hotModuleUrl(hotId), at) : module
+    }
     const version = versions.versionFor(servedKey(url, target), loadedAt, at)
     const script = version ? fromTarget(url, target, version) : 'unknown'
     const found = script === 'unknown' ? fromFolders(url, whenLoaded, 'unknown') : script
-    // A page that was opened on the dev server itself got nothing from the proxy.
-    return options.publicOrigins().includes(url.origin)
-      ? asSent(found, url, version?.since ?? loadedAt)
-      : found
+    return isProxied ? asSent(found, url.pathname + url.search, version?.since ?? loadedAt) : found
   }
 
   /** What can be said now, and what to wait for to say more. */

@@ -49,8 +49,7 @@ export async function servedPage(html: string, urlPath: string, project: Project
     .map((match) => ({ start: match.index + (match[1]?.length ?? 0), code: match[2] ?? '' }))
     .filter(({ code }) => code.trim())
   const hasScript = (page: string) => scripts.some(({ code }) => splitLines(page).join('\n').includes(code))
-  const name = /\.html?$/.test(urlPath) ? urlPath : posix.join(urlPath, 'index.html')
-  const onDisk = await project.find(name.slice(1), hasScript)
+  const onDisk = await project.find(pageFileName(urlPath), hasScript)
   const lines = splitLines(onDisk?.text ?? '')
   const written = lines.join('\n')
   // The proxy's own edits shift the columns of these lines by an amount that is not known here.
@@ -71,6 +70,10 @@ export async function servedPage(html: string, urlPath: string, project: Project
   }
 
   return { find, changedAt: onDisk?.modifiedAt, bytes: html.length * 6 }
+}
+
+export function pageFileName(urlPath: string): string {
+  return (/\.html?$/.test(urlPath) ? urlPath : posix.join(urlPath, 'index.html')).slice(1)
 }
 
 /** Vite rewrites the imports of plain JavaScript in place, which moves columns but no lines. */

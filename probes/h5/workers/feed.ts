@@ -10,6 +10,8 @@ export type Sighting = [worker: Worker | SharedWorker, url: string] | Event
 export interface WorkerFeed {
   sightings: { push(sighting: Sighting): unknown }
   channel?: BroadcastChannel | undefined
+  /** Takes a batch of a worker's call trace. Only a page whose scripts are traced has it. */
+  addCalls?(calls: object, worker: string, label: string): void
 }
 
 /** All that must run before the app can start a worker. */

@@ -25,7 +25,7 @@ const BACKGROUND_OFFER_MS = 200
 
 export function createWorkerReader({ probe, roster, isFrame, feed }: ReaderOptions): WorkerReader {
   const page = probe.outbox.own.stream
-  const record = probe.guard(recordForWorkers(probe))
+  const record = probe.guard(recordForWorkers(probe, feed))
   /** For each worker that this page reads, the last entry that it has recorded. */
   const recorded = new Map<string, number>()
   const offeredTo = new Set<string>()

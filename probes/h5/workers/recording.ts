@@ -4,6 +4,7 @@ import { trackRequests } from '../../core/requests.ts'
 import type { EvidenceKind, Json } from '../../core/wire.ts'
 import type { Entry, WorkerType } from '../../core/worker-wire.ts'
 import { maskIfLabelled } from '../../web/console.ts'
+import type { WorkerFeed } from './feed.ts'
 
 /** Keeps the ids of workers' requests apart from those of the page's own, in the stream that they share. */
 const FIRST_REQUEST_ID = 1000000
@@ -19,7 +20,10 @@ export function labelOf(type: WorkerType, url: string): string {
 }
 
 /** Returns a function that masks an entry of a worker's, and records it as one of this page's events. */
-export function recordForWorkers(probe: Probe): (entry: Entry, id: string, label: string) => void {
+export function recordForWorkers(
+  probe: Probe,
+  feed: WorkerFeed,
+): (entry: Entry, id: string, label: string) => void {
   const { card, clock } = probe
   const requests = new Map<string, OpenRequest>()
   /** The time of the entry that is being recorded, which may have waited for a page. */
@@ -71,6 +75,7 @@ export function recordForWorkers(probe: Probe): (entry: Entry, id: string, label
     try {
       if ('request' in entry) recordRequest(entry, `${id} ${entry.request}`, label)
       else if ('event' in entry && isSincePause(entry.t)) recordEvent(entry, label)
+      else if ('calls' in entry && isSincePause(entry.calls.since)) feed.addCalls?.(entry.calls, id, label)
     } finally {
       entryAt = undefined
     }

@@ -1,0 +1,37 @@
+import { startTracer } from '../web/calls/tracer.ts'
+import type { RecordingKernel } from '../web/kernel.ts'
+import type { PageLink } from './page-link.ts'
+
+/** Starts the tracer, and hands what it gathers to the page, which masks it and keeps it in its deep record. */
+export function traceCalls(global: object, kernel: RecordingKernel, link: PageLink): void {
+  const { clock, guard } = kernel
+  const trace = startTracer({
+    global,
+    clock,
+    // The page knows of a pause and of a secret being entered, and acts on both.
+    isRecording: () => true,
+    isSecretMoment: () => false,
+    describe: (value) => (value instanceof URL ? String(value) : undefined),
+  })
+
+  const send = guard((withUnsettled?: boolean) => {
+    const gathered = trace.take(withUnsettled)
+    if (!gathered.since) return
+    const ran = gathered.ran.map(({ site, count }) => ({ site, count }))
+    for (const fn of gathered.ran) fn.count = 0
+    const calls = { ...gathered, ran }
+    link.send({ calls })
+  })
+  trace.onDescribed = send
+  link.onTap = (isOnCard) => {
+    send(isOnCard)
+    trace.renew()
+  }
+
+  // A worker is often ended as soon as it has answered, and the timer that ends a task would never fire.
+  function handOver(): void {
+    trace.endTask()
+    clock.soon(guard(trace.endTask))
+  }
+  for (const method of ['postMessage', 'close']) if (method in global) kernel.patch(global, method, handOver)
+}
