@@ -4,7 +4,7 @@ import type { Attempt } from './attempt.ts'
 import type { CodeState, FunctionState } from './base/attempt-data.ts'
 import type { SavedFile } from './loaded-code.ts'
 
-/** What an attempt's call trace says of the files that had changed. Each function is given by its lines. */
+/** What an attempt's call trace says of the files that had changed. Each function is given by its first line. */
 export interface TracedFiles {
   /** No call can have gone unrecorded. */
   isWhole: boolean
@@ -15,7 +15,7 @@ export interface TracedFile {
   /** The first line of each function that was traced, in a copy loaded since the file was saved. */
   traced: number[]
   /** `count` is of the calls during the attempt. With none, it ran on the same page before the attempt. */
-  ran: { line: number; endLine: number; count: number }[]
+  ran: { line: number; name: string; count: number }[]
 }
 
 export interface ChangeRun {
@@ -76,14 +76,14 @@ export function changeRunIn(
 }
 
 function runOf(
-  { file, line, bodyLine, endLine, sharesLine }: Touched,
+  { file, line, bodyLine, name, sharesLine }: Touched,
   { files }: TracedFiles,
 ): { count: number; isIdle: boolean } {
   const { traced = [], ran = [] } = (Object.hasOwn(files, file) && files[file]) || {}
   const startsHere = (first: number): boolean => first >= line && first <= bodyLine
   const runs = ran.filter((one) => startsHere(one.line))
-  // Of two functions that begin on one line, the trace may be of either.
-  const own = sharesLine ? runs.filter((one) => one.endLine === endLine && endLine > bodyLine) : runs
+  // Functions that begin on one line are told apart by name.
+  const own = sharesLine ? runs.filter((one) => one.name.split('.').at(-1) === name) : runs
   return {
     count: own.reduce((sum, { count }) => sum + count, 0),
     isIdle: runs.length === 0 && traced.some(startsHere),

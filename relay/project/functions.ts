@@ -70,10 +70,9 @@ function outlineOf(path: string, text: string): Outline | undefined {
     const name = isFunction(node) ? nameOf(node, parent) : ''
     const names = name ? `${outerNames}/${name}` : outerNames
     if (isFunction(node)) {
-      const { start, end } = node.loc ?? { start: { line: 0 }, end: { line: 0 } }
-      const bodyLine = node.body.type === 'BlockStatement' ? node.body.loc?.start.line : undefined
-      const place = { line: start.line, bodyLine: bodyLine ?? start.line, endLine: end.line }
-      functions.push({ name, ...place, hash: hashOf(names + ownText(node)) })
+      const line = node.loc?.start.line ?? 0
+      const bodyLine = (node.body.type === 'BlockStatement' && node.body.loc?.start.line) || line
+      functions.push({ name, line, bodyLine, hash: hashOf(names + ownText(node)) })
     }
     for (const child of childrenOf(node)) visit(child, node, names)
   }

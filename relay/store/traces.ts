@@ -47,7 +47,7 @@ export function readBatchesAround(logFile: string, state: State, line: Line): Ba
   for (const other of readLines(logFile, page.firstSeq - 1)) {
     if (other.seq > page.lastSeq || later === LATER_BATCHES) break
     if (other.kind !== 'trace' || pageOf(other) !== pageOf(line) || other.worker !== line.worker) continue
-    if (other.at > line.at) later++
+    if (other.at > line.at && (other.deepN ?? 0) >= (line.deepN ?? 0)) later++
     lines.push(other)
   }
   return readBatches(logFile, lines.slice(-2 * LATER_BATCHES))
@@ -90,8 +90,8 @@ function tracedFile(path: string, savedAt: number, batches: Batch[], since: numb
     }
     if (!pagesWithIt.has(pageOf(line))) continue
     for (const { site, count } of body.counts) {
-      const { loc, endLine = 0 } = body.sites[site] ?? {}
-      if (loc?.file === path) file.ran.push({ line: loc.line, endLine, count: line.at >= since ? count : 0 })
+      const { loc, name = '' } = body.sites[site] ?? {}
+      if (loc?.file === path) file.ran.push({ line: loc.line, name, count: line.at >= since ? count : 0 })
     }
   }
   return file

@@ -9,6 +9,9 @@ export type DescribedRow = Omit<CallRow, 'depth' | 'after'>
 const NOTICEABLE_MS = 10
 const MAX_INDENT = 12
 const FUNCTIONS_LISTED = 6
+const NAMELESS = / callback$|^\(anonymous\)$/
+/** In levels of the tree. */
+const RANK = { repeat: 3, saysLittle: 6 }
 
 export function locText({ file, line }: Loc): string {
   return `${clip(file, 100)}:${line}`
@@ -21,7 +24,7 @@ export function remarksOf(row: DescribedRow): string {
     caught.length > 0 && `caught ${thrownValueText(caught[0], 80)}`,
     waiting && words(`unsettled after ${duration(waiting.ms)}`, waiting.loc && `at line ${waiting.loc.line}`),
     count > 1 && `×${count}`,
-    varies && '(the first is shown)',
+    varies && '(first shown)',
     ms >= NOTICEABLE_MS && words(duration(ms), isPartlyTimed && 'or more'),
     isLate && '(arguments as it ended)',
     isSource && '(the value starts here)',
@@ -42,10 +45,22 @@ function lineOf(row: CallRow, bytes: number): string {
   return `${'  '.repeat(Math.min(row.depth + 1, MAX_INDENT))}${callText(row, bytes)}`
 }
 
-/**
- * The rows that fit, in their order, each with those that led to it. What stands out is taken first, and then the tree
- * level by level, the latest first.
- */
+/** The lowest is shown first: what stands out, and then each function once, from the outside in. */
+function ranksOf(rows: CallRow[]): number[] {
+  const turns = new Map<string, number>()
+  const levels: number[] = []
+  return rows.map(({ fn, args, depth, standsOut, isSource }) => {
+    const repeats = Math.min(turns.get(fn) ?? 0, 3)
+    turns.set(fn, repeats + 1)
+    const isNameless = NAMELESS.test(fn)
+    levels[depth] = (levels[depth - 1] ?? 0) + (isNameless ? 0 : 1)
+    if (isSource || standsOut) return repeats - (isSource ? 6 : 2)
+    const saysLittle = isNameless || args === undefined
+    return levels[depth] + repeats * RANK.repeat + (saysLittle ? RANK.saysLittle : 0)
+  })
+}
+
+/** The rows that fit, in their order, each with those that led to it. Among equals the latest is taken. */
 export function chooseRows<Row extends CallRow>(
   rows: Row[],
   room: number,
@@ -56,14 +71,7 @@ export function chooseRows<Row extends CallRow>(
     path[depth] = index
     return path[depth - 1]
   })
-  const turns = new Map<string, number>()
-  const ranks = rows.map(({ fn, depth, standsOut, isSource, after }) => {
-    const turn = turns.get(fn) ?? 0
-    turns.set(fn, turn + 1)
-    if (isSource || standsOut) return Math.min(turn, 3) - (isSource ? 5 : 2)
-    // A function that has a row already says less than a new one.
-    return depth + Math.min(turn, 3) + (after.seq ? 0 : 2)
-  })
+  const ranks = ranksOf(rows)
   const queue = [...rows.keys()].sort((a, b) => (ranks[a] as number) - (ranks[b] as number) || b - a)
   const chosen = new Set<number>()
   const headings = new Set<string>()

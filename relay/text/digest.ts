@@ -49,7 +49,7 @@ export function digest(timeline: Line[], options: DigestOptions): Digest {
   }
   const size = (row: Row): number => Buffer.byteLength(text(row)) + 1
 
-  let rows = fold(toRows(timeline, options), (row) => row.isOld)
+  let rows = fold(toRows(timeline, options), (row) => row.isOld || row.line.kind === 'call')
   if (rows.reduce((sum, row) => sum + size(row), 0) > options.bytes) {
     rows = fold(rows, (row) => row.line.kind !== 'touch')
     const places = placesOf(rows, options.expected)

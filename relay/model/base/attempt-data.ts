@@ -113,7 +113,6 @@ const functionState = is.object({
   line: is.number,
   /** Where its body opens. */
   bodyLine: is.number,
-  endLine: is.number,
   /** Of its own code, less that of the functions within it. */
   hash: is.string,
   /** Another function begins between `line` and `bodyLine`, or this one on such a line of another's. */

@@ -17,8 +17,8 @@ export type Oddity = (typeof ODDITIES)[number]
 
 export const UNDEFINED = '[undefined]'
 const BARE = /"\[(NaN|undefined|-?Infinity|Invalid Date)\]"/g
-const BRACKETED =
-  /"(\[(?:Function|Getter|element|\d+ (?:items|keys) in all|[A-Z]\w*(?:[ :](?:[^"\\]|\\.)*)?)\])"/g
+/** Such as a function, an error, an element or the length of a list. */
+const BRACKETED = /"(\[(?:\d+ (?:items|keys) in all|[A-Za-z][\w-]*(?:[ :.#](?:[^"\\]|\\.)*)?)\])"/g
 /** The letters may also be part of a word or a token. */
 const IN_TEXT: Record<Oddity, RegExp> = {
   NaN: /(?<![A-Za-z\d])NaN(?:px|ms|r?em|[dhms])?(?![A-Za-z\d])/,
@@ -29,7 +29,7 @@ export function valueText(value: Json | undefined, bytes = 80): string {
   return clip(
     compact(value, bytes * 2)
       .replace(BARE, '$1')
-      .replace(BRACKETED, '$1'),
+      .replace(BRACKETED, (_quoted, inner: string) => inner.replaceAll('\\"', '"')),
     bytes,
   )
 }

@@ -32,6 +32,7 @@ export interface Causes {
 }
 
 const FOLLOWS_MS = { person: 100, response: 100, load: 3000 }
+const AFTER_LOADED_MS = 1000
 /** A handler's event may be recorded later than it ran, as a swipe is once it ends. */
 const PERSON_SLACK_MS = 2000
 const COUNTED_ONLY: Cause = { text: 'only counted, so with no values or callers' }
@@ -75,8 +76,7 @@ function occasionsIn(timeline: Line[], origin: string | undefined): Occasion[] {
     const { name, seq, at, ms = 0 } = line
     const page = pageOf(line)
     const load = loads.get(page)
-    if (load && line.kind === 'perf' && name === 'loaded')
-      load.until = Math.max(load.until, at + FOLLOWS_MS.response)
+    if (load && line.kind === 'perf' && name === 'loaded') load.until = at + AFTER_LOADED_MS
     else if (line.kind === 'touch') {
       const target = elementText(line.data)
       const open = name === 'pointerdown' ? undefined : presses.get(page)

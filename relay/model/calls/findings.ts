@@ -24,8 +24,8 @@ export const BY_PERSON = /^(?:pointer|touch|mouse|key|click|dblclick|submit|chan
 /** A request that the app called off, and a promise that is thrown to suspend a render. */
 const NO_FAILURE = /AbortError|Cancell?ed(?:Error)?\b|^\[Promise\]|NEXT_(?:REDIRECT|NOT_FOUND)/
 const ASKS_WHETHER = /(?:^|\.)_?(?:is|has|can|supports?|detect)[A-Z]|(?:Supported|Available)$/
-const LACKS_FEATURE =
-  /^ReferenceError|is not a constructor|not supported|NotSupportedError|SecurityError|end of JSON input|Unexpected EOF|"undefined" is not valid JSON/
+const LACKS_FEATURE = /^ReferenceError|is not a constructor|not supported|NotSupportedError|SecurityError/
+const PARSED_NOTHING = /end of JSON input|Unexpected EOF|unexpected end of data|"undefined" is not valid JSON/
 const TELLS =
   /(?:\b(?:set[A-Z]\w*|show\w*|toast[\w.]*|alert|notify\w*|report\w*|capture\w*|dispatch|commit|emit|on[A-Z]\w*|callback)\(|\.(?:value|textContent|innerText|innerHTML|error\w*) *=(?!=))[^;]*?/
 const WAITS_BY_DESIGN = /\b(?:sleep|delay|wait|pause|setTimeout|requestAnimationFrame|requestIdleCallback)\(/
@@ -74,7 +74,11 @@ function swallowedErrors({ catches, calls, sites, page }: Reading): Found[] {
   return [...firsts.values()].flatMap(({ id, parent, site: index, at, error }): Found | [] => {
     const site = sites[index] as Site
     const text = thrownValueText(error, 300)
-    const isProbing = ASKS_WHETHER.test(site.name) || (at < page.loadingUntil && LACKS_FEATURE.test(text))
+    const isLoading = at < page.loadingUntil
+    const around = sites[calls.find((call) => call.id === parent)?.site ?? index] as Site
+    // Apps often learn that nothing is stored by failing to parse it.
+    const foundNothing = PARSED_NOTHING.test(text) && (isLoading || sourceOf(around).includes('getItem('))
+    const isProbing = ASKS_WHETHER.test(site.name) || foundNothing || (isLoading && LACKS_FEATURE.test(text))
     if (site.mayRethrow || NO_FAILURE.test(text) || isProbing || tellsOfError(site)) return []
     const thrower = throwerOf(calls, id, text)
     const { name: fn, loc } = sites[thrower?.site ?? index] as Site

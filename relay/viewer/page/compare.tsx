@@ -3,6 +3,7 @@ import { contrastValues, type StepDifference } from '../../model/diff.ts'
 import type { Overview, Run, SideBySide } from '../../operations/viewer.ts'
 import { clip, plain } from '../../plain.ts'
 import type { Summary } from '../../store/summary.ts'
+import { callsDifferenceText } from '../../text/calls.ts'
 import { addressOf, isCutOff, recordingPath, useFetched } from './api.ts'
 import { RowCells } from './event-row.tsx'
 import { attemptPair, runPair } from './pairs.ts'
@@ -194,6 +195,11 @@ export function Compare({ overview, sessions, viewState, go }: Props): JSX.Eleme
       {value && (
         <div class="card">
           <Changes changes={value.changes} />
+        </div>
+      )}
+      {value?.calls && (
+        <div class="card">
+          <pre>{callsDifferenceText(value.calls, [value.a.attempt, value.b.attempt])}</pre>
         </div>
       )}
       {(address || options.length > 1) && (
