@@ -76,3 +76,27 @@ test('plain, inline, minified and workers’ scripts are traced, through a resta
   ])
     expect(located).toContainEqual(expect.objectContaining(place))
 })
+
+test('what a service worker stores or passes on to be run is traced, and data is not @long', async ({
+  paired,
+}) => {
+  const defining = (name) => `self.${name} = () => '${name}'`
+  const { page } = await paired({
+    '/': html(),
+    '/app': html(
+      '<script src="/stored.js"></script><script src="/classic.js"></script><script type="module" src="/module.js"></script>',
+    ),
+    '/sw.js': `oninstall = (event) => event.waitUntil(caches.open('app').then((cache) => cache.add('/stored.js')))
+onfetch = (event) => event.respondWith(caches.match(event.request).then((copy) => copy || fetch(event.request)))`,
+    ...Object.fromEntries(['stored', 'classic', 'module'].map((name) => [`/${name}.js`, defining(name)])),
+  })
+  await page.evaluate(
+    "navigator.serviceWorker.register('/sw.js').then(() => navigator.serviceWorker.ready).then(() => {})",
+  )
+  await page.goto(new URL('/app', page.url()).href)
+  expect(await page.evaluate('!!navigator.serviceWorker.controller')).toBe(true)
+  const areTraced =
+    "[self.stored, self.classic, self.module].map((fn) => String(fn).includes('__taplineCall'))"
+  expect(await page.evaluate(areTraced)).toEqual([true, true, true])
+  expect(await page.evaluate("fetch('/classic.js').then((reply) => reply.text())")).toBe(defining('classic'))
+})

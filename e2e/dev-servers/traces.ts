@@ -16,20 +16,9 @@ export function callsIn(tapline) {
     .events(({ kind }) => kind === 'trace')
     .flatMap(({ data, body, worker = data.worker }) => {
       const path = files.find((file) => file.endsWith(body))
-      const { sites = [], calls } = JSON.parse(readFileSync(join(tapline.home, path), 'utf8'))
+      const { sites, calls } = JSON.parse(readFileSync(join(tapline.home, path), 'utf8'))
       return calls.map((call) => {
-        const { name, loc } = sites[call.site] ??
-          readFileSync(
-            join(
-              tapline.home,
-              files.find((f) => f.endsWith('scripts.ndjson')),
-            ),
-            'utf8',
-          )
-            .split('\n')
-            .filter(Boolean)
-            .flatMap((l) => JSON.parse(l).copy?.tables ?? [])
-            .find((t) => t.key === call.site[0])?.sites[call.site[1]] ?? { name: '?', loc: { file: '?' } }
+        const { name, loc } = sites[call.site]
         return { ...call, worker, place: `${name} ${loc.file.replace(/.*\.runs\/[^/]+\//, '')}:${loc.line}` }
       })
     })

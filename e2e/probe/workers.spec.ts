@@ -285,9 +285,8 @@ test('what cannot be reached or done is said: a cached worker, a module service 
         .writeHead(200, { 'content-type': 'text/javascript', 'cache-control': 'max-age=3600' })
         .end('postMessage(1)'),
   })
-  await page.evaluate(
-    "fetch('/kept.js').then((reply) => reply.text()).then(() => void new Worker('/kept.js'))",
-  )
+  await page.addScriptTag({ url: '/kept.js' })
+  await page.evaluate("void new Worker('/kept.js')")
   expect((await tapline.waitForEvent(ofKind('blind'))).data.why).toContain('from a cache')
 
   await page.evaluate("navigator.serviceWorker.register('/sw.js', { type: 'module' }).catch(() => {})")
