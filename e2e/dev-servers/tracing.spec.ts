@@ -58,14 +58,15 @@ test('Vite is traced in WebKit @long', async ({ tapline, devServer }) => {
   })
 })
 
+/** webpack's own maps give only the start of each statement. */
 const BUNDLERS = [
   { name: 'webpack', flags: [], file: 'src/checkout.js' },
-  { name: 'webpack', flags: ['--devtool', 'eval-source-map'], file: 'src/checkout.js' },
-  { name: 'webpack', flags: ['--devtool', 'source-map'], file: 'src/checkout.js' },
+  { name: 'webpack', flags: ['--devtool', 'eval-source-map'], file: 'src/checkout.js', column: 22 },
+  { name: 'webpack', flags: ['--devtool', 'source-map'], file: 'src/checkout.js', column: 22 },
   { name: 'next', flags: [], file: 'app/checkout.js' },
 ]
 
-for (const { name, flags, file } of BUNDLERS) {
+for (const { name, flags, file, column = 28 } of BUNDLERS) {
   test(`${[name, ...flags].join(' ')} is traced before and after an edit @long`, async ({
     tapline,
     devServer,
@@ -99,7 +100,7 @@ for (const { name, flags, file } of BUNDLERS) {
     const error = await tapline.waitForEvent(
       ({ kind, data }) => kind === 'error' && data.message.includes('edited'),
     )
-    expect(error.loc).toMatchObject({ line: 3, column: 28 })
+    expect(error.loc).toMatchObject({ line: 3, column })
     expect(placesIn(tapline).filter((place) => !/ (?:src|app)\//.test(place))).toEqual([])
     expect(blindScripts(tapline)).toEqual([])
   })
