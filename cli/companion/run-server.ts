@@ -5,13 +5,14 @@ import type { Target } from '../../relay/config.ts'
 import type { Assignment } from '../../relay/control/companions.ts'
 import { isListening } from '../../relay/dev-server/upstream.ts'
 import { errorCode, TaplineError } from '../../relay/errors.ts'
-import { clip, paragraph } from '../../relay/plain.ts'
-import { endTree, treeOf } from '../process/process-tree.ts'
+import { clip, paragraph, quote } from '../../relay/plain.ts'
+import { endTree, endWithThisProcess, treeOf } from '../process/process-tree.ts'
 import { chooseAddress, type Mention, mentionIn } from './address.ts'
 import { listeningPorts } from './listening-ports.ts'
 import { type Reading, readPrinted } from './printed-lines.ts'
 import type { Source } from './source.ts'
 
+const NOT_FOUND = 'was not found'
 const LAST_LINES = 12
 const MAX_MENTIONS = 20
 const LOOK_EVERY_MS = 100
@@ -34,6 +35,7 @@ export function runServer({ command = [], cwd, target, waitSeconds }: Assignment
     detached: process.platform !== 'win32',
     windowsHide: true,
   })
+  const release = child.pid ? endWithThisProcess(child.pid) : undefined
   const mentions: Mention[] = []
   const lastLines: string[] = []
   let ending: string | undefined
@@ -53,7 +55,7 @@ export function runServer({ command = [], cwd, target, waitSeconds }: Assignment
   void once(child, 'exit')
     .then(
       ([code, signal]) => (signal ? `was ended by ${signal}` : `exited with code ${code}`),
-      (error) => (errorCode(error) === 'ENOENT' ? 'was not found' : `could not start (${errorCode(error)})`),
+      (error) => (errorCode(error) === 'ENOENT' ? NOT_FOUND : `could not start (${errorCode(error)})`),
     )
     .then(async (how) => {
       await Promise.race([closed, sleep(LAST_OUTPUT_MS)])
@@ -86,14 +88,25 @@ export function runServer({ command = [], cwd, target, waitSeconds }: Assignment
       const hint = 'Give its port too, as in `tapline start 3000 -- <command>`, or raise --timeout.'
       throw failure('no_server_address', `named no address of its own within ${waitSeconds} s`, hint)
     }
-    const hint = 'Make it run by itself and stay in the foreground, then start again.'
-    throw failure('server_exited', ending, hint)
+    if (ending === NOT_FOUND) {
+      const hint =
+        'Check its name, and give each word apart, with no quotes. Set a variable before `tapline`, or through `env`.'
+      throw failure('server_exited', `${quote(program)} ${ending}`, hint)
+    }
+    throw failure(
+      'server_exited',
+      ending,
+      'Make it run by itself and stay in the foreground, then start again.',
+    )
   }
 
   return {
     readers,
     ready: findAddress(),
     ending: () => ending,
-    close: async () => void (child.pid && (await endTree(child.pid))),
+    async close() {
+      if (child.pid) await endTree(child.pid)
+      release?.()
+    },
   }
 }

@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process'
+import { spawn, spawnSync } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 
@@ -57,4 +57,16 @@ export async function endTree(pid: number): Promise<void> {
   for (const deadline = performance.now() + GRACE_MS; isAnyAlive() && performance.now() < deadline; )
     await sleep(25)
   signalAll([...new Set(tree.flatMap(treeOf))], 'SIGKILL')
+}
+
+/** Has a child's process group ended if this process is killed outright. Returns a function that calls that off. */
+export function endWithThisProcess(pid: number): () => void {
+  if (process.platform === 'win32') return () => {}
+  // Its input closes when this process ends, however that happens.
+  const watcher = spawn('/bin/sh', ['-c', 'read _; kill -s KILL -- "-$0"', String(pid)], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+  })
+  watcher.on('error', () => {})
+  return () => void watcher.kill('SIGKILL')
 }

@@ -13,7 +13,7 @@ import {
 } from '../../relay/control/companions.ts'
 import { launchCompanion } from '../../relay/control/launch.ts'
 import { configure } from '../../relay/control/relay-calls.ts'
-import { errorCode, UsageError } from '../../relay/errors.ts'
+import { errorCode, TaplineError, UsageError } from '../../relay/errors.ts'
 import type { OutputSource } from '../../relay/model/kinds/server.ts'
 import { argument, flag } from '../../relay/operations/fields.ts'
 import { text } from '../../relay/operations/inputs.ts'
@@ -61,11 +61,25 @@ function checkLog(path: string): string {
 async function assign(recording: Recording, source: OutputSource, assignment: Assignment): Promise<unknown> {
   await endCompanions(recording, [source])
   writeAtomically(assignmentFile(recording, source), JSON.stringify(assignment))
+  let interrupt = (): void => {}
+  const interrupted = new Promise((_resolve, reject) => {
+    interrupt = () =>
+      reject(
+        new TaplineError(
+          'interrupted',
+          'The start was interrupted, and the dev server is stopped.',
+          'Run it again when you are ready.',
+        ),
+      )
+  })
+  process.once('SIGINT', interrupt)
   try {
-    return await launchCompanion(recording, source)
+    return await Promise.race([launchCompanion(recording, source), interrupted])
   } catch (error) {
     await endCompanions(recording, [source])
     throw error
+  } finally {
+    process.off('SIGINT', interrupt)
   }
 }
 

@@ -77,7 +77,8 @@ test('the agent can look at the page, and the person can attach a real screensho
   await Promise.all([page.waitForEvent('load'), tapline.json('reload')])
   await settle(tapline, page)
   expect(tapline.events(named('load')).map(({ data }) => data.type)).toEqual(['navigate', 'navigate'])
-  expect(tapline.events(({ kind }) => ['error', 'network', 'touch', 'gap'].includes(kind))).toEqual([])
+  const others = tapline.events(({ kind }) => ['error', 'network', 'touch', 'gap'].includes(kind))
+  expect(others.map(({ name }) => name)).toEqual(['document', 'document'])
 })
 
 test('a drawn screenshot shows a scrolled page as the person sees it, less their typing', async ({

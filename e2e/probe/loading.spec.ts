@@ -96,8 +96,9 @@ for (const [way, prepare] of Object.entries(WAYS)) {
       ['screenshot', false, undefined],
       ['reload', undefined, undefined],
     ])
-    expect([...thrown, ...tapline.events(({ kind }) => ['error', 'gap', 'network'].includes(kind))]).toEqual(
-      [],
+    const others = tapline.events(({ kind }) => ['error', 'gap', 'network'].includes(kind))
+    expect([...thrown, ...others.map(({ name }) => name)]).toEqual(
+      way === 'proxied' ? ['document', 'document'] : [],
     )
   })
 }

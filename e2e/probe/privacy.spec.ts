@@ -50,7 +50,9 @@ test('secrets never leave the phone, and the person can pause recording', async 
   expect(tapline.events(named('beforeinput'))).toEqual([])
 
   await action(page, 'toggle').tap()
-  await expect(page.getByRole('dialog')).toContainText('passwords are not recorded')
+  await expect(page.getByRole('dialog')).toContainText(
+    'Passwords, card numbers and one-time codes are left out',
+  )
   await action(page, 'pause').tap()
   await page.reload()
   await waitForState(page, 'paused')

@@ -5,7 +5,15 @@ import { commands, mcpTools, packageExports } from './declared.ts'
 import { observeCommands, observeRoutes } from './observed.ts'
 
 /** A tour for a person, a protocol, and other spellings of commands that are run. */
-const NOT_RUN = ['demo', 'mcp', 'device screenshot', 'device inspect', 'device reload']
+const NOT_RUN = [
+  'demo',
+  'mcp',
+  'device screenshot',
+  'device inspect',
+  'device reload',
+  'device storage',
+  'device eval',
+]
 
 async function readAndRepeat(command, tapline) {
   tapline.write('look.mjs', "export default ({ page }) => page.goto('/')")
@@ -30,6 +38,14 @@ async function readAndRepeat(command, tapline) {
   await command('await', 'a5')
   await command('track', 'index.html')
   await command('withdraw', 'a3', '--reason', 'Mistyped')
+  await command('eval', "localStorage.setItem('seat', '14C')")
+  await Promise.all([
+    command('storage'),
+    command('calls', 'a1'),
+    command('logpoint', 'add', 'src/checkout.ts:1'),
+  ])
+  await command('logpoint', 'list')
+  await command('logpoint', 'remove', '--all')
   await command('reload')
   await Promise.all([command('browse', 'look.mjs'), command('replay', 'a2')])
 }

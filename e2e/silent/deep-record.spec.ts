@@ -134,6 +134,27 @@ test('it survives page loads, a lost connection and a restart, and the answer go
   expect(stored.items).toMatchObject([{ added: true, became: 'x' }])
 })
 
+test('a password that is typed and stored during a pause is masked on the next page @long', async ({
+  paired,
+  tapline,
+}) => {
+  const store =
+    "localStorage.draft = JSON.stringify({ x: this.value }); localStorage.pair = btoa('ann:' + this.value)"
+  const { page, status } = await paired({ '/': html(`<input type="password" oninput="${store}">`) })
+  const attempt = await openCheckpoint(tapline)
+  await action(page, 'pause').tap()
+  await page.locator('input[type=password]').pressSequentially('Typed-in-pause')
+  await page.reload()
+  await action(page, 'unpause').tap()
+  await page.reload()
+  await waitForState(page)
+  expect((await tapline.json('eval', 'localStorage.draft')).value).toMatch(/^\{"x":"\[masked 14 /)
+  await answer(page)
+  await tapline.run('await', attempt)
+  expect((await tapline.run('storage', '--attempt', attempt)).stdout).toMatch(/draft.*masked 14/)
+  expect(recorded(status)).not.toMatch(new RegExp(`Typed-in-pause|${btoa('ann:Typed-in-pause')}`))
+})
+
 test('a full buffer says from when the record is whole, and --light keeps none @long', async ({
   paired,
   tapline,

@@ -13,15 +13,18 @@ const server = require('node:http').createServer((request, response) => {
   response.setHeader('content-type', 'text/html')
   if (request.url === '/logo.png') return response.writeHead(404).end()
   if (request.url === '/thanks') return response.end(page('Thank you'))
-  if (request.method === 'GET') return response.end(page('<img src="/logo.png"><form method="post" action="/order?pin=4711"><button>Order</button></form>'))
+  if (request.method === 'GET') return response.end(page('<img src="/logo.png"><form method="post" action="/order?pin=4711"><input type="password" name="k" value="Echoed77word"><button>Order</button></form>'))
   try {
     delete require.cache[require.resolve('./price.js')]
     console.log('[tapline] order.received {"password":"hunter2hunter2"}')
     require('./price.js')({})
     response.writeHead(303, { location: '/thanks' }).end()
   } catch (error) {
-    console.error(error)
-    response.writeHead(500).end(page('<style>h1{}</style><h1>Something went wrong</h1>'))
+    request.on('data', (form) => {
+      console.error(error)
+      console.log('sent', String(form))
+      response.writeHead(500).end(page('<style>h1{}</style><h1>Something went wrong</h1>' + form))
+    })
   }
 })
 console.log('Proxying /api to http://localhost:1')
@@ -64,12 +67,12 @@ test('a server-rendered app goes from a 500 to FIX_PROVEN, and leaves no process
   await order()
   await answer(page, 'reproduced')
   const { stdout } = await tapline.run('await', before)
-  expect(stdout).toMatch(/POST \/order\?pin=… 500 \d+ms Something went wrong\n/)
+  expect(stdout).toMatch(/POST \/order\?pin=… 500 \d+ms Something went wrong k=\[masked 12 /)
   expect(stdout).toMatch(
     /server: TypeError: Cannot read properties of undefined \(reading 'length'\) {2}price\.js:2\n/,
   )
   expect(stdout).toContain('1 of 1 expected probes')
-  expect(stdout).not.toMatch(/Not recorded|hunter2/)
+  expect(stdout).not.toMatch(/Not recorded|hunter2|Echoed77word/)
   const [device] = (await tapline.json('device', 'list')).devices
   expect(tapline.events((event) => event.kind === 'network')).toMatchObject([
     { name: 'document', device: device.id, data: { method: 'GET', url: '/', status: 200 } },

@@ -44,11 +44,6 @@ const TEXT = {
     'The developer gets your taps and this page’s logs, errors and requests, and can look at the page. Keystrokes and passwords are not recorded.',
     '开发者会收到你的点击，以及本页的日志、错误和请求，也可以查看本页。不会记录按键内容和密码。',
   ],
-  /** Takes the place of `recorded` for a probe that keeps a deep record. */
-  recordedDeep: [
-    'The developer gets your taps and this page’s logs, errors and requests, and can look at the page. When you tap Start, answer or report, they also get what it has shown, stored and done since you opened it, with what you typed. Passwords, card numbers and one-time codes are left out.',
-    '开发者会收到你的点击，以及本页的日志、错误和请求，也可以查看本页。点“开始”、回答或报告问题后，还会收到本页自打开以来显示的画面、保存的数据、运行过程和你输入的内容。不包括密码、卡号和验证码。',
-  ],
   pause: ['Pause recording', '暂停记录'],
   unpause: ['Resume recording', '继续记录'],
   attach: ['Attach screenshot', '添加截图'],
@@ -65,11 +60,37 @@ const TEXT = {
   close: ['Close', '关闭'],
 } as const
 
+/** For a probe that keeps a deep record. */
+const DEEP_TEXT = {
+  /** Takes the place of `recorded`. */
+  recordedDeep: [
+    'The developer gets your taps and this page’s logs, errors and requests, and can look at the page. When you tap Start, answer or report, they also get what it has shown, stored and done since you opened it, with what you typed. Passwords, card numbers and one-time codes are left out.',
+    '开发者会收到你的点击，以及本页的日志、错误和请求，也可以查看本页。点“开始”、回答或报告问题后，还会收到本页自打开以来显示的画面、保存的数据、运行过程和你输入的内容。不包括密码、卡号和验证码。',
+  ],
+  /** Stands above the first button, as a small screen may not show `recordedDeep`. */
+  releases: [
+    'Taking part sends the developer what this page has shown, stored and done.',
+    '参与后，开发者会收到本页显示、保存和运行的内容。',
+  ],
+} as const
+
 export type Words = Record<keyof typeof TEXT, string>
+export type DeepWords = Record<keyof typeof DEEP_TEXT, string>
+
+function translated<Name extends string>(
+  table: Record<Name, readonly [string, string]>,
+  language: string,
+): Record<Name, string> {
+  const words = {} as Record<Name, string>
+  for (const key of Object.keys(table) as Name[]) words[key] = inLanguage(language, table[key])
+  return words
+}
 
 /** The relay sends these with each view, so that a probe need not carry every language. */
 export function cardWords(language: string): Words {
-  const words: Record<string, string> = {}
-  for (const key of Object.keys(TEXT) as (keyof Words)[]) words[key] = inLanguage(language, TEXT[key])
-  return words as Words
+  return translated(TEXT, language)
+}
+
+export function allCardWords(language: string): Words & DeepWords {
+  return Object.assign(cardWords(language), translated(DEEP_TEXT, language))
 }

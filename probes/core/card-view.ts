@@ -95,6 +95,7 @@ export function viewCard(model: CardModel, note: NoteField): CardView {
   const noteField: CardPart = { type: 'note', placeholder: words.note }
   const pause = button(paused ? 'unpause' : 'pause', 'plain', () => model.setPaused(!paused))
   const privacy: CardPart = { type: 'privacy', text: (isDeep && words.recordedDeep) || words.recorded, pause }
+  const releases: CardPart[] = isDeep && words.releases ? [{ type: 'hint', text: words.releases }] : []
 
   if (!card) {
     const report = button('report', 'primary', () => model.report(takeNote(), note.takeEnclosures?.()))
@@ -103,6 +104,7 @@ export function viewCard(model: CardModel, note: NoteField): CardView {
       parts: [
         { type: 'heading', text: words.idle },
         noteField,
+        ...releases,
         { type: 'buttons', buttons: [report] },
         privacy,
       ],
@@ -123,7 +125,7 @@ export function viewCard(model: CardModel, note: NoteField): CardView {
   parts.push(...describeTask(card))
   if (!started) {
     const start = button('start', 'primary', model.start)
-    parts.push({ type: 'buttons', buttons: [start] }, { type: 'hint', text: words.startHint })
+    parts.push(...releases, { type: 'buttons', buttons: [start] }, { type: 'hint', text: words.startHint })
   }
   parts.push(
     { type: 'question', text: words.question },

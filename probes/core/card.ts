@@ -1,4 +1,4 @@
-import type { Words } from './card-text.ts'
+import type { DeepWords, Words } from './card-text.ts'
 import type { LinkState } from './link.ts'
 import type { KeyValueStore } from './platform.ts'
 import { parseJson } from './text.ts'
@@ -30,7 +30,7 @@ export interface CardState {
   /** When the person last opened the card. */
   openedAt?: number
   card?: Card | undefined
-  words?: Words | undefined
+  words?: (Words & Partial<DeepWords>) | undefined
   /** Taking part releases a deep record, which the card must then say. */
   isDeep?: boolean
   started?: boolean

@@ -30,6 +30,7 @@ export function trackTypedSecrets({ masker, clock }: Pick<Kernel, 'masker' | 'cl
   const latest = new Map<unknown, string>()
   /** The oldest first. They stay after the app has emptied the field. */
   let values: string[] = []
+  let spelled = new Set<string>()
   let isPiece: ((text: string) => boolean) | undefined
   let isEnteringNow = (): boolean => false
   let pressed = ''
@@ -40,9 +41,14 @@ export function trackTypedSecrets({ masker, clock }: Pick<Kernel, 'masker' | 'cl
   function remember(added: string[], outgrown?: string): void {
     values = values.filter((value) => value !== outgrown && added.indexOf(value) < 0).concat(added)
     values = values.slice(-MAX_VALUES)
-    const spellings = new Set(([] as string[]).concat(...values.map(spellingsOf)))
+    const learnt = masker.known.filter((secret) => !spelled.has(secret))
+    spelled = new Set(([] as string[]).concat(...values.map(spellingsOf)))
     // The longest first, or a part of a secret would be masked and the rest left.
-    masker.known.splice(0, Infinity, ...Array.from(spellings).sort((a, b) => b.length - a.length))
+    masker.known.splice(
+      0,
+      Infinity,
+      ...learnt.concat(Array.from(spelled)).sort((a, b) => b.length - a.length),
+    )
   }
 
   function hidePieces(value: string, isEntering: () => boolean): void {

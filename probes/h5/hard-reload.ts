@@ -30,7 +30,7 @@ export function hardReloadModule(running: Running): ProbeModule {
         return ready.then((leave) => {
           // After the reply has been queued.
           kernel.clock.after(0, leave)
-          return { hard }
+          return hard ? { hard } : {}
         })
       },
     },

@@ -1,6 +1,6 @@
 /** `tapline/h5`: the probe for a page that the proxy cannot reach. */
 
-import { cardWords } from '../core/card-text.ts'
+import { allCardWords } from '../core/card-text.ts'
 import { parseReportUrl } from '../core/report-url.ts'
 import { createAddress } from './address.ts'
 import { startDeferred } from './deferred.ts'
@@ -19,7 +19,7 @@ export function connect(options: { url: string }): void {
   const running = start(createAddress(url), {})
   if (!running) return
   // This card must open even if its relay is never reached.
-  running.probe.card.state.words = cardWords(navigator.language)
+  running.probe.card.state.words = allCardWords(navigator.language)
   startDeferred(running)
 }
 

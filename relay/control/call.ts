@@ -1,4 +1,5 @@
 import type * as z from 'zod'
+import type { Masker } from '../../probes/core/mask.ts'
 import type { CommandRequest } from '../../probes/core/wire.ts'
 import type { AppConfig } from '../config.ts'
 import { TaplineError, UsageError } from '../errors.ts'
@@ -33,6 +34,8 @@ export interface RelayControls {
   locate: Locator['locate']
   /** Whether a script made from this file has gone to a page. Nothing, until any script has. */
   hasServed(file: string): boolean | undefined
+  /** It knows what has been typed into the forms that the proxy passed on. */
+  masker: Masker
   status(): RelayStatus
   devices(): DeviceStatus[]
   configure(app: AppConfig): void

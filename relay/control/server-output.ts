@@ -1,14 +1,24 @@
 import * as z from 'zod'
+import type { Json } from '../../probes/core/wire.ts'
 import { lastReportOf, noteReport } from '../ingest/server-reports.ts'
-import { checkpointDuring, findAttempt, localAttempt, openCheckpoint } from '../model/attempt.ts'
+import {
+  checkpointDuring,
+  findAttempt,
+  localAttempt,
+  openCheckpoint,
+  runningAgentAttempts,
+} from '../model/attempt.ts'
 import { OUTPUT_SOURCES } from '../model/kinds/server.ts'
 import type { Draft, SentDraft } from '../model/line.ts'
+import type { DeviceStatus } from '../model/presence.ts'
 import type { State } from '../model/state.ts'
 import type { Journal } from '../store/journal.ts'
+import { maskJson } from '../store/masking.ts'
 import { writerCall } from './call.ts'
 
 /** A companion reports every second. */
-const SILENT_SECONDS = 10
+const SILENT_SECONDS = 5
+const BETWEEN_PAGES_MS = 60_000
 
 /** How a companion process hands over what the app's server has printed. */
 export const serverOutput = writerCall({
@@ -23,10 +33,15 @@ export const serverOutput = writerCall({
     sentUpTo: z.number(),
     ending: z.string().max(200).optional(),
   }),
-  write({ source, what, lines, sentUpTo, ending }, { journal }) {
+  write({ source, what, lines, sentUpTo, ending }, { journal, live }) {
     const { state } = journal
     const known = state.followed?.[source]
-    const drafts: Draft[] = lines.map((line) => ({ ...line, attempt: attemptAt(state, line.at) }))
+    const isPaused = !!live?.devices().some(isPausedNow) && runningAgentAttempts(state).length === 0
+    const drafts: Draft[] = (isPaused ? [] : lines).map((line) => ({
+      ...line,
+      data: live?.masker.known.length ? maskJson(line.data as Json, live.masker) : line.data,
+      attempt: attemptAt(state, line.at),
+    }))
     if (known?.what !== what || known.ending)
       drafts.unshift({ kind: 'server', name: 'followed', data: { source, what } })
     if (ending) drafts.push({ kind: 'server', name: 'ended', data: { source, what, ending } })
@@ -35,6 +50,11 @@ export const serverOutput = writerCall({
     return { isAwaited: !!openCheckpoint(state) }
   },
 })
+
+/** A page that is loading looks offline for a moment. */
+function isPausedNow({ paused, state, lastSeenAt }: DeviceStatus): boolean {
+  return paused && (state === 'connected' || Date.now() - Date.parse(lastSeenAt) < BETWEEN_PAGES_MS)
+}
 
 function attemptAt(state: State, at: number): string | undefined {
   const open = findAttempt(state, localAttempt(state))

@@ -3,7 +3,7 @@ import type { AnyNode, FunctionNode } from './syntax.ts'
 /** What a developer would call a function. `ancestors` ends with its parent. */
 export function nameOf(node: FunctionNode, ancestors: AnyNode[]): string {
   const [parent, grandparent, ...outer] = ancestors
-    .slice(-8)
+    .slice(-10)
     .filter(({ type }) => type !== 'ParenthesizedExpression')
     .reverse()
   if (node.id) return node.id.name
@@ -13,7 +13,12 @@ export function nameOf(node: FunctionNode, ancestors: AnyNode[]): string {
       return [holderName(outer[0]) ?? holderName(outer[1]), keyName(parent)].filter(Boolean).join('.')
     case 'CallExpression':
     case 'NewExpression':
-      return callbackName(parent.callee, grandparent)
+      return callbackName(parent.callee, [grandparent, ...outer])
+    case 'AssignmentExpression':
+      // The `_c = ` in `memo(_c = () => {})`.
+      if (!REFRESH.test(holderName(parent) ?? '') || grandparent?.type !== 'CallExpression')
+        return holderName(parent) ?? '(anonymous)'
+      return callbackName(grandparent.callee, outer)
     case 'ExportDefaultDeclaration':
       return 'default'
     default:
@@ -25,11 +30,18 @@ export function nameOf(node: FunctionNode, ancestors: AnyNode[]): string {
 const WRAPPER =
   /^(?:use[A-Z]\w*|memo|forwardRef|computed|debounce|throttle|define\w+|create\w+|action|observer|derived)$/
 
-function callbackName(callee: AnyNode, holder: AnyNode | undefined): string {
+/** React Refresh passes a component through `_s(…)`, and keeps it in `_c`. */
+const REFRESH = /^_[sc]\d*$/
+
+/** `outer` holds what the call is within, innermost first. */
+function callbackName(callee: AnyNode, outer: (AnyNode | undefined)[]): string {
   const called = lastName(callee)
   if (!called) return '(anonymous)'
-  const heldAs = WRAPPER.test(called) && holderName(holder)
-  return heldAs || `${called} callback`
+  const isWrapped = WRAPPER.test(called) || REFRESH.test(called)
+  const holder = outer.find(
+    (node) => node?.type !== 'CallExpression' && !REFRESH.test(holderName(node) ?? ''),
+  )
+  return (isWrapped && holderName(holder)) || `${called.replace(/^_(?=[a-z]{3})/, '')} callback`
 }
 
 function holderName(node: AnyNode | undefined): string | undefined {

@@ -123,6 +123,27 @@ test('a secret is masked by its parameter’s or its function’s name, and wher
   ])
 })
 
+test('a token that is missing is no secret', async () => {
+  const { rows } = await traceOf(
+    'const getToken = () => {}; const send = (token, body) => body; send(getToken())',
+  )
+  expect(rows).toEqual([
+    'getToken({}) "[undefined]"',
+    'send({"token":"[undefined]","body":"[undefined]"}) "[undefined]"',
+  ])
+})
+
+test.each([
+  ['const Row = _s(memo(_c = _s(() => {}, "x")))', 'Row'],
+  ['const Row = memo(_c = () => {})', 'Row'],
+  ['const save = (0, react.useCallback)(() => {})', 'save'],
+  ['const names = items.map(() => {})', 'map callback'],
+  ['class Cart { static #total = () => {} }', 'Cart.#total'],
+  ['button.onclick = function () {}', 'onclick'],
+])('the function in %s is called %s', (source, name) => {
+  expect(traced(source).sites.map((site) => site.name)).toEqual([name])
+})
+
 test('nothing is kept of a pause', async () => {
   expect(
     (await traceOf('async function f(a) { await a } f(1)', 'rig.isRecording = false;')).batch,

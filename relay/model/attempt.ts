@@ -35,6 +35,8 @@ export interface Attempt extends AttemptSpec {
   proxy?: string
   /** Which copies of the app's files the answering phone had, when its pages came through the proxy. */
   loaded?: Loaded
+  /** For how long a page had been blocked when the attempt closed. */
+  blockedMs?: number | undefined
   /** The phone that took part, as it was then. */
   phone?: Phone
   /** It was opened in a session that keeps no deep record. */

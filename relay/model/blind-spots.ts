@@ -14,7 +14,9 @@ export interface BlindSpot {
 
 const MAX_FOR_A_PAGE = 20
 /** Code runs in these, so a probe may have fired there unseen. */
-const RUNS_CODE = ['worker', 'service worker', 'frame', 'server']
+const RUNS_CODE = ['worker', 'service worker', 'frame', 'hidden frame', 'server', 'other server']
+/** Most pages have some, for analytics and the like. They matter only once a probe is missing. */
+const USUALLY_IDLE = ['hidden frame', 'other server']
 
 export function foldBlindSpot(
   page: { blind?: BlindSpot[] },
@@ -36,7 +38,14 @@ export function blindSpotsOf(
   const inPages = (attempt.tally.streams ?? [])
     .flatMap((key) => streams[key]?.blind ?? [])
     .filter(({ seq }) => seq <= until)
-  const spots = [...inPages, ...serverSpots(attempt)]
+  const others = (attempt.tally.otherServers ?? []).map((host) => ({
+    what: 'other server',
+    text: `the server at ${clip(host, 80)}`,
+    seq: attempt.openedSeq,
+  }))
+  const spots = [...inPages, ...serverSpots(attempt), ...others].filter(
+    ({ what }) => !USUALLY_IDLE.includes(what) || attempt.evidence?.missing.length,
+  )
   return [...new Map(spots.map((spot) => [spot.text, spot])).values()]
 }
 

@@ -67,6 +67,8 @@ export interface AttemptReport extends Partial<Omit<Answer, 'marks' | 'result'>>
   traced?: boolean
   /** What stood out in the call trace as its page loaded, before the attempt began. */
   atLoad?: Line[]
+  /** A page was blocked for this long when the attempt closed. */
+  blockedMs?: number | undefined
   proxy?: string
   origin?: string
   kinds: Record<string, number>
@@ -123,6 +125,7 @@ export function reportOn(attempt: Attempt, state: State & Case, timeline: Line[]
     shortfall:
       isPersons(attempt) && attempt.answer?.result === 'passed' ? flawOfPass(attempt, state) : undefined,
     stale: staleCodeIn(attempt),
+    blockedMs: attempt.blockedMs,
     proxy,
     origin: state.origin,
     kinds,
@@ -161,10 +164,11 @@ function explainUncounted({ id, tally, firedUnder }: Attempt, missing: string[])
   return undefined
 }
 
-function absenceText(unseen: string): string {
-  return unseen
-    ? `No missing probe fired in the page. It may have fired unseen in ${unseen}.`
-    : 'The evidence is complete, so the missing code did not run.'
+function absenceText({ tally }: Attempt, unseen: string): string {
+  if (unseen) return `No missing probe fired in the page. It may have fired unseen in ${unseen}.`
+  // That server may hand a request on to another.
+  const where = tally.calledServer ? ' in the page, or in the server whose output is recorded' : ''
+  return `The evidence is complete, so the missing code did not run${where}.`
 }
 
 /** An agent will take silence for "the code did not run". That is said only when nothing else accounts for it. */
@@ -181,7 +185,7 @@ function explain(
   if (aboutPoint && missing.every((name) => absent.has(name))) return aboutPoint
   if (events > 0 && missing.length === 0) return undefined
   const unseen = [...new Set(spots.filter(mayHideProbes).map(({ what }) => `the ${what}`))].join(' or ')
-  const didNotRun = missing.length > 0 ? (aboutPoint ?? absenceText(unseen)) : undefined
+  const didNotRun = missing.length > 0 ? (aboutPoint ?? absenceText(attempt, unseen)) : undefined
   if (!isPersons(attempt)) return complete ? didNotRun : undefined
   const uncounted = explainUncounted(attempt, missing)
   if (uncounted) return uncounted

@@ -1,5 +1,6 @@
 import { type Attempt, findAttempt, isPersons } from './attempt.ts'
 import { type Tokens, tokensOf } from './base/agent-calls.ts'
+import type { Tally } from './base/attempt-data.ts'
 import { streamKey } from './base/envelope.ts'
 import { type BlindSpot, foldBlindSpot } from './blind-spots.ts'
 import { type DeepStream, foldDeepLine, foldRelease, isDeep } from './deep.ts'
@@ -84,6 +85,8 @@ export interface State {
 
 const MAX_BACKGROUND_ERRORS = 200
 const HOST = /^(?:\w+:)?\/\/([^/:?#]+)/
+const HOST_AND_PORT = /^(?:\w+:)?\/\/([^/?#]+)/
+const MAX_OTHER_SERVERS = 3
 const LOOPBACK = /^(?:localhost|127\.0\.0\.1|0\.0\.0\.0)$/
 
 export function emptyState(): State {
@@ -180,6 +183,16 @@ function isServersWork(line: LineOf<'network'>, { devices }: State): boolean {
   return isSeenByProxy(line) ? !!status : isAnsweredByApp(line, devices[line.device ?? ''])
 }
 
+function noteOtherServer(
+  tally: Tally,
+  { data: { url = '' } }: LineOf<'network'>,
+  device: Device | undefined,
+): void {
+  const [host, own] = [url, device?.url ?? ''].map((address) => HOST_AND_PORT.exec(address)?.[1])
+  if (!host || !own || host === own || (tally.otherServers?.length ?? 0) >= MAX_OTHER_SERVERS) return
+  tally.otherServers = [...new Set([...(tally.otherServers ?? []), host.slice(0, 80)])]
+}
+
 function isAnsweredByApp(
   { data: { url = '', status } }: LineOf<'network'>,
   device: Device | undefined,
@@ -197,6 +210,7 @@ function foldEvidence(state: State, line: Line, stream: Stream | undefined): voi
     if (attempt?.state !== 'pending') return
     addToTally(attempt.tally, line, attempt, line.device ? stream?.freshAt : 0)
     if (line.kind === 'network' && isServersWork(line, state)) attempt.tally.calledServer = true
+    if (line.kind === 'network') noteOtherServer(attempt.tally, line, state.devices[line.device ?? ''])
     if (isPersons(attempt)) foldBeginning(attempt, line)
     else foldServerLine(state, attempt, line)
     return
@@ -238,6 +252,7 @@ function foldAttempt(state: State, line: LineOf<'attempt'>): void {
       evidence: data.evidence,
       proxy: data.proxy,
       loaded: data.loaded,
+      blockedMs: data.blockedMs,
     })
 }
 

@@ -117,7 +117,10 @@ export function storageDuring(
   }
 
   for (const line of lines) {
-    const { area, key = '', value, bytes = 0, failed } = line.data
+    const { area, key = '', value, bytes = 0, failed, of } = line.data
+    // A later page's snapshot shows what changed unseen, as during a pause.
+    if (of && line.stream !== first.stream)
+      for (const item of storedDataIn(bodyOf(line)).items) apply(item, 'write')
     if (!area || failed) continue
     const own = { area, key, bytes, ...(value !== undefined && { value }) }
     if (line.name === 'read') {
@@ -150,7 +153,10 @@ const NAMED_READS = 3
 /** The stored data that may bear on an attempt though its rows do not show it, and the command that does. */
 export function unshownReads(attempt: Attempt, deepLines: Line[], timeline: Line[]): string | undefined {
   const lines = linesOf(attempt, deepLines)
-  const read = oldReadsOutside(lines, timeline)
+  const read = oldReadsOutside(
+    lines.filter((line) => (line.attempt ?? attempt.id) === attempt.id),
+    timeline,
+  )
   const met = new Set(lines.flatMap(({ name, data }) => (name === 'read' ? (data.key ?? []) : [])))
   const keys = new Set(lines.flatMap(({ data }) => data.keys ?? []))
   const others = [...keys].filter((key) => !met.has(key) && !isToolsKey(key)).map((key) => clip(key, 30))

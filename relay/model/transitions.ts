@@ -20,7 +20,7 @@ export function resultsOf(attempt: { phase: Phase; trigger: { type: string } }):
 export function closedLine(
   attempt: Attempt,
   reasons: Reason[],
-  seen: Pick<Attempt, 'proxy' | 'loaded'> = {},
+  seen: Pick<Attempt, 'proxy' | 'loaded' | 'blockedMs'> = {},
 ): Draft {
   const { result, via } = attempt.answer ?? {}
   const data = { result, via, evidence: evidenceOf(attempt, reasons), ...seen }

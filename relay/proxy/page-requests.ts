@@ -1,6 +1,7 @@
 /** What a browser asks for by itself, which no script in the page can see: documents, and the files that they name. */
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http'
 import { excerptOf } from './excerpt.ts'
+import type { FormSecrets } from './form-secrets.ts'
 import { isPageRequest } from './inject.ts'
 import { readAlong } from './read-along.ts'
 
@@ -29,7 +30,7 @@ export interface RequestWatcher {
 
 const SLOW_MS = 1000
 const UNFINISHED_MS = 3000
-const MAX_ERROR_PAGE_BYTES = 1024 * 1024
+const MAX_PAGE_BYTES = 1024 * 1024
 const FILE = /\.(?:[cm]?js|css|png|jpe?g|gif|webp|avif|svg|woff2?|ttf|otf|mp[34]|webm|webmanifest)$/i
 /** The browser asks for these whether or not the app has them. */
 const UNASKED = /^\/(?:favicon\.ico|apple-touch-icon[\w-]*\.png|\.well-known\/.*)$|\.map$/
@@ -49,13 +50,16 @@ function typeOf(headers: IncomingHttpHeaders, path: string): PageRequest['type']
 
 /** Tells of every document, and of each other file that fails or is slow. One that takes long is told of twice. */
 export function watchPageRequest(
-  { headers, method = 'GET' }: IncomingMessage,
+  req: IncomingMessage,
   res: ServerResponse,
   path: string,
   tell: (request: PageRequest) => void,
+  forms?: FormSecrets,
 ): RequestWatcher | undefined {
+  const { headers, method = 'GET' } = req
   const type = typeOf(headers, path)
   if (!type) return undefined
+  if (type === 'document') forms?.noteRequest(req, path)
   const startedAt = Date.now()
   const began = { id: `proxy-${startedAt}-${requests++}`, type, startedAt, method, path }
   const soFar = (): PageRequest => ({ ...began, ms: Date.now() - startedAt })
@@ -67,8 +71,11 @@ export function watchPageRequest(
     const { statusCode: status = 0, headers: sent } = response
     const request = { ...soFar(), status, location: sent.location }
     const slow = request.ms >= SLOW_MS || undefined
+    const mayHoldForm = type === 'document' && /html/i.test(sent['content-type'] ?? '')
+    const reading = status >= 400 || mayHoldForm ? readAlong(response, MAX_PAGE_BYTES) : undefined
+    if (mayHoldForm) void reading?.then((body) => body && forms?.notePage(body.toString()))
     if (status >= 400) {
-      const body = await readAlong(response, MAX_ERROR_PAGE_BYTES)
+      const body = await reading
       tell({ ...request, excerpt: body && excerptOf(body, sent['content-type']) })
     } else if (isAppShell(response)) tell({ ...request, error: 'the server sent an HTML page in its place' })
     else if (type === 'document' || slow) tell({ ...request, slow })

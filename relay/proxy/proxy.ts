@@ -7,6 +7,7 @@ import { errorCode } from '../errors.ts'
 import { storedPageOf, watchServiceWorkers } from './app-shell.ts'
 import { omitsCookies, unmarkedPath } from './credentials.ts'
 import { asksForEvents, bridgeEvents } from './event-bridge.ts'
+import type { FormSecrets } from './form-secrets.ts'
 import { forwardRequest } from './forward.ts'
 import { traceHotUpdates } from './hot-updates.ts'
 import { isPageRequest } from './inject.ts'
@@ -43,6 +44,7 @@ export interface ProxyOptions {
   onAnswered?: Traffic['note']
   /** The browser has asked for a document, or a file that one names has failed or is slow. */
   onPageRequest?(from: IncomingMessage, request: PageRequest): void
+  forms?: FormSecrets
   onRefused(refusal: { path: string; reason: string }): void
   /** Called each time that the proxy does something which could hide or cause a bug. */
   onChanged?: Route['noteChange']
@@ -117,7 +119,13 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
     if (denial) return refuse(denial)
     if (!route) return sendDown(req, res)
     if (POLL_HEADER in req.headers) return void answerPoll(res, route.target)
-    watcher = watchPageRequest(req, res, route.path, (seen) => options.onPageRequest?.(req, seen))
+    watcher = watchPageRequest(
+      req,
+      res,
+      route.path,
+      (seen) => options.onPageRequest?.(req, seen),
+      options.forms,
+    )
     try {
       const isFromServiceWorker = isServiceWorkers(req, publicOrigin)
       const stored = isFromServiceWorker ? storedPageOf(req) : undefined

@@ -4,6 +4,7 @@ import { logPointAdditions } from '../instrument/point-additions.ts'
 import { openSentCopies, type SentCopies } from '../instrument/sent-copies.ts'
 import type { Attempt } from '../model/attempt.ts'
 import type { State } from '../model/state.ts'
+import { createFormSecrets } from '../proxy/form-secrets.ts'
 import { parseMapping } from '../proxy/mappings.ts'
 import { createProxyNotes } from '../proxy/notes.ts'
 import { createProxy, type DevServerProxy } from '../proxy/proxy.ts'
@@ -71,6 +72,7 @@ export function createAppProxy(writer: Writer, runFile: RunFile, address: Public
     onServed: locator.noteServed,
     onAnswered: traffic.note,
     onPageRequest: requestLog.note,
+    forms: createFormSecrets(writer.masker.known),
     onRefused: notes.noteRefusal,
     onChanged: notes.noteChange,
   })

@@ -50,9 +50,11 @@ export function startCloser({ journal, hub, proxyNote, loadedIn }: CloserOptions
       if (!wait.lookup) void lookUpLoaded(attempt, wait)
       if (wait.lookup !== 'done') continue
       const reasons: Reason[] = isUnflushed ? ['not_flushed'] : []
-      if (isAnyPaused(attempt, listDevices(state, peers, now))) reasons.push('paused')
-      if (write(() => journal.append([closedLine(attempt, reasons, { proxy: proxyNote(attempt), loaded })])))
-        waiting.delete(attempt)
+      const devices = listDevices(state, peers, now)
+      if (isAnyPaused(attempt, devices)) reasons.push('paused')
+      const blockedMs = devices.find((device) => device.blockedMs !== undefined)?.blockedMs
+      const seen = { proxy: proxyNote(attempt), loaded, blockedMs }
+      if (write(() => journal.append([closedLine(attempt, reasons, seen)]))) waiting.delete(attempt)
     }
   }
 

@@ -119,6 +119,12 @@ function failure(command: Command, { data: { error }, seq }: LineOf<'look'>): Ta
       `Ask them to tap “Allow”, wait with \`tapline await --device --since ${seq}\`, and run this again.`,
     )
   }
+  if (/has paused recording/.test(String(error)))
+    return new TaplineError(
+      'device_failed',
+      'The person has paused recording, so the phone does nothing for us.',
+      'Ask them to tap “Resume recording” on the card.',
+    )
   if (error === EVAL_REFUSALS.denied) {
     const hint = 'Use `tapline inspect`, `tapline storage` or a probe instead.'
     return new TaplineError('not_allowed', `${error} in this page.`, hint)

@@ -49,6 +49,7 @@ export function createDispatcher({
     devices: () => listDevices(journal.state, hub.peers(), journal.now()),
     locate: services.locate,
     hasServed,
+    masker: services.masker,
     heardFrom: closer.heardFrom,
     ask: (command, device) => askPage(services, command, device),
     configure(app) {

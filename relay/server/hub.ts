@@ -1,4 +1,4 @@
-import { cardWords } from '../../probes/core/card-text.ts'
+import { allCardWords } from '../../probes/core/card-text.ts'
 import type { Abilities, Card, Command, Settings, SyncReply, View } from '../../probes/core/wire.ts'
 import { abilitiesOf } from '../ingest/abilities.ts'
 import type { SyncMessage } from '../ingest/messages.ts'
@@ -67,7 +67,7 @@ export function createHub({ journal, receiveSync, settings }: HubOptions): Hub {
     if (isEnding) view.isLast = true
     if (peer && wasLeftPaused(state, peer.device)) view.paused = true
     if (!peer || !showsCard(peer)) return view
-    view.words = cardWords(peer.language)
+    view.words = allCardWords(peer.language)
     const open = openCheckpoint(state)
     const latest = latestCheckpoint(state)
     if (open) view.card = cardFor(open, peer)

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import type { IncomingMessage } from 'node:http'
+import { sep } from 'node:path'
 import { checkpointDuring } from '../model/attempt.ts'
 import type { State } from '../model/state.ts'
 import type { PageRequest } from '../proxy/page-requests.ts'
@@ -40,7 +41,11 @@ function browserOf(from: IncomingMessage): string {
   return cookieIn(from) ?? from.headers['user-agent'] ?? ''
 }
 
-export function createRequestLog({ journal, masker }: Pick<Writer, 'journal' | 'masker'>): RequestLog {
+export function createRequestLog({
+  recording,
+  journal,
+  masker,
+}: Pick<Writer, 'recording' | 'journal' | 'masker'>): RequestLog {
   const { state } = journal
   const devices = new Map<string, string>()
   const held = new Set<Held>()
@@ -55,7 +60,7 @@ export function createRequestLog({ journal, masker }: Pick<Writer, 'journal' | '
       ...rest,
       url,
       location: location && withoutValues(location, masker),
-      responseBody: excerpt && masker.text(excerpt),
+      responseBody: excerpt && masker.text(excerpt).replaceAll(`${recording.meta.root}${sep}`, ''),
     }
     const attempt = checkpointDuring(state, at, at + request.ms)
     try {

@@ -26,7 +26,8 @@ export interface Served {
 export type Holdings = Pick<Copy, 'files' | 'mayHold' | 'builtAt' | 'socketUpdates'> & { lazy: string[] }
 
 export function isForeignUrl(url: string): boolean {
-  return FOREIGN.test(pathOf(url))
+  // Vite's bundled dependencies lie outside node_modules if its cache does.
+  return FOREIGN.test(pathOf(url)) || /\/deps\/[^/]+\.js\?v=/.test(url)
 }
 
 export function pathOf(url: string): string {

@@ -32,6 +32,8 @@ export function renderReport(report: AttemptReport, focus?: string): string {
     report.old &&
       `This report is ${duration(report.old.ageMs)} old: it came before this command. If you have read it already, wait for the next: tapline await --report --since ${report.old.since}`,
     `${attempt} ${report.result} (${answerer(report)}). ${evidenceText(report.evidence, expected.length)}`,
+    report.blockedMs !== undefined &&
+      `At the answer the phone was ${blockedText(report.blockedMs)}. If the page recovers, its freeze will be in tapline logs --attempt ${attempt}.`,
     blindText(report.evidence),
     report.deep.state === 'arriving' ? arrivingText(attempt) : holesText(report.deep),
     report.phone && `This phone: ${clip(report.phone, 450)}.`,
@@ -51,6 +53,8 @@ export function renderReport(report: AttemptReport, focus?: string): string {
   const noise = new Set(focus ? [] : report.noise)
   const lines = timeline.filter(({ seq }) => !noise.has(seq))
   const { rows, shown } = digest(lines, { bytes, origin, expected, preexisting, senders, focus })
+  for (const { kind } of timeline.filter(({ seq }) => noise.has(seq)))
+    shown.set(kind, (shown.get(kind) ?? 0) + 1)
   const leftOut = Object.entries(kinds)
     .map(([kind, count]) => [kind, count - (shown.get(kind) ?? 0)] as const)
     .filter(([, count]) => count > 0)

@@ -3,6 +3,7 @@ import { createAreaReader } from '../stored/areas.ts'
 import { type Post, storageCommand } from '../stored/command.ts'
 import { createStoredMasker } from '../stored/masking.ts'
 import { storedDataModule } from '../stored/recorder.ts'
+import { handOnTypedSecrets } from '../stored/typed.ts'
 import type { StoredWatch } from '../stored/watch.ts'
 import type { CardHost } from '../ui/card-host.ts'
 import type { BuiltIns } from './built-ins.ts'
@@ -21,6 +22,7 @@ export function startPhone(running: CardHost & BeforeApp, post: Post): void {
   const readAreas = stored?.readAreas || createAreaReader()
   const mask = createStoredMasker(probe, storage)
   const context = { kernel: probe, readAreas, mask, whenMasked: maskAhead(probe, mask) }
+  probe.guard(handOnTypedSecrets)(context)
   if (stored) probe.use(storedDataModule(context, stored, probe, !!info.frame))
   if (info.frame) return
   probe.use(

@@ -14,6 +14,9 @@ export interface StoredMasker {
   prepare(key: string, value: Json): Task
   /** Notes where a value holds what was typed into a secret field, since the next page will not know what was typed. */
   noteTyped(key: string, value: Json): void
+  hasTypedPlaces(): boolean
+  /** Has the masker hide, wherever it turns up, what an earlier page noted in this item. */
+  learnTyped(key: string, value: Json): void
 }
 
 interface Prepared {
@@ -25,6 +28,11 @@ interface Prepared {
 }
 
 const TYPED_PLACES_KEY = 'tapline:secret-items'
+/** Stands for any item, where the item's key is not known. */
+export const ANY_KEY = '*'
+const BASE64 = /[A-Za-z\d+/]{8,400}={0,2}/g
+const MAX_DECODED_CHARACTERS = 20000
+const SHORTEST_LEARNT = 4
 const MAX_TYPED_PLACES = 100
 const MAX_PREPARED = 8
 const MAX_DEPTH = 200
@@ -38,8 +46,8 @@ export function createStoredMasker(
 ): StoredMasker {
   let prepared: Prepared[] = []
   const typedPlaces = (): string[] => parseJson<string[]>(storage.read(TYPED_PLACES_KEY)) || []
-  const holdsAny = (text: string, typed: string[]): boolean =>
-    typed.some((one) => findKnown(text, one).length > 0)
+  const isTypedPlace = (places: string[], key: string, field: string): boolean =>
+    places.some((place) => place === `${key}\n${field}` || place === `${ANY_KEY}\n${field}`)
 
   /** `isTyped` is asked of each text and number, with the name of its field. */
   function mask(itemKey: string, root: Json, isTyped: (field: string, text: string) => boolean): Task {
@@ -95,7 +103,7 @@ export function createStoredMasker(
 
   function masking(key: string, value: Json): Task {
     const places = typedPlaces()
-    return mask(key, value, (field) => places.length > 0 && places.indexOf(`${key}\n${field}`) >= 0)
+    return mask(key, value, (field) => isTypedPlace(places, key, field))
   }
 
   /** Nothing if it holds something that has since been typed into a secret field. */
@@ -114,6 +122,14 @@ export function createStoredMasker(
       prepared = [{ key, value, masked, known }, ...prepared].slice(0, MAX_PREPARED)
       return null
     },
+    hasTypedPlaces: () => typedPlaces().length > 0,
+    learnTyped(key, value) {
+      const places = typedPlaces()
+      if (!places.some((place) => place.startsWith(`${key}\n`))) return
+      const learn = (field: string, text: string): boolean =>
+        text.length >= SHORTEST_LEARNT && isTypedPlace(places, key, field) && !!masker.known.unshift(text)
+      finish(mask(key, value, learn))
+    },
     noteTyped(key, value) {
       const holdsTyped = (text: string): boolean => holdsAny(text, masker.known)
       if (masker.known.length === 0 || !holdsTyped(textOfValue(value))) return
@@ -121,5 +137,19 @@ export function createStoredMasker(
       finish(mask(key, value, (field, text) => holdsTyped(text) && !!places.add(`${key}\n${field}`)))
       storage.write(TYPED_PLACES_KEY, JSON.stringify(Array.from(places).slice(-MAX_TYPED_PLACES)))
     },
+  }
+}
+
+/** Also in base64, as apps keep `user:password` for Basic authentication. */
+function holdsAny(text: string, typed: string[]): boolean {
+  const decoded = text.length < MAX_DECODED_CHARACTERS ? (text.match(BASE64) || []).map(fromBase64) : []
+  return [text, ...decoded].some((form) => typed.some((one) => findKnown(form, one).length > 0))
+}
+
+function fromBase64(text: string): string {
+  try {
+    return atob(text)
+  } catch {
+    return ''
   }
 }

@@ -6,7 +6,9 @@ import { listen } from '../dom/rewrites.ts'
 import type { StoredContext } from './context.ts'
 import { followDatabaseUses, storeOf } from './database-uses.ts'
 import { readDatabases } from './databases.ts'
+import { encode } from './encode.ts'
 import { createAccessLog } from './log.ts'
+import { ANY_KEY } from './masking.ts'
 import { readOfflineParts } from './offline.ts'
 import { addSnapshot, dataOfText } from './snapshot.ts'
 import { textItemsOf } from './text-areas.ts'
@@ -98,6 +100,12 @@ export function storedDataModule(
         use.result = result
         take(use, true)
       }
+    }
+
+    // A database cannot be searched as the page closes, so what goes into one during a pause is looked at now.
+    watch.onUnrecorded = ({ receiver, args: [value] }) => {
+      if (kernel.masker.known.length > 0 && storeOf(receiver))
+        context.mask.noteTyped(ANY_KEY, encode(value).value)
     }
 
     // What changed during a pause must not be found after it.

@@ -22,6 +22,7 @@ export interface StoredWatch {
   early: Use[]
   /** Told of each use before it is made. The deferred script puts its own function here. */
   onUse(use: Use): ReturnType<Observer>
+  onUnrecorded?(call: Call): void
 }
 
 export const MAX_EARLY_USES = 2000
@@ -46,7 +47,8 @@ export function watchStoredData({ deep, clock, patch }: Kernel): StoredWatch {
   function observe(owner: object | undefined, takesText?: boolean): void {
     for (const method of METHODS.split(' ')) {
       patch(owner, method, (call) => {
-        if (!deep.isRecording() || (takesText && /^tapline:/.test(`${takeText(call.args, 0)}`))) return
+        if (takesText && /^tapline[:_]/.test(`${takeText(call.args, 0)}`)) return
+        if (!deep.isRecording()) return watch.onUnrecorded?.(call)
         if (method === 'setItem') takeText(call.args, 1)
         return watch.onUse(Object.assign(call, { method, t: clock.now() }))
       })

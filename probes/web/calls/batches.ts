@@ -8,6 +8,8 @@ type Masking = Pick<Kernel, 'capture' | 'masker'>
 /** Described calls wait this long for others to join them. Counts alone wait for a tap, so an animation adds nothing. */
 const BATCH_MS = 2000
 const SHOWN_CHARACTERS = 120
+/** How a sketch stands for what has no text of its own. That a token is `undefined` is a finding, and no secret. */
+const MARK = /^\[(?:undefined|NaN|Invalid Date|[A-Z]\w*|element|\d+ (?:items|keys) in all)\]$/
 const SHORTEST_SECRET = 6
 const MAX_SECRETS = 200
 const BYTES = { call: 500, count: 40 }
@@ -53,7 +55,8 @@ function createMasking({ capture, masker }: Masking): (gathered: Gathered) => Om
   function learn(value: Json | undefined, key: string, isSecret: boolean): void {
     const isHidden = isSecret || masker.hidesField(key, value)
     if (typeof value === 'string') {
-      if (isHidden && value.length >= SHORTEST_SECRET && secrets.size < MAX_SECRETS) secrets.add(value)
+      if (isHidden && !MARK.test(value) && value.length >= SHORTEST_SECRET && secrets.size < MAX_SECRETS)
+        secrets.add(value)
     } else if (value && typeof value === 'object')
       for (const name of Object.keys(value)) learn((value as Record<string, Json>)[name], name, isHidden)
   }
@@ -66,7 +69,9 @@ function createMasking({ capture, masker }: Masking): (gathered: Gathered) => Om
     return hidden
   }
 
-  function tidied(value: Json, isSecret: boolean): Json {
+  /** `sketched` is what `value` was before it was masked. */
+  function tidied(value: Json, sketched: unknown, isSecret: boolean): Json {
+    if (typeof sketched === 'string' && MARK.test(sketched)) return sketched
     if (isSecret && (typeof value === 'string' || typeof value === 'number')) return '[hidden]'
     if (typeof value === 'string') {
       const text = withoutSecrets(value)
@@ -74,14 +79,15 @@ function createMasking({ capture, masker }: Masking): (gathered: Gathered) => Om
     }
     if (value && typeof value === 'object') {
       const fields = value as Record<string, Json>
-      for (const key of Object.keys(fields)) fields[key] = tidied(fields[key] as Json, isSecret)
+      for (const key of Object.keys(fields))
+        fields[key] = tidied(fields[key] as Json, Object(sketched)[key], isSecret)
     }
     return value
   }
 
   function masked(value: Json | undefined, isSecret: boolean, key = 'value'): Json | undefined {
     if (value === undefined) return undefined
-    return tidied((capture({ [key]: value }) as Record<string, Json>)[key] ?? null, isSecret)
+    return tidied((capture({ [key]: value }) as Record<string, Json>)[key] ?? null, value, isSecret)
   }
 
   function maskCall({ name, isSecret, ...call }: DescribedCall): WireCall {

@@ -35,6 +35,8 @@ const tally = is.object({
   streams: is.optional(texts),
   /** A page made a request that the app's own server answered. */
   calledServer: is.optional(is.boolean),
+  /** The first few hosts, besides its own, that a page made requests to. */
+  otherServers: is.optional(texts),
   /** A document came through the proxy. */
   loadedDocument: is.optional(is.boolean),
   /** When the freshest page that fired an expected probe was loaded or hot-updated. */

@@ -17,6 +17,8 @@ const schema = byName({
     /** What the proxy had changed that could bear on the answer. */
     proxy: is.optional(is.string),
     loaded: is.optional(loaded),
+    /** A page was connected, and had been silent for this long. */
+    blockedMs: is.optional(is.number),
   }),
   cancelled: is.either(is.object({ reason: is.optional(is.string) }), is.nothing),
   withdrawn: is.object({ reason: is.string }),

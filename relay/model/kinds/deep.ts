@@ -2,6 +2,13 @@ import { plural } from '../../plain.ts'
 import { byName, defineKind } from '../base/kind.ts'
 import * as is from '../base/schema.ts'
 
+const WORDS = {
+  paused: 'the deep record stops here, for a pause',
+  resumed: 'the deep record goes on',
+  left: 'the deep record of this page ends here',
+  sent: 'all of the deep record has arrived',
+}
+
 /** What the deep record says of itself. */
 export const deep = defineKind({
   schema: byName({
@@ -16,5 +23,5 @@ export const deep = defineKind({
     sent: is.nothing,
   }),
   isEvidence: false,
-  text: ({ name, data }) => (data ? `${plural(data.count, 'event')} lost` : name),
+  text: ({ name, data }) => (data ? `${plural(data.count, 'event')} of the deep record lost` : WORDS[name]),
 })

@@ -37,6 +37,11 @@ export const input = defineKind({
   },
   rank: ({ name, data }) =>
     name === 'invalid' ? { group: 'validation', subject: `${data.selector}` } : 'ordinary',
+  // The tap on a field, or the typing in it, says where the focus is.
+  isRoutine: ({ name, data }, next, previous) =>
+    name.startsWith('focus') &&
+    !data.synthetic &&
+    (name === 'focusout' || previous?.kind === 'touch' || next?.name === 'beforeinput'),
   step: ({ name, data }) =>
     name === 'invalid' ? { what: `invalid ${data.selector}`, value: data.rule } : undefined,
   tone: ({ name }) => (name === 'invalid' ? 'warning' : undefined),

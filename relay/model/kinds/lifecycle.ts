@@ -19,8 +19,8 @@ export const lifecycle = defineKind({
   text: ({ name, data }) => words(name, data && compact(data)),
   rank: ({ name }) => (name === 'watch' ? { group: 'watch', subject: name } : 'ordinary'),
   isRoutine({ name, data }, next, previous) {
-    // The browser's bars come and go. Zoom, the keyboard and turning the phone are news.
-    if (name === 'viewport') return (data?.scale ?? 1) === 1 && !data?.keyboard
+    // The browser's bars come and go. Zooming in, the keyboard and turning the phone are news.
+    if (name === 'viewport') return (data?.scale ?? 1) <= 1 && !data?.keyboard
     // The next page's load, or `restored`, tells of these.
     if (name === 'hidden') return next?.name === 'pagehide' || previous?.name === 'pagehide'
     return name === 'pagehide' || (name === 'visible' && next?.name === 'restored')

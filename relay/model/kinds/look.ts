@@ -45,6 +45,7 @@ export const look = defineKind({
   text: ({ name, data }) =>
     words(
       name,
+      data.hard && '(hard)',
       name === 'eval' && evaluatedText(data),
       name === 'storage' && data.count !== undefined && words(data.asked, `(${plural(data.count, 'item')})`),
       data.file,

@@ -85,7 +85,8 @@ export const touch = defineKind({
   },
   isRoutine({ name, data, at }, next) {
     const hadEffect = !!next && EFFECT_KINDS.has(next.kind) && next.at - at <= EFFECT_FOLLOWS_MS
-    return ROUTINE_NAMES.has(name) && !data.prevented && !hadEffect
+    // A press that nothing follows may be what froze the page.
+    return ROUTINE_NAMES.has(name) && !!next && !data.prevented && !hadEffect
   },
   step({ name, data }) {
     if (name === 'covered') return { what: `tap on ${data.selector}, covering ${data.control}` }
