@@ -1,6 +1,7 @@
 import { isEnclosure } from '../model/attempt.ts'
 import type { StoredLine } from '../model/base/envelope.ts'
 import type { Tone } from '../model/base/kind.ts'
+import { isDeep } from '../model/deep.ts'
 import { asStored, kindOf, type Line } from '../model/line.ts'
 import { isUnfinished, requestKey } from '../model/timeline.ts'
 import { placeOf, summariseLine } from './event.ts'
@@ -16,6 +17,8 @@ export interface Row
   unfinished?: boolean
   /** A screenshot that came with an answer. */
   enclosed?: boolean
+  /** Of the deep record, so it may have been stored long after it happened. */
+  deep?: boolean
 }
 
 export function rowOf(line: Line, origin?: string): Row {
@@ -34,6 +37,7 @@ export function rowOf(line: Line, origin?: string): Row {
     tone: kindOf(line).tone?.(line),
     request: requestKey(line),
     enclosed: isEnclosure(line) || undefined,
+    deep: isDeep(line) || undefined,
     unfinished: isUnfinished(line) || undefined,
   }
 }

@@ -49,6 +49,7 @@ export interface Listing {
 const TOLD_BY_HEADING = new Set(['opened', 'code', 'seen', 'started', 'answered', 'closed'])
 
 function hasRow({ kind, name }: Row): boolean {
+  if (kind === 'deep') return name === 'lost'
   return !(kind === 'attempt' && TOLD_BY_HEADING.has(name)) && !(kind === 'device' && name === 'updated')
 }
 
@@ -114,11 +115,12 @@ function createGroups(attempts: Attempt[], chosen: string | undefined): Grouping
   }
   function groupOf(row: Row): Group {
     const borrowers = borrowersOf(row)
+    const isEarlier = ({ openedSeq, openedAt }: Attempt): boolean => (row.deep ? openedAt <= row.at : openedSeq <= row.seq)
     const own = row.attempt ? byId.get(row.attempt) : borrowers[0]
     return (
       borrowers.find(({ attempt }) => attempt === chosen) ??
       own ??
-      (groups[2 * bisect(attempts, ({ openedSeq }) => openedSeq <= row.seq)] as Group)
+      (groups[2 * bisect(attempts, isEarlier)] as Group)
     )
   }
   return { groups, groupOf, borrowersOf }
