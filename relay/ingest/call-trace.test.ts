@@ -203,5 +203,5 @@ test('a comparison passes over ids, times and masks, and claims no absence from 
     ],
     only: [[{ fn: 'retry' }], []],
   })
-  expect(compareCalls(a, { ...b, isWhole: false }).only).toEqual([[], []])
+  expect(compareCalls(a, { ...b, isWhole: false })).toMatchObject({ only: [[], []], limit: 'holes' })
 })

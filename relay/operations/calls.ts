@@ -16,7 +16,7 @@ import { requireSession } from '../store/project.ts'
 import { readLine, readLines, readLinesBackwards } from '../store/reader.ts'
 import type { Recording } from '../store/recordings.ts'
 import { loadState } from '../store/snapshot.ts'
-import { readBatches, readBatchesAround } from '../store/traces.ts'
+import { firstBatchLines, readBatches, readBatchesAround } from '../store/traces.ts'
 import { chooseRows, treeText } from '../text/calls.ts'
 import { deepText } from '../text/deep.ts'
 import { argument, flag, toggle } from './fields.ts'
@@ -27,9 +27,8 @@ const MAX_BYTES = 4000
 const FOOTER_BYTES = 420
 const MAX_ROWS = 1000
 const MAX_ROWS_IN_VIEWER = 200
-/** Without a filter, only so many of the latest described calls are read. No tree could show more. */
-const MAX_UNFILTERED = 20_000
 const OCCASION_KINDS = new Set(['touch', 'input', 'navigation', 'network', 'perf'])
+const LATE_LINES = 1000
 const LEAD_IN_MS = 30_000
 
 const input = z.object({
@@ -72,7 +71,7 @@ function readCauses({ logFile }: Recording, state: State, batches: Line[]): Caus
     if (isWanted(line)) lines.push(line)
   }
   for (const line of readLines(logFile, lastSeq)) {
-    if (line.seq > lastSeq + MAX_ROWS) break
+    if (line.seq > lastSeq + LATE_LINES) break
     if (isWanted(line)) lines.push(line)
   }
   return causesIn(
@@ -99,16 +98,6 @@ function timeOfEvent({ logFile }: Recording, seq: number): number {
   throw new TaplineError('unknown_event', `This session has no event #${seq}.`, '`tapline logs` lists them.')
 }
 
-function latestOf(lines: Line[]): Line[] {
-  let described = 0
-  const first = lines.findLastIndex((line) => {
-    const isFull = described >= MAX_UNFILTERED
-    described += line.kind === 'trace' ? line.data.described : 0
-    return isFull
-  })
-  return lines.slice(first + 1)
-}
-
 function callsIn(lines: Line[]): number {
   return lines.reduce((sum, line) => sum + (line.kind === 'trace' ? line.data.calls : 0), 0)
 }
@@ -133,7 +122,8 @@ function readCalls(recording: Recording, { attempt: id, after, ...filter }: Inpu
   const since = after === undefined ? beginningOf(attempt) : timeOfEvent(recording, after)
   const isEarlier = ({ at, ms = 0 }: Line): boolean => at + ms < since
   const own = lines.filter((line) => !isEarlier(line))
-  const wanted = isFiltering(filter) ? lines : latestOf(own)
+  // No tree could show all of a long attempt, so only its end is read.
+  const wanted = isFiltering(filter) ? lines : firstBatchLines(own.toReversed())
   const batches = readBatches(recording.logFile, wanted)
   const all = joinBatches(batches)
   const matches = matcherOf(filter, all)

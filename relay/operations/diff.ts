@@ -24,7 +24,7 @@ import { readLine, readLines } from '../store/reader.ts'
 import type { Recording } from '../store/recordings.ts'
 import { loadState } from '../store/snapshot.ts'
 import { summariseRecording } from '../store/summary.ts'
-import { isTraceWhole, readBatches } from '../store/traces.ts'
+import { firstBatchLines, isTraceWhole, readBatches } from '../store/traces.ts'
 import { callsDifferenceText } from '../text/calls.ts'
 import { placeOf, summariseLine } from '../text/event.ts'
 import { argument } from './fields.ts'
@@ -81,13 +81,17 @@ async function readOutline(
 }
 
 function readTrace(logFile: string, state: State, attempt: Attempt): Reading['trace'] {
-  const deepLines = readDeepLines({ logFile }, state, attempt)
-  const batches = readBatches(logFile, deepLines)
+  const lines = readDeepLines({ logFile }, state, attempt).filter(
+    ({ kind, at, ms = 0 }) => kind === 'trace' && at + ms >= beginningOf(attempt),
+  )
+  const first = firstBatchLines(lines)
+  const batches = readBatches(logFile, first)
   if (batches.length === 0) return undefined
   const { timeline } = readReport(attempt, state, logFile)
   return {
     calls: joinBatches(batches).filter(({ at }) => at >= beginningOf(attempt)),
-    isWhole: isTraceWhole(attempt, state, deepLines, batches),
+    isWhole: isTraceWhole(attempt, state, lines, batches),
+    isCut: first.length < lines.length,
     findings: timeline.filter(({ kind }) => kind === 'call').map(outlineOf),
     startAt: attempt.lookback ? undefined : attempt.start?.at,
     hasLoad: !!startAfterLoad(attempt),
@@ -126,9 +130,10 @@ export async function readAgentRun(recording: Recording): Promise<Reading> {
 function compareTraces({ trace: a }: Reading, { trace: b }: Reading): CallsDifference | undefined {
   if (!a || !b) return undefined
   const comparesLoads = a.hasLoad && b.hasLoad
-  const steps = ({ calls, isWhole, startAt = 0 }: typeof a): TracedSide => ({
+  const steps = ({ calls, isWhole, isCut, startAt = 0 }: typeof a): TracedSide => ({
     calls: comparesLoads ? calls : calls.filter(({ at }) => at >= startAt),
     isWhole,
+    isCut,
   })
   return compareCalls(steps(a), steps(b))
 }

@@ -14,6 +14,17 @@ import { readLines } from './reader.ts'
 
 /** An async call is described in the batch in which it settles, which may be long after an error within it. */
 const LATER_BATCHES = 5
+const MAX_DESCRIBED = 10_000
+
+/** As many `trace` lines from the start of a list as are quick to read. */
+export function firstBatchLines(lines: Line[]): Line[] {
+  let described = 0
+  return lines.filter((line) => {
+    const hasRoom = described < MAX_DESCRIBED
+    described += line.kind === 'trace' ? line.data.described : 0
+    return hasRoom
+  })
+}
 
 /** A batch whose body is missing or damaged is left out. */
 export function readBatches(logFile: string, lines: Line[]): Batch[] {

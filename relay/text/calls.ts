@@ -9,6 +9,10 @@ export type DescribedRow = Omit<CallRow, 'depth' | 'after'>
 const NOTICEABLE_MS = 10
 const MAX_INDENT = 12
 const FUNCTIONS_LISTED = 6
+const LIMITS = {
+  holes: 'A trace is not whole, so other functions may have run in only one.',
+  long: 'Only the start of a very long trace was compared.',
+}
 const NAMELESS = / callback$|^\(anonymous\)$/
 /** In levels of the tree. */
 const RANK = { repeat: 3, saysLittle: 6 }
@@ -118,7 +122,10 @@ export function ledToText(rows: DescribedRow[]): string {
   )
 }
 
-export function callsDifferenceText({ first, only }: CallsDifference, names: [string, string]): string {
+export function callsDifferenceText(
+  { first, only, limit }: CallsDifference,
+  names: [string, string],
+): string {
   const side = (call: PlacedCall, index: number): string =>
     `  ${names[index]}: ${invocationText(call)} ${outcomeText(call, 140) ?? '→ undefined'}  ${locText(call.loc)}`
   const counted = ({ fn, loc, count }: FunctionCount): string =>
@@ -131,5 +138,6 @@ export function callsDifferenceText({ first, only }: CallsDifference, names: [st
         functions.length > 0 &&
         `Ran only in ${names[index]}: ${listed(functions.map(counted), FUNCTIONS_LISTED)}.`,
     ),
+    limit && LIMITS[limit],
   )
 }

@@ -19,11 +19,15 @@ export interface CallsDifference {
   first?: [PlacedCall, PlacedCall] | undefined
   /** The functions that ran on only one side. Nothing is listed against a side whose trace has holes. */
   only: [FunctionCount[], FunctionCount[]]
+  /** `holes`: a trace lacks some calls. `long`: only the start of a very long one was compared. */
+  limit?: 'holes' | 'long' | undefined
 }
 
 export interface TracedSide {
   calls: Call[]
   isWhole: boolean
+  /** These are only its first calls. */
+  isCut?: boolean | undefined
 }
 
 /** Ids, times and masks. An amount such as 1250 must still count. */
@@ -84,7 +88,16 @@ export function compareCalls(a: TracedSide, b: TracedSide): CallsDifference {
     other.isWhole ? [...counts[own]].flatMap(([key, one]) => (counts[1 - own]?.has(key) ? [] : one)) : []
   const ranAsOften = (call: Call): boolean =>
     counts[0].get(nameKey(call))?.count === counts[1].get(nameKey(call))?.count
-  return { first: firstToDiffer(a.calls, b.calls, ranAsOften), only: [onlyIn(0, b), onlyIn(1, a)] }
+  return {
+    first: firstToDiffer(a.calls, b.calls, ranAsOften),
+    only: [onlyIn(0, b), onlyIn(1, a)],
+    limit: limitOf(a, b),
+  }
+}
+
+function limitOf(a: TracedSide, b: TracedSide): CallsDifference['limit'] {
+  if (a.isCut || b.isCut) return 'long'
+  return a.isWhole && b.isWhole ? undefined : 'holes'
 }
 
 function firstToDiffer(a: Call[], b: Call[], ranAsOften: (call: Call) => boolean): CallsDifference['first'] {
