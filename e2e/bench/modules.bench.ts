@@ -45,6 +45,7 @@ test('Loading 500 modules, first and second time', async ({ tapline, browser }) 
   const loadTwice = (name, flag) => async () => {
     const { pairUrl } = await tapline.json('start', target, '--no-tunnel', '--no-open', flag)
     const page = await browser.newPage()
+    page.setDefaultTimeout(120_000)
     const loadedAt = async () => (await page.waitForFunction('window.loadedAt')).jsonValue()
     await page.goto(pairUrl)
     const first = await loadedAt()

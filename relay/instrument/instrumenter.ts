@@ -3,7 +3,7 @@ import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { errorMessage } from '../errors.ts'
 import type { TracedScript } from '../model/base/traced-script.ts'
-import { createProject } from '../sources/files.ts'
+import { AT_ONCE, createProject } from '../sources/files.ts'
 import { inlineMap, mapReference } from '../sources/mapped-script.ts'
 import type { ServedMap } from '../sources/read-served.ts'
 import { isForeignUrl, pathOf } from '../sources/served-files.ts'
@@ -88,7 +88,7 @@ export function mayHoldOwnCode(url: string): boolean {
 
 export function createInstrumenter(options: InstrumenterOptions): Instrumenter {
   const { root, additions, pinned = createPinnedDigests() } = options
-  const project = createProject(root)
+  const project = createProject(root, AT_ONCE)
   const build = buildName()
   const planInThread = createThreadPlanner(root, build)
   const variantNow = (): string => `${build} ${additions?.variant() ?? ''}`

@@ -1,9 +1,21 @@
+import { readFileSync, realpathSync, type Stats, statSync } from 'node:fs'
 import { readdir, readFile, realpath, stat } from 'node:fs/promises'
 import { isAbsolute, join, posix, relative, resolve, sep } from 'node:path'
 import { MAX_FILE_BYTES } from './script.ts'
 
 const MAX_INDEXED_ENTRIES = 30_000
 const INDEX_LIFETIME_MS = 2000
+
+/** The ways to the disk that reading a file takes. */
+interface Disk {
+  realpath(path: string): string | Promise<string>
+  stat(path: string): Stats | Promise<Stats>
+  readFile(path: string): Buffer | Promise<Buffer>
+}
+
+const POOLED: Disk = { realpath, stat, readFile }
+/** For a few small files this costs much less than the trips to the thread pool, but nothing else runs meanwhile. */
+export const AT_ONCE: Disk = { realpath: realpathSync.native, stat: statSync, readFile: readFileSync }
 
 export interface TextFile {
   /** Relative to the folder that it was read from, with forward slashes. */
@@ -13,7 +25,11 @@ export interface TextFile {
 }
 
 /** Reads a regular file, unless `..` or a link leads out of `folder`. */
-export async function readInside(folder: string, path: string): Promise<TextFile | undefined> {
+export async function readInside(
+  folder: string,
+  path: string,
+  { realpath, stat, readFile } = POOLED,
+): Promise<TextFile | undefined> {
   // On Windows, even looking at a network path would contact its host.
   if (/^[/\\]{2}/.test(path) && !relativeInside(folder, path)) return undefined
   try {
@@ -50,7 +66,7 @@ export interface Project {
   find(name: string, isSame: (text: string) => boolean): Promise<TextFile | undefined>
 }
 
-export function createProject(root: string): Project {
+export function createProject(root: string, disk = POOLED): Project {
   let index: { builtAt: number; paths: Promise<Map<string, string[]>> } | undefined
 
   async function namesakes(name: string): Promise<string[]> {
@@ -61,7 +77,7 @@ export function createProject(root: string): Project {
   }
 
   async function find(name: string, isSame: (text: string) => boolean) {
-    const direct = await readInside(root, name)
+    const direct = await readInside(root, name, disk)
     if (direct && isSame(direct.text)) return direct
 
     const paths = await namesakes(name)
