@@ -1,12 +1,14 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { test } from '../hosts/mcp-client.ts'
 import { commitAll, work } from '../loop/shop.ts'
-import { expect, PAY_ONCE, test } from '../rig/index.ts'
+import { expect, PAY_ONCE } from '../rig/index.ts'
 import { checkBothThemes, DESKTOP } from '../viewer/helpers.ts'
 import { BASKET } from './basket.ts'
 
-async function openBasket({ tapline, paired }) {
+async function openBasket({ tapline, paired }, atLoad = '') {
   for (const [path, text] of Object.entries(BASKET)) tapline.write(path, text)
+  tapline.write('src/main.js', BASKET['src/main.js'] + atLoad)
   commitAll(tapline.root)
   const fromDisk = (file) => (_request, response) =>
     response
@@ -32,7 +34,7 @@ async function openBasket({ tapline, paired }) {
   const text = async (...args) => (await tapline.run(...args)).stdout
   const edit = (path, from, to) =>
     tapline.write(path, readFileSync(join(tapline.root, path), 'utf8').replace(from, to))
-  return { ask, text, edit, status }
+  return { ask, text, edit, status, page }
 }
 
 const AGAIN = ['--again', 'a1', '--phase', 'post-fix']
@@ -126,4 +128,18 @@ test('the viewer shows the calls under a tap, by keyboard @long', async ({ tapli
   for (const key of ['Escape', 'Escape']) await page.keyboard.press(key)
   await expect(page.locator('.row[aria-expanded=true]')).toBeFocused()
   await context.close()
+})
+
+test('a finding from the load before a checkpoint is told, and MCP gives its calls @long', async ({
+  tapline,
+  paired,
+  mcp,
+}) => {
+  const { ask, page } = await openBasket({ tapline, paired }, "applyCoupon('old'); show('loaded')\n")
+  await expect(page.locator('#out')).toHaveText('loaded')
+  expect(await ask(PAY_ONCE, ['total'], 'reproduced')).toMatch(/^#\d+ at load call +applyCoupon swallowed/m)
+  const { call } = await mcp()
+  const calls = async (filter) => (await call('logs', { calls: true, attempt: 'a1', ...filter })).text
+  expect(await calls({ fn: 'parseCoupon' })).toContain('its pages made 1 such call: add --after 0.')
+  expect(await calls({ fn: 'parseCoupon', since: '0' })).toContain('parseCoupon("old") threw SyntaxError')
 })
