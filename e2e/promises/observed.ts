@@ -22,7 +22,7 @@ function fieldPaths(value, path = '') {
 /** Runs commands, and adds their exit codes and fields to `surface`. */
 export function observeCommands(tapline, surface) {
   return async (...args) => {
-    const words = ['sessions', 'device', 'inject'].includes(args[0]) ? 2 : 1
+    const words = ['sessions', 'device', 'inject', 'logpoint'].includes(args[0]) ? 2 : 1
     const name = args.slice(0, words).join(' ')
     const { code, stdout, stderr } = await tapline.run(...args.toSpliced(words, 0, '--json'))
     if (!stdout) throw new Error(`tapline ${args.join(' ')} printed nothing: ${stderr}`)

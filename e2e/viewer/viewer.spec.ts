@@ -37,7 +37,7 @@ test('the viewer pairs a phone, shows the bug live, takes an answer and compares
   await tapline.run('note', 'H1', 'touchend and click both submit')
   await tapline.run('checkpoint', ...CHECKPOINT)
   await work(device.page, () => pay(device.page, 'Failed'), 'reproduced')
-  await expect(page.locator('.heading', { hasText: 'a1' })).toContainText(
+  await expect(page.locator('.heading:not(.outside)', { hasText: 'a1' })).toContainText(
     /Reproduced.*via device.*evidence complete/,
   )
   await expect(page.locator('.row[data-kind=network] .bar')).toHaveCount(2)

@@ -29,6 +29,7 @@ function shownText(html: string): string {
     },
     onclosetag(name) {
       if (UNSHOWN.has(name)) unshown--
+      text += ' '
     },
     ontext(part) {
       if (unshown <= 0) text += part
