@@ -15,8 +15,8 @@ async function bringUp(name: 'start' | 'restart', flags: Flags): Promise<void> {
 }
 
 /** The parser does not say which of the words came after `--`. */
-function targetAndCommand({ target, command = [] }: Flags): { target?: unknown; command?: unknown[] } {
-  const words = [target ?? [], command].flat()
+function targetAndCommand({ target, rest }: Flags): { target?: unknown; command?: unknown[] } {
+  const words = [target ?? [], rest].flat()
   const dashes = process.argv.indexOf('--')
   const after = dashes < 0 ? [] : process.argv.slice(dashes + 1)
   const before = words.slice(0, words.length - after.length)
@@ -33,9 +33,9 @@ function targetAndCommand({ target, command = [] }: Flags): { target?: unknown; 
 
 export const RELAY_COMMANDS: CommandSpec[] = [
   {
-    usage: 'start [target] [command...]',
-    synopsis: '[options] [target] [-- <command…>]',
-    summary: 'Put a dev server, by port or URL, behind a QR code',
+    usage: 'start [target]',
+    takesRest: true,
+    summary: 'Put a dev server, by port or URL, behind a QR code. It also runs the server, given its command after --',
     example: 'tapline start -- npm run dev',
     operation: async () => (await import('../start/with-server.ts')).startWithServer,
     options: START_OPTIONS,

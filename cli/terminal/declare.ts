@@ -17,6 +17,8 @@ interface Runnable extends Described {
   example: string
   /** Flags that mean something only at a terminal, such as `--no-open`. */
   options?: Option[]
+  /** It takes more words than `usage` names, and gets them as `rest`. */
+  takesRest?: boolean
 }
 
 /** Its flags are its operation's fields. */
@@ -59,6 +61,7 @@ export async function declareCommand(
     for (const field of describedFields(operation.input)) addField(command, field)
     command.action(async () => void (await (spec.run ?? performAndPrint)(flagsOf(command), operation)))
   } else command.action(async () => void (await spec.run(flagsOf(command))))
+  if (spec.takesRest) command.allowExcessArguments()
   for (const option of spec.options ?? []) command.addOption(option)
   command
     .option('--session <name>', 'use this session and not the project’s current one')
@@ -75,7 +78,8 @@ function flagsOf(command: Command): Flags {
     argument.name(),
     command.processedArgs[index],
   ])
-  return undoPathConversion({ ...command.opts(), ...Object.fromEntries(typed) })
+  const rest = command.args.slice(command.registeredArguments.length)
+  return undoPathConversion({ ...command.opts(), ...Object.fromEntries(typed), rest })
 }
 
 function addField(

@@ -42,7 +42,7 @@ async function readAndRepeat(command, tapline) {
   await Promise.all([
     command('storage'),
     command('calls', 'a1'),
-    command('logpoint', 'add', 'src/checkout.ts:1'),
+    command('logpoint', 'add', 'src/checkout.ts:13', 'order.id'),
   ])
   await command('logpoint', 'list')
   await command('logpoint', 'remove', '--all')
@@ -60,7 +60,7 @@ async function changeFiles(command, tapline) {
   await command('inject', 'miniprogram', 'mini')
   await command('clean', '--check')
   tapline.write('src/checkout.ts', '')
-  await command('clean')
+  expect((await command('clean')).left).toEqual([])
   await command('install', '--host', 'cursor', '--project')
   await command('uninstall', '--host', 'cursor', '--project')
 }

@@ -1,3 +1,3 @@
 import base from '../../../playwright.config.ts'
 
-export default { ...base, testDir: '.', testMatch: 'record.ts', outputDir: '../../../test-results' }
+export default { ...base, testDir: '.', testMatch: 'record*.ts', outputDir: '../../../test-results' }

@@ -1,4 +1,4 @@
-// Makes the fixtures of a new format: npx playwright test --config e2e/promises/record
+// Makes the fixtures of a new format: npx playwright test --config e2e/promises/record record.ts
 import { execFileSync } from 'node:child_process'
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'

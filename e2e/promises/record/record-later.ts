@@ -1,0 +1,57 @@
+// Makes a fixture with the kinds that were added to format 1: FIXTURE=<name> npx playwright test --config e2e/promises/record later
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { homedir, tmpdir } from 'node:os'
+import { basename, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { action, openCheckpoint, result } from '../../probe/helpers.ts'
+import { expect, html, test, waitForState } from '../../rig/index.ts'
+
+const FILES = {
+  'index.html': html('<p id="total">Total €49.00</p><button id="pick">14C</button><script src="/app.js"></script>'),
+  'app.js': `const toCents = (text) => Math.round(text * 100)
+localStorage.setItem('fee', '12,50')
+new Worker(URL.createObjectURL(new Blob([''])))
+document.querySelector('#pick').onclick = () => {
+  const fee = localStorage.getItem('fee')
+  document.querySelector('#total').textContent = 'Total €' + (toCents(fee) || 0)
+  new Worker('/worker.js')
+  fetch('/seat', { method: 'POST' })
+}
+`,
+  'worker.js': "console.log('counting seats')\n",
+  'server.js': `const server = require('node:http').createServer(({ url }, response) => {
+  if (url === '/seat') return console.log('seat taken'), response.writeHead(409).end()
+  response.setHeader('content-type', url === '/' ? 'text/html' : 'text/javascript')
+  response.end(require('node:fs').readFileSync(url === '/' ? 'index.html' : url.slice(1)))
+})
+server.listen(0, '127.0.0.1', () => console.log('Local: http://127.0.0.1:' + server.address().port))
+`,
+}
+
+test('record a later fixture', async ({ tapline, phone }) => {
+  const session = process.env.FIXTURE
+  const out = fileURLToPath(new URL(`../fixtures/format-1-later/recordings/${session}`, import.meta.url))
+  expect(!session || existsSync(out), 'Give FIXTURE a new name').toBe(false)
+  for (const [name, text] of Object.entries(FILES)) tapline.write(name, text)
+  const { pairUrl, logDir } = await tapline.json('start', '--session', session, '--no-tunnel', '--no-open', '--', 'node', 'server.js')
+  await tapline.json('logpoint', 'add', 'app.js:6', 'fee')
+  const { page } = await phone()
+  await page.goto(pairUrl)
+  await waitForState(page)
+  await openCheckpoint(tapline)
+  await action(page, 'start').tap()
+  await tapline.waitForEvent(({ deepN }) => deepN)
+  await page.tap('#pick')
+  await tapline.waitForEvent(({ worker }) => worker)
+  await action(page, 'toggle').tap()
+  await result(page, 'reproduced').tap()
+  await expect.poll(async () => (await tapline.json('await', 'a1')).deep.state).toBe('sent')
+  await tapline.json('stop')
+
+  cpSync(logDir, out, { recursive: true, filter: (path) => !['index', 'baseline.json'].includes(basename(path)) })
+  for (const name of readdirSync(out, { recursive: true }).filter((name) => /json$/.test(name))) {
+    const text = readFileSync(join(out, name), 'utf8').replaceAll(tapline.root, '/shop')
+    for (const leak of [`${tmpdir()}/`, `${homedir()}/`]) expect(text, name).not.toContain(leak)
+    writeFileSync(join(out, name), text)
+  }
+})
