@@ -35,7 +35,8 @@ export const RELAY_COMMANDS: CommandSpec[] = [
   {
     usage: 'start [target]',
     takesRest: true,
-    summary: 'Put a dev server, by port or URL, behind a QR code. It also runs the server, given its command after --',
+    summary:
+      'Put a dev server, by port or URL, behind a QR code. It also runs the server, given its command after --',
     example: 'tapline start -- npm run dev',
     operation: async () => (await import('../start/with-server.ts')).startWithServer,
     options: START_OPTIONS,

@@ -4,6 +4,7 @@ import { errorCode, TaplineError } from '../../relay/errors.ts'
 import { git } from '../../relay/project/git.ts'
 import { type Decoded, decode } from '../../relay/project/regions/encoding.ts'
 import { walkProject } from '../../relay/project/walk.ts'
+import { EXPORT_EXTENSION } from '../../relay/store/export.ts'
 
 /** A text file of the project. `path` is from the root, with forward slashes. */
 export interface SourceFile extends Decoded {
@@ -68,8 +69,9 @@ export async function listProject(root: string): Promise<string[]> {
   return filesAt(root, paths)
 }
 
-/** Returns nothing for what is missing, binary, huge, or reached through a link. */
+/** Returns nothing for what is missing, binary, huge, reached through a link, or an exported recording, which quotes code. */
 export function readSource(root: string, path: string): SourceFile | undefined {
+  if (path.endsWith(EXPORT_EXTENSION)) return undefined
   try {
     const full = join(root, path)
     if (lstatSync(full).size > MAX_FILE_BYTES || pathInProject(root, path) !== path) return undefined

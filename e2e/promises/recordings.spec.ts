@@ -90,7 +90,13 @@ test('a recording with a deep record opens whole', async ({ tapline }) => {
   cpSync(join(FIXTURES, 'format-1-later/recordings'), join(tapline.home, 'recordings'), { recursive: true })
   const text = async (...args) => (await tapline.run(...args, '--session', 'deep')).stdout
   const report = await text('await', 'a1')
-  for (const part of ['the first NaN', 'app.js:6 {fee:"12,50"}', 'server: seat taken', 'counting seats', 'Not recorded: worker blob:'])
+  for (const part of [
+    'the first NaN',
+    'app.js:6 {fee:"12,50"}',
+    'server: seat taken',
+    'counting seats',
+    'Not recorded: worker blob:',
+  ])
     expect(report).toContain(part)
   expect(await text('calls', 'a1')).toContain('toCents("12,50") → NaN')
   expect(await text('storage', '--attempt', 'a1')).toContain('12,50')

@@ -7,7 +7,9 @@ import { action, openCheckpoint, result } from '../../probe/helpers.ts'
 import { expect, html, test, waitForState } from '../../rig/index.ts'
 
 const FILES = {
-  'index.html': html('<p id="total">Total €49.00</p><button id="pick">14C</button><script src="/app.js"></script>'),
+  'index.html': html(
+    '<p id="total">Total €49.00</p><button id="pick">14C</button><script src="/app.js"></script>',
+  ),
   'app.js': `const toCents = (text) => Math.round(text * 100)
 localStorage.setItem('fee', '12,50')
 new Worker(URL.createObjectURL(new Blob([''])))
@@ -33,7 +35,16 @@ test('record a later fixture', async ({ tapline, phone }) => {
   const out = fileURLToPath(new URL(`../fixtures/format-1-later/recordings/${session}`, import.meta.url))
   expect(!session || existsSync(out), 'Give FIXTURE a new name').toBe(false)
   for (const [name, text] of Object.entries(FILES)) tapline.write(name, text)
-  const { pairUrl, logDir } = await tapline.json('start', '--session', session, '--no-tunnel', '--no-open', '--', 'node', 'server.js')
+  const { pairUrl, logDir } = await tapline.json(
+    'start',
+    '--session',
+    session,
+    '--no-tunnel',
+    '--no-open',
+    '--',
+    'node',
+    'server.js',
+  )
   await tapline.json('logpoint', 'add', 'app.js:6', 'fee')
   const { page } = await phone()
   await page.goto(pairUrl)
@@ -48,7 +59,10 @@ test('record a later fixture', async ({ tapline, phone }) => {
   await expect.poll(async () => (await tapline.json('await', 'a1')).deep.state).toBe('sent')
   await tapline.json('stop')
 
-  cpSync(logDir, out, { recursive: true, filter: (path) => !['index', 'baseline.json'].includes(basename(path)) })
+  cpSync(logDir, out, {
+    recursive: true,
+    filter: (path) => !['index', 'baseline.json'].includes(basename(path)),
+  })
   for (const name of readdirSync(out, { recursive: true }).filter((name) => /json$/.test(name))) {
     const text = readFileSync(join(out, name), 'utf8').replaceAll(tapline.root, '/shop')
     for (const leak of [`${tmpdir()}/`, `${homedir()}/`]) expect(text, name).not.toContain(leak)
