@@ -100,10 +100,9 @@ test('a tap that re-renders a React list of 500 rows', async ({ tapline, site, p
 })
 
 test('a call-heavy job', async ({ tapline, site, phone }) => {
-  const marked = readFileSync(here('peers/node_modules/marked/lib/marked.esm.js'), 'utf8').replace(
-    /\/\/# sourceMappingURL.*/,
-    '',
-  )
+  // Its banner would mark it as a library, which is not traced.
+  const library = readFileSync(here('peers/node_modules/marked/lib/marked.esm.js'), 'utf8')
+  const marked = library.replace(/^\/\*\*.*?\*\//s, '').replace(/\/\/# sourceMappingURL.*/, '')
   const files = { 'marked.js': marked, 'main.js': MARKDOWN }
   const title = '100 kB of Markdown through marked, as the app’s own code'
   await compareTaps(title, { tapline, site, phone }, files, '<button id="go">Go</button>', 2)

@@ -40,7 +40,8 @@ test('the viewer pairs a phone, shows the bug live, takes an answer and compares
   await expect(page.locator('.heading:not(.outside)', { hasText: 'a1' })).toContainText(
     /Reproduced.*via device.*evidence complete/,
   )
-  await expect(page.locator('.row[data-kind=network] .bar')).toHaveCount(2)
+  // The page's own request and the two orders.
+  await expect(page.locator('.row[data-kind=network] .bar')).toHaveCount(3)
   await page.locator('.row', { hasText: 'orders 409' }).click()
   await expect(page.locator('.detail')).toContainText('Request body')
   await page.locator('.row[data-kind=error]').click()

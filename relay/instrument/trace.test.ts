@@ -162,3 +162,17 @@ test('a rejection handler is a catch, even with no parameter', async () => {
     ['[Error: a]', false],
   ])
 })
+
+test.each([
+  'var Event = { on() {} }',
+  'const Event = {}, Error = {}, Promise = {}',
+  'function Set() { log("the app’s Set") } function String() { log("the app’s String") }',
+  'const { assign } = Object; Object.assign = function (a, b) { return assign(a, b) }',
+  'const { keys } = Object; Object.keys = function (a) { return keys(a) }',
+  'Number.isNaN = function (a) { return a !== a }',
+  'const { get } = WeakMap.prototype; WeakMap.prototype.get = function (a) { return get.call(this, a) }',
+])('an app that replaces a built-in still runs: %s', async (replacement) => {
+  const source = `${replacement}; class Item {} function same(a) { return a } log(same([1, new Item(), undefined]).length)`
+  const { logged } = await run(traced(source).code, { hasTracer: true })
+  expect(logged).toEqual([3])
+})

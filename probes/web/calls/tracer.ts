@@ -31,10 +31,12 @@ const BY_PERSON = /^(pointer|touch|mouse|key|click|dblclick|submit|change|input)
 
 export function startTracer({ global, clock, isRecording, describe, isSecretMoment }: TracerOptions): Trace {
   const sketcher = createSketcher(global, describe)
-  const { sketch, isOdd } = sketcher
+  const { isOdd } = sketcher
+  const sketch = (value: unknown): Json => asOwnWork(() => sketcher.sketch(value))
+  const NativeEvent = Event
   const elapsed = performance.now.bind(performance)
   const { then } = Promise.prototype
-  const scripts = new Map<string, Fn[]>()
+  const scripts: Record<string, Fn[]> = Object.create(null)
   const unsettled = new Set<Frame>()
   let lastKey = ''
   let lastScript: Fn[] = []
@@ -46,6 +48,7 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
   let current: Frame | undefined
   /** The calls that an error has passed through, while its value is not known. */
   let unwound: Frame[] = []
+  let isOwnWork = false
 
   /** One function of the app's. It stands for each of its calls that has no frame. */
   class Fn implements Counted {
@@ -191,9 +194,20 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
   /** Stands for every call while nothing is recorded. */
   const ignored = { wants: false, out: () => false, throwing() {}, leave() {}, wait: same, go: same }
 
+  /** The app may have wrapped a built-in that the tracer uses. Tracing that call would never end. */
+  function asOwnWork<Result>(work: () => Result): Result {
+    const wasOwnWork = isOwnWork
+    isOwnWork = true
+    try {
+      return work()
+    } finally {
+      isOwnWork = wasOwnWork
+    }
+  }
+
   function eventType(): string | undefined {
     const event = read(global, 'event')
-    return event instanceof Event ? event.type : undefined
+    return event instanceof NativeEvent ? event.type : undefined
   }
 
   function gather(): typeof gathered {
@@ -219,8 +233,10 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
     // The timer is also late in a hidden tab, and behind a slow paint.
     const isBusy = (fn: Fn): boolean => (fn.ms / fn.timed) * fn.inTask >= SLOW_MS
     if (ms >= STALL_MS && ran.some(isBusy)) {
-      const top = (by: 'ms' | 'inTask'): Fn[] => ran.sort((a, b) => b[by] - a[by]).slice(0, BUSIEST)
-      const busiest = Array.from(new Set([...top('ms'), ...top('inTask')]))
+      const top = (by: 'ms' | 'inTask'): Fn[] => [...ran].sort((a, b) => b[by] - a[by]).slice(0, BUSIEST)
+      const chosen = new Set([...top('ms'), ...top('inTask')])
+      // In order of entry, which tells an inner function from its caller where a coarse clock times them alike.
+      const busiest = ran.filter((fn) => chosen.has(fn))
       const functions = busiest.map(({ site, inTask, timed, ms }) => ({ site, count: inTask, timed, ms }))
       gather().stalls.push({ t, ms, functions })
     }
@@ -230,8 +246,8 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
   function fnOf(key: string, site: number): Fn {
     if (key !== lastKey) {
       lastKey = key
-      lastScript = scripts.get(key) || []
-      scripts.set(key, lastScript)
+      scripts[key] ||= []
+      lastScript = scripts[key]
     }
     lastScript[site] ||= new Fn([key, site])
     return lastScript[site]
@@ -239,6 +255,10 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
 
   /** Counts a function's first call in a task. False if nothing is being recorded. */
   function joinTask(fn: Fn): boolean {
+    return asOwnWork(() => addToTask(fn))
+  }
+
+  function addToTask(fn: Fn): boolean {
     const { isOn, ran } = task || beginTask()
     if (!isOn) return false
     const isFirst = fn.tap !== tap
@@ -258,6 +278,7 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
   }
 
   function enter(key: string, site: number, isAsync?: 1): Fn | Frame | typeof ignored {
+    if (isOwnWork) return ignored
     const fn = fnOf(key, site)
     const isFirst = !task || fn.task !== task
     if (isFirst && !joinTask(fn)) return ignored
@@ -276,6 +297,7 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
   }
 
   function caught(key: string, site: number, error: unknown, within?: Partial<Frame>): void {
+    if (isOwnWork) return
     within?.go?.(undefined)
     if (within?.thrown) within.thrown = undefined
     const { isOn, isSecret } = task || beginTask()
@@ -318,6 +340,7 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
     caught,
     loaded: (key: string) => void gather().loaded.push(key),
     ran(key: string, site: number) {
+      if (isOwnWork) return
       const fn = fnOf(key, site)
       if ((task && fn.task === task) || joinTask(fn)) count(fn)
     },

@@ -150,6 +150,8 @@ function* callersOf(call: StoredCall, parentOf: Reading['parentOf']): Generator<
 function busyStretch({ at, ms, functions }: StoredStall, { sites }: Reading): Found | undefined {
   const slow = functions
     .filter((one) => one.ms >= ms / 3)
+    // Innermost first. Of two that took as long, that is the one entered later.
+    .reverse()
     .sort((a, b) => a.ms - b.ms)
     .slice(0, BUSY.slow)
   const frequent = functions
