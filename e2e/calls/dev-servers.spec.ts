@@ -91,8 +91,7 @@ async function readThreeCauses(tapline, browser, pairUrl) {
     expect.stringMatching(
       /^applyCoupon swallowed SyntaxError: .+, from parseCoupon\("SAVE10"\) {2}src\/cart.js:20$/,
     ),
-    // A function and its caller may take the same time by the browser's clock, and then either comes first.
-    expect.stringMatching(/^busy for \S+ in .*findDuplicates \d\S+, .*isSame ×\d{4,}/),
+    expect.stringMatching(/^busy for \S+ in findDuplicates \d\S+, .*isSame ×\d{4,}/),
   ])
   expect(summary).not.toContain('Not recorded: script')
 

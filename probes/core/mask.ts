@@ -32,6 +32,8 @@ export interface Masker {
   items(items: Json[], isEntry: boolean): void
   /** Values to mask wherever they turn up, such as what a password field holds. */
   known: string[]
+  /** The latest long values that were hidden, for where a value turns up with no name to give it away. */
+  hidden: Set<string>
 }
 
 interface Secret extends Span {
@@ -44,6 +46,7 @@ const MASKS = /\[masked \d+ #\w+\]/g
 /** Such as JSON in a JSON string in a URL's parameter, in another's. */
 const MAX_LAYERS = 4
 const SMALLEST_CARD_NUMBER = 1e13
+const REMEMBERED = { shortest: 8, longest: 300, count: 200 }
 
 /** Looks in the text, and in each layer under its escapes. */
 function secretsIn(text: string, find: (text: string) => Span[], layers = MAX_LAYERS): Secret[] {
@@ -61,6 +64,7 @@ function secretsIn(text: string, find: (text: string) => Span[], layers = MAX_LA
 /** `salt` differs for each session and is never recorded, so a fingerprint cannot be looked up. */
 export function createMasker(salt: string, settings: Pick<Settings, 'mask' | 'maskKeys'>): Masker {
   const known: string[] = []
+  const remembered = new Set<string>()
 
   function isSecretKey(key: string): boolean {
     return (
@@ -75,6 +79,8 @@ export function createMasker(salt: string, settings: Pick<Settings, 'mask' | 'ma
     const value = secret.slice(scheme.length)
     // "Bearer undefined" is a finding, and no secret. A format's %s is masked once it has been filled in.
     if (/^(\s*|%[sdo]|null|undefined|true|false)$/.test(value)) return secret
+    if (value.length >= REMEMBERED.shortest && value.length <= REMEMBERED.longest) remembered.add(value)
+    if (remembered.size > REMEMBERED.count) remembered.delete(remembered.values().next().value as string)
     return `${scheme}[masked ${value.length} #${shortHash(salt + value).slice(0, 4)}]`
   }
 
@@ -154,6 +160,7 @@ export function createMasker(salt: string, settings: Pick<Settings, 'mask' | 'ma
     isSecretKey,
     hide,
     known,
+    hidden: remembered,
     text,
     fields,
     items,

@@ -1,3 +1,4 @@
+import { startPointLogger } from '../web/calls/points.ts'
 import { startTracer } from '../web/calls/tracer.ts'
 import type { RecordingKernel } from '../web/kernel.ts'
 import type { PageLink } from './page-link.ts'
@@ -22,6 +23,7 @@ export function traceCalls(global: object, kernel: RecordingKernel, link: PageLi
     const calls = { ...gathered, ran }
     link.send({ calls })
   })
+  startPointLogger(kernel, global)
   trace.onDescribed = send
   link.onTap = (isOnCard) => {
     send(isOnCard)

@@ -72,6 +72,11 @@ describe('findings', () => {
       ['cents("x") returned NaN, the first NaN :1', 'share(0, 0) returned NaN :2'],
     ],
     [
+      'a second NaN that comes from a list',
+      'const size = (text) => parseInt(text)\nconst mean = (list) => 0 / list.length\nsize("auto"); mean([])',
+      ['size("auto") returned NaN, the first NaN :1', 'mean([]) returned NaN :2'],
+    ],
+    [
       'a NaN inside a result',
       'const order = (n) => ({ sums: { tax: n * undefined } }); order(2)',
       ['order(2) returned NaN in sums.tax, the first NaN :1'],
@@ -100,6 +105,10 @@ describe('findings', () => {
     [
       'an error that is shown',
       `${FAILS}const setError = Object; try { parse() } catch (e) { setError(e.message) }`,
+    ],
+    [
+      'an error whose message is put into a text',
+      `${FAILS}function out(text) {}\nfunction apply() { try { parse() } catch (e) { out("Failed: " + e.message) } } apply()`,
     ],
     ['an aborted request', 'class AbortError extends Error {} try { throw new AbortError("stop") } catch {}'],
     ['a thrown promise', 'try { throw Promise.resolve() } catch {}'],

@@ -123,6 +123,16 @@ test('a secret is masked by its parameter’s or its function’s name, and wher
   ])
 })
 
+test('a secret is hidden in the forms that the app gives it, and a token that was masked elsewhere is known', async () => {
+  const source = `const letters = (text) => text.split(''); const isDigit = (one) => one >= '0'; const same = (v) => v
+    const reversed = (text) => letters(text).reverse().join('')
+    same(reversed('bob:Zebra!7')); 'Zebra!7'.split('').forEach((one) => isDigit(one)); same('q8Zr2LmX0pWv'); same('tea')`
+  const prepare = `rig.masker.known.push('Zebra!7'); rig.masker.text('{"access_token":"q8Zr2LmX0pWv"}');`
+  const { rows } = await traceOf(source, prepare)
+  expect(rows.join()).not.toMatch(/"[Zebra!7]"|arbeZ|q8Zr/)
+  expect(rows).toContain('same({"v":"tea"}) "tea"')
+})
+
 test('a token that is missing is no secret', async () => {
   const { rows } = await traceOf(
     'const getToken = () => {}; const send = (token, body) => body; send(getToken())',
@@ -163,16 +173,10 @@ test('a rejection handler is a catch, even with no parameter', async () => {
   ])
 })
 
-test.each([
-  'var Event = { on() {} }',
-  'const Event = {}, Error = {}, Promise = {}',
-  'function Set() { log("the app’s Set") } function String() { log("the app’s String") }',
-  'const { assign } = Object; Object.assign = function (a, b) { return assign(a, b) }',
-  'const { keys } = Object; Object.keys = function (a) { return keys(a) }',
-  'Number.isNaN = function (a) { return a !== a }',
-  'const { get } = WeakMap.prototype; WeakMap.prototype.get = function (a) { return get.call(this, a) }',
-])('an app that replaces a built-in still runs: %s', async (replacement) => {
-  const source = `${replacement}; class Item {} function same(a) { return a } log(same([1, new Item(), undefined]).length)`
-  const { logged } = await run(traced(source).code, { hasTracer: true })
-  expect(logged).toEqual([3])
+test('a built-in method that the app has wrapped is traced only where the app calls it', async () => {
+  const source = `const { push } = Array.prototype
+    Array.prototype.push = function (item) { return push.call(this, item) }
+    function same(value) { return value }
+    same([1, 2, 3]); [].push(1); Array.prototype.push = push`
+  expect((await traceOf(source)).rows).toEqual(['same({"value":[1,2,3]}) [1,2,3]', 'push({"item":1}) 1'])
 })

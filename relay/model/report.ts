@@ -221,9 +221,10 @@ function explain(
   ) {
     return 'The missing code did not run, or the page’s service worker served an older copy of it.'
   }
-  if (!didNotRun && unseen) return `Nothing happened in the page. Code may have run unseen in ${unseen}.`
+  if (!didNotRun && unseen)
+    return `No tap, request or log was recorded in the page. Code may have run unseen in ${unseen}.`
   return (
     didNotRun ??
-    'The phone was connected and recording, and nothing happened in the page: no code that logs ran.'
+    'The phone was connected and recording, and there was no tap, request or error: no code that logs ran.'
   )
 }

@@ -63,9 +63,11 @@ function createMasking({ capture, masker }: Masking): (gathered: Gathered) => Om
 
   function withoutSecrets(text: string): string {
     let hidden = text
-    secrets.forEach((secret) => {
+    const hide = (secret: string): void => {
       if (hidden.includes(secret)) hidden = hidden.split(secret).join(masker.hide(secret))
-    })
+    }
+    secrets.forEach(hide)
+    masker.hidden.forEach(hide)
     return hidden
   }
 
@@ -74,6 +76,8 @@ function createMasking({ capture, masker }: Masking): (gathered: Gathered) => Om
     if (typeof sketched === 'string' && MARK.test(sketched)) return sketched
     if (isSecret && (typeof value === 'string' || typeof value === 'number')) return '[hidden]'
     if (typeof value === 'string') {
+      // An app that checks a card number takes it apart.
+      if (value && masker.known.some((typed) => typed.includes(value))) return '[hidden]'
       const text = withoutSecrets(value)
       return text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}…` : text
     }
@@ -90,13 +94,34 @@ function createMasking({ capture, masker }: Masking): (gathered: Gathered) => Om
     return tidied((capture({ [key]: value }) as Record<string, Json>)[key] ?? null, value, isSecret)
   }
 
-  function maskCall({ name, isSecret, ...call }: DescribedCall): WireCall {
+  /** Such a call may give the secret back in any form, and hand it on in any. */
+  function takesSecret({ args }: DescribedCall): boolean {
+    const values = Object(args) as Record<string, Json>
+    return Object.keys(values).some((key) => {
+      const value = values[key]
+      if (typeof value !== 'string' || MARK.test(value)) return false
+      return String(masked(value, false, key)).includes('[masked ')
+    })
+  }
+
+  /** The ids of the calls that took a secret, and of all the calls within those. */
+  function handlingSecrets(calls: DescribedCall[]): Set<number | undefined> {
+    const ids = new Set<number | undefined>()
+    for (const call of [...calls].sort((a, b) => a.id - b.id)) {
+      if (!ids.has(call.parent) && !takesSecret(call)) continue
+      ids.add(call.id)
+      if (typeof call.returned === 'string') learn(call.returned, '', true)
+    }
+    return ids
+  }
+
+  function maskCall({ name, isSecret, ...call }: DescribedCall, handling: Set<number | undefined>): WireCall {
     return {
       ...call,
       t: rounded(call.t),
       ms: call.ms && rounded(call.ms),
-      args: masked(call.args, isSecret),
-      returned: masked(call.returned, isSecret, name || undefined),
+      args: masked(call.args, isSecret || handling.has(call.parent)),
+      returned: masked(call.returned, isSecret || handling.has(call.id), name || undefined),
       threw: masked(call.threw, isSecret),
     }
   }
@@ -106,10 +131,11 @@ function createMasking({ capture, masker }: Masking): (gathered: Gathered) => Om
       learn(args, '', false)
       learn(returned, name, false)
     }
+    const handling = handlingSecrets(calls)
     return {
       loaded,
       stalls,
-      calls: calls.map(maskCall),
+      calls: calls.map((call) => maskCall(call, handling)),
       catches: catches.map((one) => ({
         ...one,
         error: masked(one.error, false) ?? null,

@@ -14,12 +14,6 @@ export interface Sketcher {
   stackOf(error: unknown): string | undefined
 }
 
-// Taken before the app runs, since it may replace any of them with something of its own.
-const { getOwnPropertyDescriptor, getPrototypeOf, keys: keysOf } = Object
-const { isFinite: isFiniteNumber, isNaN: isNotANumber } = Number
-const { isArray } = Array
-const native = { Date, Error, Event, Promise, String }
-
 const MAX_DEPTH = 4
 const MAX_VALUES = 40
 const MAX_ITEMS = 6
@@ -33,7 +27,7 @@ export function createSketcher(global: object, describe: (value: object) => Json
   const targets = watchProxies(global)
   const { getTime } = Date.prototype
   const ownValue = (object: object, key: string | number): unknown => {
-    const property = getOwnPropertyDescriptor(object, key)
+    const property = Object.getOwnPropertyDescriptor(object, key)
     return property?.get ? '[Getter]' : property?.value
   }
   let room = 0
@@ -46,10 +40,10 @@ export function createSketcher(global: object, describe: (value: object) => Json
   function copy(value: unknown, depth: number): Json {
     room--
     if (typeof value === 'string') return cut(value)
-    if (typeof value === 'number') return isFiniteNumber(value) ? value : `[${value}]`
+    if (typeof value === 'number') return Number.isFinite(value) ? value : `[${value}]`
     if (typeof value === 'boolean' || value === null) return value
     if (typeof value === 'function') return '[Function]'
-    if (typeof value !== 'object') return `[${native.String(value)}]`
+    if (typeof value !== 'object') return `[${String(value)}]`
     try {
       return copyObject(unwrapped(value), depth)
     } catch {
@@ -59,7 +53,7 @@ export function createSketcher(global: object, describe: (value: object) => Json
 
   function copyObject(object: object, depth: number): Json {
     const isFull = depth >= MAX_DEPTH || room <= 0
-    if (isArray(object)) {
+    if (Array.isArray(object)) {
       const items: Json[] = []
       while (!isFull && room > 0 && items.length < Math.min(object.length, MAX_ITEMS))
         items.push(copy(ownValue(object, items.length), depth + 1))
@@ -70,22 +64,21 @@ export function createSketcher(global: object, describe: (value: object) => Json
     if (ownValue(object, 'nativeEvent')) return '[Event]'
     if (ownValue(object, '__v_isRef')) return copy(ownValue(object, '_value'), depth + 1)
 
-    const prototype = getPrototypeOf(object)
+    const prototype = Object.getPrototypeOf(object)
     const fields: Record<string, Json> = Object.create(null)
     if (prototype && prototype !== Object.prototype) {
       const maker = ownValue(unwrapped(prototype), 'constructor')
-      const type = typeof maker === 'function' ? native.String(ownValue(unwrapped(maker), 'name')) : 'Object'
-      if (object instanceof native.Date)
-        return isOdd(object) ? '[Invalid Date]' : `[Date ${new native.Date(getTime.call(object)).toJSON()}]`
-      if (object instanceof native.Error) return `[${type}: ${cut(messageOf(object))}]`
-      if (object instanceof native.Event || ArrayBuffer.isView(object) || object === global)
-        return `[${type}]`
+      const type = typeof maker === 'function' ? String(ownValue(unwrapped(maker), 'name')) : 'Object'
+      if (object instanceof Date)
+        return isOdd(object) ? '[Invalid Date]' : `[Date ${new Date(getTime.call(object)).toJSON()}]`
+      if (object instanceof Error) return `[${type}: ${cut(messageOf(object))}]`
+      if (object instanceof Event || ArrayBuffer.isView(object) || object === global) return `[${type}]`
       const described = describe(object)
       if (described !== undefined) return described
       fields['@type'] = type
     }
     if (isFull) return `[${fields['@type'] || 'Object'}]`
-    const keys = keysOf(object)
+    const keys = Object.keys(object)
     sketcher.cost += keys.length >> 4
     let count = 0
     for (; count < Math.min(keys.length, MAX_KEYS) && room > 0; count++) {
@@ -97,18 +90,18 @@ export function createSketcher(global: object, describe: (value: object) => Json
   }
 
   function messageOf(error: Error): string {
-    const isEngines = getPrototypeOf(error) === DOMException.prototype
+    const isEngines = Object.getPrototypeOf(error) === DOMException.prototype
     const message = isEngines ? `${error.name} ${error.message}` : ownValue(error, 'message')
     return typeof message === 'string' ? message : ''
   }
 
   function isOdd(value: unknown): boolean {
-    if (typeof value !== 'object' || value === null) return isNotANumber(value) || value === 'Invalid Date'
-    return isMadeBy(value, native.Date.prototype) && isNotANumber(getTime.call(value))
+    if (typeof value !== 'object' || value === null) return Number.isNaN(value) || value === 'Invalid Date'
+    return isMadeBy(value, Date.prototype) && Number.isNaN(getTime.call(value))
   }
 
   function isMadeBy(value: object, prototype: object): boolean {
-    return !targets.has(value) && getPrototypeOf(value) === prototype
+    return !targets.has(value) && Object.getPrototypeOf(value) === prototype
   }
 
   const sketcher: Sketcher = {
@@ -122,20 +115,13 @@ export function createSketcher(global: object, describe: (value: object) => Json
       }
     },
     isPromise: (value): value is Promise<unknown> =>
-      typeof value === 'object' && value !== null && isMadeBy(value, native.Promise.prototype),
+      typeof value === 'object' && value !== null && isMadeBy(value, Promise.prototype),
     stackOf(error) {
-      if (
-        typeof error !== 'object' ||
-        !error ||
-        targets.has(error) ||
-        ownValue(native.Error, 'prepareStackTrace')
-      )
+      if (typeof error !== 'object' || !error || targets.has(error) || ownValue(Error, 'prepareStackTrace'))
         return undefined
       // V8 writes a stack when it is first read, and asks the error for its name and message then.
       const isPlain =
-        error instanceof native.Error &&
-        read(error, 'name') !== '[Getter]' &&
-        read(error, 'message') !== '[Getter]'
+        error instanceof Error && read(error, 'name') !== '[Getter]' && read(error, 'message') !== '[Getter]'
       const stack = isPlain && read(error, 'stack')
       return typeof stack === 'string' ? stack.slice(0, MAX_STACK_CHARACTERS) : undefined
     },

@@ -33,7 +33,6 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
   const sketcher = createSketcher(global, describe)
   const { isOdd } = sketcher
   const sketch = (value: unknown): Json => asOwnWork(() => sketcher.sketch(value))
-  const NativeEvent = Event
   const elapsed = performance.now.bind(performance)
   const { then } = Promise.prototype
   const scripts: Record<string, Fn[]> = Object.create(null)
@@ -185,7 +184,7 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
       if (call.threw === null) unwound.push(this)
       if (this.parent && standsOut) this.parent.isKept = true
       if (call.isAsync) call.isSecret ||= (task || beginTask()).isSecret
-      gather().calls.push(call)
+      asOwnWork(() => gather().calls.push(call))
       call.isLate = !this.wants || undefined
       return !this.wants
     }
@@ -207,7 +206,7 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
 
   function eventType(): string | undefined {
     const event = read(global, 'event')
-    return event instanceof NativeEvent ? event.type : undefined
+    return event instanceof Event ? event.type : undefined
   }
 
   function gather(): typeof gathered {
@@ -274,7 +273,11 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
 
   function count(fn: Fn): void {
     fn.inTask++
-    if (fn.count++ === 0) gather().ran.push(fn)
+    if (fn.count++ === 0) noteFirstCall(fn)
+  }
+
+  function noteFirstCall(fn: Fn): void {
+    asOwnWork(() => gather().ran.push(fn))
   }
 
   function enter(key: string, site: number, isAsync?: 1): Fn | Frame | typeof ignored {

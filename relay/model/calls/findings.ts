@@ -1,6 +1,8 @@
 /** What stands out in one batch of the trace. `standing.ts` then weighs each against the other evidence. */
+import type { Json } from '../../../probes/core/wire.ts'
 import { messageOf, thrownValueText } from '../base/call-values.ts'
 import type { Located } from '../base/envelope.ts'
+import { fieldsOf } from '../base/json.ts'
 import type { Site, StoredBatch, StoredCall, StoredCatch, StoredStall } from '../base/trace-data.ts'
 import type { BusyFunction, CallFinding } from '../kinds/call.ts'
 import { type KnownSources, type OddSource, oddSourcesIn } from './odd-values.ts'
@@ -80,6 +82,7 @@ function swallowedErrors({ catches, calls, sites, page }: Reading): Found[] {
     const foundNothing = PARSED_NOTHING.test(text) && (isLoading || sourceOf(around).includes('getItem('))
     const isProbing = ASKS_WHETHER.test(site.name) || foundNothing || (isLoading && LACKS_FEATURE.test(text))
     if (site.mayRethrow || NO_FAILURE.test(text) || isProbing || tellsOfError(site)) return []
+    if (calls.some((call) => call.id > id && call.parent === parent && quotes(call, error))) return []
     const thrower = throwerOf(calls, id, text)
     const { name: fn, loc } = sites[thrower?.site ?? index] as Site
     const thrownBy = thrower && { fn, loc, args: thrower.args, isLate: thrower.isLate }
@@ -94,6 +97,13 @@ function tellsOfError(site: Site): boolean {
   const [opening = '', name] = /catch *\( *(?:async *)?(?:function *)?\(? *(\w+)/.exec(source) ?? []
   const body = source.slice(source.indexOf(opening) + opening.length)
   return !!name && new RegExp(String.raw`${TELLS.source}\b${name}\b`).test(body)
+}
+
+/** The app made a text of the error's message, which is how it shows one. */
+function quotes({ args }: StoredCall, error: Json | undefined): boolean {
+  const message = messageOf(error)
+  const texts = Object.values(fieldsOf(args)).filter((value) => typeof value === 'string')
+  return !!message && texts.some((text) => !text.startsWith('[') && text.includes(message))
 }
 
 /** The innermost of the calls that this error passed through just before it was caught. */

@@ -63,5 +63,6 @@ function sightingOf(
 
 function isWholeValue(value: Json | undefined): boolean {
   if (typeof value === 'string') return !/^\[(?!undefined\])/.test(value)
+  if (Array.isArray(value)) return value.every(isWholeValue)
   return typeof value !== 'object' || value === null
 }
