@@ -118,3 +118,13 @@ for (const { name, file, line } of BUILT) {
     })
   })
 }
+
+test('a log point logs in a worker @long', async ({ tapline, paired }) => {
+  const worker = 'onmessage = ({ data }) => {\n  const sum = data + 2\n  postMessage(sum)\n}\n'
+  tapline.write('sum.js', worker)
+  const { page } = await paired({ '/': html('<p>Sums</p>'), '/sum.js': worker })
+  await tapline.run('logpoint', 'add', 'sum.js:3', 'sum', '--name', 'added')
+  await page.evaluate(() => new Worker('/sum.js').postMessage(5))
+  const line = await tapline.waitForEvent(({ kind, name }) => kind === 'probe' && name === 'added')
+  expect(line.data).toEqual({ sum: 7 })
+})
