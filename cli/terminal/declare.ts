@@ -59,8 +59,8 @@ export async function declareCommand(
   if ('operation' in spec) {
     const operation = await spec.operation()
     for (const field of describedFields(operation.input)) addField(command, field)
-    command.action(async () => void (await (spec.run ?? performAndPrint)(flagsOf(command), operation)))
-  } else command.action(async () => void (await spec.run(flagsOf(command))))
+    command.action(async () => void (await (spec.run ?? performAndPrint)(flagsOf(command, spec), operation)))
+  } else command.action(async () => void (await spec.run(flagsOf(command, spec))))
   if (spec.takesRest) command.allowExcessArguments()
   for (const option of spec.options ?? []) command.addOption(option)
   command
@@ -73,13 +73,13 @@ function performAndPrint(flags: Flags, operation: Operation): Promise<unknown> {
   return runOperation(operation, flags)
 }
 
-function flagsOf(command: Command): Flags {
+function flagsOf(command: Command, { takesRest }: Runnable): Flags {
   const typed = command.registeredArguments.map((argument, index) => [
     argument.name(),
     command.processedArgs[index],
   ])
   const rest = command.args.slice(command.registeredArguments.length)
-  return undoPathConversion({ ...command.opts(), ...Object.fromEntries(typed), rest })
+  return undoPathConversion({ ...command.opts(), ...Object.fromEntries(typed), ...(takesRest && { rest }) })
 }
 
 function addField(
