@@ -14,7 +14,7 @@ const FILES = {
   'app.js': `const worker = new Worker('/worker.js')
 function pay() { worker.postMessage({ n: inline(taxed(100)), password: 'hunter2hunter2' }); library() }
 worker.onmessage = () => { worker.terminate(); setTimeout(failInline); throw new Error('page') }`,
-  'worker.js': `const double = ({ n, password }) => n * 2; onmessage = ({ data }) => { tapline.log('heard'); postMessage(double(data)) }`,
+  'worker.js': `const double = ({ n }) => n * 2; const size = ({ password }) => password.length; onmessage = ({ data }) => { tapline.log('heard'); postMessage([double(data), size(data)]) }`,
   'pinned.js': PINNED,
   'jquery.min.js': 'function library(){return 1}',
   'src/tax.js':
@@ -53,6 +53,7 @@ test('plain, inline, minified and workers’ scripts are traced, through a resta
       'inline index.html:5',
       'onmessage app.js:3',
       'pay app.js:2',
+      'size worker.js:1',
       'taxed src/tax.js:5',
     ])
   const calls = callsIn(tapline)
@@ -60,6 +61,7 @@ test('plain, inline, minified and workers’ scripts are traced, through a resta
   expect(doubled).toMatchObject({ worker: 'worker worker.js', args: { n: 151 }, returned: 302 })
   expect(doubled.parent).toBe(doubled.id - 1)
   expect(new Set(calls.map(({ id }) => id)).size).toBe(calls.length)
+  expect(calls.find(({ place }) => place.startsWith('size')).returned).toBe('[hidden]')
   expect(JSON.stringify(calls)).not.toContain('hunter2')
 
   const placeOf = (file, line, text) => ({
