@@ -64,6 +64,11 @@ async function hits({ code, positionOf }, text, point) {
   return added.placings[0].why ?? [...rig.probes].map((probe) => JSON.parse(probe)[1])
 }
 
+test('a Svelte prop with a default is read as its value', async () => {
+  const source = 'const $ = { prop: (value) => () => value }\nconst step = $.prop(5)\nlog(step())'
+  expect(await hits(build(source, false), source, { line: 3, expressions: ['step'] })).toEqual([{ step: 5 }])
+})
+
 describe.each([false, true])('in TypeScript, minified: %s', (minify) => {
   test.each([
     [2, ['weight', 'rate'], [{ weight: 12, rate: 2 }]],

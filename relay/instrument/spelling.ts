@@ -52,6 +52,13 @@ export function createSpeller(
     return calls.find((call) => call?.type === 'CallExpression' && textOf(call.callee) === '$.get')
   }
 
+  /** Svelte makes a function of a prop that has a default. */
+  function isProp(declaration: AnyNode | undefined): boolean {
+    const declarator = declaration && parents.get(declaration)
+    const value = declarator?.type === 'VariableDeclarator' ? declarator.init : undefined
+    return value?.type === 'CallExpression' && textOf(value.callee) === '$.prop'
+  }
+
   function asImport(variable: Variable, uses: AnyNode[], { exported, module }: Import): string | undefined {
     const isOfModule =
       MODULE_VARIABLE.test(variable.name) && variable.name.replace(/\$[\da-f]+\$/g, '_').includes(module)
@@ -75,6 +82,7 @@ export function createSpeller(
     const declaredAs = declaration && nameAt(declaration.start)
     const isItself = declaredAs === name || (variable.name === name && !(declaredAs && isMinified(variable)))
     const read = unwrapping(uses)
+    if (isItself && isProp(declaration)) return `${variable.name}()`
     if (isItself) return read ? textOf(read) : variable.name
     const member = members.find(Boolean)
     if (member) return textOf(member)
