@@ -223,9 +223,12 @@ test('under --light no script is rewritten, and doctor names the service worker 
   phone,
 }) => {
   const { routes } = offlineApp(tapline)
-  const { pairUrl } = await start(tapline, await site(routes), '--light')
+  // Untouched, this worker would refuse the probe's second script, so it is registered once that has run.
+  const { pairUrl } = await start(tapline, await site({ ...routes, '/': html() }), '--light')
   const { page, context } = await phone()
   await page.goto(pairUrl)
+  await waitForState(page)
+  await page.evaluate("navigator.serviceWorker.register('/sw.js').then(() => {})")
   expect(await tapline.waitForEvent(ofKind('blind'))).toMatchObject({
     name: 'service worker',
     data: { why: expect.stringContaining('--light') },
