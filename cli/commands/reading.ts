@@ -24,6 +24,12 @@ export const READING_COMMANDS: CommandSpec[] = [
     operation: async () => (await import('../../relay/operations/calls.ts')).calls,
   },
   {
+    usage: 'screen <id>',
+    summary: 'Show what the person saw',
+    example: 'tapline screen a1 --at 44',
+    operation: async () => (await import('../../relay/operations/screen.ts')).screen,
+  },
+  {
     usage: 'diff <a> <b>',
     summary: 'Compare two attempts, or two runs of an agent',
     example: 'tapline diff a1 a2',

@@ -32,6 +32,8 @@ export interface Masker {
   items(items: Json[], isEntry: boolean): void
   /** Values to mask wherever they turn up, such as what a password field holds. */
   known: string[]
+  /** The person is entering a secret, so `text` hides its pieces just now, and may not later. */
+  isEntering(): boolean
 }
 
 interface Secret extends Span {
@@ -154,6 +156,7 @@ export function createMasker(salt: string, settings: Pick<Settings, 'mask' | 'ma
     isSecretKey,
     hide,
     known,
+    isEntering: () => false,
     text,
     fields,
     items,

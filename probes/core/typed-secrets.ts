@@ -10,8 +10,6 @@ export interface TypedSecrets {
   type(source: unknown, kind: SecretKind, value: string, isEntering?: () => boolean): void
   /** A digit, or `DELETE`, on a keypad of the app's own. */
   press(key: string): void
-  /** Whether the person is entering a secret just now. */
-  isEntering(): boolean
 }
 
 export const DELETE = 'delete'
@@ -32,7 +30,6 @@ export function trackTypedSecrets({ masker, clock }: Pick<Kernel, 'masker' | 'cl
   let values: string[] = []
   let spelled = new Set<string>()
   let isPiece: ((text: string) => boolean) | undefined
-  let isEnteringNow = (): boolean => false
   let pressed = ''
 
   const maskText = masker.text
@@ -52,7 +49,7 @@ export function trackTypedSecrets({ masker, clock }: Pick<Kernel, 'masker' | 'cl
   }
 
   function hidePieces(value: string, isEntering: () => boolean): void {
-    isEnteringNow = isEntering
+    masker.isEntering = isEntering
     // Every digit, since hiding only those of the secret would show which they are.
     isPiece = (text) => (/^\d$/.test(text) || (!!text && value.startsWith(text))) && isEntering()
   }
@@ -63,7 +60,6 @@ export function trackTypedSecrets({ masker, clock }: Pick<Kernel, 'masker' | 'cl
   }
 
   return {
-    isEntering: () => isEnteringNow(),
     type(source, kind, value, isEntering = justNow()) {
       hidePieces(value, isEntering)
       const before = latest.get(source)

@@ -1,6 +1,6 @@
 import type { KeyValueStore } from '../core/platform.ts'
 import type { Probe } from '../core/probe.ts'
-import type { TypedSecrets } from '../core/typed-secrets.ts'
+import { doNothing } from '../core/text.ts'
 import type { DeviceInfo } from '../core/wire.ts'
 import type { Trace } from '../web/calls/trace.ts'
 import { startDeepRecord } from './deep/start.ts'
@@ -25,7 +25,6 @@ export interface RunningProbe extends BeforeApp {
   storage: KeyValueStore
   resources: ResourceFeed | undefined
   workers: WorkerFeed
-  secrets: TypedSecrets
   /** Only behind the proxy, which adds the calls to it. */
   trace?: Trace | undefined
 }
@@ -42,4 +41,12 @@ export function startDeferred(running: RunningProbe): void {
   if (info.frame) return
   probe.use(hardReloadModule(running))
   probe.guard(showIndicator)(running)
+  loadScreenRecorder(probe)
+}
+
+/** If it cannot be loaded now, the next view tries again. */
+function loadScreenRecorder(probe: Probe): void {
+  const load = (): void => void (probe.settings.deepBytes > 0 && probe.load('screen').catch(doNothing))
+  load()
+  probe.onView(load)
 }

@@ -1,6 +1,5 @@
 /** The probe for a browser that Playwright drives. It shows no card, and reports through a binding, not the network. */
 import { startProbe } from '../core/probe.ts'
-import { trackTypedSecrets } from '../core/typed-secrets.ts'
 import type { Settings } from '../core/wire.ts'
 import { startPointLogger } from '../web/calls/points.ts'
 import { describeDevice } from './device.ts'
@@ -26,7 +25,7 @@ if (location.protocol !== 'about:' && !page.tapline) {
     probe.suspend(true)
     return probe.link.nextRequest(Infinity)
   }
-  probe.use(...pageRecorders(probe, trackTypedSecrets(probe)), ...LATER_RECORDERS)
+  probe.use(...pageRecorders(probe), ...LATER_RECORDERS)
   probe.onFlush(startPointLogger(probe, window))
   page.tapline = { log: probe.log, finish }
 }

@@ -19,7 +19,7 @@ const LONGEST_RETRY_MS = 15000
 export function startProxied(provideShim: (shim: object) => void): void {
   const relay = takeOwnScript()
   const running = start(relay, taplineSettings)
-  if (running) running.trace = running.probe.guard(startPageTracer)(running.probe, running.secrets.isEntering)
+  if (running) running.trace = running.probe.guard(startPageTracer)(running.probe)
   let isLoaded = false
 
   function run(script: DeferredScript): void {

@@ -1,6 +1,6 @@
 import type { ProbeModule } from '../core/kernel.ts'
 import type { Probe } from '../core/probe.ts'
-import type { TypedSecrets } from '../core/typed-secrets.ts'
+import { trackTypedSecrets } from '../core/typed-secrets.ts'
 import { consoleModule } from '../web/console.ts'
 import { errorsModule } from '../web/errors.ts'
 import { fetchModule } from '../web/fetch.ts'
@@ -18,8 +18,9 @@ import { storageModule } from './storage.ts'
 import { touchModule } from './touch.ts'
 
 /** What every page and frame records from its start. */
-export function pageRecorders(probe: Probe, secrets: TypedSecrets): ProbeModule[] {
+export function pageRecorders(probe: Probe): ProbeModule[] {
   const scope: Scope = { global: window, baseUrl: () => document.baseURI }
+  const secrets = trackTypedSecrets(probe)
   return [
     rewritesModule,
     storageModule,

@@ -1,7 +1,6 @@
 import type { Platform } from '../core/platform.ts'
 import { type Log, startProbe } from '../core/probe.ts'
 import { reportKeyOf } from '../core/report-url.ts'
-import { trackTypedSecrets } from '../core/typed-secrets.ts'
 import type { Settings } from '../core/wire.ts'
 import { commandsModule } from './commands.ts'
 import type { RunningProbe } from './deferred.ts'
@@ -40,11 +39,10 @@ export function start(relay: RelayAddress, settings: Partial<Settings>): Running
 
   const send = createSend()
   const resources = probe.guard(watchResources)(probe, relay)
-  const secrets = trackTypedSecrets(probe)
-  probe.use(...pageRecorders(probe, secrets))
+  probe.use(...pageRecorders(probe))
   if (platform.role === 'page') probe.use(reloadModule, commandsModule)
   const stored = probe.guard(watchStoredData)(probe)
   const builtIns = probe.guard(noteBuiltIns)()
   const workers = watchWorkers(probe, !!resources)
-  return { probe, info, relay, send, storage, stored, builtIns, resources, workers, secrets }
+  return { probe, info, relay, send, storage, stored, builtIns, resources, workers }
 }

@@ -7,7 +7,7 @@ import { describeNode } from '../dom/elements.ts'
 import { listen } from '../dom/rewrites.ts'
 
 /** It must be there before the app's first line. Only a page whose scripts are traced has a use for it. */
-export function startPageTracer(kernel: Kernel, isSecretMoment: () => boolean): Trace | undefined {
+export function startPageTracer(kernel: Kernel): Trace | undefined {
   if (!kernel.settings.deepBytes) return undefined
   const { clock, deep } = kernel
   const trace = startTracer({
@@ -15,7 +15,7 @@ export function startPageTracer(kernel: Kernel, isSecretMoment: () => boolean): 
     clock,
     isRecording: deep.isRecording,
     describe: describeNode,
-    isSecretMoment,
+    isSecretMoment: () => kernel.masker.isEntering(),
   })
   listen(
     kernel,

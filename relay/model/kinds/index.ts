@@ -5,6 +5,7 @@ import { consoleKind } from './console.ts'
 import { deep } from './deep.ts'
 import { device } from './device.ts'
 import { error } from './error.ts'
+import { film } from './film.ts'
 import { gap } from './gap.ts'
 import { input } from './input.ts'
 import { lifecycle } from './lifecycle.ts'
@@ -20,6 +21,7 @@ import { perf } from './perf.ts'
 import { probe } from './probe.ts'
 import { prompt } from './prompt.ts'
 import { run } from './run.ts'
+import { screen } from './screen.ts'
 import { server } from './server.ts'
 import { session } from './session.ts'
 import { state } from './state.ts'
@@ -44,6 +46,8 @@ export const SENT_KINDS = {
   storage,
   trace,
   call,
+  film,
+  screen,
   blind,
   deep,
   gap,

@@ -1,0 +1,78 @@
+import { valueShownIn } from './private.ts'
+
+const ROLES: Record<string, string> = {
+  a: 'link',
+  button: 'button',
+  summary: 'button',
+  h1: 'heading',
+  h2: 'heading',
+  h3: 'heading',
+  h4: 'heading',
+  h5: 'heading',
+  h6: 'heading',
+  output: 'status',
+}
+/** Those that say what a piece of text is. The others only group. */
+const TELLING_ROLES = /^(button|link|heading|alert|status|tab|menuitem|option|checkbox|radio|switch)$/
+const SPINNING = /spin|load|rotat|skeleton|circular/i
+
+/** The role that an element gives to the text within it. */
+export function roleOf(element: Element): string | undefined {
+  const given = element.getAttribute('role') || ''
+  const role = TELLING_ROLES.test(given) ? given : ROLES[element.localName]
+  return role && withStates(role, element)
+}
+
+function withStates(role: string, element: Element): string {
+  const isOff = element.matches(':disabled,[aria-disabled=true]')
+  const isOn = element.matches(':checked,[aria-checked=true],[aria-selected=true],[aria-pressed=true]')
+  return `${role}${isOn ? ' (on)' : ''}${isOff ? ' (disabled)' : ''}`
+}
+
+/** The role and text of an element that is seen as a whole, whatever it holds. */
+export function wholeOf(
+  element: Element,
+  style: CSSStyleDeclaration,
+): [role: string, text: string] | undefined {
+  const label = element.getAttribute('aria-label') || ''
+  switch (element.localName) {
+    case 'input':
+    case 'textarea':
+      return fieldOf(element as HTMLInputElement, label)
+    case 'select':
+      return [
+        withStates('list', element),
+        valueShownIn(element, (element as HTMLSelectElement).selectedOptions[0]?.label || ''),
+      ]
+    case 'img':
+      return ['image', element.getAttribute('alt') || '']
+    case 'canvas':
+    case 'video':
+    case 'iframe':
+      return [element.localName, label]
+    default:
+      return isSpinner(element, style) ? ['spinner', label] : undefined
+  }
+}
+
+function fieldOf(field: HTMLInputElement, label: string): [role: string, text: string] {
+  const { type, value, placeholder } = field
+  if (/^(button|submit|reset)$/.test(type)) return [withStates('button', field), value]
+  if (/^(checkbox|radio)$/.test(type)) return [withStates(type, field), label]
+  return value
+    ? [withStates('field', field), valueShownIn(field, value)]
+    : [withStates('empty field', field), placeholder || label]
+}
+
+function isSpinner(element: Element, style: CSSStyleDeclaration): boolean {
+  if (element.matches('progress:not([value]),[role=progressbar]:not([aria-valuenow])')) return true
+  const { animationName } = style
+  return (
+    animationName !== 'none' &&
+    style.animationIterationCount === 'infinite' &&
+    SPINNING.test(`${animationName} ${element.getAttribute('class')}`) &&
+    // A logo may turn for ever too.
+    !/logo/i.test(`${animationName} ${element.getAttribute('class')}`) &&
+    !element.textContent?.trim()
+  )
+}

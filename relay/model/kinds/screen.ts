@@ -1,0 +1,95 @@
+import { duration, quote } from '../../plain.ts'
+import { withoutIds } from '../base/addresses.ts'
+import { type BodyIn, byName, defineKind } from '../base/kind.ts'
+import * as is from '../base/schema.ts'
+
+const texts = is.optional(is.array(is.string))
+const pairs = is.optional(is.array(is.array(is.anyJson)))
+const change = is.object({
+  changed: pairs,
+  flashed: pairs,
+  appeared: texts,
+  gone: texts,
+  restless: texts,
+  more: is.optional(is.record(is.number)),
+})
+type Change = is.TypeOf<typeof change>
+
+const schema = byName({
+  changed: change,
+  /** A tap on a button changed nothing, for as long as this. */
+  unchanged: is.object({ ms: is.number }),
+  blank: is.anyObject,
+  spinning: is.object({ ms: is.number }),
+})
+
+/** What a person would point at. */
+const LOOKS_WRONG = /\b(?:NaN|undefined|null|Invalid Date|error|failed|invalid)\b|\[object |失败|错误/i
+const TEXT_BYTES = 60
+
+function shown(text: unknown): string {
+  return text === '(a spinner)' ? 'a spinner' : quote(String(text), TEXT_BYTES)
+}
+
+/** What looks wrong comes first, as a long row is cut. */
+function changeText(
+  { changed = [], flashed = [], appeared = [], gone = [], restless = [], more = {} }: Change,
+  isTimed = true,
+): string {
+  const list = (items: string[], rest = 0): string =>
+    `${items.join(', ')}${rest > 0 ? ` and ${rest} more` : ''}`
+  // Of a page that has been replaced, the new one says more.
+  const goneShown = appeared.length > 1 ? gone.slice(0, 1) : gone
+  const parts = [
+    changed.length > 0 &&
+      list(
+        changed.map(([from, to]) => `${shown(from)} -> ${shown(to)}`),
+        more.changed,
+      ),
+    flashed.length > 0 &&
+      list(
+        flashed.map(
+          ([text, ms]) => `${shown(text)} shown for ${isTimed ? `${Math.round(Number(ms))} ms` : 'a moment'}`,
+        ),
+        more.flashed,
+      ),
+    appeared.length > 0 && `${list(appeared.map(shown), more.appeared)} appeared`,
+    gone.length > 0 &&
+      `${list(goneShown.map(shown), (more.gone ?? 0) + gone.length - goneShown.length)} went`,
+    restless.length > 0 && `${list(restless.map(shown))} keeps changing, and is left out from here`,
+  ].filter((part) => typeof part === 'string')
+  return parts.sort((a, b) => Number(LOOKS_WRONG.test(b)) - Number(LOOKS_WRONG.test(a))).join('; ')
+}
+
+function text(line: BodyIn<typeof schema>): string {
+  if (line.name === 'changed') return changeText(line.data)
+  if (line.name === 'unchanged') return `nothing changed in the ${duration(line.data.ms)} after the tap`
+  return line.name === 'blank'
+    ? 'the page is blank'
+    : `a spinner was still showing after ${duration(line.data.ms)}`
+}
+
+export const screen = defineKind({
+  schema,
+  isEvidence: true,
+  text,
+  rank(line) {
+    if (line.name !== 'changed') return { group: 'screen', subject: line.name }
+    const { changed = [], flashed = [], appeared = [] } = line.data
+    const wrong = [...changed.map(([, to]) => to), ...flashed.map(([was]) => was), ...appeared].find((one) =>
+      LOOKS_WRONG.test(String(one)),
+    )
+    const subject = wrong ?? flashed[0]?.[0] ?? changed[0]?.[1]
+    return subject === undefined
+      ? 'context'
+      : { group: 'screen', subject: String(subject).replace(/\d+/g, '') }
+  },
+  identity: (line) => (line.name === 'changed' ? line.data : null),
+  // What changes by itself, or as a page loads, is not the same twice. `diff` compares the last screens for that.
+  step(line) {
+    if (line.name !== 'changed') return { what: `screen ${line.name}` }
+    const { flashed } = line.data
+    return flashed && { what: `screen ${withoutIds(changeText({ flashed }, false))}` }
+  },
+  tone: ({ name }) => (name === 'changed' ? undefined : 'warning'),
+})

@@ -1,0 +1,75 @@
+/** What was on a phone's screen at a moment of an attempt. */
+import type { ScreenItem } from '../../probes/core/screen-wire.ts'
+import type { Json } from '../../probes/core/wire.ts'
+import type { Attempt } from './attempt.ts'
+import { fieldsOf } from './base/json.ts'
+import * as is from './base/schema.ts'
+import type { Line } from './line.ts'
+
+export type BodyOf = (line: Line) => Json | undefined
+
+export interface Moment {
+  at: number
+  device: string | undefined
+}
+
+const isState = is.object({ ms: is.number, shown: is.array(is.number) })
+const isItem = (item: unknown): item is ScreenItem => is.array(is.string)(item) && item.length === 2
+/** The screen is read after the paint that follows an event. */
+const REACTION_MS = 50
+
+export function momentOfAnswer({ answer, cancelledAt, tally }: Attempt): Moment {
+  return { at: answer?.at ?? cancelledAt ?? Infinity, device: answer?.device ?? tally.devices[0] }
+}
+
+/** Just after an event: once a request has ended, and with what a `screen` row tells of in view. */
+export function momentAfter(line: Line, attempt: Attempt): Moment {
+  const device = line.device ?? momentOfAnswer(attempt).device
+  if (line.kind !== 'screen') return { device, at: line.at + (line.ms ?? 0) + REACTION_MS }
+  return { device, at: line.at + (line.ms ?? 0) }
+}
+
+/** The `film` lines of the page that was in front at a moment, with the marks of its deep record. */
+export function pageLinesAt(deepLines: Line[], { at, device }: Moment): Line[] {
+  const own = deepLines.filter(
+    (line) => line.device === device && (line.kind === 'film' || line.kind === 'deep'),
+  )
+  const filmed = own.filter(({ kind, name }) => kind === 'film' && name !== 'asset')
+  const stream = (filmed.findLast((line) => line.at <= at) ?? filmed[0])?.stream
+  return own.filter((line) => line.stream === stream)
+}
+
+export interface ScreenText {
+  items: ScreenItem[]
+  /** Since when the screen had been so. */
+  since: number
+}
+
+/** Nothing if the screen was not recorded at that moment. */
+export function screenTextAt(deepLines: Line[], moment: Moment, bodyOf: BodyOf): ScreenText | undefined {
+  const before = pageLinesAt(deepLines, moment).filter(({ at }) => at <= moment.at)
+  const last = before.findLast(
+    ({ kind, name }) => name === 'text' || (kind === 'deep' && (name === 'paused' || name === 'lost')),
+  )
+  if (last?.name !== 'text') return undefined
+  const { items, states } = fieldsOf(bodyOf(last))
+  if (!Array.isArray(items) || !Array.isArray(states)) return undefined
+  const state = states.filter(isState).findLast(({ ms }) => last.at + ms <= moment.at)
+  return (
+    state && { items: state.shown.map((index) => items[index]).filter(isItem), since: last.at + state.ms }
+  )
+}
+
+export function itemText([role, text]: ScreenItem): string {
+  if (!role) return text
+  return text ? `${role} "${text}"` : role
+}
+
+/** The lines that only one of two screens has. */
+export function compareScreens(a: ScreenItem[], b: ScreenItem[]): { onlyA: string[]; onlyB: string[] } {
+  const only = (own: ScreenItem[], other: ScreenItem[]): string[] => {
+    const others = new Set(other.map(itemText))
+    return [...new Set(own.map(itemText))].filter((text) => !others.has(text))
+  }
+  return { onlyA: only(a, b), onlyB: only(b, a) }
+}
