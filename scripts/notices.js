@@ -27,8 +27,14 @@ export function writeNotices(metafiles) {
 
 /** @param {string} folder */
 function readLicence(folder) {
-  const { name, version } = readJson(join(folder, 'package.json'))
+  const { name, version, license } = readJson(join(folder, 'package.json'))
   const files = readdirSync(folder).filter((file) => /^(licen[sc]e|notice|copying)/i.test(file))
+  // rrweb's packages name their licence, and ship no copy of it.
+  if (files.length === 0 && license === 'MIT' && /^(?:@rrweb\/|rrweb|rrdom)/.test(name))
+    return {
+      ...readLicence('.'),
+      holder: `${name} ${version}\n  Copyright (c) the contributors of rrweb (https://github.com/rrweb-io/rrweb)`,
+    }
   if (files.length === 0) throw new Error(`${name} is bundled, but has no licence file to ship.`)
   const text = files.map((file) => readFileSync(join(folder, file), 'utf8')).join('\n\n')
   const copyrights = (text.match(COPYRIGHT) ?? []).map((line) => `  ${line.trim()}`)

@@ -1,19 +1,11 @@
-import { readdirSync, readFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
 import { action, openCheckpoint, result, settle } from '../probe/helpers.ts'
 import { expect, html, test, waitForState } from '../rig/index.ts'
+import { recorded } from './recorded.ts'
 
 const SHOP = { '/': html('<a id="next" href="/next">Next</a>'), '/next': html('<p>Second page</p>') }
 const isDeep = (event) => event.deepN !== undefined
 const save = (page, key, value = 'x') =>
   page.evaluate(([key, value]) => localStorage.setItem(key, value), [key, value])
-
-/** All that the relay has stored: the log, and the files beside it. */
-function recorded({ logFile }) {
-  const entries = readdirSync(dirname(logFile), { recursive: true, withFileTypes: true })
-  const files = entries.filter((entry) => entry.isFile() && /\.(?:nd)?json$/.test(entry.name))
-  return files.map((file) => readFileSync(join(file.parentPath, file.name), 'utf8')).join('\n')
-}
 
 async function answer(page) {
   if (!(await result(page, 'reproduced').isVisible())) await action(page, 'toggle').tap()

@@ -97,7 +97,8 @@ export function startFilm(kernel: Kernel): void {
     credit -= changes.length
     for (const { addedNodes } of changes) {
       if (credit < 0) break
-      for (let index = 0; index < addedNodes.length; index++) credit -= elementsIn(addedNodes[index] as Node) * 2
+      for (let index = 0; index < addedNodes.length; index++)
+        credit -= elementsIn(addedNodes[index] as Node) * 2
     }
     if (credit >= 0) return
     credit = 0

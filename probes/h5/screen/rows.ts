@@ -99,7 +99,7 @@ export function startRows(kernel: Kernel): void {
   listen(kernel, window, 'click', (event) => {
     const button = targetOf(event)?.closest<HTMLButtonElement>(PRESSABLE)
     const sendsForm = button?.form && button.type === 'submit'
-    if (!button || sendsForm || !event.isTrusted || toldBlind.size > 0) return
+    if (!button || sendsForm || !event.isTrusted) return
     idleTapAt = clock.now()
     endIn(QUIET_MS)
   })
