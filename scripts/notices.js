@@ -25,7 +25,7 @@ export function writeNotices(metafiles) {
   writeFileSync('dist/NOTICES.txt', [opening, ...sections].join('\n-----\n\n'))
 }
 
-/** @param {string} folder */
+/** @type {(folder: string) => {holder: string, terms: string}} */
 function readLicence(folder) {
   const { name, version, license } = readJson(join(folder, 'package.json'))
   const files = readdirSync(folder).filter((file) => /^(licen[sc]e|notice|copying)/i.test(file))

@@ -8,11 +8,28 @@ import { here, startPeer } from './measure.ts'
 
 const PAGE_SPY = 'peers/node_modules/@huolala-tech/page-spy'
 const PAGE_SPY_HOST = '127.0.0.1:6752'
+export const PAGE_SPY_TAGS = `<script src="/spy.js"></script><script>spy = new PageSpy({ api: '${PAGE_SPY_HOST}', enableSSL: false })</script>`
 
 async function read(url, onText) {
   const socket = new WebSocket(url).on('message', (data) => onText(String(data)))
   await once(socket, 'open')
   return socket
+}
+
+export async function startPageSpy(cwd) {
+  const pageSpy = spawn(
+    here(`${PAGE_SPY}-api-linux-${process.arch === 'x64' ? 'amd64' : process.arch}/bin/page-spy-api`),
+    { cwd, stdio: 'ignore' },
+  )
+  await expect
+    .poll(() =>
+      fetch(`http://${PAGE_SPY_HOST}/api/v1/room/list`, { signal: AbortSignal.timeout(1000) }).then(
+        () => true,
+        () => false,
+      ),
+    )
+    .toBe(true)
+  return () => pageSpy.kill()
 }
 
 /** For each tool, a way to open a page under it and attach the reader that an agent would use. Each returns a way to detach. */
@@ -24,24 +41,10 @@ export async function startCollectors({ tapline, site }) {
     startPeer('chii', tapline.root),
     startPeer('browser-echo', join(tapline.root, 'echo')),
   ])
-  const pageSpy = spawn(
-    here(`${PAGE_SPY}-api-linux-${process.arch === 'x64' ? 'amd64' : process.arch}/bin/page-spy-api`),
-    { cwd: tapline.root, stdio: 'ignore' },
-  )
-  await expect
-    .poll(() =>
-      fetch(`http://${PAGE_SPY_HOST}/api/v1/room/list`, { signal: AbortSignal.timeout(1000) }).then(
-        () => true,
-        () => false,
-      ),
-    )
-    .toBe(true)
+  const stopPageSpy = await startPageSpy(tapline.root)
   app.routes['/chii'] = html('', `<script src="${chii.url}/target.js"></script>`)
   app.routes['/spy.js'] = readFileSync(here(`${PAGE_SPY}-browser/dist/iife/index.min.js`), 'utf8')
-  app.routes['/spy'] = html(
-    '',
-    `<script src="/spy.js"></script><script>spy = new PageSpy({ api: '${PAGE_SPY_HOST}', enableSSL: false })</script>`,
-  )
+  app.routes['/spy'] = html('', PAGE_SPY_TAGS)
 
   const collectors = {
     async Tapline(page, onText) {
@@ -72,5 +75,9 @@ export async function startCollectors({ tapline, site }) {
       return { close: () => echo.child.off('message', listener) }
     },
   }
-  return { collectors, stop: () => [chii.child, echo.child, pageSpy].map((child) => child.kill()) }
+  function stop() {
+    for (const { child } of [chii, echo]) child.kill()
+    stopPageSpy()
+  }
+  return { collectors, stop }
 }

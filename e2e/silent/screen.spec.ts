@@ -61,6 +61,18 @@ test('await says what the person saw change, and nothing hidden or private is re
   expect(stdout).toMatch(/no text or element changed in the .* after the tap.*a spinner was still showing/s)
   expect(stdout).toContain('Not recorded: canvas #map')
 
+  const again = (await tapline.json('checkpoint', '--again', attempt)).attempt
+  await tapline.waitForEvent((event) => event.name === 'load' && event.attempt === again)
+  await action(page, 'start').tap()
+  await tapline.waitForEvent(
+    (event) => event.kind === 'film' && event.name === 'snapshot' && event.attempt === again,
+  )
+  await answer(page)
+  await tapline.run('await', again)
+  expect((await tapline.run('diff', attempt, again)).stdout).toMatch(
+    /only in a1: Total €0.00.*\n {2}only in a2: Total €49.00/,
+  )
+
   await tapline.run('stop')
   expect((await tapline.json('screen', attempt)).text.split('\n')).toEqual([
     'heading "Seats"',

@@ -1,9 +1,11 @@
 import { setImmediate as giveWay } from 'node:timers/promises'
 import * as z from 'zod'
+import type { ScreenItem } from '../../probes/core/screen-wire.ts'
 import { UsageError } from '../errors.ts'
 import { type Attempt, beginningOf, isEvidenceOf, requireAttempt } from '../model/attempt.ts'
 import { type CallsDifference, compareCalls, type TracedSide } from '../model/calls/compare.ts'
 import { joinBatches } from '../model/calls/trace.ts'
+import { deepStatusOf, isDeep } from '../model/deep.ts'
 import {
   compareOutlines,
   contrastValues,
@@ -12,13 +14,14 @@ import {
   outlineOf,
   type StepDifference,
 } from '../model/diff.ts'
-import type { Line } from '../model/line.ts'
+import { isEvidence, type Line } from '../model/line.ts'
+import { compareScreens, momentOfAnswer, screenTextAt } from '../model/screen.ts'
 import { startAfterLoad } from '../model/start.ts'
 import type { State } from '../model/state.ts'
 import { evidenceOf } from '../model/tally.ts'
-import { clip, duration, paragraph, plural } from '../plain.ts'
+import { clip, duration, listed, paragraph, plural } from '../plain.ts'
 import { readReport } from '../store/attempts.ts'
-import { readDeepLines } from '../store/deep.ts'
+import { readBodyOf, readDeepLines } from '../store/deep.ts'
 import { requireSession, type SessionQuery } from '../store/project.ts'
 import { readLine, readLines } from '../store/reader.ts'
 import type { Recording } from '../store/recordings.ts'
@@ -48,6 +51,8 @@ export interface Comparison extends Difference {
   origin?: string | undefined
   /** Given when both attempts have a call trace. */
   calls?: CallsDifference | undefined
+  /** The lines of text that only one of the screens at the two answers had. Given when both were recorded. */
+  screen?: { onlyA: string[]; onlyB: string[] } | undefined
 }
 
 export interface Reading {
@@ -55,6 +60,8 @@ export interface Reading {
   logFile: string
   outline: Outline[]
   origin?: string | undefined
+  /** Given once its deep record has arrived. */
+  deep?: { outline: Outline[]; screen: ScreenItem[] | undefined } | undefined
   trace?: (TracedSide & { findings: Outline[]; startAt: number | undefined; hasLoad: boolean }) | undefined
 }
 
@@ -94,6 +101,16 @@ function readTrace(logFile: string, state: State, attempt: Attempt): Reading['tr
   }
 }
 
+function readDeep(recording: Recording, state: State, attempt: Attempt): Reading['deep'] {
+  if (deepStatusOf(attempt, state).state !== 'sent') return undefined
+  const lines = readDeepLines(recording, state, attempt)
+  const steps = lines.filter(
+    (line) => line.kind !== 'call' && line.at >= beginningOf(attempt) && isEvidence(line),
+  )
+  const screen = screenTextAt(lines, momentOfAnswer(attempt), (line) => readBodyOf(recording, line))
+  return { outline: steps.map(outlineOf), screen: screen?.items }
+}
+
 export async function readAttempt(recording: Recording, id: string): Promise<Reading> {
   const { logFile } = recording
   const state = loadState(recording)
@@ -102,13 +119,14 @@ export async function readAttempt(recording: Recording, id: string): Promise<Rea
   const outline = await readOutline(logFile, {
     first: attempt.lookback?.fromSeq ?? attempt.openedSeq,
     last: attempt.closedSeq ?? state.seq,
-    includes: (line) => line.seq === start?.seq || (line.kind !== 'call' && isEvidenceOf(attempt, line)),
+    includes: (line) => line.seq === start?.seq || (!isDeep(line) && isEvidenceOf(attempt, line)),
   })
   outline.sort((a, b) => a.at - b.at || a.seq - b.seq)
   const { events, complete } = attempt.evidence ?? evidenceOf(attempt)
   const result = (attempt.state === 'answered' && attempt.answer?.result) || attempt.state
   const side = { attempt: attempt.id, result, events, complete }
-  return { logFile, outline, origin: state.origin, side, trace: readTrace(logFile, state, attempt) }
+  const [deep, trace] = [readDeep(recording, state, attempt), readTrace(logFile, state, attempt)]
+  return { logFile, outline, origin: state.origin, side, deep, trace }
 }
 
 export async function readAgentRun(recording: Recording): Promise<Reading> {
@@ -135,10 +153,10 @@ function compareTraces({ trace: a }: Reading, { trace: b }: Reading): CallsDiffe
 
 export function compareReadings(a: Reading, b: Reading): Comparison {
   // A finding is not gone if the other side could not have had it.
-  const outlineWith = ({ outline, trace }: Reading, other: Reading): Outline[] =>
-    trace && other.trace
-      ? [...outline, ...trace.findings].sort((x, y) => x.at - y.at || x.seq - y.seq)
-      : outline
+  const outlineWith = ({ outline, deep, trace }: Reading, other: Reading): Outline[] =>
+    [...outline, ...((other.deep && deep?.outline) || []), ...((other.trace && trace?.findings) || [])].sort(
+      (x, y) => x.at - y.at || x.seq - y.seq,
+    )
   const { parting, ...difference } = compareOutlines(outlineWith(a, b), outlineWith(b, a))
   return {
     a: a.side,
@@ -146,6 +164,7 @@ export function compareReadings(a: Reading, b: Reading): Comparison {
     origin: a.origin,
     ...difference,
     calls: compareTraces(a, b),
+    screen: a.deep?.screen && b.deep?.screen && compareScreens(a.deep.screen, b.deep.screen),
     parting: parting && {
       matched: parting.matched,
       a: parting.a && readLine(a.logFile, parting.a.seq),
@@ -167,7 +186,7 @@ export const diff = callerOperation({
     b: argument('the one to compare it with', text(140)),
   }),
   run: async ({ a, b }, caller) => compareReadings(await readNamed(a, caller), await readNamed(b, caller)),
-  render({ a, b, changes, unchanged, parting, origin, calls }) {
+  render({ a, b, changes, unchanged, parting, origin, calls, screen }) {
     const side = ({ attempt, result, events, complete }: Side): string =>
       `${attempt} ${result} (${plural(events, 'event')}${complete ? '' : ', incomplete'})`
     return paragraph(
@@ -178,10 +197,22 @@ export const diff = callerOperation({
         ? `${unchanged} other kinds of event are the same.`
         : 'No difference in counts, values, statuses or errors.',
       parting && partingText(parting, [a.attempt, b.attempt], origin),
+      screen && screensText(screen, [a.attempt, b.attempt]),
       calls && callsDifferenceText(calls, [a.attempt, b.attempt]),
     )
   },
 })
+
+function screensText({ onlyA, onlyB }: NonNullable<Comparison['screen']>, [a, b]: [string, string]): string {
+  if (onlyA.length + onlyB.length === 0) return 'The screens at the two answers have the same text.'
+  const row = (name: string, texts: string[]): string | false =>
+    texts.length > 0 &&
+    `  only in ${name}: ${listed(
+      texts.map((text) => clip(text, 60)),
+      5,
+    )}`
+  return paragraph('The screens at the two answers differ:', row(a, onlyA), row(b, onlyB))
+}
 
 function countText([before, after]: StepDifference['counts']): string {
   if (before === after) return `${before}×`

@@ -31,6 +31,8 @@ import { callerOperation } from './operation.ts'
 export const JSON_LIMIT = 1000
 
 const MAX_CALLERS = 8
+/** These only point at files, which `screen` and `calls` read. They are listed when they are asked for. */
+const BULK_KINDS = ['film', 'trace']
 
 export const logsInput = z.object({
   attempt: flag('<id>', 'only this attempt’s events', text(20).optional()),
@@ -90,7 +92,7 @@ export function queryOf(recording: Recording, { attempt: id, kind, name, grep, s
       (needles?.some((needle) => text.includes(needle)) ?? true) && (pattern?.test(text) ?? true),
     matches: (line) =>
       !(line.at < sinceTime) &&
-      (kinds?.includes(asStored(line).kind) ?? true) &&
+      (kinds?.includes(asStored(line).kind) ?? (!!name || !BULK_KINDS.includes(line.kind))) &&
       (name?.includes(line.name) ?? true) &&
       (!attempt || line.attempt === attempt.id || isEvidenceOf(attempt, line)),
   }

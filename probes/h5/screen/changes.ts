@@ -48,7 +48,7 @@ export function createEpisodes(): Episodes {
   let last: Seen[] = []
   let appeared: { sight: Seen; t: number }[] = []
   let gone: Seen[] = []
-  let flashed: [string, number][] = []
+  let flashed: { sight: Seen; ms: number }[] = []
   let flashedAt = 0
   let restless: string[] = []
   let span: [number, number] | undefined
@@ -86,7 +86,7 @@ export function createEpisodes(): Episodes {
         const index = appeared.findIndex((one) => wordsOf(one.sight) === wordsOf(sight))
         const [shown] = index < 0 ? [] : appeared.splice(index, 1)
         if (shown && sight.role !== 'spinner') flashedAt = (shown.t + t) / 2
-        if (shown) flashed.push([wordsOf(sight), t - shown.t])
+        if (shown) flashed.push({ sight, ms: t - shown.t })
         else gone.push(sight)
       }
       for (const sight of came) {
@@ -110,7 +110,16 @@ export function createEpisodes(): Episodes {
         if (was) changed.push([wordsOf(was), wordsOf(sight)])
         return !was
       })
-      const lists = { changed, flashed, appeared: came.map(wordsOf), gone: went.map(wordsOf), restless }
+      const flashes = flashed
+        .filter(({ sight }) => !isRestless(sight))
+        .map(({ sight, ms }) => [wordsOf(sight), ms])
+      const lists = {
+        changed,
+        flashed: flashes,
+        appeared: came.map(wordsOf),
+        gone: went.map(wordsOf),
+        restless,
+      }
       const [t, lastAt = 0] = span || []
       const shownAt = flashedAt || lastAt
       flashedAt = 0

@@ -63,7 +63,8 @@ function changeText(
 
 function text(line: BodyIn<typeof schema>): string {
   if (line.name === 'changed') return changeText(line.data)
-  if (line.name === 'unchanged') return `no text or element changed in the ${duration(line.data.ms)} after the tap`
+  if (line.name === 'unchanged')
+    return `no text or element changed in the ${duration(line.data.ms)} after the tap`
   return line.name === 'blank'
     ? 'the page is blank'
     : `a spinner was still showing after ${duration(line.data.ms)}`

@@ -115,7 +115,8 @@ function createGroups(attempts: Attempt[], chosen: string | undefined): Grouping
   }
   function groupOf(row: Row): Group {
     const borrowers = borrowersOf(row)
-    const isEarlier = ({ openedSeq, openedAt }: Attempt): boolean => (row.deep ? openedAt <= row.at : openedSeq <= row.seq)
+    const isEarlier = ({ openedSeq, openedAt }: Attempt): boolean =>
+      row.deep ? openedAt <= row.at : openedSeq <= row.seq
     const own = row.attempt ? byId.get(row.attempt) : borrowers[0]
     return (
       borrowers.find(({ attempt }) => attempt === chosen) ??
