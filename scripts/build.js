@@ -118,6 +118,14 @@ const bundles = await Promise.all([
     entryPoints: ['relay/viewer/page/main.tsx'],
     outfile: 'dist/assets/viewer.js',
   }),
+  // It plays a film, for the viewer and for `screen --image`.
+  build({
+    ...SCRIPT,
+    target: 'es2022',
+    globalName: 'stage',
+    entryPoints: ['relay/viewer/page/stage/main.ts'],
+    outfile: 'dist/assets/stage.js',
+  }),
   // `inject h5` copies this into an app, and adds the call to `probe.connect`.
   build({
     ...SCRIPT,

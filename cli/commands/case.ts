@@ -28,8 +28,8 @@ export const CASE_COMMANDS: CommandSpec[] = [
   },
   {
     usage: 'casefile',
-    summary: 'Write the case as Markdown for a pull request, with JSON beside it',
+    summary: 'Write the case as Markdown for a pull request, with JSON and pictures beside it',
     example: 'tapline casefile --out docs/cases/double-charge.md',
-    operation: async () => (await import('../../relay/operations/casefile.ts')).casefile,
+    operation: async () => (await import('../browser/drawn-operations.ts')).casefile,
   },
 ]

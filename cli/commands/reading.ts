@@ -27,7 +27,7 @@ export const READING_COMMANDS: CommandSpec[] = [
     usage: 'screen <id>',
     summary: 'Show what the person saw',
     example: 'tapline screen a1 --at 44',
-    operation: async () => (await import('../../relay/operations/screen.ts')).screen,
+    operation: async () => (await import('../browser/drawn-operations.ts')).screen,
   },
   {
     usage: 'diff <a> <b>',

@@ -23,10 +23,20 @@ export function momentOfAnswer({ answer, cancelledAt, tally }: Attempt): Moment 
 }
 
 /** Just after an event: once a request has ended, and with what a `screen` row tells of in view. */
+export function timeAfter({
+  kind,
+  at,
+  ms = 0,
+}: {
+  kind: string
+  at: number
+  ms?: number | undefined
+}): number {
+  return at + ms + (kind === 'screen' ? 0 : REACTION_MS)
+}
+
 export function momentAfter(line: Line, attempt: Attempt): Moment {
-  const device = line.device ?? momentOfAnswer(attempt).device
-  if (line.kind !== 'screen') return { device, at: line.at + (line.ms ?? 0) + REACTION_MS }
-  return { device, at: line.at + (line.ms ?? 0) }
+  return { device: line.device ?? momentOfAnswer(attempt).device, at: timeAfter(line) }
 }
 
 /** The `film` lines of the page that was in front at a moment, with the marks of its deep record. */

@@ -1,29 +1,33 @@
 import { mkdirSync } from 'node:fs'
-import { dirname, join, resolve, sep } from 'node:path'
+import { basename, dirname, join, resolve, sep } from 'node:path'
 import * as z from 'zod'
 import type { Masker } from '../../probes/core/mask.ts'
-import { errorCode, TaplineError } from '../errors.ts'
+import { errorCode, problemOf, TaplineError } from '../errors.ts'
 import { findAttempt } from '../model/attempt.ts'
 import type { CodeState } from '../model/base/attempt-data.ts'
 import type { CaseAttempt, Casefile, FileChange } from '../model/casefile.ts'
+import { cutAt, HOLES } from '../model/film/film.ts'
 import type { Case } from '../model/history.ts'
 import { separatePlaces } from '../model/kinds/tracked.ts'
 import { hypothesesOf, noteTexts } from '../model/notes.ts'
 import { judge } from '../model/verdict.ts'
 import { codeComparer } from '../model/versions.ts'
+import { paragraph, words } from '../plain.ts'
 import { readChange } from '../project/change.ts'
 import { readReport } from '../store/attempts.ts'
 import { makePrivateFolder, writeAtomically } from '../store/files.ts'
+import { readFilm } from '../store/film.ts'
 import { temporaryHome, writeRefusal } from '../store/home.ts'
 import { createMasking, maskingOf } from '../store/masking.ts'
 import { requireSession } from '../store/project.ts'
 import type { Recording } from '../store/recordings.ts'
 import { loadState } from '../store/snapshot.ts'
-import { renderCasefile } from '../text/casefile.ts'
+import { type CasePictures, renderCasefile } from '../text/casefile.ts'
 import { digest } from '../text/digest.ts'
-import { flag } from './fields.ts'
+import { flag, toggle } from './fields.ts'
 import { text } from './inputs.ts'
-import { callerOperation } from './operation.ts'
+import type { CallerOperation } from './operation.ts'
+import { type DrawMoments, type FilmMoment, type Picture, writePicture } from './pictures.ts'
 import { recordedCase, withCodeNow } from './read-case.ts'
 
 const KEY_EVIDENCE_BYTES = 1500
@@ -106,33 +110,93 @@ export function artifactsFolder(recording: Recording): string {
   )
 }
 
-export const casefile = callerOperation({
-  name: 'casefile',
-  input: z.object({
-    out: flag('<path>', 'a .md file or a folder', text(2000).optional(), {
-      note: 'default: beside the recording',
-    }),
+const input = z.object({
+  out: flag('<path>', 'a .md file or a folder', text(2000).optional(), {
+    note: 'default: beside the recording',
   }),
-  async run({ out }, caller) {
-    const recording = requireSession(caller)
-    const found = await readCase(recording)
-    const given = out && resolve(caller.cwd, out)
-    const file =
-      given && /\.md$/i.test(given) ? given : join(given || artifactsFolder(recording), 'casefile.md')
-    const jsonFile = file.replace(/md$/i, 'json')
-    const markdown = renderCasefile(found)
-    try {
-      mkdirSync(dirname(file), { recursive: true })
-      writeAtomically(file, markdown, given ? 0o666 : undefined)
-      writeAtomically(jsonFile, `${JSON.stringify(found, null, 2)}\n`, given ? 0o666 : undefined)
-    } catch (error) {
-      throw new TaplineError(
-        'write_failed',
-        `${file} could not be written (${errorCode(error)}).`,
-        'Give --out another place.',
-      )
-    }
-    return { verdict: found.verdict, file, jsonFile, markdown }
-  },
-  render: ({ verdict, file, jsonFile }) => `${verdict}. Wrote ${file}, and ${jsonFile} beside it.`,
+  pictures: toggle('draw the screens of before and after, as is the default', { off: 'leave them out' }),
 })
+
+interface Written {
+  verdict: Casefile['verdict']
+  file: string
+  jsonFile: string
+  markdown: string
+  pictures: CasePictures
+  /** Why a screen that was recorded is not among them. */
+  notDrawn?: string | undefined
+}
+
+/** The two screens at their answers. A casefile is whole without them, so a lack of a browser is only told. */
+async function drawCase(
+  recording: Recording,
+  found: Casefile,
+  draw: (moments: FilmMoment[]) => Promise<Picture[]>,
+): Promise<{ drawn: [side: keyof CasePictures, Picture][]; notDrawn?: string }> {
+  const state = loadState(recording)
+  const moments = (['before', 'after'] as const).flatMap((side) => {
+    const attempt = findAttempt(state, found[side]?.attempt)
+    const film = attempt && readFilm(recording, state, attempt)
+    return film ? { side, film, at: film.to, hole: cutAt(film, film.to).hole } : []
+  })
+  const whole = moments.filter(({ hole }) => !hole)
+  try {
+    const pictures = whole.length > 0 ? await draw(whole) : []
+    const drawn: [keyof CasePictures, Picture][] = []
+    const reasons: string[] = []
+    for (const moment of moments) {
+      const picture = pictures[whole.indexOf(moment)]
+      if (picture && !picture.isDamaged) drawn.push([moment.side, picture])
+      else reasons.push(`No picture of ${moment.film.attempt}: ${HOLES[moment.hole ?? 'damaged']}`)
+    }
+    return { drawn, notDrawn: reasons.join(' ') || undefined }
+  } catch (error) {
+    const { message, hint } = problemOf(error)
+    return { drawn: [], notDrawn: words('No pictures:', message, hint) }
+  }
+}
+
+/** Without `draw`, it has no pictures. */
+export function casefileDrawnBy(draw?: DrawMoments): CallerOperation<typeof input, Written> {
+  return {
+    name: 'casefile',
+    input,
+    async run({ out, pictures: wantsPictures = true }, caller) {
+      const recording = requireSession(caller)
+      const found = await readCase(recording)
+      const given = out && resolve(caller.cwd, out)
+      const file =
+        given && /\.md$/i.test(given) ? given : join(given || artifactsFolder(recording), 'casefile.md')
+      const jsonFile = file.replace(/md$/i, 'json')
+      const { drawn = [], notDrawn } =
+        draw && wantsPictures ? await drawCase(recording, found, (moments) => draw(moments, caller.cwd)) : {}
+      const fileOf = (side: string): string => file.replace(/\.md$/i, `-${side}.png`)
+      const pictures = Object.fromEntries(drawn.map(([side]) => [side, fileOf(side)]))
+      const markdown = renderCasefile(found, pictures)
+      try {
+        mkdirSync(dirname(file), { recursive: true })
+        writeAtomically(file, markdown, given ? 0o666 : undefined)
+        writeAtomically(jsonFile, `${JSON.stringify(found, null, 2)}\n`, given ? 0o666 : undefined)
+      } catch (error) {
+        throw new TaplineError(
+          'write_failed',
+          `${file} could not be written (${errorCode(error)}).`,
+          'Give --out another place.',
+        )
+      }
+      for (const [side, picture] of drawn) writePicture(fileOf(side), picture, !!given)
+      return { verdict: found.verdict, file, jsonFile, markdown, pictures, notDrawn }
+    },
+    render({ verdict, file, jsonFile, pictures, notDrawn }) {
+      const names = Object.values(pictures).map((picture) => basename(picture))
+      return paragraph(
+        `${verdict}. Wrote ${file}, and ${jsonFile} beside it.`,
+        names.length > 0 &&
+          `Drew ${names.join(' and ')} there too. Pictures may show personal data: look before you share them, or use --no-pictures.`,
+        notDrawn,
+      )
+    },
+  }
+}
+
+export const casefile = casefileDrawnBy()

@@ -1,14 +1,17 @@
+import { createHash } from 'node:crypto'
 import { statSync } from 'node:fs'
 import { setImmediate as giveWay } from 'node:timers/promises'
 import * as z from 'zod'
 import type { Result } from '../../probes/core/wire.ts'
 import { askRelay } from '../control/client.ts'
 import { type Pairing, pairing } from '../control/relay-calls.ts'
-import { type Attempt, openCheckpoint } from '../model/attempt.ts'
+import { type Attempt, openCheckpoint, requireAttempt } from '../model/attempt.ts'
+import type { Film } from '../model/film/film.ts'
 import { type Hypothesis, hypothesesOf, noteTexts } from '../model/notes.ts'
 import type { State } from '../model/state.ts'
 import { resultsOf } from '../model/transitions.ts'
 import type { Verdict } from '../model/verdict.ts'
+import { readFilm } from '../store/film.ts'
 import { requireSession } from '../store/project.ts'
 import { readLine, readLines } from '../store/reader.ts'
 import { listRecordings, logSize, type Meta, type Recording } from '../store/recordings.ts'
@@ -23,6 +26,8 @@ import { readVerdict } from './read-case.ts'
 /** What the page is told of a recording, besides its rows. */
 export interface Overview extends Omit<Summary, 'attempts'> {
   attempts: Omit<Attempt, 'tally' | 'code'>[]
+  /** The attempts whose pages have sent a deep record, and so may have a film. */
+  deepAttempts: string[]
   checkpoint?: { attempt: string; results: Result[] }
   /** Changes when another recording takes this one's id, as an import can. */
   edition: string
@@ -110,6 +115,9 @@ export const overview = callerCall({
     return {
       ...summary,
       attempts: state.attempts.map(({ tally: _tally, code: _code, ...attempt }) => attempt),
+      deepAttempts: state.attempts
+        .filter(({ tally }) => tally.streams?.some((key) => state.streams[key]?.deep))
+        .map(({ id }) => id),
       checkpoint: open && { attempt: open.id, results: resultsOf(open) },
       edition: editionOf(recording),
       devices: devicesOf(state),
@@ -145,6 +153,19 @@ export const lineAt = callerCall({
   name: 'line',
   input: z.object({ seq: z.number() }),
   run: ({ seq }, caller) => readLine(requireSession(caller).logFile, seq),
+})
+
+/** Null if there is none. A film is large, so it is left out if the page has this version. */
+export const filmOf = callerCall({
+  name: 'film',
+  input: z.object({ attempt: z.string(), device: z.string(), have: z.string() }),
+  run({ attempt, device, have }, caller): { version: string; film?: Film | null } {
+    const recording = requireSession(caller)
+    const state = stateOf(recording, caller)
+    const film = readFilm(recording, state, requireAttempt(state, attempt), device || undefined) ?? null
+    const version = createHash('sha256').update(JSON.stringify(film)).digest('hex').slice(0, 16)
+    return version === have ? { version } : { version, film }
+  },
 })
 
 /** The lines that show the text once they are opened. It gives way often, since a relay may be serving it. */

@@ -1,56 +1,123 @@
 import type { IncomingMessage } from 'node:http'
+import { createUpstream, upstreamOrigin } from '../dev-server/upstream.ts'
+import { mappedPrefix } from './mappings.ts'
 import { readAlong } from './read-along.ts'
+import { isMapped, type Route } from './route.ts'
+import type { Answered } from './traffic.ts'
 
 export interface Asset {
   type: string
   bytes: Buffer
+  /** When it went to a phone. */
+  at: number
 }
 
-/** The pictures, style sheets and fonts that have gone to phones. They stay in memory until a film names one. */
+/** The pictures, style sheets and fonts that have gone to phones, by path and query on the public address. */
 export interface Assets {
-  note(url: string, response: IncomingMessage): void
-  /** Null for one that the phone had cached, so that only a 304 has passed. */
-  get(url: string): Asset | null | undefined
-  onAdded?(url: string): void
+  /** Call it as the body begins to flow. */
+  note(answered: Answered): void
+  /** Nothing unless a phone has asked for this very address. One that passed only as a 304 is fetched now, once. */
+  get(url: string): Promise<Asset | undefined>
+  close(): void
 }
 
-export const ASSET_TYPE = /^(?:image\/[\w.+-]+|font\/[\w.+-]+|text\/css|application\/(?:x-)?font[\w.+-]*)/i
-export const MAX_ASSET_BYTES = 5 * 1024 * 1024
-const ASSET_FILE = /\.(?:png|jpe?g|gif|webp|avif|svg|ico|css|woff2?|ttf|otf)(?:\?|$)/i
+interface AssetOptions {
+  ownPorts(): number[]
+  now(): number
+  onPassed(url: string): void
+}
+
+interface Passed {
+  at: number
+  size: number
+  read(): Promise<Omit<Asset, 'at'> | undefined>
+}
+
+const ASSET_TYPE = /^(?:image\/[\w.+-]+|font\/[\w.+-]+|text\/css|application\/(?:x-)?font[\w.+-]*)/i
+const MAX_ASSET_BYTES = 5 * 1024 * 1024
 const MAX_BYTES = 64 * 1024 * 1024
 const MAX_URLS = 5000
+const FETCH_MS = 10_000
 
 /** Some servers call every font `application/octet-stream`. */
-export function assetTypeOf(url: string, contentType = ''): string | undefined {
-  const isFont = /\.(?:woff2?|ttf|otf)(?:\?|$)/i.test(url) && !/^text\//.test(contentType)
+function assetTypeOf(url: string, { statusCode, headers }: IncomingMessage): string | undefined {
+  const contentType = headers['content-type'] ?? ''
+  const isFont = /\.(?:woff2?|ttf|otf)(?:\?|$)/i.test(url) && !/^text\/html/.test(contentType)
+  if (statusCode !== 200) return undefined
   return ASSET_TYPE.exec(contentType)?.[0].toLowerCase() ?? (isFont ? 'font/woff2' : undefined)
 }
 
-export function createAssets(): Assets {
-  const known = new Map<string, Asset | null>()
+async function readAsset(response: IncomingMessage, type: string): ReturnType<Passed['read']> {
+  const bytes = await readAlong(response, MAX_ASSET_BYTES)
+  return bytes?.length ? { type, bytes } : undefined
+}
+
+/** They stay in memory, and the oldest give way. Nothing here is written to disk. */
+export function createAssets({ ownPorts, now, onPassed }: AssetOptions): Assets {
+  const upstream = createUpstream(ownPorts)
+  const known = new Map<string, Passed>()
   let size = 0
 
   function forget(url: string): void {
-    size -= known.get(url)?.bytes.length ?? 0
+    size -= known.get(url)?.size ?? 0
     known.delete(url)
   }
 
-  function keep(url: string, asset: Asset | null): void {
+  function remember(url: string, passed: Passed): void {
     forget(url)
-    known.set(url, asset)
-    size += asset?.bytes.length ?? 0
+    known.set(url, passed)
+    size += passed.size
     while (size > MAX_BYTES || known.size > MAX_URLS) forget(known.keys().next().value as string)
-    assets.onAdded?.(url)
+    onPassed(url)
   }
 
-  const assets: Assets = {
-    get: (url) => known.get(url),
-    note(url, response) {
-      if (response.statusCode === 304 && ASSET_FILE.test(url) && !known.has(url)) keep(url, null)
-      const type = response.statusCode === 200 && assetTypeOf(url, response.headers['content-type'])
-      if (type)
-        void readAlong(response, MAX_ASSET_BYTES).then((bytes) => bytes?.length && keep(url, { type, bytes }))
-    },
+  /** With no cookies, and following no redirect. Vite sends a style sheet as a script unless CSS is asked for. */
+  function fetchAgain({ target, path }: Route, accept: string): ReturnType<Passed['read']> {
+    const headers = ['Host', upstreamOrigin(target).host, 'Accept', accept]
+    return new Promise((resolve) => {
+      const request = upstream.request(target, { method: 'GET', path, headers, pooled: false })
+      const timer = setTimeout(() => request.destroy(), FETCH_MS).unref()
+      request.on('error', () => resolve(undefined)).once('close', () => clearTimeout(timer))
+      request.once('response', (response) => {
+        const type = assetTypeOf(
+          path,
+          response.on('error', () => {}),
+        )
+        resolve(type ? readAsset(response, type) : undefined)
+        if (!type) request.destroy()
+      })
+      request.end()
+    })
   }
-  return assets
+
+  function note({ route, response, type: codeType }: Answered): void {
+    if (codeType === 'page' || codeType === 'script') return
+    const url = (isMapped(route) ? mappedPrefix(route.target) : '') + route.path
+    const at = now()
+    const type = assetTypeOf(url, response)
+    if (type)
+      void readAsset(response, type).then(
+        (asset) => asset && remember(url, { at, size: asset.bytes.length, read: async () => asset }),
+      )
+    else if (response.statusCode === 304 && !known.has(url)) {
+      const accept = codeType === 'style' ? 'text/css,*/*;q=0.1' : 'image/*,*/*;q=0.8'
+      // It is fetched for the recording, which has it from then on.
+      const read = (): ReturnType<Passed['read']> => {
+        passed.read = async () => undefined
+        return fetchAgain(route, accept)
+      }
+      const passed: Passed = { at, size: 0, read }
+      remember(url, passed)
+    }
+  }
+
+  return {
+    note,
+    async get(url) {
+      const passed = known.get(url)
+      const asset = await passed?.read()
+      return passed && asset && { ...asset, at: passed.at }
+    },
+    close: upstream.close,
+  }
 }

@@ -75,7 +75,12 @@ function respond(response: IncomingMessage, exchange: Exchange, mayInject: boole
     route.noteChange('passed on an event stream read with fetch, which Cloudflare holds back until it ends')
   }
   const type = injection ? 'page' : codeTypeOf(req, response)
-  const stamp = exchange.onAnswered?.({ url: route.path, response, type: isMapped(route) ? undefined : type })
+  const stamp = exchange.onAnswered?.({
+    url: route.path,
+    route,
+    response,
+    type: isMapped(route) ? undefined : type,
+  })
   exchange.watcher?.answered(response)
   const writeHead = (sent: Header[]) =>
     res.writeHead(

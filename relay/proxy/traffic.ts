@@ -4,6 +4,7 @@ import { MAX_FILE_BYTES } from '../sources/script.ts'
 import { type Contents, contentsOf, isForeignUrl, pathOf, type Served } from '../sources/served-files.ts'
 import type { Header } from './headers.ts'
 import { readAlong } from './read-along.ts'
+import type { Route } from './route.ts'
 
 const MAX_URLS = 10_000
 const MAX_TIMES = 20
@@ -11,6 +12,7 @@ const DATA_FILE = /\.(?:json|wasm)$/
 
 export interface Answered {
   url: string
+  route: Route
   response: IncomingMessage
   /** Nothing for anything else, and for all that a mapped server sends. */
   type: 'page' | 'script' | 'style' | undefined

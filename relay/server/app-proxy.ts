@@ -12,6 +12,7 @@ import { createTraffic, type Traffic } from '../proxy/traffic.ts'
 import { createLocator, type Locator } from '../sources/locator.ts'
 import { type RunFile, runFolder } from '../store/run-file.ts'
 import type { Writer } from '../store/writer.ts'
+import { keepFilmAssets } from './film-assets.ts'
 import { describeLoaded } from './loaded-files.ts'
 import { createPageLoads, type PageLoads } from './page-loads.ts'
 import { workerScript } from './probe-scripts.ts'
@@ -29,6 +30,7 @@ export interface AppProxy {
   pageLoads: PageLoads
   traffic: Traffic
   loadedIn(attempt: Attempt, state: State): Promise<Attempt['loaded']>
+  close(): void
 }
 
 export function createAppProxy(writer: Writer, runFile: RunFile, address: PublicAddress): AppProxy {
@@ -60,6 +62,7 @@ export function createAppProxy(writer: Writer, runFile: RunFile, address: Public
     shiftsOf: (url, since) => copies.sentFrom(url, since)?.shifts,
     tracedScript: copies.table,
   })
+  const assets = isLight ? undefined : keepFilmAssets(writer, { ownPorts, origins: address.origins })
   const proxy = createProxy({
     target: () => config.app.target,
     mapped: () => config.app.map.map(parseMapping),
@@ -70,7 +73,10 @@ export function createAppProxy(writer: Writer, runFile: RunFile, address: Public
     secrets: Object.values(secrets),
     ownPorts,
     onServed: locator.noteServed,
-    onAnswered: traffic.note,
+    onAnswered(answered) {
+      assets?.note(answered)
+      return traffic.note(answered)
+    },
     onPageRequest: requestLog.note,
     forms: createFormSecrets(writer.masker.known),
     onRefused: notes.noteRefusal,
@@ -85,5 +91,9 @@ export function createAppProxy(writer: Writer, runFile: RunFile, address: Public
     pageLoads,
     traffic,
     loadedIn: (attempt, state) => describeLoaded(attempt, state, { root, traffic, pageLoads }),
+    close() {
+      proxy.close()
+      assets?.close()
+    },
   }
 }

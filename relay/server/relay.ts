@@ -40,7 +40,7 @@ export async function startRelay(writer: Writer, runFile: RunFile): Promise<Runn
 
   const address = createPublicAddress(writer, runFile)
   const appProxy = createAppProxy(writer, runFile, address)
-  const { proxy, notes, locate, tracedScript } = appProxy
+  const { notes, locate, tracedScript } = appProxy
   const services = createServices(writer, runFile, { locate, tracedScript, tunnel: address.status })
   const closer = startCloser({
     journal,
@@ -79,7 +79,7 @@ export async function startRelay(writer: Writer, runFile: RunFile): Promise<Runn
     quietly(() => journal.append([{ kind: 'session', name: ending, data: null }]))
     const hasPhones = dispatcher.status().devices.some(({ state }) => state === 'connected')
     if (hasPhones && (ending === 'stopped' || ending === 'idle')) await delay(LAST_WORD_MS)
-    proxy.close()
+    appProxy.close()
     listeners.close()
     await address.close()
     if (ending === 'stopped' || ending === 'idle') deleteRun(recording)

@@ -12,6 +12,7 @@ import { perform } from '../operations/perform.ts'
 import { deleteSession, listSessions, renameSession } from '../operations/sessions.ts'
 import {
   createStateCache,
+  filmOf,
   lineAt,
   listRuns,
   overview,
@@ -21,6 +22,7 @@ import {
 } from '../operations/viewer.ts'
 import { EXPORT_EXTENSION, exportText, IMAGE_NAME } from '../store/export.ts'
 import { filesFolder, findRecording, isRecordingId, type Recording } from '../store/recordings.ts'
+import { stageHolder } from '../viewer/stage-page.ts'
 import { readRequest } from './evidence-routes.ts'
 import { type App, type AppContext, createApp, failureReply } from './http.ts'
 
@@ -30,7 +32,7 @@ const PRIVATE_HEADERS = {
   'Referrer-Policy': 'no-referrer',
   'X-Content-Type-Options': 'nosniff',
   'Content-Security-Policy':
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
 }
 const ICON = encodeURIComponent(
   '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><circle cx="8" cy="8" r="5" fill="none" stroke="#12a37c" stroke-width="4"/></svg>',
@@ -98,6 +100,11 @@ export function addViewerRoutes(parent: App, { token, current }: { token: string
   app.get('/api/viewer.css', (c) =>
     c.body(asset('viewer.css'), 200, { 'Content-Type': 'text/css; charset=utf-8' }),
   )
+  app.get('/api/stage', (c) => {
+    const { html, policy } = stageHolder()
+    c.header('Content-Security-Policy', policy)
+    return c.html(html)
+  })
 
   app.get('/api/recordings', async (c) => {
     const input = { limit: Number(c.req.query('limit')) || 0 }
@@ -117,6 +124,10 @@ export function addViewerRoutes(parent: App, { token, current }: { token: string
   app.get('/api/recordings/:id/compare', async (c) => {
     const { a = '', b = '' } = c.req.query()
     return c.json(await perform(sideBySide, { a, b }, callerOf(opened(c))))
+  })
+  app.get('/api/recordings/:id/film', async (c) => {
+    const { attempt = '', device = '', have = '' } = c.req.query()
+    return c.json(await perform(filmOf, { attempt, device, have }, callerOf(opened(c))))
   })
   app.get('/api/recordings/:id/lines/:seq', async (c) => {
     const line = await perform(lineAt, { seq: Number(c.req.param('seq')) || 0 }, callerOf(opened(c)))

@@ -61,8 +61,25 @@ function attemptSection(title: string, attempt: CaseAttempt | undefined): string
   )
 }
 
+/** The files that show the screen at each answer. They lie beside the Markdown. */
+export type CasePictures = Partial<Record<'before' | 'after', string>>
+
+function picturesText({ before, after }: CasePictures): string | undefined {
+  const sides = Object.entries({ Before: before, After: after }).flatMap(([label, file]) => {
+    const name = file?.split(/[\\/]/).at(-1)
+    const address = name && encodeURIComponent(name).replaceAll('(', '%28').replaceAll(')', '%29')
+    return address ? { label, image: `![The screen ${label.toLowerCase()} the change](${address})` } : []
+  })
+  if (sides.length === 0) return undefined
+  const rows = [sides.map(({ label }) => label), sides.map(() => '---'), sides.map(({ image }) => image)]
+  return blocks(
+    rows.map((cells) => `| ${cells.join(' | ')} |`).join('\n'),
+    'Drawn from the recording at the moment of the answer. A ring marks the last tap. Pictures may show personal data.',
+  )
+}
+
 /** Markdown for a pull request. */
-export function renderCasefile(found: Casefile): string {
+export function renderCasefile(found: Casefile, pictures: CasePictures = {}): string {
   const { hypotheses, change, wider, risks } = found
   const table = hypotheses.map(
     ({ id, text, state, because }) =>
@@ -84,6 +101,7 @@ export function renderCasefile(found: Casefile): string {
     `# ${inline(found.title)}`,
     `**Verdict: ${found.verdict}**`,
     bullets([...found.reasons, ...found.next.map((step) => `To raise it: ${step}`)]),
+    section('The screen', picturesText(pictures)),
     section('Root cause', inline(found.rootCause ?? 'None was recorded.')),
     section(
       'Hypotheses',

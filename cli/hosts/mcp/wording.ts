@@ -10,6 +10,7 @@ const EQUIVALENTS: Record<string, string> = {
   'tapline inspect': 'device with action: inspect',
   'tapline qr': 'status',
   'tapline reload': 'device with action: reload',
+  'tapline screen': 'logs with screen: text or image, attempt, and seq for --at',
   'tapline screenshot': 'device with action: screenshot',
   'tapline show': 'logs with seq',
   'tapline start --install-cloudflared': 'install_cloudflared, once the user has said yes',

@@ -3,12 +3,14 @@ import { INDICATOR_TAG } from '../dom/elements.ts'
 import { encodeImage } from '../dom/images.ts'
 import { layoutViewport } from '../dom/visible-area.ts'
 import { keepPinnedInPlace } from './pinned.ts'
+import { hidePrivate, isShown } from './unseen.ts'
 
 /** Draws what is in the viewport from the DOM. It is a likeness: no keyboard, browser bars or foreign frames. */
 export async function drawScreen(): Promise<Blob> {
   const root = document.documentElement
   const [width, height] = layoutViewport()
   const pinned = keepPinnedInPlace()
+  const privacy = hidePrivate(root)
   const canvas = await domToCanvas(root, {
     width,
     height,
@@ -18,11 +20,13 @@ export async function drawScreen(): Promise<Blob> {
     features: { restoreScrollPosition: true },
     filter(node) {
       if ((node as Element).localName === INDICATOR_TAG) return false
+      if (!isShown(node) || !privacy.beforeCopy(node)) return false
       pinned.beforeCopy(node)
       return true
     },
     onCloneEachNode(copy) {
       hideTyping(copy)
+      privacy.afterCopy(copy)
       pinned.afterCopy(copy)
     },
     onCloneNode: pinned.finish,

@@ -8,6 +8,8 @@ import { addressOf, isCutOff, recordingPath, useFetched } from './api.ts'
 import { RowCells } from './event-row.tsx'
 import { attemptPair, runPair } from './pairs.ts'
 import { Empty, Pill, Problem, Prose } from './parts.tsx'
+import { Screens } from './screens.tsx'
+import type { Footage } from './use-film.ts'
 import { type Go, NO_FILTERS, type ViewState } from './view-state.ts'
 import { count, dateText, resultLabel, sentence, toneOf } from './words.ts'
 
@@ -16,6 +18,7 @@ const MAX_CHANGES = 200
 
 interface Props {
   overview: Overview
+  footage: Footage
   sessions: Summary[]
   viewState: ViewState
   go: Go
@@ -161,7 +164,7 @@ function Column({ label, options, chosen, side, column, onChoose, onOpen }: Colu
   )
 }
 
-export function Compare({ overview, sessions, viewState, go }: Props): JSX.Element {
+export function Compare({ overview, footage, sessions, viewState, go }: Props): JSX.Element {
   const { id, attempts } = overview
   const isSession = overview.type === 'debug'
   const { value: runs } = useFetched<Run[]>(isSession ? undefined : addressOf('/api/runs'), REFRESH_MS)
@@ -192,6 +195,7 @@ export function Compare({ overview, sessions, viewState, go }: Props): JSX.Eleme
       {isSession && <VerdictCard overview={overview} />}
       {gone && <p class="notice warn">There is no {clip(gone, 140)} to compare. It may have been deleted.</p>}
       <Problem failure={isCutOff(failure) ? undefined : failure} />
+      {a && b && <Screens overview={overview} footage={footage} a={a} b={b} />}
       {value && (
         <div class="card">
           <Changes changes={value.changes} />

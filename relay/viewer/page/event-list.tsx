@@ -2,6 +2,7 @@ import { defaultRangeExtractor, type Range } from '@tanstack/virtual-core'
 import type { JSX } from 'preact'
 import { useCallback, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
 import type { Overview } from '../../operations/viewer.ts'
+import type { Row } from '../../text/row.ts'
 import { Detail } from './detail.tsx'
 import { GroupHeading, RowCells } from './event-row.tsx'
 import type { Item, Listing } from './listing.ts'
@@ -30,6 +31,10 @@ interface Props {
   wanted: { seq: number } | undefined
   onArrived(): void
   jumpTo(seq: number): void
+  /** The row that the film has reached. */
+  reached: number | undefined
+  /** The reader has moved to a row, or opened it. */
+  onChosen(row: Row): void
 }
 
 export function EventList({
@@ -40,6 +45,8 @@ export function EventList({
   wanted,
   onArrived,
   jumpTo,
+  reached,
+  onChosen,
 }: Props): JSX.Element {
   const scroller = useRef<HTMLDivElement>(null)
   const isLive = overview.status === 'live'
@@ -69,9 +76,21 @@ export function EventList({
     ),
   })
 
-  function moveTo(index: number, align: 'auto' | 'center'): void {
+  function choose(row: Row | undefined): void {
     setFollowing(false)
-    setCursor(items[index]?.row?.seq)
+    setCursor(row?.seq)
+    if (row) onChosen(row)
+  }
+
+  useLayoutEffect(() => {
+    const index = indexOf(reached)
+    if (index < 0) return
+    setFollowing(false)
+    virtual.scrollToIndex(index)
+  }, [reached])
+
+  function moveTo(index: number, align: 'auto' | 'center'): void {
+    choose(items[index]?.row)
     scroll.current.mustFocus = true
     virtual.scrollToIndex(index, { align })
   }
@@ -128,10 +147,9 @@ export function EventList({
     moveTo(onward < 0 ? outermost : onward, 'auto')
   }
 
-  function toggle(seq: number): void {
-    setFollowing(false)
-    setCursor(seq)
-    select(seq === selected ? undefined : seq)
+  function toggle(row: Row): void {
+    choose(row)
+    select(row.seq === selected ? undefined : row.seq)
   }
 
   const { devices, attempts } = overview
@@ -164,10 +182,11 @@ export function EventList({
                     class={`row ${row.tone ?? ''}`}
                     data-kind={row.kind}
                     data-seq={row.seq}
+                    data-reached={row.seq === reached || undefined}
                     aria-expanded={row.seq === selected}
                     tabIndex={index === tabStop ? 0 : -1}
                     onFocus={() => setCursor(row.seq)}
-                    onClick={() => toggle(row.seq)}
+                    onClick={() => toggle(row)}
                     onKeyDown={(event) => onKeyDown(event, index)}
                   >
                     <RowCells row={row} start={group.start} end={group.end} device={senderOf(row.device)} />

@@ -12,6 +12,7 @@ import './styles/layout.css'
 import './styles/timeline.css'
 import './styles/detail.css'
 import './styles/compare.css'
+import './styles/player.css'
 
 const LIST_EVERY_MS = 1500
 const LIST_STEP = 50

@@ -10,6 +10,7 @@ import { Header } from './header.tsx'
 import { PairingPanel } from './pairing.tsx'
 import { Empty, Pill, Problem } from './parts.tsx'
 import { Timeline } from './timeline.tsx'
+import { useFootage } from './use-film.ts'
 import { useRows } from './use-rows.ts'
 import type { Go, ViewState } from './view-state.ts'
 import { count } from './words.ts'
@@ -74,6 +75,7 @@ function Opened({
   ...props
 }: Props & { overview: Overview; isStale: boolean; refresh(): void }): JSX.Element {
   const { rows, isLoading } = useRows(lastHeard)
+  const footage = useFootage(lastHeard, rows)
   const isStopped = hasStoppedSince(lastHeard, rows)
   useEffect(() => {
     if (isStopped) props.onStopped(lastHeard.id)
@@ -136,9 +138,16 @@ function Opened({
       {torn > 0 && <p class="notice warn">Skipped {count(torn, 'damaged line')} in this recording.</p>}
       <div class="body">
         {isComparing ? (
-          <Compare overview={overview} sessions={sessions} viewState={viewState} go={go} />
+          <Compare overview={overview} footage={footage} sessions={sessions} viewState={viewState} go={go} />
         ) : (
-          <Timeline overview={overview} rows={rows} isLoading={isLoading} viewState={viewState} go={go} />
+          <Timeline
+            overview={overview}
+            footage={footage}
+            rows={rows}
+            isLoading={isLoading}
+            viewState={viewState}
+            go={go}
+          />
         )}
         {(open || isPairingShown) && (
           <div class="side">

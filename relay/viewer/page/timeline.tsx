@@ -1,5 +1,5 @@
 import type { JSX } from 'preact'
-import { useEffect, useMemo, useState } from 'preact/hooks'
+import { useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks'
 import type { Overview } from '../../operations/viewer.ts'
 import type { Row } from '../../text/row.ts'
 import { EventList } from './event-list.tsx'
@@ -7,12 +7,15 @@ import { Filters } from './filters.tsx'
 import { focusEvents } from './focus.ts'
 import { createLister, groupingKey } from './listing.ts'
 import { Empty } from './parts.tsx'
+import { Player } from './player.tsx'
+import type { Footage } from './use-film.ts'
 import { MAX_ROWS, usePayloadSearch } from './use-rows.ts'
 import { type Go, isFiltered, NO_FILTERS, type ViewState } from './view-state.ts'
 import { count } from './words.ts'
 
 interface Props {
   overview: Overview
+  footage: Footage
   rows: Row[]
   isLoading: boolean
   viewState: ViewState
@@ -30,7 +33,7 @@ function isIntoList({ key, target, defaultPrevented }: KeyboardEvent): boolean {
   return !defaultPrevented && (key === 'j' || (key === 'ArrowDown' && !(target as Element).closest('.side')))
 }
 
-export function Timeline({ overview, rows, isLoading, viewState, go }: Props): JSX.Element {
+export function Timeline({ overview, footage, rows, isLoading, viewState, go }: Props): JSX.Element {
   const { id, attempts, events } = overview
   const { q, kind, device, hypothesis, attempt } = viewState
   const lastSeq = rows.at(-1)?.seq ?? 0
@@ -53,6 +56,10 @@ export function Timeline({ overview, rows, isLoading, viewState, go }: Props): J
     [listing],
   )
   const [wanted, setWanted] = useState(viewState.event ? { seq: Number(viewState.event) } : undefined)
+  const [choice, setChoice] = useState<{ row: Row }>()
+  const [reached, setReached] = useState<number>()
+  // A jump that clears this filter chooses its row afterwards.
+  useLayoutEffect(() => () => setChoice(undefined), [attempt])
 
   function jumpTo(seq: number): void {
     const row = rowAt(seq)
@@ -102,46 +109,60 @@ export function Timeline({ overview, rows, isLoading, viewState, go }: Props): J
   }
 
   return (
-    <section class="timeline" aria-label="Timeline">
-      <Filters overview={overview} listing={listing} viewState={viewState} go={go}>
-        {jumps.map(({ label, key, tone, seq }) => (
-          <button
-            key={key}
-            type="button"
-            class={`jump ${tone}`}
-            aria-keyshortcuts={key}
-            onClick={() => jumpTo(seq)}
-          >
-            {label}
-          </button>
-        ))}
-      </Filters>
-      {items.length > 0 ? (
-        <EventList
+    <>
+      <section class="timeline" aria-label="Timeline">
+        <Filters overview={overview} listing={listing} viewState={viewState} go={go}>
+          {jumps.map(({ label, key, tone, seq }) => (
+            <button
+              key={key}
+              type="button"
+              class={`jump ${tone}`}
+              aria-keyshortcuts={key}
+              onClick={() => jumpTo(seq)}
+            >
+              {label}
+            </button>
+          ))}
+        </Filters>
+        {items.length > 0 ? (
+          <EventList
+            overview={overview}
+            listing={listing}
+            wanted={wanted}
+            jumpTo={jumpTo}
+            reached={reached}
+            onChosen={(row) => setChoice({ row })}
+            onArrived={() => setWanted(undefined)}
+            selected={rowAt(Number(viewState.event))?.seq ?? 0}
+            select={(seq) => go({ event: seq ? String(seq) : '' })}
+          />
+        ) : (
+          whyEmpty()
+        )}
+        <footer>
+          <span>
+            {isLoading
+              ? `Loading ${rows.length.toLocaleString('en')} of ${count(events, 'event')}…`
+              : `${count(shown, 'event')} ${isFiltered(viewState) ? 'found' : 'listed'}`}
+            {events > MAX_ROWS &&
+              `, of the latest ${rows.length.toLocaleString('en')}. Read earlier ones with tapline logs.`}
+          </span>
+          <span class="keys">
+            <kbd>↑</kbd>
+            <kbd>↓</kbd> move <kbd>Enter</kbd> open <kbd>/</kbd> search <kbd>e</kbd> first error
+          </span>
+        </footer>
+      </section>
+      {footage.attempts.length > 0 && (
+        <Player
           overview={overview}
+          footage={footage}
           listing={listing}
-          wanted={wanted}
-          jumpTo={jumpTo}
-          onArrived={() => setWanted(undefined)}
-          selected={rowAt(Number(viewState.event))?.seq ?? 0}
-          select={(seq) => go({ event: seq ? String(seq) : '' })}
+          filter={attempt}
+          choice={choice}
+          onReached={setReached}
         />
-      ) : (
-        whyEmpty()
       )}
-      <footer>
-        <span>
-          {isLoading
-            ? `Loading ${rows.length.toLocaleString('en')} of ${count(events, 'event')}…`
-            : `${count(shown, 'event')} ${isFiltered(viewState) ? 'found' : 'listed'}`}
-          {events > MAX_ROWS &&
-            `, of the latest ${rows.length.toLocaleString('en')}. Read earlier ones with tapline logs.`}
-        </span>
-        <span class="keys">
-          <kbd>↑</kbd>
-          <kbd>↓</kbd> move <kbd>Enter</kbd> open <kbd>/</kbd> search <kbd>e</kbd> first error
-        </span>
-      </footer>
-    </section>
+    </>
   )
 }

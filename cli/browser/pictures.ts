@@ -1,0 +1,69 @@
+import type { Browser } from '@playwright/test'
+import { errorMessage, TaplineError } from '../../relay/errors.ts'
+import { screenAt } from '../../relay/model/film/film.ts'
+import type { DrawMoments, FilmMoment, Picture } from '../../relay/operations/pictures.ts'
+import { stagePage } from '../../relay/viewer/stage-page.ts'
+import { findInstalledChrome } from './installed-chrome.ts'
+import { browserInput, launchBrowser, loadPlaywright, type PlaywrightModule } from './playwright.ts'
+
+const DRAW_MS = 30_000
+/** Twice the page's size is sharp enough to read. Models take no larger picture than this. */
+const MAX_PIXELS = 2000
+
+function findPlaywright(folder: string): PlaywrightModule {
+  try {
+    return loadPlaywright(folder)
+  } catch (error) {
+    if (!(error instanceof TaplineError) || findInstalledChrome(process.env)) throw error
+    throw new TaplineError(
+      'no_browser',
+      'Drawing needs Playwright and a browser, and neither was found.',
+      'Run `npm install --no-save @playwright/test && npx playwright install chromium`.',
+    )
+  }
+}
+
+async function draw(browser: Browser, { film, at }: FilmMoment): Promise<Picture> {
+  const { width, height } = screenAt(film, at)
+  const context = await browser.newContext({
+    viewport: { width: Math.round(width), height: Math.round(height) },
+    deviceScaleFactor: Math.min(2, MAX_PIXELS / Math.max(width, height)),
+    colorScheme: film.look.dark ? 'dark' : 'light',
+    offline: true,
+    serviceWorkers: 'block',
+    acceptDownloads: false,
+  })
+  await context.route('**', (route) => route.abort())
+  const page = await context.newPage()
+  await page.setContent(stagePage().html)
+  const drawn = await page.evaluate(
+    ([json, moment]) => (globalThis as unknown as Stage).stage.draw(json, moment),
+    [JSON.stringify(film), at] as const,
+  )
+  return { ...drawn, png: await page.screenshot({ caret: 'initial' }) }
+}
+
+/** What relay/viewer/page/stage/main.ts exports. */
+interface Stage {
+  stage: { draw(filmJson: string, at: number): Promise<Omit<Picture, 'png'>> }
+}
+
+/** Draws in a browser that refuses every request. Playwright is looked for in `folder`, and then beside Tapline. */
+export const drawMoments: DrawMoments = async (moments, folder) => {
+  const browser = await launchBrowser(findPlaywright(folder), browserInput.parse({}))
+  // A page can be made to take for ever.
+  const timer = setTimeout(() => void browser.close(), DRAW_MS)
+  try {
+    return await Promise.all(moments.map((moment) => draw(browser, moment)))
+  } catch (error) {
+    const why = browser.isConnected() ? errorMessage(error).split('\n', 1)[0] : 'it took too long'
+    throw new TaplineError(
+      'draw_failed',
+      `The screen could not be drawn: ${why}.`,
+      'Without --image, `tapline screen` prints its text.',
+    )
+  } finally {
+    clearTimeout(timer)
+    await browser.close()
+  }
+}

@@ -1,0 +1,187 @@
+/**
+ * A film comes from whoever has the report key. This takes out all that could run or fetch. It is one of several
+ * layers: docs/viewer.md has the others.
+ */
+import { RRWEB_EVENT } from '../../../probes/core/screen-wire.ts'
+import { isObject } from '../base/json.ts'
+import { candidatesIn } from './addresses.ts'
+import type { FilmEvent } from './film.ts'
+
+/** Each gives an address that needs no network. */
+export interface Files {
+  /** Nothing if it was not kept. */
+  find(address: string): string | undefined
+  /** A stand-in for a picture that was not kept. */
+  missingPicture(address: string): string
+  missingSheet(address: string): void
+  css(text: string): string
+}
+
+export const PRIVATE_MARK = 'data-tapline-blocked'
+
+/** rrweb's numbers for the kinds of change that are played. */
+const SOURCE = { mutation: 0, scroll: 3, input: 5, rule: 8, declaration: 13, adopted: 15 }
+const ELEMENT = 2
+const TEXT = 3
+
+/** They keep their place among their siblings, which selectors count, but do nothing. */
+const INERT_TAGS = new Set(['script', 'noscript', 'base', 'frame', 'frameset', 'tapline-indicator'])
+const FRAME_TAGS = new Set(['object', 'embed', 'applet', 'portal', 'fencedframe'])
+const PICTURE_TAGS = new Set(['img', 'input', 'image', 'feimage'])
+const DROPPED_ATTRIBUTE =
+  /^(?:on.*|srcdoc|http-equiv|(?:form)?action|ping|data|codebase|archive|manifest|imagesrcset|poster|attributionsrc|auto(?:focus|play)|sandbox|csp|allow|target|integrity|crossorigin|nonce|is|loading|xml:base|rr_(?:src|dataurl|media.*))$/
+const UNANIMATED = /href|src|^on/i
+
+type Fields = Record<string, unknown>
+
+function fieldsOf(value: unknown): Fields {
+  return isObject(value) ? value : {}
+}
+
+function inPlaceOf({ type, id, rootId, isShadow }: Fields): Fields {
+  return { type, id, rootId, isShadow, childNodes: [] }
+}
+
+function listOf(value: unknown): Fields[] {
+  return Array.isArray(value) ? value.filter(isObject) : []
+}
+
+/** Returns a function that cleans one shot's events, in order. It changes none, and gives nothing for one that is not played. */
+export function createCleaner(files: Files): (event: FilmEvent) => Fields | undefined {
+  const tags = new Map<unknown, string>()
+  const styleTexts = new Set<unknown>()
+  const css = (value: unknown): unknown => (typeof value === 'string' ? files.css(value) : value)
+
+  function addressFor(tag: string, name: string, address: string, rel: unknown): string | undefined {
+    if (tag === 'a' || tag === 'area') return '#'
+    if (address.startsWith('#') && name !== 'src') return address
+    const mayLoad = PICTURE_TAGS.has(tag) || tag === 'use' || tag === 'link' || name === 'background'
+    const found = mayLoad ? files.find(address) : undefined
+    if (found || !address) return found
+    if (tag === 'link' && rel === 'stylesheet') files.missingSheet(address)
+    return PICTURE_TAGS.has(tag) ? files.missingPicture(address) : undefined
+  }
+
+  function srcsetOf(srcset: string): string | undefined {
+    const kept = candidatesIn(srcset).flatMap(({ address, size }) => {
+      const found = files.find(address)
+      return found ? `${found} ${/^[\d.]+[wx]$/.test(size) ? size : ''}` : []
+    })
+    return kept.join(', ') || undefined
+  }
+
+  /** Null takes an attribute away. */
+  function cleanAttribute(tag: string, name: string, value: unknown, all: Fields): unknown {
+    if (DROPPED_ATTRIBUTE.test(name) || INERT_TAGS.has(tag)) return undefined
+    if (value === null) return null
+    if (name === 'style' && isObject(value)) return cleanStyleChanges(value)
+    // rrweb turns whatever it is given into text.
+    const text = value === true ? '' : String(value)
+    if (/^(?:src|background|(?:.*:)?href)$/.test(name)) return addressFor(tag, name, text, all.rel) ?? null
+    if (name === 'srcset') return srcsetOf(text) ?? null
+    if (name === 'attributename' && UNANIMATED.test(text)) return undefined
+    // Some kinds of link make a connection that no policy covers.
+    if (name === 'rel' && tag === 'link') return text === 'stylesheet' ? text : null
+    if (name === 'content' && tag === 'meta') return all.name === 'color-scheme' ? text : null
+    if (name === 'style' || name === '_csstext' || name === 'media') return files.css(text)
+    if (name !== 'value' && /url\(/i.test(text)) return files.css(text)
+    return typeof value === 'object' ? text : value
+  }
+
+  function cleanStyleChanges(changes: Fields): unknown {
+    const entries = Object.entries(changes).map(([property, value]) => [
+      property,
+      Array.isArray(value) ? value.map((part) => files.css(String(part))) : value && files.css(String(value)),
+    ])
+    return Object.fromEntries(entries)
+  }
+
+  function cleanAttributes(tag: string, given: unknown): Fields {
+    const all = fieldsOf(given)
+    const entries = Object.entries(all)
+      .map(([name, value]) => [name, cleanAttribute(tag, name.toLowerCase(), value, all)])
+      .filter(([, value]) => value !== undefined)
+    return Object.fromEntries(entries)
+  }
+
+  function cleanNode(node: Fields, parentId: unknown): Fields {
+    if (node.type === TEXT) {
+      const isStyle = tags.get(parentId) === 'style'
+      if (isStyle) styleTexts.add(node.id)
+      return { ...node, textContent: isStyle ? files.css(String(node.textContent)) : node.textContent }
+    }
+    const children = (): unknown => listOf(node.childNodes).map((child) => cleanNode(child, node.id))
+    if (node.type !== ELEMENT) return { ...node, childNodes: children() }
+
+    // In SVG, `a:script` is a script too.
+    const tag = String(node.tagName).toLowerCase().replace(/^.*:/, '')
+    tags.set(node.id, tag)
+    if (INERT_TAGS.has(tag)) return { ...inPlaceOf(node), tagName: 'noscript', attributes: {} }
+    const attributes = cleanAttributes(tag, node.attributes)
+    if (attributes.rr_width !== undefined) attributes[PRIVATE_MARK] = ''
+    if (FRAME_TAGS.has(tag)) return { ...inPlaceOf(node), tagName: 'iframe', attributes }
+    return { ...node, attributes, childNodes: children() }
+  }
+
+  function cleanMutation({ adds, removes, texts, attributes }: Fields): Fields {
+    // A text may come before the <style> that it goes into.
+    for (const { node } of listOf(adds))
+      if (fieldsOf(node).tagName === 'style') tags.set(fieldsOf(node).id, 'style')
+    return {
+      source: SOURCE.mutation,
+      removes: listOf(removes),
+      adds: listOf(adds).flatMap((add) =>
+        INERT_TAGS.has(tags.get(add.parentId) ?? '')
+          ? []
+          : { ...add, node: cleanNode(fieldsOf(add.node), add.parentId) },
+      ),
+      texts: listOf(texts).map(({ id, value }) => ({ id, value: styleTexts.has(id) ? css(value) : value })),
+      attributes: listOf(attributes).map(({ id, attributes }) => ({
+        id,
+        attributes: cleanAttributes(tags.get(id) ?? '', attributes),
+      })),
+    }
+  }
+
+  function cleanRules(rules: unknown): unknown {
+    return listOf(rules).map((one) => ({ ...one, rule: files.css(String(one.rule)) }))
+  }
+
+  function cleanChange(data: Fields): Fields | undefined {
+    switch (data.source) {
+      case SOURCE.mutation:
+        return cleanMutation(data)
+      case SOURCE.scroll:
+      case SOURCE.input:
+        return data
+      case SOURCE.rule: {
+        // `replace` would take effect only after the moment has been drawn.
+        const { replace, replaceSync = replace, ...rest } = data
+        return { ...rest, adds: cleanRules(data.adds), replaceSync: css(replaceSync) }
+      }
+      case SOURCE.declaration: {
+        const { set } = data
+        return {
+          ...data,
+          set: isObject(set) ? { ...set, value: files.css(String(set.value)) } : undefined,
+        }
+      }
+      case SOURCE.adopted: {
+        const styles = listOf(data.styles).map((style) => ({ ...style, rules: cleanRules(style.rules) }))
+        return { ...data, styles }
+      }
+      default:
+        return undefined
+    }
+  }
+
+  return ({ type, data }) => {
+    if (type === RRWEB_EVENT.incremental) return cleanChange(data)
+    if (type !== RRWEB_EVENT.fullSnapshot) return undefined
+    const { left, top } = fieldsOf(data.initialOffset)
+    return {
+      node: cleanNode(fieldsOf(data.node), undefined),
+      initialOffset: { left: Number(left) || 0, top: Number(top) || 0 },
+    }
+  }
+}

@@ -1,0 +1,137 @@
+import { Replayer } from '@rrweb/replay'
+import type { eventWithTime } from '@rrweb/types'
+import { RRWEB_EVENT } from '../../../../probes/core/screen-wire.ts'
+import { createCleaner, type Files } from '../../../model/film/clean.ts'
+import type { FilmEvent, Shot } from '../../../model/film/film.ts'
+import { createAnimations } from './animations.ts'
+import { drawBoxes } from './boxes.ts'
+
+/** Finding an animation's start costs a layout, so it is done only for the last few changes before a moment. */
+const TIMED = { ms: 3000, events: 40 }
+/** What was moving when the page was copied is taken to have begun this long before. */
+const SETTLED_MS = 10_000
+const LOAD_MS = 3000
+
+/** Plays one shot. It only goes forwards. */
+export interface Projector {
+  advance(at: number): void
+  /** Resolves once the pictures, style sheets and fonts of the present moment are in. */
+  settle(): Promise<void>
+  remove(): void
+}
+
+export function createProjector(shot: Shot, files: Files, holder: HTMLElement): Projector {
+  const clean = createCleaner(files)
+  const animations = createAnimations()
+  const knownRoots = new Set<Document | ShadowRoot>()
+  /** The last scroll of each element. */
+  const scrolls = new Map<unknown, eventWithTime>()
+  let next = 0
+  let played = 0
+
+  const replayer = new Replayer([], {
+    root: holder,
+    liveMode: true,
+    useVirtualDom: false,
+    mouseTail: false,
+    pauseAnimation: false,
+    showWarning: false,
+    blockClass: 'tapline-unused',
+    plugins: [{ onBuild: (node) => noteNode(node as Node) }],
+  })
+  // The film has its own clock. rrweb applies at once whatever it is given from before this time.
+  replayer.startLive(Number.MAX_SAFE_INTEGER)
+  const { iframe } = replayer
+  iframe.style.display = 'block'
+
+  function noteNode(node: Node): void {
+    const root = node.getRootNode()
+    if ('getAnimations' in root && root.nodeType !== Node.ELEMENT_NODE) knownRoots.add(root as Document)
+    const { shadowRoot } = node as Element
+    if (shadowRoot) knownRoots.add(shadowRoot)
+  }
+
+  function roots(): (Document | ShadowRoot)[] {
+    return [...knownRoots].filter((root) => root.isConnected)
+  }
+
+  function apply(event: Omit<eventWithTime, 'timestamp'>): void {
+    replayer.addEvent({ ...event, timestamp: ++played } as eventWithTime)
+  }
+
+  function play(event: FilmEvent): void {
+    const data = clean(event)
+    if (!data) return
+    const cleaned = { type: event.type, data } as unknown as eventWithTime
+    apply(cleaned)
+    if ('x' in data) scrolls.set(data.id, cleaned)
+    if (event.type === RRWEB_EVENT.fullSnapshot) {
+      dress()
+      animations.adopt(roots(), event.at - SETTLED_MS)
+    }
+  }
+
+  /** A picture that loads makes the page longer, and only then can it be scrolled as far as it was. */
+  function scrollAgain(): void {
+    const mirror = replayer.getMirror()
+    const { left = 0, top = 0 } = (shot.events[1]?.data.initialOffset ?? {}) as ScrollToOptions
+    iframe.contentWindow?.scrollTo(left, top)
+    for (const id of mirror.getIds()) {
+      const meta = mirror.getMeta(mirror.getNode(id) as Node)
+      const { rr_scrollLeft = 0, rr_scrollTop = 0 } = meta && 'attributes' in meta ? meta.attributes : {}
+      if (rr_scrollLeft || rr_scrollTop)
+        (mirror.getNode(id) as Element).scrollTo(Number(rr_scrollLeft), Number(rr_scrollTop))
+    }
+    scrolls.forEach(apply)
+  }
+
+  function dress(): void {
+    const mirror = replayer.getMirror()
+    for (const root of roots())
+      drawBoxes(root, ({ contentDocument }) => !!contentDocument && mirror.hasNode(contentDocument))
+  }
+
+  /** Listeners do not run in a frame without scripts in every browser, so this looks and waits. */
+  function isLoaded(): boolean {
+    return roots().every(
+      (root) =>
+        [...root.querySelectorAll('img')].every((image) => image.complete) &&
+        [...root.querySelectorAll<HTMLLinkElement>('link[rel=stylesheet][href]')].every(
+          ({ sheet, disabled }) => disabled || !!sheet,
+        ) &&
+        (!('fonts' in root) || root.fonts.status === 'loaded'),
+    )
+  }
+
+  return {
+    advance(at) {
+      const { events } = shot
+      const { width, height } = shot.viewports.findLast((viewport) => viewport.at <= at) ?? {}
+      Object.assign(iframe.style, { width: `${width}px`, height: `${height}px` })
+      let end = next
+      while (end < events.length && (events[end] as FilmEvent).at <= at) end++
+      const hasChanged = end > next
+      for (; next < end; next++) {
+        const event = events[next] as FilmEvent
+        const following = next + 1 < end ? (events[next + 1] as FilmEvent).at : at
+        const isTimed = end - next <= TIMED.events && at - following <= TIMED.ms
+        if (isTimed) animations.moveTo(event.at)
+        play(event)
+        if (isTimed) animations.adopt(roots(), event.at)
+      }
+      if (hasChanged) dress()
+      animations.moveTo(at)
+    },
+    async settle() {
+      const deadline = performance.now() + LOAD_MS
+      // The first frame's layout is what asks for fonts and backgrounds.
+      do await new Promise((resolve) => setTimeout(resolve, 50))
+      while (iframe.isConnected && !isLoaded() && performance.now() < deadline)
+      if (iframe.isConnected) scrollAgain()
+    },
+    remove() {
+      replayer.timer.clear()
+      replayer.destroy()
+    },
+  }
+}
