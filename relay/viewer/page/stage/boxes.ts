@@ -5,8 +5,9 @@ const FOREIGN_MARK = 'data-tapline-foreign'
 
 /** It can be seen through, as a canvas often lies over the whole page. */
 function box(label: string): string {
-  const svg = `<svg xmlns="http://www.w3.org/2000/svg"><text x="50%" y="50%" dy="4" text-anchor="middle" font-family="sans-serif" font-size="12" font-weight="600" fill="#333" stroke="#fff" stroke-width="3" paint-order="stroke">${label}</text></svg>`
-  return `background:url("data:image/svg+xml,${encodeURIComponent(svg)}"),repeating-linear-gradient(135deg,#8883 0 6px,#8881 6px 12px)!important;box-shadow:inset 0 0 0 1px #8888!important`
+  const width = label.length * 8 + 16
+  const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="20"><rect width="100%" height="100%" rx="10" fill="#555c68"/><text x="50%" y="14" text-anchor="middle" font-family="sans-serif" font-size="12" fill="#fff">${label}</text></svg>`
+  return `background:url("data:image/svg+xml,${encodeURIComponent(svg)}") center no-repeat,repeating-linear-gradient(135deg,#8883 0 6px,#8881 6px 12px)!important;box-shadow:inset 0 0 0 1px #8888!important`
 }
 
 // With no scripts, a canvas is an ordinary inline element. The layer lets the page's own sizes win.
@@ -16,7 +17,7 @@ canvas{display:inline-block;width:calc(var(--tapline-width)*1px);aspect-ratio:va
 :is(span,a,b,i,em,strong,code,label,small,time)[${PRIVATE_MARK}]{display:inline-block;vertical-align:bottom}
 *{scrollbar-width:none!important;scroll-behavior:auto!important}
 noscript,canvas>*{display:none!important}
-canvas{font-size:0!important;${box('Canvas: not recorded')}}
+canvas{contain:size;color:transparent!important;${box('Canvas: not recorded')}}
 video{${box('Video: not recorded')}}
 [${FOREIGN_MARK}]{${box('Frame: not recorded')}}
 [${PRIVATE_MARK}]{${box('Private')}}
