@@ -12,7 +12,7 @@ export const SHOP = {
 <x-price></x-price><p data-tapline-private>Ada Lovelace, 12 Marsh Lane</p><canvas width="340" height="70"></canvas>
 <input id="name" placeholder="Name on the card"><button id="pay">Pay</button><a href="/done">Receipt</a></main>
 <noscript>Enable scripts</noscript><script src="/app.js"></script>`,
-    '<link rel="stylesheet" href="/css/app.css">',
+    '<link rel="stylesheet" href="/css/app.css"><style>b{border:2px solid var(--edge,teal);border-top:0}</style><style id="made"></style>',
   ),
   '/done': html('<h1>Thank you</h1>'),
   '/css/app.css': `@import "theme.css";
@@ -20,6 +20,7 @@ body{margin:0;font:16px/1.5 sans-serif}main{display:grid;gap:14px;padding:0 20px
 section{display:flex;gap:14px;align-items:center}img{width:64px;height:64px;border-radius:12px}
 input,button{padding:12px;border:1px solid #999;border-radius:10px;font:inherit}
 #toast{position:fixed;inset:auto 20px 90px;padding:20px;border-radius:10px;background:rgb(${RED});color:#fff;animation:in 40ms}
+h1{font:italic 1em var(--face,serif);font-size:2em}
 @keyframes in{from{opacity:0}}
 @media (prefers-color-scheme:dark){body{background:#111;color:#eee}}`,
   '/css/theme.css': 'header{height:56px;margin-bottom:16px;background:url(../banner.png)}',
@@ -36,6 +37,7 @@ input,button{padding:12px;border:1px solid #999;border-radius:10px;font:inherit}
 fetch('/unused.png')
 document.querySelector('#pay').onclick = function pay() {
   const toast = Object.assign(document.createElement('div'), { id: 'toast', textContent: 'Payment failed' })
+  made.sheet.insertRule('#toast{font-weight:700}')
   document.body.append(toast)
   setTimeout(() => toast.remove(), 300)
 }`,

@@ -15,6 +15,8 @@ export interface Files {
   missingPicture(address: string): string
   missingSheet(address: string): void
   css(text: string): string
+  /** The text of a style sheet that was kept, already cleaned. */
+  sheet(address: string): string | undefined
 }
 
 export const PRIVATE_MARK = 'data-tapline-blocked'
@@ -83,7 +85,9 @@ export function createCleaner(files: Files): (event: FilmEvent) => Fields | unde
     // Some kinds of link make a connection that no policy covers.
     if (name === 'rel' && tag === 'link') return text === 'stylesheet' ? text : null
     if (name === 'content' && tag === 'meta') return all.name === 'color-scheme' ? text : null
-    if (name === 'style' || name === '_csstext' || name === 'media') return files.css(text)
+    // The recorder adds the address where the browser's copy of the sheet has lost something.
+    if (name === '_csstext') return (typeof all.href === 'string' && files.sheet(all.href)) || files.css(text)
+    if (name === 'style' || name === 'media') return files.css(text)
     if (name !== 'value' && /url\(/i.test(text)) return files.css(text)
     return typeof value === 'object' ? text : value
   }

@@ -141,6 +141,7 @@ describe('cleaning', () => {
     find: (address) => (address === '/kept.png' ? 'blob:kept' : undefined),
     missingPicture: () => 'data:missing',
     missingSheet() {},
+    sheet() {},
     css: (text) => `clean ${text}`,
   }
   const element = (id, tagName, attributes = {}, ...childNodes) => ({

@@ -49,7 +49,7 @@ export function Phone({ film, at, isPlaying }: Props): JSX.Element {
   }, [])
   useEffect(() => port?.postMessage({ film } satisfies ToStage), [port, film])
   useEffect(() => {
-    turn.current.next = { at, markMs: isPlaying ? MARK_MS.playing : MARK_MS.still }
+    turn.current.next = { at, isPlaying, markMs: isPlaying ? MARK_MS.playing : MARK_MS.still }
     if (port && !turn.current.isBusy) sendNext(port)
   }, [port, film, at, isPlaying])
 

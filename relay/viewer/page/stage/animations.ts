@@ -2,7 +2,20 @@
 export interface Animations {
   /** Those that are new count as begun at this time. */
   adopt(roots: DocumentOrShadowRoot[], at: number): void
-  moveTo(at: number): void
+  /** In a still, what is fading in is drawn whole, so that it can be read. */
+  moveTo(at: number, isStill?: boolean): void
+}
+
+const LONGEST_FADE_MS = 1000
+
+function endOf({ effect }: Animation): unknown {
+  return effect?.getComputedTiming().endTime
+}
+
+function isFadeIn(animation: Animation): boolean {
+  const frames = (animation.effect as KeyframeEffect).getKeyframes()
+  const [first, last] = [frames[0], frames.at(-1)].map((frame) => Number(frame?.opacity ?? 1))
+  return Number(endOf(animation)) <= LONGEST_FADE_MS && Number(first) < Number(last)
 }
 
 export function createAnimations(): Animations {
@@ -14,19 +27,20 @@ export function createAnimations(): Animations {
         if (seen.has(animation) || animation.playState !== 'running') continue
         seen.add(animation)
         // One that follows the scrolling has no use for a clock.
-        if (typeof animation.effect?.getComputedTiming().endTime !== 'number') continue
+        if (typeof endOf(animation) !== 'number') continue
         running.set(animation, at)
         animation.pause()
       }
     },
-    moveTo(at) {
+    moveTo(at, isStill) {
       for (const [animation, begun] of running) {
         const isCancelled = animation.playState === 'idle'
-        const isOver = at - begun >= Number(animation.effect?.getComputedTiming().endTime)
+        const end = Number(endOf(animation))
+        const isOver = at - begun >= end
         if (isCancelled || isOver) running.delete(animation)
         if (isCancelled) continue
         if (isOver) animation.finish()
-        else animation.currentTime = at - begun
+        else animation.currentTime = isStill && isFadeIn(animation) ? end - 1 : at - begun
       }
     },
   }

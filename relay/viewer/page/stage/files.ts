@@ -19,11 +19,7 @@ export function openFiles({ files, look }: Film): FilmFiles {
   const opened = new Map<string, string>()
 
   function css(text: string, base: string): string {
-    const local = replaceCssAddresses(text, (address) => {
-      // rrweb makes `url(#gradient)` absolute too.
-      const fragment = fileKey(address, base) && parseAddress(address, base)?.hash
-      return find(address, base) ?? (fragment || NOTHING)
-    })
+    const local = replaceCssAddresses(text, (address) => find(address, base) ?? NOTHING)
     return asOnPhone(local, look)
   }
 
@@ -59,6 +55,10 @@ export function openFiles({ files, look }: Film): FilmFiles {
       return {
         find: (address) => find(address, page),
         css: (text) => css(text, page),
+        sheet(address) {
+          const file = files[fileKey(address, page) ?? '']
+          return file && 'text' in file ? css(file.text, new URL(address, page).href) : undefined
+        },
         missingPicture(address) {
           pictures.add(address)
           return MISSING_PICTURE

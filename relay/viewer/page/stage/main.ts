@@ -10,6 +10,8 @@ body>div{position:absolute;top:0;left:0;transform-origin:0 0}
 iframe{border:0;background:Canvas}
 svg{display:block}`
 
+const JUMP_MS = 500
+
 interface Playing extends Pick<ReturnType<FilmFiles['forPage']>, 'missing'> {
   shot: number
   at: number
@@ -36,7 +38,7 @@ function load(film: Film): void {
   document.documentElement.style.colorScheme = film.look.dark ? 'dark' : 'light'
 }
 
-function project(film: Film, filmFiles: FilmFiles, at: number): void {
+function project(film: Film, filmFiles: FilmFiles, { at, isPlaying }: Showing): void {
   const { shot: index = -1 } = cutAt(film, at)
   const shot = film.shots[index]
   if (playing && (playing.shot !== index || playing.at > at)) clear()
@@ -46,9 +48,9 @@ function project(film: Film, filmFiles: FilmFiles, at: number): void {
     const files = filmFiles.forPage(shot.url)
     playing = { shot: index, at, missing: files.missing, projector: createProjector(shot, files, page) }
   }
-  const isJump = isNew || at - playing.at > 500
+  const isJump = isNew || at - playing.at > JUMP_MS
   playing.at = at
-  playing.projector.advance(at)
+  playing.projector.advance(at, !isPlaying)
   if (isJump) playing.projector.settle().catch(() => {})
 }
 
@@ -59,7 +61,7 @@ function show(wanted: Showing): Drawn {
     const { film, files } = loaded
     const { at, markMs = Infinity } = wanted
     try {
-      project(film, files, at)
+      project(film, files, wanted)
     } catch {
       isDamaged = true
       clear()

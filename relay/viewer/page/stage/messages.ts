@@ -2,6 +2,7 @@ import type { Film } from '../../../model/film/film.ts'
 
 export interface Showing {
   at: number
+  isPlaying?: boolean
   /** A tap or swipe is marked for this long after it. Without it, the last one is, however old. */
   markMs?: number
 }

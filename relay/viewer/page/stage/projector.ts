@@ -14,7 +14,7 @@ const LOAD_MS = 3000
 
 /** Plays one shot. It only goes forwards. */
 export interface Projector {
-  advance(at: number): void
+  advance(at: number, isStill: boolean): void
   /** Resolves once the pictures, style sheets and fonts of the present moment are in. */
   settle(): Promise<void>
   remove(): void
@@ -28,6 +28,7 @@ export function createProjector(shot: Shot, files: Files, holder: HTMLElement): 
   const scrolls = new Map<unknown, eventWithTime>()
   let next = 0
   let played = 0
+  let shown = { at: 0, isStill: true }
 
   const replayer = new Replayer([], {
     root: holder,
@@ -104,7 +105,7 @@ export function createProjector(shot: Shot, files: Files, holder: HTMLElement): 
   }
 
   return {
-    advance(at) {
+    advance(at, isStill) {
       const { events } = shot
       const { width, height } = shot.viewports.findLast((viewport) => viewport.at <= at) ?? {}
       Object.assign(iframe.style, { width: `${width}px`, height: `${height}px` })
@@ -120,14 +121,19 @@ export function createProjector(shot: Shot, files: Files, holder: HTMLElement): 
         if (isTimed) animations.adopt(roots(), event.at)
       }
       if (hasChanged) dress()
-      animations.moveTo(at)
+      animations.moveTo(at, isStill)
+      shown = { at, isStill }
     },
     async settle() {
       const deadline = performance.now() + LOAD_MS
       // The first frame's layout is what asks for fonts and backgrounds.
       do await new Promise((resolve) => setTimeout(resolve, 50))
       while (iframe.isConnected && !isLoaded() && performance.now() < deadline)
-      if (iframe.isConnected) scrollAgain()
+      if (!iframe.isConnected) return
+      scrollAgain()
+      // A style sheet that loads starts transitions, which on the phone had long been over.
+      animations.adopt(roots(), shown.at - SETTLED_MS)
+      animations.moveTo(shown.at, shown.isStill)
     },
     remove() {
       replayer.timer.clear()

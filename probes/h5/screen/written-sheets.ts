@@ -1,0 +1,32 @@
+interface SheetNode {
+  id: number
+  attributes?: Record<string, unknown>
+  childNodes?: SheetNode[]
+}
+
+interface Change {
+  node?: SheetNode
+  adds?: { node?: SheetNode }[]
+  attributes?: SheetNode[]
+}
+
+/** How a browser gives back `font: 1em var(--face); font-size: 2em`: with every other part of the shorthand empty. */
+const LOST_VALUE = /: ;/
+
+/**
+ * rrweb copies a style sheet as the browser gives it back. Where that has lost something, this puts in a <style>'s own
+ * text, or a <link>'s address, by which the player finds the file that passed the proxy.
+ */
+export function restoreWrittenSheets(change: Change, nodeOf: (id: number) => Node | null): void {
+  function restore({ id, attributes, childNodes }: SheetNode): void {
+    childNodes?.forEach(restore)
+    if (!attributes?._cssText || !LOST_VALUE.test(String(attributes._cssText))) return
+    const owner = nodeOf(id) as HTMLLinkElement | null
+    if (owner?.href) attributes.href = owner.href
+    else if (owner?.textContent?.trim())
+      attributes._cssText = Array.from(owner.childNodes, (text) => text.textContent).join('/* rr_split */')
+  }
+
+  for (const { node } of [change, ...(change.adds || [])]) if (node) restore(node)
+  change.attributes?.forEach(restore)
+}
