@@ -87,6 +87,10 @@ test('a message of 300 ms is quoted, drawn, and played from an export with no de
   await expect(film.locator('#toast')).toHaveCount(0)
   await viewer.locator(`[data-seq="${flash.seq}"]`).click()
   await expect(film.locator('#toast')).toHaveText('Payment failed')
+  // A rule that a script inserted, and two shorthands that the browser cannot give back.
+  await expect(film.locator('#toast')).toHaveCSS('font-weight', '700')
+  await expect(film.locator('h1')).toHaveCSS('font-style', 'italic')
+  await expect(film.locator('section b')).toHaveCSS('border-left-width', '2px')
   await expect
     .poll(async () => pixelsOf(await player.locator('.glass').screenshot(), GREEN))
     .toBeGreaterThan(500)

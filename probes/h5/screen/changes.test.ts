@@ -50,6 +50,11 @@ test('a clock is named once, and hides nothing beside it', () => {
   expect(told(ticks, { isPrompted: false })).toEqual({ appeared: ['Sold out'], restless: ['12:03'] })
 })
 
+test('an error that follows a line of progress is told', () => {
+  const steps = ['Step 1', 'Step 2', 'Step 3', 'Step 4', 'Step 5', 'Disk full'].map((text) => [text])
+  expect(told(steps, { isPrompted: false })).toEqual({ appeared: ['Disk full'], restless: ['Step 4'] })
+})
+
 test('a counter that the person drives is no clock', () => {
   expect(told([['1'], ['2'], ['3'], ['4'], ['5']])).toMatchObject({ changed: [['1', '5']] })
 })

@@ -44,7 +44,9 @@ function onlyIn(screen: Seen[], other: Seen[]): Seen[] {
 
 export function createEpisodes(): Episodes {
   const unaskedChanges = new Map<number, number>()
-  const restlessElements = new WeakSet<object>()
+  /** The texts that each has kept changing between, without their digits. Any other text there is news. */
+  const restlessShapes = new WeakMap<object, Set<string>>()
+  const shapesByPlace = new Map<number, Set<string>>()
   let last: Seen[] = []
   let appeared: { sight: Seen; t: number }[] = []
   let gone: Seen[] = []
@@ -54,7 +56,8 @@ export function createEpisodes(): Episodes {
   let span: [number, number] | undefined
 
   const placeOf = ({ top }: Seen): number => Math.round(top / PLACE_PX)
-  const isRestless = (sight: Seen): boolean => restlessElements.has(sight.element)
+  const shapeOf = (sight: Seen): string => wordsOf(sight).replace(/\d+/g, '0')
+  const isRestless = (sight: Seen): boolean => !!restlessShapes.get(sight.element)?.has(shapeOf(sight))
 
   /** Only what takes the place of something else counts: a list that fills up by itself is news. */
   function noteRestless(came: Seen[], went: Seen[]): void {
@@ -62,11 +65,14 @@ export function createEpisodes(): Episodes {
       const place = placeOf(sight)
       const replaced = went.find((other) => placeOf(other) === place)
       if (!replaced) continue
+      const shapes = shapesByPlace.get(place) || new Set<string>()
+      shapesByPlace.set(place, shapes.add(shapeOf(replaced)))
+      if (!shapes.has(shapeOf(sight))) continue
       const count = (unaskedChanges.get(place) || 0) + 1
       unaskedChanges.set(place, count)
       if (count < RESTLESS_CHANGES) continue
       if (count === RESTLESS_CHANGES) restless.push(wordsOf(sight))
-      restlessElements.add(sight.element).add(replaced.element)
+      restlessShapes.set(sight.element, shapes).set(replaced.element, shapes)
     }
   }
 

@@ -19,16 +19,19 @@ export interface FilmEvent {
   type: number
   timestamp: number
   data: {
+    source?: number
     id?: number
     href?: string
     node?: FilmNode
     text?: string
     adds?: { node: FilmNode; parentId: number }[]
+    removes?: { parentId: number }[]
     texts?: { id: number; value: string | null }[]
     attributes?: { id: number; attributes: Attributes }[]
   }
 }
 
+const MUTATION = 0
 /** These only say how something is drawn, and are most of a page's attributes. */
 const DRAWING =
   /^(class|style|d|points|viewBox|transform|fill|stroke|width|height|type|role|_cssText|rr_\w+)$/
@@ -44,18 +47,34 @@ export function dropPrivate({ type, data }: FilmEvent, nodeOf: (id: number) => N
     return !!node && node.getRootNode() !== document && isWithinMarked(node, marks)
   }
   const isKept = ({ id }: { id: number }): boolean => !isMarked(id, BLOCKED)
+  function starWithin(node: FilmNode, isStyle: boolean): void {
+    if (node.textContent && !isStyle && !node.isStyle && isMarked(node.id, STARRED))
+      node.textContent = starred(node.textContent)
+    for (const child of node.childNodes || []) starWithin(child, node.tagName === 'style')
+  }
+  if (data.node) starWithin(data.node, false)
   if (type !== RRWEB_EVENT.incremental) return true
-  if (!data.adds) return data.id === undefined || (data.id >= 0 && isKept({ id: data.id }))
+  // A style sheet's new rules are called `adds` too.
+  if (data.source !== MUTATION || !data.adds)
+    return data.id === undefined || (data.id >= 0 && isKept({ id: data.id }))
 
   data.adds = data.adds.filter(({ node }) => isKept(node))
   data.texts = data.texts?.filter(isKept)
   data.attributes = data.attributes?.filter(isKept)
-  for (const { node } of data.adds)
-    if (node.textContent && !node.isStyle && isMarked(node.id, STARRED))
-      node.textContent = starred(node.textContent)
+  for (const { node } of data.adds) starWithin(node, false)
   for (const text of data.texts || [])
     if (text.value && isMarked(text.id, STARRED)) text.value = starred(text.value)
   return true
+}
+
+/** A key that lights up under the finger would spell the PIN. */
+export function dropChangesIn(keypad: Element, { data }: FilmEvent, nodeOf: (id: number) => Node | null): void {
+  if (data.source !== MUTATION) return
+  const isOutside = (id: number): boolean => !keypad.contains(nodeOf(id))
+  data.adds = data.adds?.filter(({ parentId }) => isOutside(parentId))
+  data.removes = data.removes?.filter(({ parentId }) => isOutside(parentId))
+  data.texts = data.texts?.filter(({ id }) => isOutside(id))
+  data.attributes = data.attributes?.filter(({ id }) => nodeOf(id) === keypad || isOutside(id))
 }
 
 /** Masks, in place, every text and attribute. Doing it twice does no harm. */
@@ -87,7 +106,7 @@ export function maskEvent({ data }: FilmEvent, masker: Masker): void {
   if (data.href) data.href = masker.text(data.href)
   if (data.text) data.text = masker.text(data.text)
   if (data.node) maskNode(data.node, false)
-  for (const { node } of data.adds || []) maskNode(node, false)
+  for (const { node } of data.adds || []) if (node) maskNode(node, false)
   for (const text of data.texts || []) text.value &&= masker.text(text.value)
   for (const { attributes } of data.attributes || []) maskAttributes(attributes)
 }

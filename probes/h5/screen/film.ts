@@ -2,8 +2,11 @@ import { record } from '@rrweb/record'
 import type { Kernel } from '../../core/kernel.ts'
 import { RRWEB_EVENT } from '../../core/screen-wire.ts'
 import type { Json } from '../../core/wire.ts'
-import { dropPrivate, type FilmEvent, maskEvent } from './film-masking.ts'
+import { listen } from '../../web/listen.ts'
+import { secretKeypadTap } from '../dom/keypads.ts'
+import { dropChangesIn, dropPrivate, type FilmEvent, maskEvent } from './film-masking.ts'
 import { BLOCKED, STARRED, starred, valueShownIn } from './private.ts'
+import { restoreWrittenSheets } from './written-sheets.ts'
 
 /** rrweb copies each new node on the main thread, so it is given this many at once and this many more a second. */
 const BUDGET = { nodes: 12000, perSecond: 3000 }
@@ -24,6 +27,7 @@ export function startFilm(kernel: Kernel): void {
   let credit = BUDGET.nodes
   let creditedAt = clock.now()
   let isChanged = false
+  let secretKeypad: Element | undefined
 
   function send(): void {
     const [first] = events
@@ -48,6 +52,8 @@ export function startFilm(kernel: Kernel): void {
 
   function take(event: FilmEvent): void {
     if (!deep.isRecording() || !dropPrivate(event, (id) => record.mirror.getNode(id))) return
+    restoreWrittenSheets(event.data, (id) => record.mirror.getNode(id))
+    if (secretKeypad) dropChangesIn(secretKeypad, event, (id) => record.mirror.getNode(id))
     if (event.type === RRWEB_EVENT.meta) send()
     // The pieces of a secret are known as such only now.
     if (masker.isEntering()) maskEvent(event, masker)
@@ -122,6 +128,10 @@ export function startFilm(kernel: Kernel): void {
     childList: true,
     attributes: true,
     characterData: true,
+  })
+  listen(kernel, window, 'pointerdown touchstart', (event) => {
+    const path = event.composedPath().filter((node): node is Element => node instanceof Element)
+    secretKeypad = secretKeypadTap(path)?.keypad || secretKeypad
   })
   kernel.onFlush(() => {
     // The moment of an answer is always on the film.
