@@ -68,7 +68,11 @@ export function dropPrivate({ type, data }: FilmEvent, nodeOf: (id: number) => N
 }
 
 /** A key that lights up under the finger would spell the PIN. */
-export function dropChangesIn(keypad: Element, { data }: FilmEvent, nodeOf: (id: number) => Node | null): void {
+export function dropChangesIn(
+  keypad: Element,
+  { data }: FilmEvent,
+  nodeOf: (id: number) => Node | null,
+): void {
   if (data.source !== MUTATION) return
   const isOutside = (id: number): boolean => !keypad.contains(nodeOf(id))
   data.adds = data.adds?.filter(({ parentId }) => isOutside(parentId))

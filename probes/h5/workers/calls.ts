@@ -10,14 +10,13 @@ import type { WorkerFeed } from './feed.ts'
 interface Running {
   probe: Probe
   workers: WorkerFeed
-  secrets: { isEntering(): boolean }
 }
 
 /** Each worker's calls are numbered from a multiple of this, so they never meet the page's or another worker's. */
 const IDS_FOR_EACH = 1e10
 
 /** Masks the call traces of the page's workers, and adds them to its deep record. */
-export function workerCallsModule({ probe, workers: feed, secrets }: Running): ProbeModule {
+export function workerCallsModule({ probe, workers: feed }: Running): ProbeModule {
   const firstIds = new Map<string, number>()
   let arrived = nothingGathered()
   let worker = ''
@@ -31,7 +30,7 @@ export function workerCallsModule({ probe, workers: feed, secrets }: Running): P
     const first = firstIds.get(id) || (firstIds.size + 1) * IDS_FOR_EACH
     firstIds.set(id, first)
     const moved = (step: number | undefined): number | undefined => step && first + step
-    const isSecret = secrets.isEntering()
+    const isSecret = probe.masker.isEntering()
     const catches = isSecret ? [] : gathered.catches
     worker = label
     arrived = {
