@@ -1,3 +1,6 @@
+import { rmSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { isSnapshot } from '../film/helpers.ts'
 import { test } from '../loop/shop.ts'
 import { expect } from '../rig/index.ts'
 import { workCase } from './case.ts'
@@ -25,7 +28,7 @@ async function readAndRepeat(command, tapline) {
     command('show', 1),
     command('diff', 'a1', 'a2'),
     command('verdict'),
-    command('casefile'),
+    command('casefile', '--no-pictures'),
     command('await', '--probe', 'checkout.submit', '--since', 0),
     command('await', 'a99'),
     command('checkpoint', '--phase', 'soon'),
@@ -74,6 +77,14 @@ async function handOn(command) {
   await command('view', '--no-open')
 }
 
+async function draw(command, tapline, { logFile }) {
+  await Promise.all([command('screen', 'a1', '--image'), command('casefile', '--pictures')])
+  // Without its snapshots, a film cannot be drawn.
+  for (const { body } of tapline.events(isSnapshot))
+    rmSync(join(dirname(logFile), 'files', body), { force: true })
+  await command('casefile')
+}
+
 test('the public surface is as it was promised', async ({ tapline, shop, phone, site }) => {
   const surface = []
   const command = observeCommands(tapline, surface)
@@ -86,6 +97,7 @@ test('the public surface is as it was promised', async ({ tapline, shop, phone, 
     handOn(command),
   ])
   surface.push(...declared.flat())
+  await draw(command, tapline, started)
   // A server that has gone makes it fail, and give a hint, on any computer.
   const gone = await site({})
   gone.close()
