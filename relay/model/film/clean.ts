@@ -48,11 +48,27 @@ function listOf(value: unknown): Fields[] {
   return Array.isArray(value) ? value.filter(isObject) : []
 }
 
-/** Returns a function that cleans one shot's events, in order. It changes none, and gives nothing for one that is not played. */
+/** In SVG, `a:script` is a script too. */
+function tagOf({ tagName }: Fields): string {
+  return String(tagName).toLowerCase().replace(/^.*:/, '')
+}
+
+/**
+ * Returns a function that cleans one shot's events, in order. It changes none, and gives nothing for one that is not played.
+ * It throws at one that no recorder could have made.
+ */
 export function createCleaner(files: Files): (event: FilmEvent) => Fields | undefined {
   const tags = new Map<unknown, string>()
   const styleTexts = new Set<unknown>()
   const css = (value: unknown): unknown => (typeof value === 'string' ? files.css(value) : value)
+
+  /** A later change is cleaned by its node's tag, while rrweb may still hold the first node that had the id. */
+  function noteTag(node: Fields): string {
+    const tag = node.type === ELEMENT ? tagOf(node) : `#${node.type}`
+    if ((tags.get(node.id) ?? tag) !== tag) throw new Error('A node of the film changed its tag.')
+    tags.set(node.id, tag)
+    return tag
+  }
 
   function addressFor(tag: string, name: string, address: string, rel: unknown): string | undefined {
     if (tag === 'a' || tag === 'area') return '#'
@@ -109,6 +125,7 @@ export function createCleaner(files: Files): (event: FilmEvent) => Fields | unde
   }
 
   function cleanNode(node: Fields, parentId: unknown): Fields {
+    const tag = noteTag(node)
     if (node.type === TEXT) {
       const isStyle = tags.get(parentId) === 'style'
       if (isStyle) styleTexts.add(node.id)
@@ -117,9 +134,6 @@ export function createCleaner(files: Files): (event: FilmEvent) => Fields | unde
     const children = (): unknown => listOf(node.childNodes).map((child) => cleanNode(child, node.id))
     if (node.type !== ELEMENT) return { ...node, childNodes: children() }
 
-    // In SVG, `a:script` is a script too.
-    const tag = String(node.tagName).toLowerCase().replace(/^.*:/, '')
-    tags.set(node.id, tag)
     if (INERT_TAGS.has(tag)) return { ...inPlaceOf(node), tagName: 'noscript', attributes: {} }
     const attributes = cleanAttributes(tag, node.attributes)
     if (attributes.rr_width !== undefined) attributes[PRIVATE_MARK] = ''
@@ -129,8 +143,7 @@ export function createCleaner(files: Files): (event: FilmEvent) => Fields | unde
 
   function cleanMutation({ adds, removes, texts, attributes }: Fields): Fields {
     // A text may come before the <style> that it goes into.
-    for (const { node } of listOf(adds))
-      if (fieldsOf(node).tagName === 'style') tags.set(fieldsOf(node).id, 'style')
+    for (const { node } of listOf(adds)) noteTag(fieldsOf(node))
     return {
       source: SOURCE.mutation,
       removes: listOf(removes),

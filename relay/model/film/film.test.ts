@@ -173,6 +173,18 @@ describe('cleaning', () => {
     ])
   })
 
+  test.each([
+    ['another element', element(1, 'div')],
+    ['a style sheet', element(1, 'style')],
+    ['a text', { type: 3, id: 1, textContent: '' }],
+  ])('a link may move, but its id is refused for %s', (_what, node) => {
+    const clean = createCleaner(files)
+    const add = (node) => clean({ type: 3, data: { source: 0, adds: [{ parentId: 99, node }] } })
+    clean({ type: 2, data: { node: element(1, 'link') } })
+    expect(add(element(1, 'LINK')).adds).toHaveLength(1)
+    expect(() => add(node)).toThrow('changed its tag')
+  })
+
   test('every way that CSS arrives is cleaned, and other text is left alone', () => {
     const clean = createCleaner(files)
     const text = (id, parentId) => ({ parentId, node: { type: 3, id, textContent: 'a' } })

@@ -53,7 +53,9 @@ export function Detail({
   if (!line) return <div class="detail">{failure ? <Problem failure={failure} /> : 'Loading…'}</div>
   const { kind, data, at, ms, loc, code, stack } = line
   const device = overview.devices.find(({ id }) => id === line.device)?.name
-  const facts = [clockTime(at), ms !== undefined && `took ${duration(ms)}`, device, line.hypothesis]
+  // A screen row's `ms` only says which moment shows it best.
+  const took = ms !== undefined && kind !== 'screen' && `took ${duration(ms)}`
+  const facts = [clockTime(at), took, device, line.hypothesis]
   const mapped = mappedStackOf(line)
   const messages = conversationOf(line)
   return (
