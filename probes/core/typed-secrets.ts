@@ -33,7 +33,9 @@ export function trackTypedSecrets({ masker, clock }: Pick<Kernel, 'masker' | 'cl
   let pressed = ''
 
   const maskText = masker.text
-  masker.text = (text, key) => (isPiece?.(text) ? masker.hide(text) : maskText(text, key))
+  // A piece gets no fingerprint: there are only ten digits, and a keypad's labels would be the key to them.
+  masker.text = (text, key) =>
+    isPiece?.(text) ? masker.hide(text).replace(/#\w+]/, '#part]') : maskText(text, key)
 
   function remember(added: string[], outgrown?: string): void {
     values = values.filter((value) => value !== outgrown && added.indexOf(value) < 0).concat(added)

@@ -3,9 +3,12 @@ import type { Kernel } from '../../core/kernel.ts'
 import { RRWEB_EVENT } from '../../core/screen-wire.ts'
 import type { Json } from '../../core/wire.ts'
 import { listen } from '../../web/listen.ts'
+import { INDICATOR_TAG } from '../dom/elements.ts'
 import { secretKeypadTap } from '../dom/keypads.ts'
-import { dropChangesIn, dropPrivate, type FilmEvent, maskEvent } from './film-masking.ts'
-import { BLOCKED, STARRED, starred, valueShownIn } from './private.ts'
+import { type FilmEvent, MUTATION, type NodeOf } from './film-event.ts'
+import { maskEvent } from './film-masking.ts'
+import { dropPrivate } from './film-privacy.ts'
+import { BLOCKED, noteTyping, valueShownIn } from './private.ts'
 import { restoreWrittenSheets } from './written-sheets.ts'
 
 /** rrweb copies each new node on the main thread, so it is given this many at once and this many more a second. */
@@ -16,6 +19,9 @@ const CHUNK_MS = 1000
 const CHECK_MS = 250
 /** A full buffer drops the oldest changes, and the film can then begin only at a snapshot. */
 const CHANGES_PER_SNAPSHOT = 20000
+const WATCHED = { subtree: true, childList: true, attributes: true, characterData: true }
+
+const nodeOf: NodeOf = (id) => record.mirror.getNode(id)
 
 /** Films the page with rrweb. It steps back from a page that changes too much, and says so in a `hole`. */
 export function startFilm(kernel: Kernel): void {
@@ -27,7 +33,50 @@ export function startFilm(kernel: Kernel): void {
   let credit = BUDGET.nodes
   let creditedAt = clock.now()
   let isChanged = false
-  let secretKeypad: Element | undefined
+  /** A pause may begin and end between two checks. */
+  let hasMissed = false
+  const keypads = new WeakSet<Node>()
+  const watched = new WeakSet<Node>()
+  // Observers are told in the order of their making, so this one can stop rrweb's before those see a flood.
+  const observer = new MutationObserver(kernel.guard(charge))
+
+  /** An observer sees nothing within a shadow root or a frame unless it is given that too. */
+  function watch(root: Node): void {
+    if (watched.has(root)) return
+    watched.add(root)
+    observer.observe(root, WATCHED)
+    listen(kernel, (root as Document).defaultView, 'input', (event) => {
+      const field = event.composedPath?.()[0] || event.target
+      noteTyping(field as Element, !deep.isRecording())
+    })
+  }
+
+  /** Counts within shadow roots too, and watches those that it meets. */
+  function elementsIn(node: Node): number {
+    const elements = (node as Element).querySelectorAll?.('*') || []
+    let count = elements.length + elementsInShadowOf(node as Element)
+    for (let index = 0; index < elements.length && count <= MAX_ELEMENTS; index++)
+      count += elementsInShadowOf(elements[index] as Element)
+    return count
+  }
+
+  function elementsInShadowOf(element: Element): number {
+    const { shadowRoot } = element
+    if (!shadowRoot || element.localName === INDICATOR_TAG) return 0
+    watch(shadowRoot)
+    return elementsIn(shadowRoot)
+  }
+
+  /** A root that was attached to an element already in the page is first heard of from rrweb. */
+  function chargeUnwatched({ data }: FilmEvent): void {
+    if (data.source !== MUTATION) return
+    for (const { node } of data.adds || []) {
+      const root = nodeOf(node.id)?.getRootNode?.()
+      if (!root || watched.has(root)) continue
+      watch(root)
+      credit -= elementsIn(root) * 2
+    }
+  }
 
   function send(): void {
     const [first] = events
@@ -51,12 +100,11 @@ export function startFilm(kernel: Kernel): void {
   }
 
   function take(event: FilmEvent): void {
-    if (!deep.isRecording() || !dropPrivate(event, (id) => record.mirror.getNode(id))) return
-    restoreWrittenSheets(event.data, (id) => record.mirror.getNode(id))
-    if (secretKeypad) dropChangesIn(secretKeypad, event, (id) => record.mirror.getNode(id))
+    hasMissed ||= !deep.isRecording()
+    if (hasMissed || !dropPrivate(event, { nodeOf, masker, keypads })) return
+    chargeUnwatched(event)
+    restoreWrittenSheets(event.data, nodeOf)
     if (event.type === RRWEB_EVENT.meta) send()
-    // The pieces of a secret are known as such only now.
-    if (masker.isEntering()) maskEvent(event, masker)
     const { node, adds = [], texts = [], attributes = [] } = event.data
     const count = node ? elementsIn(document) * 2 : adds.length + texts.length + attributes.length
     nodes += count
@@ -72,8 +120,6 @@ export function startFilm(kernel: Kernel): void {
       emit: kernel.guard(take) as () => void,
       recordAfter: 'DOMContentLoaded',
       blockSelector: BLOCKED,
-      maskTextSelector: STARRED,
-      maskTextFn: starred,
       maskAllInputs: true,
       maskInputFn: (value, field) => valueShownIn(field, value),
       slimDOMOptions: { script: true, comment: true, headFavicon: true, headWhitespace: true },
@@ -86,6 +132,7 @@ export function startFilm(kernel: Kernel): void {
   function stepBack(why: 'busy' | 'paused'): void {
     stopRecording?.()
     stopRecording = undefined
+    hasMissed = false
     send()
     deep.add({ kind: 'film', name: 'hole', data: () => ({ why }), bytes: 50 })
   }
@@ -114,7 +161,8 @@ export function startFilm(kernel: Kernel): void {
   function check(): void {
     clock.after(CHECK_MS, kernel.guard(check))
     refill()
-    if (!deep.isRecording()) return void (stopRecording && stepBack('paused'))
+    if (stopRecording && (hasMissed || !deep.isRecording())) stepBack('paused')
+    if (!deep.isRecording()) return
     // It comes back when the page is quiet, or else once it has saved up again.
     if (!stopRecording && (isChanged ? credit >= BUDGET.nodes : credit >= 0)) begin()
     else if (stopRecording && sinceSnapshot > CHANGES_PER_SNAPSHOT && credit >= BUDGET.nodes / 2)
@@ -122,16 +170,12 @@ export function startFilm(kernel: Kernel): void {
     isChanged = false
   }
 
-  // Observers are told in the order of their making, so this one can stop rrweb's before that sees a flood.
-  new MutationObserver(kernel.guard(charge)).observe(document, {
-    subtree: true,
-    childList: true,
-    attributes: true,
-    characterData: true,
-  })
-  listen(kernel, window, 'pointerdown touchstart', (event) => {
-    const path = event.composedPath().filter((node): node is Element => node instanceof Element)
-    secretKeypad = secretKeypadTap(path)?.keypad || secretKeypad
+  watch(document)
+  listen(kernel, window, 'pointerdown touchstart click', (event) => {
+    const path = event.composedPath?.() || []
+    const tap = secretKeypadTap(path.filter((node): node is Element => node instanceof Element))
+    // A tap beside the keys would take all that lies around them for the keypad.
+    if (tap?.key) keypads.add(tap.keypad)
   })
   kernel.onFlush(() => {
     // The moment of an answer is always on the film.
@@ -141,8 +185,4 @@ export function startFilm(kernel: Kernel): void {
       kernel.record('blind', 'picture', { subject: 'of the page', why: `over ${MAX_ELEMENTS} elements` })
   })
   check()
-}
-
-function elementsIn(node: Node): number {
-  return (node as Element).getElementsByTagName?.('*').length || 0
 }

@@ -3,31 +3,58 @@ import { secretFieldOf } from '../dom/secret-fields.ts'
 
 /** Nothing of these is recorded but their size. The last are the marks of rrweb and of Sentry. */
 export const BLOCKED = `${INDICATOR_TAG},[data-tapline-private],.rr-block,.sentry-block,[data-sentry-block]`
-/** Their text is recorded as stars. */
-export const STARRED = '.rr-mask,.sentry-mask,[data-sentry-mask]'
 /** What is typed into these is not recorded. */
-const IGNORED = '.rr-ignore,.sentry-ignore,[data-sentry-ignore]'
+const IGNORED = ['.rr-ignore', '.sentry-ignore', '[data-sentry-ignore]']
+const IGNORED_EDITORS = IGNORED.map((mark) => `${mark}[contenteditable],${mark} [contenteditable]`)
+/** Their text is recorded as stars. */
+export const STARRED = `.rr-mask,.sentry-mask,[data-sentry-mask],${IGNORED_EDITORS}`
 
 /** Of one length, whatever the secret's. */
 const BLANK = '••••'
 
 /** A field stays secret after "show password" has changed its type. */
 const secretFields = new WeakSet<Element>()
+/** Fields and editors that still hold something that was typed during a pause. */
+const typedInPause = new WeakSet<Element>()
 
-/** Unlike `closest`, it looks out of shadow roots. */
-export function isWithinMarked(node: Node, marks: string): boolean {
-  const element = node instanceof Element ? node : node.parentElement
-  if (element?.closest(marks)) return true
-  const { host } = node.getRootNode() as ShadowRoot
-  return host instanceof Element && isWithinMarked(host, marks)
+/** The node that one is drawn within, also through slots, shadow roots and frames. */
+export function holderOf(node: Node): Node | null | undefined {
+  if (node.nodeType === Node.DOCUMENT_NODE)
+    return node === document ? null : (node as Document).defaultView?.frameElement
+  return (node as Element).assignedSlot || node.parentNode || (node as ShadowRoot).host
+}
+
+/** Unlike `closest`, it looks out of shadow roots and frames. */
+export function isWithinMarked(start: Node, marks: string): boolean {
+  for (let node: Node | null | undefined = start; node; node = holderOf(node))
+    if ((node as Element).matches?.(marks)) return true
+  return false
+}
+
+/** Whether the text within an element is recorded as stars, whatever lies around it. */
+export function isStarred(element: Element): boolean {
+  return element.matches(STARRED) || (typedInPause.has(element) && (element as HTMLElement).isContentEditable)
+}
+
+export function keepSecret(field: Element): void {
+  secretFields.add(field)
+}
+
+/** Call it after each edit. What was typed during a pause is hidden until the field has been emptied. */
+export function noteTyping(field: Element, isPaused: boolean): void {
+  if (isPaused) typedInPause.add(field)
+  else if (!((field as HTMLInputElement).value ?? field.textContent)) typedInPause.delete(field)
 }
 
 export function valueShownIn(field: Element, value: string): string {
-  if (secretFieldOf(field)) secretFields.add(field)
-  const isHidden = secretFields.has(field) || isWithinMarked(field, `${BLOCKED},${STARRED},${IGNORED}`)
+  if (secretFieldOf(field)) keepSecret(field)
+  const isHidden =
+    secretFields.has(field) ||
+    typedInPause.has(field) ||
+    isWithinMarked(field, `${BLOCKED},${STARRED},${IGNORED}`)
   return value && isHidden ? BLANK : value
 }
 
 export function starred(text: string): string {
-  return text.replace(/\S/g, '*')
+  return text.replace(/[^\s•]/g, '*')
 }
