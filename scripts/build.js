@@ -4,6 +4,7 @@ import * as esbuild from 'esbuild'
 import { writeDeclarations } from './declarations.js'
 import { writeNotices } from './notices.js'
 import { bindGlobals, findGlobals } from './page-globals.js'
+import { quietRrweb } from './quiet-rrweb.js'
 import { ROOT, readJson } from './run.js'
 
 /** @typedef {import('esbuild').BuildOptions} BuildOptions */
@@ -109,7 +110,12 @@ const bundles = await Promise.all([
     outfile: 'dist/assets/worker.js',
   }),
   // A page loads these by name, when it first needs one.
-  build({ ...SCRIPT, entryPoints: ['probes/h5/modules/*.ts'], outdir: 'dist/assets/modules' }),
+  build({
+    ...SCRIPT,
+    entryPoints: ['probes/h5/modules/*.ts'],
+    outdir: 'dist/assets/modules',
+    plugins: [quietRrweb()],
+  }),
   build({
     ...SCRIPT,
     target: 'es2022',

@@ -39,6 +39,7 @@ document.querySelector('#pay').onclick = function pay() {
   const toast = Object.assign(document.createElement('div'), { id: 'toast', textContent: 'Payment failed' })
   made.sheet.insertRule('#toast{font-weight:700}')
   document.body.append(toast)
-  setTimeout(() => toast.remove(), 300)
+  // From its first frame, since a busy machine may draw nothing for longer than that.
+  requestAnimationFrame(() => setTimeout(() => toast.remove(), 300))
 }`,
 }

@@ -15,8 +15,6 @@ import { blanked, findPieces } from './secret-pieces.ts'
 const STRUCTURE =
   /^(id|for|slot|part|is|dir|lang|src|srcset|sizes|rel|media|(col|row)?span|rows|cols|size|contenteditable|data-state)$/
 const SPOKEN = /^(aria-|data-|title$)/
-/** rrweb puts this on a field of the app's when "show password" changes its type. */
-const WAS_PASSWORD = 'data-rr-is-password'
 
 export interface LivePage {
   nodeOf: NodeOf
@@ -42,14 +40,10 @@ export function dropPrivate({ data }: FilmEvent, { nodeOf, masker, keypads }: Li
   function cleanAttributes(id: number, attributes: Attributes): void {
     const element = nodeOf(id) as HTMLInputElement | null
     if (!element) return
-    // Nobody sees these, and they often hold a token.
-    if (element.type === 'hidden') delete attributes.value
+    if (isHiddenField(element)) delete attributes.value
     if (element.localName === 'meta' && !/^(viewport|color-scheme)$/.test(element.name))
       delete attributes.content
-    if (attributes[WAS_PASSWORD]) {
-      keepSecret(element)
-      element.removeAttribute(WAS_PASSWORD)
-    }
+    if (element.type === 'password') keepSecret(element)
     const isMarked = isInStarred(element)
     if (!isMarked && !isEntering) return
     for (const name of Object.keys(attributes)) {
@@ -71,6 +65,7 @@ export function dropPrivate({ data }: FilmEvent, { nodeOf, masker, keypads }: Li
   if (data.source !== MUTATION) {
     if (data.id === undefined) return true
     const target = nodeOf(data.id)
+    if (isHiddenField(target)) return false
     if (data.text && isInStarred(target)) data.text = starred(data.text)
     else if (data.text && isEntering && masker.text(data.text) !== data.text) data.text = blanked(data.text)
     return data.id >= 0 && !isInBlocked(target)
@@ -94,6 +89,11 @@ export function dropPrivate({ data }: FilmEvent, { nodeOf, masker, keypads }: Li
   for (const change of attributes) cleanAttributes(change.id, change.attributes)
   // Even an empty change would tell when a key was pressed, and it costs bytes.
   return adds.length + removes.length + texts.length + attributes.length > 0
+}
+
+/** Nobody sees it, and it often holds a token. */
+function isHiddenField(node: Node | null): boolean {
+  return (node as HTMLInputElement | null)?.type === 'hidden'
 }
 
 function mayHoldWords(element: Element, name: string): boolean {

@@ -35,6 +35,7 @@ export function startFilm(kernel: Kernel): void {
   let isChanged = false
   /** A pause may begin and end between two checks. */
   let hasMissed = false
+  let hole: { why: 'busy' | 'paused'; t: number } | undefined
   const keypads = new WeakSet<Node>()
   const watched = new WeakSet<Node>()
   // Observers are told in the order of their making, so this one can stop rrweb's before those see a flood.
@@ -78,7 +79,17 @@ export function startFilm(kernel: Kernel): void {
     }
   }
 
+  /** What was filmed just before a pause waits for its end. */
   function send(): void {
+    if (!deep.isRecording()) return
+    sendEvents()
+    if (!hole) return
+    const { why, t } = hole
+    deep.add({ kind: 'film', name: 'hole', t, data: () => ({ why }), bytes: 50 })
+    hole = undefined
+  }
+
+  function sendEvents(): void {
     const [first] = events
     if (!first) return
     const sent = events
@@ -133,8 +144,8 @@ export function startFilm(kernel: Kernel): void {
     stopRecording?.()
     stopRecording = undefined
     hasMissed = false
+    hole = { why, t: clock.now() }
     send()
-    deep.add({ kind: 'film', name: 'hole', data: () => ({ why }), bytes: 50 })
   }
 
   function refill(): void {
