@@ -19,7 +19,7 @@ import { compareScreens, momentOfAnswer, screenTextAt } from '../model/screen.ts
 import { startAfterLoad } from '../model/start.ts'
 import type { State } from '../model/state.ts'
 import { evidenceOf } from '../model/tally.ts'
-import { clip, duration, listed, paragraph, plural } from '../plain.ts'
+import { clip, duration, paragraph, plural } from '../plain.ts'
 import { readReport } from '../store/attempts.ts'
 import { readBodyOf, readDeepLines } from '../store/deep.ts'
 import { requireSession, type SessionQuery } from '../store/project.ts'
@@ -35,6 +35,7 @@ import { text } from './inputs.ts'
 import { callerOperation } from './operation.ts'
 
 const MAX_CHANGES = 15
+const MAX_SCREEN_TEXTS = 5
 const GIVE_WAY_EVERY_LINES = 2000
 
 interface Side {
@@ -210,12 +211,12 @@ export const diff = callerOperation({
 
 function screensText({ onlyA, onlyB }: NonNullable<Comparison['screen']>, [a, b]: [string, string]): string {
   if (onlyA.length + onlyB.length === 0) return 'The screens at the two answers have the same text.'
-  const row = (name: string, texts: string[]): string | false =>
-    texts.length > 0 &&
-    `  only in ${name}: ${listed(
-      texts.map((text) => clip(text, 60)),
-      5,
-    )}`
+  // A page's text has commas and quotes of its own.
+  const row = (name: string, texts: string[]): string | false => {
+    const shown = texts.slice(0, MAX_SCREEN_TEXTS).map((text) => clip(text, 60))
+    const rest = texts.length - shown.length
+    return texts.length > 0 && `  only in ${name}: ${shown.join(' | ')}${rest > 0 ? ` and ${rest} more` : ''}`
+  }
   return paragraph('The screens at the two answers differ:', row(a, onlyA), row(b, onlyB))
 }
 

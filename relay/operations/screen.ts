@@ -45,7 +45,7 @@ const input = z.object({
   }),
 })
 
-interface Seen {
+export interface Seen {
   attempt: string
   /** Missing if there is only a picture of that moment. */
   text?: string | undefined

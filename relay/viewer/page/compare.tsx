@@ -195,7 +195,7 @@ export function Compare({ overview, footage, sessions, viewState, go }: Props): 
       {isSession && <VerdictCard overview={overview} />}
       {gone && <p class="notice warn">There is no {clip(gone, 140)} to compare. It may have been deleted.</p>}
       <Problem failure={isCutOff(failure) ? undefined : failure} />
-      {a && b && <Screens overview={overview} footage={footage} a={a} b={b} />}
+      {a && b && <Screens overview={overview} footage={footage} a={a} b={b} comparison={value} />}
       {value && (
         <div class="card">
           <Changes changes={value.changes} />

@@ -1,6 +1,6 @@
 import { defaultRangeExtractor, type Range } from '@tanstack/virtual-core'
 import type { JSX } from 'preact'
-import { useCallback, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
+import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
 import type { Overview } from '../../operations/viewer.ts'
 import type { Row } from '../../text/row.ts'
 import { Detail } from './detail.tsx'
@@ -82,17 +82,43 @@ export function EventList({
     if (row) onChosen(row)
   }
 
+  /** An open row may be taller than the list, and then its head matters most. */
+  function scrollTo(index: number, align: 'auto' | 'center'): void {
+    const { clientHeight } = scroller.current as HTMLElement
+    const isTall = (virtual.measurementsCache[index]?.size ?? 0) > clientHeight
+    virtual.scrollToIndex(index, { align: isTall ? 'start' : align })
+  }
+
+  /** In a small window the page scrolls as well as the list. */
+  function bringIntoView(index: number): void {
+    scrollTo(index, 'auto')
+    scroller.current?.scrollIntoView({ block: 'nearest' })
+  }
+
   useLayoutEffect(() => {
     const index = indexOf(reached)
     if (index < 0) return
     setFollowing(false)
-    virtual.scrollToIndex(index)
+    bringIntoView(index)
   }, [reached])
+
+  useEffect(() => {
+    // Only the width counts, since a phone's address bar changes the height as the reader scrolls.
+    let width = innerWidth
+    function onResize(): void {
+      const hasFocus = scroller.current?.contains(document.activeElement)
+      if (innerWidth !== width && hasFocus && cursorIndex >= 0)
+        requestAnimationFrame(() => scroller.current && bringIntoView(cursorIndex))
+      width = innerWidth
+    }
+    addEventListener('resize', onResize)
+    return () => removeEventListener('resize', onResize)
+  }, [cursorIndex])
 
   function moveTo(index: number, align: 'auto' | 'center'): void {
     choose(items[index]?.row)
     scroll.current.mustFocus = true
-    virtual.scrollToIndex(index, { align })
+    scrollTo(index, align)
   }
 
   useLayoutEffect(() => {
@@ -111,7 +137,6 @@ export function EventList({
     if (focused) {
       scroll.current.mustFocus = false
       focused.focus({ preventScroll: true })
-      // In a small window the page scrolls as well as the list.
       element.scrollIntoView({ block: 'nearest' })
     }
   })

@@ -4,7 +4,7 @@ import { clockTime } from '../../text/event.ts'
 import type { Row } from '../../text/row.ts'
 import type { Attempt, Group } from './listing.ts'
 import { Pill } from './parts.tsx'
-import { count, REASONS, resultLabel, sentence } from './words.ts'
+import { count, offsetText, REASONS, resultLabel, sentence } from './words.ts'
 
 interface Props {
   row: Row
@@ -20,7 +20,7 @@ export function RowCells({ row, start, end, device }: Props): JSX.Element {
     <>
       <span class="seq">{row.seq}</span>
       <span class="time" title={clockTime(row.at)}>
-        +{((row.at - start) / 1000).toFixed(3)}
+        {offsetText(row.at - start)}
       </span>
       <span class="kind">{clip(row.kind, 16)}</span>
       <span class="text">{row.text}</span>

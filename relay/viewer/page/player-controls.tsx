@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from 'preact'
 import type { Film } from '../../model/film/film.ts'
 import type { Row } from '../../text/row.ts'
 import type { Playback } from './use-playback.ts'
+import { offsetText } from './words.ts'
 
 const ICONS = {
   play: 'M5 2.5v11l9-5.5z',
@@ -41,13 +42,11 @@ export function IconButton({ icon, label, shortcut, onClick }: IconButtonProps):
   )
 }
 
-function secondsText(ms: number): string {
-  return `${(ms / 1000).toFixed(2)} s`
-}
-
 interface Props {
   film: Film
   playback: Playback
+  /** What the rows beside it count their time from. */
+  start: number | undefined
   /** Errors and changes of the screen among them are marked on the bar. */
   rows?: Row[]
   shortcut?: string
@@ -56,8 +55,9 @@ interface Props {
   after?: ComponentChildren
 }
 
-export function Controls({ film, playback, rows = [], shortcut, before, after }: Props): JSX.Element {
+export function Controls({ film, playback, start, rows = [], shortcut, before, after }: Props): JSX.Element {
   const { at, from, isPlaying, speed, seek } = playback
+  const clock = offsetText(at - (start ?? from))
   const length = Math.max(1, film.to - from)
   const share = (time: number): string => `${(100 * Math.max(0, time - from)) / length}%`
   const notches = [
@@ -82,13 +82,13 @@ export function Controls({ film, playback, rows = [], shortcut, before, after }:
         <div class="rail">
           <span class="played" style={{ width: share(at) }} />
           {film.cuts.map(
-            ({ at: start, hole }, index) =>
+            ({ at: since, hole }, index) =>
               hole && (
                 <span
                   key={index}
                   class="gap"
                   style={{
-                    left: share(start),
+                    left: share(since),
                     right: `calc(100% - ${share(film.cuts[index + 1]?.at ?? film.to)})`,
                   }}
                 />
@@ -101,7 +101,7 @@ export function Controls({ film, playback, rows = [], shortcut, before, after }:
         <input
           type="range"
           aria-label={`Time in ${film.attempt}`}
-          aria-valuetext={secondsText(at - from)}
+          aria-valuetext={`${clock} seconds`}
           max={Math.ceil(length)}
           value={Math.ceil(at - from)}
           onInput={(event) => seek(from + event.currentTarget.valueAsNumber)}
@@ -109,7 +109,7 @@ export function Controls({ film, playback, rows = [], shortcut, before, after }:
         />
       </div>
       <div class="buttons">
-        <span class="clock mono">{secondsText(at - from)}</span>
+        <span class="clock mono">{clock}</span>
         {before}
         <IconButton
           icon={isPlaying ? 'pause' : 'play'}

@@ -99,6 +99,10 @@ function Playing({
 
   const isAsked = !isPlaying && asked?.at === at
   const current = isAsked ? asked.row : rows.findLast((row) => row.at <= at)
+  const start = useMemo(() => {
+    const near = current ?? rows[0]
+    return near && listing.items.find(({ row }) => row === near)?.group.start
+  }, [listing, rows, current])
   const isResting = !isAsked && !isPlaying && at >= film.to
   const reached = isResting || (isAsked && current === choice?.row) ? undefined : current?.seq
   useEffect(() => {
@@ -141,6 +145,7 @@ function Playing({
         <Controls
           film={film}
           playback={playback}
+          start={start}
           rows={rows}
           shortcut="p"
           before={<IconButton icon="previous" label="Previous event" shortcut="," onClick={() => step(-1)} />}

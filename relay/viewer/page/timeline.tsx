@@ -74,7 +74,7 @@ export function Timeline({ overview, footage, rows, isLoading, viewState, go }: 
         event.ctrlKey ||
         event.metaKey ||
         event.altKey ||
-        (event.target as Element).closest('input,textarea,select,dialog')
+        (event.target as Element).closest('input:not([type=range]),textarea,select,dialog')
       )
         return
       const jump = jumps.find(({ key }) => key === event.key)
