@@ -59,7 +59,7 @@ test('await says what the person saw change, and nothing hidden or private is re
   expect(stdout).toContain('screen   "Total €49.00" -> "Total €0.00"\n')
   expect(stdout).toMatch(/screen {3}"Payment failed" shown for \d+ ms\n/)
   expect(stdout).toMatch(/no text or element changed in the .* after the tap.*a spinner was still showing/s)
-  expect(stdout).toContain('Not recorded: canvas #map')
+  expect(stdout).toMatch(/Not recorded: (.*; )?canvas #map \(what it draws is not recorded\)/)
 
   const again = (await tapline.json('checkpoint', '--again', attempt)).attempt
   await tapline.waitForEvent((event) => event.name === 'load' && event.attempt === again)

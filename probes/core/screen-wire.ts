@@ -1,6 +1,6 @@
 /** What a page sends of its screen, within the deep record. docs/screen.md explains it. */
 
-/** A stretch of text that can be seen, or a control. The role is empty for plain text. */
+/** A stretch of text that can be seen, or a control. The role is empty for plain text. `~~` surrounds what is struck out. */
 export type ScreenItem = [role: string, text: string]
 
 /** The body of a `film` event named `text`: all that could be seen, each time that it changed. */
@@ -15,12 +15,12 @@ export interface ScreenChange {
   changed?: [from: string, to: string][]
   appeared?: string[]
   gone?: string[]
-  /** These appeared and went again. */
-  flashed?: [text: string, ms: number][]
+  /** These appeared and went again. `at most` marks a time that could not be measured closely. */
+  flashed?: [text: string, ms: number, bound?: 'at most'][]
   /** These keep changing by themselves, as a clock does. Nothing more is said of them. */
   restless?: string[]
   /** How many each list left out. */
-  more?: { changed?: number; appeared?: number; gone?: number; flashed?: number }
+  more?: { changed?: number; appeared?: number; gone?: number; flashed?: number; restless?: number }
 }
 
 /** The body of a `film` event named `snapshot` or `changes` is a list of rrweb's events. Their times count from the event's. */

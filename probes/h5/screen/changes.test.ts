@@ -47,7 +47,7 @@ test.each([
 
 test('a clock is named once, and hides nothing beside it', () => {
   const ticks = [0, 1, 2, 3, 4, 5].map((second) => [`12:0${second}`, second === 5 ? 'Sold out' : ''])
-  expect(told(ticks, { isPrompted: false })).toEqual({ appeared: ['Sold out'], restless: ['12:03'] })
+  expect(told(ticks, { isPrompted: false })).toEqual({ appeared: ['Sold out'], restless: ['12:01'] })
 })
 
 test('an error that follows a line of progress is told', () => {
@@ -56,9 +56,70 @@ test('an error that follows a line of progress is told', () => {
 })
 
 test('a counter that the person drives is no clock', () => {
-  expect(told([['1'], ['2'], ['3'], ['4'], ['5']])).toMatchObject({ changed: [['1', '5']] })
+  expect(told([['1'], ['2'], ['3'], ['4'], ['5']])).toEqual({ changed: [['1', '5']] })
 })
 
 test('what scrolls into view is no change', () => {
   expect(told([['Top'], ['', 'Bottom']], { isScrolled: () => true })).toBeUndefined()
+})
+
+test('a count-down is folded at its first tick, and is no flash', () => {
+  const ticks = [[], ['00:15:00'], ['00:14:59'], ['00:14:58']]
+  expect(told(ticks, { isPrompted: false })).toEqual({ restless: ['00:14:59'] })
+})
+
+test('a time that a slow answer changes is no clock', () => {
+  expect(told([['Leaves 07:40'], ['Leaves 09:15']], { isPrompted: false })).toEqual({
+    changed: [['Leaves 07:40', 'Leaves 09:15']],
+  })
+})
+
+test('a number that is wrong for a moment is a flash', () => {
+  expect(told([['1 item'], ['0 item'], ['1 item']])).toEqual({ flashed: [['0 item', 100]] })
+})
+
+test('a time that was not measured closely is an upper bound', () => {
+  expect(told([[], ['Busy'], []], { unwatchedMs: 50 })).toEqual({ flashed: [['Busy', 150, 'at most']] })
+})
+
+test('the same words are listed once', () => {
+  expect(told([[], ['6', '6', '6', '7']])).toEqual({ appeared: ['6', '7'], more: { appeared: 2 } })
+})
+
+test('the pieces of a secret make no row', () => {
+  expect(told([['PIN'], ['PIN', '••••'], ['PIN', '••••', '••••']])).toBeUndefined()
+})
+
+test.each([
+  [true, [{ restless: ['Sale'] }, undefined, undefined]],
+  [false, [{ changed: [['New', 'Sale']] }, { restless: ['Gifts'] }, undefined]],
+])('a carousel is folded (named as one: %s), but an error within it is told', (isNamed, expected) => {
+  const episodes = createEpisodes()
+  const slides = (content, ...texts) =>
+    texts.map((text) => ({ element: {}, role: '', text, top: 0, track: { content, isNamed } }))
+  const how = { isPrompted: false, isScrolled: () => false }
+  const order = ['New', 'Sale', 'Gifts', 'New']
+  episodes.startFrom(slides('offers', 'New'))
+  const rows = [1, 2, 3].map((turn) => {
+    episodes.see(slides('offers', order[turn - 1], order[turn]), turn * 2000, how)
+    episodes.see(slides('offers', order[turn]), turn * 2000 + 400, how)
+    return episodes.end()?.change
+  })
+  expect(rows).toEqual(expected)
+  episodes.see(slides('error', 'Offers failed'), 9000, how)
+  expect(episodes.end()?.change).toEqual({ appeared: ['Offers failed'] })
+})
+
+test('an error is told again after a second line of progress', () => {
+  const episodes = createEpisodes()
+  const how = { isPrompted: false, isScrolled: () => false }
+  episodes.startFrom(screenOf(['Idle']))
+  const rows = [1, 2].map((round) => {
+    episodes.noteAct()
+    for (const step of [1, 2, 3, 4]) episodes.see(screenOf([`Step ${step}`]), round * 1000, how)
+    episodes.end()
+    episodes.see(screenOf(['Disk full']), round * 1000, how)
+    return episodes.end()?.change
+  })
+  expect(rows).toEqual([{ appeared: ['Disk full'] }, { appeared: ['Disk full'] }])
 })

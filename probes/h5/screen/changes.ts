@@ -1,4 +1,7 @@
 import type { ScreenChange } from '../../core/screen-wire.ts'
+import { createRestlessness, isTick, PLACE_PX, type Placed } from './restless.ts'
+import { PIECE } from './shown-secrets.ts'
+import type { Track } from './slides.ts'
 
 /** As much of a sight as is compared. `element` is only told from others. */
 export interface Seen {
@@ -6,147 +9,154 @@ export interface Seen {
   role: string
   text: string
   top: number
+  track?: Track | undefined
+}
+
+interface Circumstances {
+  /** The person has just acted. */
+  isPrompted: boolean
+  /** Picks out what came or went only because the page moved. */
+  isScrolled(sight: { element: object }): boolean
+  /** The screen may have been so for this long already, unwatched. */
+  unwatchedMs?: number
 }
 
 /** Gathers the changes of a screen that follow closely on one another, and tells them as one. */
 export interface Episodes {
-  /** `isScrolled` picks out what came or went only because the page moved. `isPrompted` means that the person has just acted. */
-  see(screen: Seen[], t: number, how: { isPrompted: boolean; isScrolled(sight: Seen): boolean }): void
-  /** Nothing if all is as it was. `ms` leads from `t` to a moment that shows what is told. */
-  end(): { t: number; ms: number; change: ScreenChange } | undefined
+  see(screen: Seen[], t: number, how: Circumstances): void
+  noteAct(): void
+  /** Takes a screen as it is, with nothing to tell of how it came to be so. */
+  startFrom(screen: Seen[]): void
+  /** Nothing if all is as it was. `shownAt` is a moment that shows what is told. */
+  end(): { t: number; shownAt: number; change: ScreenChange } | undefined
   /** When the first and the last change that `end` has yet to tell were seen. */
   span(): [first: number, last: number] | undefined
 }
 
 const LISTED = 3
-/** What changes this often in one place, with nobody asking, is a clock or a carousel. */
-const RESTLESS_CHANGES = 3
-const PLACE_PX = 12
+const SPINNER = '(a spinner)'
 
 /** What is typed has its own events, and a picture says nothing as text. */
 function wordsOf({ role, text }: Seen): string {
-  if (role === 'spinner') return '(a spinner)'
-  if (/field|^image$|^private$/.test(role)) return ''
+  if (role === 'spinner') return SPINNER
+  if (/field|^image$|^private$/.test(role) || text === PIECE) return ''
   const state = /\(.*\)/.exec(role)?.[0]
   return text && state ? `${text} ${state}` : text
 }
 
+function withWords(screen: Seen[]): Placed[] {
+  return screen.map((sight) => ({ ...sight, words: wordsOf(sight) })).filter(({ words }) => words)
+}
+
 /** Those of `screen` whose words `other` has fewer times. */
-function onlyIn(screen: Seen[], other: Seen[]): Seen[] {
+function onlyIn(screen: Placed[], other: Placed[]): Placed[] {
   const counts = new Map<string, number>()
-  for (const sight of other) counts.set(wordsOf(sight), (counts.get(wordsOf(sight)) || 0) + 1)
-  return screen.filter((sight) => {
-    const left = counts.get(wordsOf(sight)) || 0
-    counts.set(wordsOf(sight), left - 1)
+  for (const { words } of other) counts.set(words, (counts.get(words) || 0) + 1)
+  return screen.filter(({ words }) => {
+    const left = counts.get(words) || 0
+    counts.set(words, left - 1)
     return left <= 0
   })
 }
 
+function takeFirst<T>(list: T[], isWanted: (item: T) => boolean): T | undefined {
+  const index = list.findIndex(isWanted)
+  return index < 0 ? undefined : list.splice(index, 1)[0]
+}
+
 export function createEpisodes(): Episodes {
-  const unaskedChanges = new Map<number, number>()
-  /** The texts that each has kept changing between, without their digits. Any other text there is news. */
-  const restlessShapes = new WeakMap<object, Set<string>>()
-  const shapesByPlace = new Map<number, Set<string>>()
-  let last: Seen[] = []
-  let appeared: { sight: Seen; t: number }[] = []
-  let gone: Seen[] = []
-  let flashed: { sight: Seen; ms: number }[] = []
-  let flashedAt = 0
+  const restlessness = createRestlessness()
+  let last: Placed[] = []
+  let appeared: { sight: Placed; t: number; unwatchedMs: number }[] = []
+  let gone: Placed[] = []
+  let flashed: { sight: Placed; ms: number; isRough: boolean; shownAt: number }[] = []
   let restless: string[] = []
   let span: [number, number] | undefined
 
-  const placeOf = ({ top }: Seen): number => Math.round(top / PLACE_PX)
-  const shapeOf = (sight: Seen): string => wordsOf(sight).replace(/\d+/g, '0')
-  const isRestless = (sight: Seen): boolean => !!restlessShapes.get(sight.element)?.has(shapeOf(sight))
-
-  /** Only what takes the place of something else counts: a list that fills up by itself is news. */
-  function noteRestless(came: Seen[], went: Seen[]): void {
-    for (const sight of came) {
-      const place = placeOf(sight)
-      const replaced = went.find((other) => placeOf(other) === place)
-      if (!replaced) continue
-      const shapes = shapesByPlace.get(place) || new Set<string>()
-      shapesByPlace.set(place, shapes.add(shapeOf(replaced)))
-      if (!shapes.has(shapeOf(sight))) continue
-      const count = (unaskedChanges.get(place) || 0) + 1
-      unaskedChanges.set(place, count)
-      if (count < RESTLESS_CHANGES) continue
-      if (count === RESTLESS_CHANGES) restless.push(wordsOf(sight))
-      restlessShapes.set(sight.element, shapes).set(replaced.element, shapes)
-    }
-  }
+  const isNews = (sight: Placed): boolean => !restlessness.has(sight)
 
   return {
     span: () => span,
-    see(whole, t, { isPrompted, isScrolled }) {
-      const screen = whole.filter(wordsOf)
-      const allCame = onlyIn(screen, last).filter((sight) => !isScrolled(sight))
-      const allWent = onlyIn(last, screen).filter((sight) => !isScrolled(sight))
+    noteAct: restlessness.noteAct,
+    startFrom(screen) {
+      last = withWords(screen)
+    },
+    see(whole, t, { isPrompted, isScrolled, unwatchedMs = 0 }) {
+      const [before, screen] = [last, withWords(whole)]
       last = screen
-      if (!isPrompted) noteRestless(allCame, allWent)
-      const came = allCame.filter((sight) => !isRestless(sight))
-      const went = allWent.filter((sight) => !isRestless(sight))
+      const allCame = onlyIn(screen, before).filter((sight) => !isScrolled(sight))
+      const allWent = onlyIn(before, screen).filter((sight) => !isScrolled(sight))
+      if (!isPrompted) restless.push(...restlessness.learn({ came: allCame, went: allWent, before, t }))
+      const [came, went] = [allCame.filter(isNews), allWent.filter(isNews)]
       if (came.length + went.length > 0 || (!span && restless.length > 0)) span = [span?.[0] ?? t, t]
 
+      const isPassing = (sight: Placed): boolean =>
+        screen.some(({ track }) => !!track && track.content === sight.track?.content) ||
+        came.some((next) => isTick(sight, next) && !gone.some(({ words }) => words === next.words))
+      for (const { words } of allWent.filter(restlessness.has))
+        takeFirst(appeared, ({ sight }) => sight.words === words)
       for (const sight of went) {
-        const index = appeared.findIndex((one) => wordsOf(one.sight) === wordsOf(sight))
-        const [shown] = index < 0 ? [] : appeared.splice(index, 1)
-        if (shown && sight.role !== 'spinner') flashedAt = (shown.t + t) / 2
-        if (shown) flashed.push({ sight, ms: t - shown.t })
-        else gone.push(sight)
+        const shown = takeFirst(appeared, (one) => one.sight.words === sight.words)
+        if (!shown) gone.push(sight)
+        // A slide that moves on, or a number on its way to another, is no flash.
+        else if (!isPassing(sight))
+          flashed.push({
+            sight,
+            ms: t - shown.t + shown.unwatchedMs,
+            isRough: shown.unwatchedMs + unwatchedMs > 0,
+            shownAt: (shown.t + t - unwatchedMs) / 2,
+          })
       }
-      for (const sight of came) {
-        const index = gone.findIndex((one) => wordsOf(one) === wordsOf(sight))
-        if (index < 0) appeared.push({ sight, t })
-        else gone.splice(index, 1)
-      }
+      for (const sight of came)
+        if (!takeFirst(gone, ({ words }) => words === sight.words)) appeared.push({ sight, t, unwatchedMs })
     },
     end() {
       const changed: [string, string][] = []
-      const went = gone.filter((sight) => !isRestless(sight))
-      const added = appeared.map(({ sight }) => sight).filter((sight) => !isRestless(sight))
+      const went = gone.filter(isNews)
+      const added = appeared.map(({ sight }) => sight).filter(isNews)
       // Where a whole page has been replaced, what merely lies in the same place has not changed into the other.
       const isSmall = went.length + added.length <= LISTED * 2
       const came = added.filter((sight) => {
-        const index = went.findIndex(
+        const was = takeFirst(
+          went,
           ({ element, top }) =>
             element === sight.element || (isSmall && Math.abs(top - sight.top) < PLACE_PX),
         )
-        const [was] = index < 0 ? [] : went.splice(index, 1)
-        if (was) changed.push([wordsOf(was), wordsOf(sight)])
+        if (was) changed.push([was.words, sight.words])
         return !was
       })
-      const flashes = flashed
-        .filter(({ sight }) => !isRestless(sight))
-        .map(({ sight, ms }) => [wordsOf(sight), ms])
-      const lists = {
+      const flashes = flashed.filter(({ sight }) => isNews(sight))
+      const change = shortened({
         changed,
-        flashed: flashes,
-        appeared: came.map(wordsOf),
-        gone: went.map(wordsOf),
+        flashed: flashes.map(({ sight, ms, isRough }) =>
+          isRough ? [sight.words, ms, 'at most'] : [sight.words, ms],
+        ),
+        appeared: came.map(({ words }) => words),
+        gone: went.map(({ words }) => words),
         restless,
-      }
+      })
       const [t, lastAt = 0] = span || []
-      const shownAt = flashedAt || lastAt
-      flashedAt = 0
+      const shownAt = flashes.filter(({ sight }) => sight.words !== SPINNER).pop()?.shownAt ?? lastAt
       appeared = []
       gone = []
       flashed = []
       restless = []
       span = undefined
-      const change = shortened(lists)
-      return t !== undefined && Object.keys(change).length > 0 ? { t, ms: shownAt - t, change } : undefined
+      return t !== undefined && Object.keys(change).length > 0 ? { t, shownAt, change } : undefined
     },
   }
 }
 
+/** Lists the first few that differ in their words, and counts the rest. */
 function shortened(lists: Record<string, unknown[]>): ScreenChange {
   const change: Record<string, unknown> = {}
   const more: Record<string, number> = {}
   for (const name of Object.keys(lists)) {
     const list = lists[name] as unknown[]
-    if (list.length > 0) change[name] = list.slice(0, LISTED)
-    if (list.length > LISTED) more[name] = list.length - LISTED
+    const keys = list.map((item) => String(name === 'flashed' ? (item as unknown[])[0] : item))
+    const listed = list.filter((_, index) => keys.indexOf(keys[index] as string) === index).slice(0, LISTED)
+    if (list.length > 0) change[name] = listed
+    if (list.length > listed.length) more[name] = list.length - listed.length
   }
   return Object.keys(more).length > 0 ? { ...change, more } : change
 }

@@ -1,28 +1,32 @@
 import type { Kernel } from '../../core/kernel.ts'
 import { listen } from '../../web/listen.ts'
 import { elementsAt, INDICATOR_TAG, targetOf } from '../dom/elements.ts'
-import { parentOf, type Sight, scanScreen } from './scan.ts'
+import { createPace } from './pace.ts'
+import { parentOf, type Scan, scanScreen } from './scan.ts'
+import { maskedStart } from './shown-secrets.ts'
 
-export interface Look {
-  screen: Sight[]
+export interface Look extends Scan {
   /** When the change that led to it was made. */
   t: number
+  /** How long before `t` the page was changing with no look at it. It is 0 if it was followed closely. */
+  unwatchedMs: number
   /** Whether something came into view, or left it, only because the page was scrolled. */
   isScrolled(sight: { element: object }): boolean
 }
 
 export interface Looker {
-  /** Looks at once if anything may have changed. */
+  lookNow(): void
+  /** Looks at once if a change is waiting for a look. */
   catchUp(): void
   /** When the page's elements last changed. */
   changedAt(): number
 }
 
 const WATCHED = { subtree: true, childList: true, attributes: true, characterData: true }
-const SHORTEST_GAP_MS = 60
-/** Looking takes at most this share of the time. */
-const SHARE = 0.05
-const LONGEST_GAP_MS = 2000
+/** Changes that are this close together count as made at once. */
+const CLOSE_MS = 150
+/** After a frame this late, the app's overdue timers may undo what it shows before a timer of ours runs. */
+const LATE_FRAME_MS = 100
 const AFTER_SCROLL_MS = 150
 /** By then most of a fade has been. */
 const INTO_MOTION_MS = 120
@@ -32,14 +36,17 @@ const MAX_TOUCHED = 30
 export function startLooking(kernel: Kernel, onLook: (look: Look) => void): Looker {
   const { clock } = kernel
   const observer = new MutationObserver(kernel.guard(noteChanges))
+  const pace = createPace()
   const watchedRoots = new WeakSet<Node>()
   let fixed = new Set<Element>()
   let touched = new Set<Node>()
   let dueSince = 0
+  let firstChangedAt = 0
   let changedAt = 0
   let hasScrolled = false
   let isFirst = true
-  let earliest = 0
+  let isMotionAwaited = false
+  let cancelWait = (): void => {}
   let cancelScroll = (): void => {}
 
   function noteChanges(changes: MutationRecord[]): void {
@@ -48,15 +55,27 @@ export function startLooking(kernel: Kernel, onLook: (look: Look) => void): Look
     for (const { target, addedNodes } of apps)
       if (touched.size < MAX_TOUCHED) touched.add(addedNodes[0] || target)
     changedAt = clock.now()
+    firstChangedAt ||= changedAt
     lookSoon()
   }
 
   function lookSoon(): void {
     if (dueSince) return
     dueSince = clock.now()
-    const afterPaint = (): void => void requestAnimationFrame(() => clock.after(0, kernel.guard(look)))
-    if (dueSince >= earliest) afterPaint()
-    else clock.after(earliest - dueSince, afterPaint)
+    const wait = pace.earliest() - dueSince
+    if (wait > 0) cancelWait = clock.after(wait, lookAfterPaint)
+    else lookAfterPaint()
+  }
+
+  function lookAfterPaint(): void {
+    const askedAt = clock.now()
+    const frame = requestAnimationFrame(
+      kernel.guard(() => {
+        if (clock.now() - askedAt > LATE_FRAME_MS) look()
+        else cancelWait = clock.after(0, kernel.guard(look))
+      }),
+    )
+    cancelWait = () => cancelAnimationFrame(frame)
   }
 
   function leadsTo(nodes: Node[]): Set<Node> {
@@ -67,9 +86,13 @@ export function startLooking(kernel: Kernel, onLook: (look: Look) => void): Look
   }
 
   function look(): void {
-    const t = dueSince
-    dueSince = 0
-    if (!t || !document.body || !kernel.deep.isRecording()) return
+    noteChanges(observer.takeRecords())
+    cancelWait()
+    const spread = firstChangedAt && changedAt - firstChangedAt
+    const unwatchedMs = spread > CLOSE_MS ? spread : 0
+    const t = (firstChangedAt || dueSince || clock.now()) + unwatchedMs
+    dueSince = firstChangedAt = 0
+    if (!document.body || !kernel.deep.isRecording()) return
     const startedAt = performance.now()
     // A bar that is fixed to an edge may belong to a part of the page that is far out of view.
     const atEdges = isFirst
@@ -77,24 +100,27 @@ export function startLooking(kernel: Kernel, onLook: (look: Look) => void): Look
       : []
     const leads = leadsTo(([] as Node[]).concat(Array.from(fixed), Array.from(touched), ...atEdges))
     fixed = new Set()
-    const screen = scanScreen(leads, (met) => {
-      if (met instanceof Element) fixed.add(met)
-      else if (!watchedRoots.has(met)) {
-        watchedRoots.add(met)
-        observer.observe(met, WATCHED)
-      }
+    const scan = scanScreen({
+      leads,
+      startOf: (text, length) => maskedStart(kernel.masker, text, length),
+      onMet(met) {
+        if (met instanceof Element) fixed.add(met)
+        else if (!watchedRoots.has(met)) {
+          watchedRoots.add(met)
+          observer.observe(met, WATCHED)
+        }
+      },
     })
     const [changed, wasScrolled] = [Array.from(touched), hasScrolled]
     touched = new Set()
     hasScrolled = isFirst = false
-    earliest =
-      clock.now() +
-      Math.min(LONGEST_GAP_MS, Math.max(SHORTEST_GAP_MS, (performance.now() - startedAt) / SHARE))
+    pace.noteLook(clock.now(), performance.now() - startedAt)
     const isTouched = (element: Element): boolean =>
       changed.some((node) => node.contains(element) || element.contains(node))
     onLook({
-      screen,
+      ...scan,
       t,
+      unwatchedMs,
       isScrolled: ({ element }) =>
         wasScrolled && (element as Element).isConnected && !isTouched(element as Element),
     })
@@ -108,8 +134,14 @@ export function startLooking(kernel: Kernel, onLook: (look: Look) => void): Look
     (event) => targetOf(event) && lookSoon(),
   )
   listen(kernel, window, 'transitionstart animationstart', (event) => {
-    if (targetOf(event) && !dueSince) clock.after(INTO_MOTION_MS, lookSoon)
+    if (!targetOf(event) || isMotionAwaited) return
+    isMotionAwaited = true
+    clock.after(INTO_MOTION_MS, () => {
+      isMotionAwaited = false
+      lookSoon()
+    })
   })
+  listen(kernel, window, 'pointerdown', (event) => targetOf(event) && pace.noteAct())
   // A style or a picture that arrives may move anything.
   listen(kernel, document, 'load DOMContentLoaded', lookSoon)
   function noteMove(): void {
@@ -123,10 +155,9 @@ export function startLooking(kernel: Kernel, onLook: (look: Look) => void): Look
 
   return {
     changedAt: () => changedAt,
+    lookNow: look,
     catchUp() {
-      noteChanges(observer.takeRecords())
-      dueSince ||= clock.now()
-      look()
+      if (dueSince) look()
     },
   }
 }

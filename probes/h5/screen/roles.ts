@@ -1,3 +1,4 @@
+import { CLOSED_ROOT, showsClosedRoot } from './closed-roots.ts'
 import { valueShownIn } from './private.ts'
 
 const ROLES: Record<string, string> = {
@@ -18,9 +19,21 @@ const SPINNING = /spin|load|rotat|skeleton|circular/i
 
 /** The role that an element gives to the text within it. */
 export function roleOf(element: Element): string | undefined {
+  if (isEditor(element)) return 'field'
   const given = element.getAttribute('role') || ''
   const role = TELLING_ROLES.test(given) ? given : ROLES[element.localName]
   return role && withStates(role, element)
+}
+
+function isEditor(element: Element): boolean {
+  return element.hasAttribute('contenteditable') && (element as HTMLElement).isContentEditable
+}
+
+/** What stands for an editor, or a part of one, whose typing is not to be recorded. */
+function blankOfEditor(element: Element): string | undefined {
+  const typed = element.textContent || ''
+  const shown = valueShownIn(element, typed)
+  return shown === typed ? undefined : shown
 }
 
 function withStates(role: string, element: Element): string {
@@ -33,8 +46,11 @@ function withStates(role: string, element: Element): string {
 export function wholeOf(
   element: Element,
   style: CSSStyleDeclaration,
+  isInEditor: boolean,
 ): [role: string, text: string] | undefined {
   const label = element.getAttribute('aria-label') || ''
+  const blank = (isInEditor || isEditor(element)) && blankOfEditor(element)
+  if (blank) return ['field', blank]
   switch (element.localName) {
     case 'input':
     case 'textarea':
@@ -51,7 +67,8 @@ export function wholeOf(
     case 'iframe':
       return [element.localName, label]
     default:
-      return isSpinner(element, style) ? ['spinner', label] : undefined
+      if (isSpinner(element, style)) return ['spinner', label]
+      return showsClosedRoot(element, style) ? [CLOSED_ROOT, ''] : undefined
   }
 }
 
@@ -66,13 +83,16 @@ function fieldOf(field: HTMLInputElement, label: string): [role: string, text: s
 
 function isSpinner(element: Element, style: CSSStyleDeclaration): boolean {
   if (element.matches('progress:not([value]),[role=progressbar]:not([aria-valuenow])')) return true
-  const { animationName } = style
-  return (
+  const classes = element.getAttribute('class') || ''
+  const spins = ({ animationName, animationIterationCount }: CSSStyleDeclaration): boolean =>
     animationName !== 'none' &&
-    style.animationIterationCount === 'infinite' &&
-    SPINNING.test(`${animationName} ${element.getAttribute('class')}`) &&
+    animationIterationCount === 'infinite' &&
+    SPINNING.test(`${animationName} ${classes}`) &&
     // A logo may turn for ever too.
-    !/logo/i.test(`${animationName} ${element.getAttribute('class')}`) &&
+    !/logo/i.test(`${animationName} ${classes}`)
+  const pseudos = SPINNING.test(classes) ? ['::before', '::after'] : []
+  return (
+    (spins(style) || pseudos.some((pseudo) => spins(getComputedStyle(element, pseudo)))) &&
     !element.textContent?.trim()
   )
 }

@@ -1,51 +1,84 @@
 import type { Kernel } from '../../core/kernel.ts'
 import type { ScreenItem } from '../../core/screen-wire.ts'
+import type { Json } from '../../core/wire.ts'
 import { listen } from '../../web/listen.ts'
 import { targetOf } from '../dom/elements.ts'
 import { createEpisodes } from './changes.ts'
 import { type Look, startLooking } from './looker.ts'
 import type { Sight } from './scan.ts'
+import { createPieceHider, maskShown } from './shown-secrets.ts'
 import { keepTexts } from './texts.ts'
+import { nameUnreadParts } from './unread-parts.ts'
 
 /** Changes belong together until the screen has been still for this long, or they have gone on for the second. */
 const QUIET_MS = 900
 const LONGEST_EPISODE_MS = 3000
 const PROMPTED_MS = 700
+/** An app is given this long to answer a tap, before the tap is said to have changed nothing. */
+const UNANSWERED_MS = 600
+/** An app may act as the finger comes down, this long before the tap is one. */
+const PRESS_MS = 300
 /** A page is given this long to draw something as it loads. */
 const BLANK_MS = 1500
 const SPINNING_MS = 500
+const PAUSE_CHECK_MS = 250
 const PRESSABLE = 'button,[role=button],[onclick],input[type=button]'
 const WAITING_WORDS = /^(loading|加载中|正在加载)[^a-z]{0,4}$/i
-const UNFILMED: Record<string, string> = {
-  canvas: 'what it draws is not recorded',
-  video: 'its picture is not recorded',
-}
 
 /** Tells, as `screen` events, what the person saw change. */
 export function startRows(kernel: Kernel): void {
   const { clock, deep, masker } = kernel
   const episodes = createEpisodes()
   const texts = keepTexts(kernel)
-  const toldBlind = new Set<string>()
+  const hidePieces = createPieceHider(masker)
+  const nameIfUnread = nameUnreadParts(kernel)
   let actedAt = 0
-  /** A tap on a button after which nothing has changed so far. */
-  let idleTapAt = 0
+  let tappedAt = 0
+  /** The first of the taps on buttons since which nothing may have changed. */
+  let idleTap: { t: number; pressedAt: number } | undefined
+  /** When the text last changed, or may have changed unseen. */
+  let textChangedAt = 0
   let blankSince = 0
   let isBlankTold = false
   let spinningSince = 0
+  let isPaused = false
   let cancelEnd = (): void => {}
 
   function tell(name: string, t: number, data: object, ms?: number): void {
-    deep.add({ kind: 'screen', name, t, ms, bytes: 1000, data: () => kernel.capture(data) })
+    const mask = (_key: string, value: unknown): unknown =>
+      typeof value === 'string' ? maskShown(masker, value) : value
+    const masked = (): Json => JSON.parse(JSON.stringify(data, mask))
+    deep.add({ kind: 'screen', name, t, ms, bytes: 1000, data: masked })
+  }
+
+  function tellChanges(): void {
+    const told = episodes.end()
+    if (!told) return
+    const followsTap = told.t <= tappedAt && tappedAt <= told.shownAt + PRESS_MS
+    const t = followsTap ? tappedAt + 1 : told.t
+    tell('changed', t, told.change, told.shownAt > t ? told.shownAt - t : undefined)
+  }
+
+  function hasChangedSince(t: number): boolean {
+    return Math.max(looker.changedAt(), textChangedAt) >= t
+  }
+
+  function tellIdleTap(): void {
+    const tap = idleTap
+    idleTap = undefined
+    if (!tap || clock.now() - tap.t < UNANSWERED_MS || hasChangedSince(tap.pressedAt)) return
+    // A script can change a field's value, or a style sheet, and no observer hears of it.
+    looker.lookNow()
+    if (!hasChangedSince(tap.pressedAt)) tell('unchanged', tap.t, { ms: clock.now() - tap.t })
   }
 
   function endEpisode(): void {
     cancelEnd()
-    const told = episodes.end()
-    if (told) tell('changed', told.t, told.change, told.ms)
-    else if (idleTapAt && looker.changedAt() < actedAt)
-      tell('unchanged', idleTapAt, { ms: clock.now() - idleTapAt })
-    idleTapAt = 0
+    // What was seen before a pause waits for its end.
+    if (!deep.isRecording()) return
+    looker.catchUp()
+    tellIdleTap()
+    tellChanges()
     if (blankSince && !isBlankTold && performance.now() > BLANK_MS) tellBlank()
     else if (blankSince && !isBlankTold) endIn(BLANK_MS)
   }
@@ -60,55 +93,71 @@ export function startRows(kernel: Kernel): void {
     cancelEnd = clock.after(ms, kernel.guard(endEpisode))
   }
 
-  function see({ screen, t, isScrolled }: Look): void {
-    // The pieces of a secret are known as such only now.
-    if (masker.isEntering())
-      for (const sight of screen)
-        sight.text = sight.text
-          .split(' ')
-          .map((word) => masker.text(word))
-          .join(' ')
-    texts.add(
-      screen.map(({ role, text }): ScreenItem => [role, text]),
-      t,
-    )
-    episodes.see(screen, t, { isPrompted: t - actedAt < PROMPTED_MS, isScrolled })
+  /** Nothing is known of how long anything showed during a pause, or of what came and went. */
+  function resume(screen: Sight[]): void {
+    isPaused = false
+    tellChanges()
+    texts.send()
+    texts.forgetLast()
+    episodes.startFrom(screen)
+    idleTap = undefined
+    blankSince = spinningSince = 0
+  }
+
+  function watchForPause(): void {
+    clock.after(PAUSE_CHECK_MS, kernel.guard(watchForPause))
+    if (!deep.isRecording()) isPaused = true
+    else if (isPaused) looker.lookNow()
+  }
+
+  function see({ screen, mayMissText, t, unwatchedMs, isScrolled }: Look): void {
+    hidePieces(screen, isScrolled)
+    if (isPaused) resume(screen)
+    const items = screen.map(({ role, text }): ScreenItem => [role, text])
+    if (texts.add(items, t)) textChangedAt = t
+    if (mayMissText) textChangedAt = clock.now()
+    episodes.see(screen, t, {
+      isPrompted: t >= actedAt && t - actedAt < PROMPTED_MS,
+      isScrolled,
+      unwatchedMs,
+    })
     blankSince = screen.length > 0 ? 0 : blankSince || t
     isBlankTold &&= !!blankSince
     spinningSince = screen.some(isWaitingSign) ? spinningSince || t : 0
-    screen.forEach(noteBlindSpot)
+    screen.forEach(nameIfUnread)
     const span = episodes.span()
     if (span?.[1] === t || blankSince === t)
       endIn(Math.min(QUIET_MS, (span?.[0] ?? t) + LONGEST_EPISODE_MS - t))
   }
 
-  function noteBlindSpot({ role, element }: Sight): void {
-    const why = UNFILMED[role]
-    const subject = element.id ? `#${element.id}` : 'in the page'
-    if (!why || toldBlind.has(role + subject) || toldBlind.size >= 5) return
-    toldBlind.add(role + subject)
-    kernel.record('blind', role, { subject, why })
-  }
-
   const looker = startLooking(kernel, see)
   listen(kernel, window, 'pointerdown keydown', (event) => {
     if (!targetOf(event)) return
-    if (event.type === 'pointerdown') endEpisode()
+    if (event.type === 'pointerdown' && deep.isRecording()) {
+      // What came before a tap must not be taken for its effect.
+      looker.catchUp()
+      tellChanges()
+      episodes.noteAct()
+      if (idleTap && clock.now() - tappedAt >= UNANSWERED_MS) tellIdleTap()
+    }
     actedAt = clock.now()
   })
-  listen(kernel, window, 'click', (event) => {
-    const button = targetOf(event)?.closest<HTMLButtonElement>(PRESSABLE)
+  listen(kernel, window, 'pointerup click', (event) => {
+    const target = event.isTrusted ? targetOf(event) : undefined
+    if (target) tappedAt = clock.now()
+    const button = event.type === 'click' ? target?.closest<HTMLButtonElement>(PRESSABLE) : undefined
     const sendsForm = button?.form && button.type === 'submit'
-    if (!button || sendsForm || !event.isTrusted) return
-    idleTapAt = clock.now()
+    if (!button || sendsForm || !deep.isRecording()) return
+    if (!idleTap || hasChangedSince(idleTap.pressedAt)) idleTap = { t: tappedAt, pressedAt: actedAt }
     endIn(QUIET_MS)
   })
   // Neither changes an element, but both change the screen.
   listen(kernel, window, 'scroll toggle pagehide', () => {
-    idleTapAt = 0
+    idleTap = undefined
   })
+  watchForPause()
   kernel.onFlush(() => {
-    looker.catchUp()
+    looker.lookNow()
     endEpisode()
     texts.send()
     const isAnswer = !!kernel.currentCard() && !document.hidden

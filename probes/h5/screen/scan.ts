@@ -1,21 +1,52 @@
 /** Reads what can be seen of the page. It follows the layout and not the markup, and skips what is out of view. */
 import { INDICATOR_TAG } from '../dom/elements.ts'
 import { visibleArea } from '../dom/visible-area.ts'
+import { CLOSED_ROOT, mayHaveClosedRoot } from './closed-roots.ts'
+import { type Cut, charactersWithin, cutOf, ELLIPSIS } from './cut-text.ts'
+import {
+  alphaOf,
+  type Box,
+  FAINTEST,
+  hasArea,
+  hasPseudoElement,
+  isFadingIn,
+  isOpaque,
+  isSameColour,
+  leftByClipPath,
+  OPAQUE,
+  overlap,
+} from './paint.ts'
 import { BLOCKED, STARRED, starred } from './private.ts'
 import { roleOf, wholeOf } from './roles.ts'
+import { type Track, trackOf } from './slides.ts'
 
 export interface Sight {
   element: Element
   role: string
   text: string
   top: number
+  /** The carousel that it may be a part of. */
+  track?: Track | undefined
 }
 
-interface Box {
-  left: number
-  top: number
-  right: number
-  bottom: number
+export interface Scan {
+  screen: Sight[]
+  /** A frame or a closed shadow root may show text that is not in `screen`. */
+  mayMissText: boolean
+}
+
+interface ScanOptions {
+  /** The elements to look into even if they are out of view, since a fixed element may be within them. */
+  leads: Set<Node>
+  /** Is given the fixed elements and the shadow roots that are met. */
+  onMet(node: Element | ShadowRoot): void
+  /** Gives the part of a text that is left when it is cut off. */
+  startOf(text: string, length: number): string
+}
+
+interface Painted {
+  element: Element
+  box: Box
 }
 
 /** What an element hands down to those within it. */
@@ -27,6 +58,16 @@ interface Surroundings {
   /** The element whose line of text they continue. */
   block: Element
   isStarred: boolean
+  isStruck?: boolean
+  /** It is positioned, or within one that is, so it may lie over others. */
+  isLifted?: boolean
+  opacity: number
+  /** The plain colour behind them, and the element that paints it. */
+  backdrop?: { colour: string; element: Element } | undefined
+  cut?: Cut | undefined
+  /** Their parent cuts off its overflow. */
+  isFramed?: boolean
+  track?: Track | undefined
 }
 
 const UNDRAWN = /^(script|style|noscript|template|head|defs|title)$/
@@ -34,31 +75,19 @@ const MAX_SIGHTS = 300
 const MAX_CHARACTERS = 500
 /** After this many children below the screen, the rest of a list is taken to be there too. */
 const BELOW_IN_A_ROW = 20
-const FAINTEST = 0.1
+const PICTURES = /^(img|canvas|video|svg|iframe)$/
+/** Stands on both sides of text that is struck out, as in Markdown. */
+const STRUCK = '~~'
+const STRUCK_TWICE = /~~(\s*)~~/g
 
-function overlap(a: Box, b: Box): Box {
-  return {
-    left: Math.max(a.left, b.left),
-    top: Math.max(a.top, b.top),
-    right: Math.min(a.right, b.right),
-    bottom: Math.min(a.bottom, b.bottom),
-  }
-}
-
-/** Text for screen readers is cut down to one pixel. */
-const hasArea = ({ left, top, right, bottom }: Box): boolean => right - left > 1.5 && bottom - top > 1.5
-const alphaOf = (colour: string): number =>
-  Number(/^rgba\(.*, ([\d.]+)\)$|\/ ([\d.]+)\)$/.exec(colour)?.slice(1).find(Boolean) ?? 1)
-
-/**
- * `leads` holds the elements to look into even if they are out of view, since a fixed element may be within them. The
- * fixed elements and shadow roots that are met are passed to `onMet`.
- */
-export function scanScreen(leads: Set<Node>, onMet: (node: Element | ShadowRoot) => void): Sight[] {
+export function scanScreen({ leads, onMet, startOf }: ScanOptions): Scan {
   const { left, top, width, height } = visibleArea()
   const screen = { left, top, right: left + width, bottom: top + height }
   const found: { sight: Sight; parent: Element; box: Box; block?: Element }[] = []
-  const covers: { element: Element; box: Box }[] = []
+  const covers: Painted[] = []
+  const painted: Painted[] = []
+  let background: Element | undefined
+  let mayMissText = false
   const range = document.createRange()
 
   function visitChildren(parent: Element, style: CSSStyleDeclaration, around: Surroundings): void {
@@ -90,11 +119,41 @@ export function scanScreen(leads: Set<Node>, onMet: (node: Element | ShadowRoot)
     const box = overlap(range.getBoundingClientRect(), around.clip)
     // Text that shows a gradient through itself is transparent too.
     const isInked = alphaOf(style.color) >= FAINTEST || style.backgroundImage !== 'none'
-    if (!hasArea(box) || style.visibility !== 'visible' || !isInked) return
-    const shown = around.isStarred ? starred(text) : text
+    if (style.visibility !== 'visible' || !isInked) return
+    const length =
+      around.cut && hasArea(box)
+        ? charactersWithin(around.cut, node, text.length, Number.parseFloat(style.fontSize))
+        : text.length
+    if (!hasArea(box) || length === 0) {
+      if (continues && around.cut?.hasEllipsis && !last.sight.text.trim().endsWith(ELLIPSIS))
+        last.sight.text += ELLIPSIS
+      return
+    }
+    if (blendsIn(parent, style, box, around)) return
+    let shown = around.isStarred ? starred(text) : text
+    if (text.slice(length).trim()) shown = startOf(shown, length).replace(/\s+$/, '') + ELLIPSIS
+    if (around.isStruck) shown = shown.replace(/\S(?:[\s\S]*\S)?/, `${STRUCK}$&${STRUCK}`)
+    const { block, role, track } = around
     if (continues) last.sight.text += box.top >= last.box.bottom ? ` ${shown}` : shown
-    else
-      add({ element: around.block, role: around.role, text: shown, top: box.top }, parent, box, around.block)
+    else add({ element: block, role, text: shown, top: box.top, track }, parent, box, block)
+  }
+
+  /** Text in the colour of its background, with nothing else drawn there that could set it off. */
+  function blendsIn(
+    parent: Element,
+    style: CSSStyleDeclaration,
+    box: Box,
+    { backdrop }: Surroundings,
+  ): boolean {
+    if (!backdrop || !isSameColour(style.color, backdrop.colour) || parent instanceof SVGElement) return false
+    const isOutlined = style.textShadow !== 'none' || Number.parseFloat(style.webkitTextStrokeWidth) > 0
+    if (isOutlined || !isSameColour(style.webkitTextFillColor || style.color, backdrop.colour)) return false
+    for (let node: Node | null = parent; node; node = node === backdrop.element ? null : parentOf(node))
+      if (node instanceof Element && hasPseudoElement(node)) return false
+    const isOther = (element: Element): boolean =>
+      !holds(element, parent) && element.localName !== INDICATOR_TAG
+    if (painted.some((one) => hasArea(overlap(one.box, box)) && isOther(one.element))) return false
+    return !(parent.getRootNode() as Document).elementsFromPoint(...middleOf(box)).some(isOther)
   }
 
   function add(sight: Sight, parent: Element, box: Box, block?: Element): void {
@@ -109,19 +168,31 @@ export function scanScreen(leads: Set<Node>, onMet: (node: Element | ShadowRoot)
     if (hasArea(box) && !hasArea(overlap(box, screen)) && !leads.has(element)) return box.top >= screen.bottom
     const style = getComputedStyle(element)
     const { display, position } = style
-    if (display === 'none' || Number(style.opacity) < FAINTEST || isFoldedAway(element)) return false
+    if (display === 'none' || isFoldedAway(element)) return false
+    const ownOpacity = Number(style.opacity)
+    if (ownOpacity < FAINTEST && !isFadingIn(element)) return false
     if (position === 'absolute' && /^rect\((?:[01]px,? ?){4}\)$/.test(style.clip)) return false
 
-    const outer = { fixed: screen, absolute: around.positionedClip }[position] || around.clip
+    let outer = { fixed: screen, absolute: around.positionedClip }[position] || around.clip
+    const { clipPath } = style
+    const isShaped = /\(/.test(clipPath)
+    if (isShaped) outer = overlap(outer, leftByClipPath(clipPath, box))
+    if (isShaped && !hasArea(outer)) return false
     const part = overlap(box, outer)
     const isSeen = hasArea(part) && style.visibility === 'visible'
     if (position === 'fixed') onMet(element)
-    const isOpaque = position !== 'static' && (localName === 'img' || alphaOf(style.backgroundColor) > 0.9)
-    if (isSeen && isOpaque) covers.push({ element, box: part })
+    const opacity = around.opacity * ownOpacity
+    const isLifted = around.isLifted || position !== 'static'
+    const backdrop = isSeen ? notePaint({ element, box: part }, style, around) : around.backdrop
+    if (isSeen && isLifted && opacity > OPAQUE && (localName === 'img' || isOpaque(style)))
+      covers.push({ element, box: part })
 
+    const isInEditor = around.role === 'field'
     const whole: [string, string] | undefined = element.matches(BLOCKED)
       ? ['private', '']
-      : wholeOf(element, style)
+      : wholeOf(element, style, isInEditor)
+    mayMissText ||=
+      isSeen && (localName === 'iframe' || whole?.[0] === CLOSED_ROOT || mayHaveClosedRoot(element))
     const isStarred = around.isStarred || element.matches(STARRED)
     if (whole) {
       const [role, text] = whole
@@ -138,17 +209,29 @@ export function scanScreen(leads: Set<Node>, onMet: (node: Element | ShadowRoot)
     // The overflow of the root and of the body is the screen's own.
     const cuts = !isInline && style.overflow !== 'visible' && localName !== 'body' && localName !== 'html'
     const clip = cuts ? part : outer
-    const role = roleOf(element)
+    const role = isInEditor ? undefined : roleOf(element)
+    const isMoved = style.transform !== 'none'
+    const isInFlow = position !== 'absolute' && position !== 'fixed'
+    const lineCut = isInline && isInFlow ? around.cut : undefined
     const isBlock = role
       ? !(role === 'link' && isInline && isWithinText(around.block))
       : !isInline && !around.role
     const countBefore = found.length
     visitChildren(element, style, {
       clip,
-      positionedClip: position === 'static' && style.transform === 'none' ? around.positionedClip : clip,
+      positionedClip: position === 'static' && !isMoved && !isShaped ? around.positionedClip : clip,
       role: (isBlock && role) || around.role,
       block: isBlock ? element : around.block,
       isStarred,
+      isStruck:
+        /line-through/.test(style.textDecorationLine) ||
+        (!!around.isStruck && isInFlow && !display.startsWith('inline-')),
+      isLifted,
+      opacity,
+      backdrop,
+      cut: cuts ? cutOf(style, box) : lineCut,
+      isFramed: cuts,
+      track: around.track || (around.isFramed && isMoved ? trackOf(element) : undefined),
     })
     const last = found[found.length - 1]
     if (!isInline && !isBlock && last?.block === around.block) last.sight.text += ' '
@@ -160,12 +243,28 @@ export function scanScreen(leads: Set<Node>, onMet: (node: Element | ShadowRoot)
     return false
   }
 
+  /** Gives the plain colour that is then behind the element's text, if there is one. */
+  function notePaint(
+    one: Painted,
+    style: CSSStyleDeclaration,
+    around: Surroundings,
+  ): Surroundings['backdrop'] {
+    const { element } = one
+    const colour = style.backgroundColor
+    const hasImage = style.backgroundImage !== 'none'
+    const alpha = alphaOf(colour)
+    if (hasImage) background = element
+    if (!hasImage && alpha === 0 && !PICTURES.test(element.localName)) return around.backdrop
+    painted.push(one)
+    return !hasImage && alpha === 1 ? { colour, element } : undefined
+  }
+
   function isWithinText(block: Element): boolean {
     return found[found.length - 1]?.block === block
   }
 
   function isCovered({ parent, box }: (typeof found)[number]): boolean {
-    const [x, y] = [(box.left + box.right) / 2, (box.top + box.bottom) / 2]
+    const [x, y] = middleOf(box)
     const over = covers.filter(
       ({ element, box }) =>
         x >= box.left && x < box.right && y >= box.top && y < box.bottom && !holds(element, parent),
@@ -183,8 +282,36 @@ export function scanScreen(leads: Set<Node>, onMet: (node: Element | ShadowRoot)
   }
 
   const root = document.documentElement
-  visitElement(root, { clip: screen, positionedClip: screen, role: '', block: root, isStarred: false })
-  return joinRows(found.filter((one) => !isCovered(one)).map(({ sight }) => sight))
+  const backdrop = canvasOf(root)
+  visitElement(root, {
+    clip: screen,
+    positionedClip: screen,
+    role: '',
+    block: root,
+    isStarred: false,
+    opacity: 1,
+    backdrop,
+  })
+  const sights = joinRows(found.filter((one) => !isCovered(one)).map(({ sight }) => sight))
+  // A page that shows only a picture from its styles is not blank.
+  if (sights.length === 0 && background) sights.push({ element: background, role: 'image', text: '', top })
+  return { screen: sights, mayMissText }
+}
+
+/** White, unless the page or one around it may have made it something else. */
+function canvasOf(root: Element): Surroundings['backdrop'] {
+  const isPlain = [root, document.body].every((element) => {
+    const { colorScheme, backgroundColor, backgroundImage } = getComputedStyle(element)
+    return !/dark/.test(colorScheme) && alphaOf(backgroundColor) === 0 && backgroundImage === 'none'
+  })
+  const isLight = !document.head?.querySelector('meta[name=color-scheme][content*=dark]')
+  return isPlain && isLight && window === window.top
+    ? { colour: 'rgb(255, 255, 255)', element: root }
+    : undefined
+}
+
+function middleOf({ left, top, right, bottom }: Box): [x: number, y: number] {
+  return [(left + right) / 2, (top + bottom) / 2]
 }
 
 function isFoldedAway(element: Element): boolean {
@@ -206,12 +333,14 @@ export function parentOf(node: Node): Node | null {
 function joinRows(sights: Sight[]): Sight[] {
   const rows: Sight[] = []
   for (const sight of sights) {
-    sight.text = sight.text.replace(/\s+/g, ' ').trim().slice(0, MAX_CHARACTERS)
+    sight.text = sight.text.replace(STRUCK_TWICE, '$1').replace(/\s+/g, ' ').trim().slice(0, MAX_CHARACTERS)
     const last = rows[rows.length - 1]
     const isBeside =
       last &&
       !last.role &&
       !sight.role &&
+      // Two slides are side by side only while they move.
+      !(sight.track || last.track) &&
       Math.abs(last.top - sight.top) < 8 &&
       last.element.parentNode?.contains(sight.element)
     if (isBeside) last.text += ` ${sight.text}`

@@ -1,11 +1,20 @@
 import type { Kernel } from '../../core/kernel.ts'
 import type { ScreenItem, ScreenTexts } from '../../core/screen-wire.ts'
 import type { Json } from '../../core/wire.ts'
+import { maskShown } from './shown-secrets.ts'
+
+export interface Texts {
+  /** False if the screen is as it was. */
+  add(screen: ScreenItem[], t: number): boolean
+  send(): void
+  /** The next screen is kept even if it is as it was. */
+  forgetLast(): void
+}
 
 const CHUNK_MS = 2000
 
 /** Keeps each state of the visible text, for `tapline screen`. */
-export function keepTexts(kernel: Kernel): { add(screen: ScreenItem[], t: number): void; send(): void } {
+export function keepTexts(kernel: Kernel): Texts {
   let indexes = new Map<string, number>()
   let texts: ScreenTexts = { items: [], states: [] }
   let began = 0
@@ -13,7 +22,8 @@ export function keepTexts(kernel: Kernel): { add(screen: ScreenItem[], t: number
 
   function send(): void {
     const { items, states } = texts
-    if (states.length === 0) return
+    // What was seen before a pause waits for its end.
+    if (states.length === 0 || !kernel.deep.isRecording()) return
     texts = { items: [], states: [] }
     indexes = new Map()
     kernel.deep.add({
@@ -23,7 +33,10 @@ export function keepTexts(kernel: Kernel): { add(screen: ScreenItem[], t: number
       bytes: items.reduce((sum, [, text]) => sum + text.length + 50, states.length * 500),
       data: () => ({ states: states.length }),
       body: () =>
-        ({ states, items: items.map(([role, text]) => [role, kernel.masker.text(text)]) }) as unknown as Json,
+        ({
+          states,
+          items: items.map(([role, text]) => [role, maskShown(kernel.masker, text)]),
+        }) as unknown as Json,
     })
   }
 
@@ -35,15 +48,19 @@ export function keepTexts(kernel: Kernel): { add(screen: ScreenItem[], t: number
 
   return {
     send,
+    forgetLast() {
+      lastKey = ''
+    },
     add(screen, t) {
       const key = `${screen.length} ${screen.join('\n')}`
-      if (key === lastKey) return
+      if (key === lastKey) return false
       lastKey = key
       if (texts.states.length === 0) {
         began = t
         kernel.clock.after(CHUNK_MS, kernel.guard(send))
       }
       texts.states.push({ ms: t - began, shown: screen.map(indexOf) })
+      return true
     },
   }
 }

@@ -31,6 +31,10 @@ function shown(text: unknown): string {
   return text === '(a spinner)' ? 'a spinner' : quote(String(text), TEXT_BYTES)
 }
 
+function timeShown(ms: unknown, bound: unknown): string {
+  return `${bound ? 'at most ' : ''}${Math.round(Number(ms))} ms`
+}
+
 /** What looks wrong comes first, as a long row is cut. */
 function changeText(
   { changed = [], flashed = [], appeared = [], gone = [], restless = [], more = {} }: Change,
@@ -49,14 +53,15 @@ function changeText(
     flashed.length > 0 &&
       list(
         flashed.map(
-          ([text, ms]) => `${shown(text)} shown for ${isTimed ? `${Math.round(Number(ms))} ms` : 'a moment'}`,
+          ([text, ms, bound]) => `${shown(text)} shown for ${isTimed ? timeShown(ms, bound) : 'a moment'}`,
         ),
         more.flashed,
       ),
     appeared.length > 0 && `${list(appeared.map(shown), more.appeared)} appeared`,
     gone.length > 0 &&
       `${list(goneShown.map(shown), (more.gone ?? 0) + gone.length - goneShown.length)} went`,
-    restless.length > 0 && `${list(restless.map(shown))} keeps changing, and is left out from here`,
+    restless.length > 0 &&
+      `${list(restless.map(shown), more.restless)} ${restless.length > 1 ? 'keep changing, and are' : 'keeps changing, and is'} left out from here`,
   ].filter((part) => typeof part === 'string')
   return parts.sort((a, b) => Number(LOOKS_WRONG.test(b)) - Number(LOOKS_WRONG.test(a))).join('; ')
 }

@@ -1,0 +1,96 @@
+/** Learns what keeps changing by itself, as a clock or a carousel does. */
+import type { Track } from './slides.ts'
+
+export interface Placed {
+  element: object
+  words: string
+  top: number
+  track?: Track | undefined
+}
+
+export interface Restlessness {
+  has(sight: Placed): boolean
+  /** Takes a change that nobody asked for. Gives the words of whatever is known to be restless from now on. */
+  learn(change: { came: Placed[]; went: Placed[]; before: Placed[]; t: number }): string[]
+  /** The person has acted, so what follows may be a slow answer, even if it was seen before. */
+  noteAct(): void
+}
+
+export const PLACE_PX = 12
+/** What changes this often in one place is restless, whatever it looks like. */
+const RESTLESS_CHANGES = 3
+const LONGEST_MOVE_MS = 700
+/** A busy page may skip a second. */
+const LARGEST_TICK = 2
+
+const placeOf = ({ top }: Placed): number => Math.round(top / PLACE_PX)
+const shapeOf = ({ words }: Placed): string => words.replace(/\d+/g, '0')
+
+/** The next value of a clock or a counter, in the same place. */
+export function isTick(from: Placed, to: Placed): boolean {
+  if (placeOf(from) !== placeOf(to) || shapeOf(from) !== shapeOf(to)) return false
+  const inSeconds = ({ words }: Placed): number =>
+    Array.from(words.match(/\d+/g) || []).reduce((sum, part) => sum * 60 + Number(part), 0)
+  return Math.abs(inSeconds(from) - inSeconds(to)) <= LARGEST_TICK
+}
+
+export function createRestlessness(): Restlessness {
+  const changesByPlace = new Map<number, number>()
+  /** Since the person last acted. */
+  const shapesByPlace = new Map<number, Set<string>>()
+  /** The texts that each has kept changing between, without their digits. Any other text there is news. */
+  const restlessShapes = new WeakMap<object, Set<string>>()
+  const recurringByPlace = new Map<number, Set<string>>()
+  const namedShapes = new Set<string>()
+  const movedAt = new Map<string, number>()
+  const carousels = new Set<string>()
+
+  function isNewCarousel({ content, isNamed }: Track, before: Placed[], t: number): boolean {
+    if (carousels.has(content) || !before.some(({ track }) => track?.content === content)) return false
+    const first = movedAt.get(content) ?? t
+    movedAt.set(content, first)
+    if (isNamed || t - first > LONGEST_MOVE_MS) carousels.add(content)
+    return carousels.has(content)
+  }
+
+  /** Only what takes the place of something else counts: a list that fills up by itself is news. */
+  function isNewlyRestless(sight: Placed, went: Placed[]): boolean {
+    const place = placeOf(sight)
+    const beside = went.filter((other) => placeOf(other) === place)
+    const replaced = beside.find(({ element }) => element === sight.element) || beside[0]
+    if (!replaced) return false
+    const shapes = shapesByPlace.get(place) || new Set<string>()
+    shapesByPlace.set(place, shapes.add(shapeOf(replaced)))
+    const recurring = recurringByPlace.get(place) || new Set<string>()
+    if (!shapes.has(shapeOf(sight)) && !recurring.has(shapeOf(sight))) return false
+    recurringByPlace.set(place, recurring.add(shapeOf(sight)))
+    const isClock = /\d ?: ?\d\d/.test(sight.words) && isTick(replaced, sight)
+    const before = changesByPlace.get(place) || 0
+    const count = before + (isClock ? RESTLESS_CHANGES : 1)
+    changesByPlace.set(place, count)
+    if (count < RESTLESS_CHANGES) return false
+    restlessShapes.set(sight.element, recurring).set(replaced.element, recurring)
+    // The rows of a table that is drawn again and again are named as one.
+    const isNew = before < RESTLESS_CHANGES && !namedShapes.has(shapeOf(sight))
+    namedShapes.add(shapeOf(sight))
+    return isNew
+  }
+
+  return {
+    has: (sight) =>
+      (!!sight.track && carousels.has(sight.track.content)) ||
+      !!restlessShapes.get(sight.element)?.has(shapeOf(sight)),
+    learn: ({ came, went, before, t }) =>
+      came
+        .filter(
+          (sight) =>
+            (sight.track && isNewCarousel(sight.track, before, t)) ||
+            (!carousels.has(sight.track?.content as string) && isNewlyRestless(sight, went)),
+        )
+        .map(({ words }) => words),
+    noteAct() {
+      movedAt.clear()
+      shapesByPlace.clear()
+    },
+  }
+}

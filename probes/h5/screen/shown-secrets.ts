@@ -1,0 +1,79 @@
+/** Keeps secrets out of the screen's text, where they come in pieces that the masker does not know. */
+import type { Masker } from '../../core/mask.ts'
+
+type TextMasker = Pick<Masker, 'text' | 'isEntering'>
+interface Shown {
+  element: object
+  role: string
+  text: string
+}
+
+/** The same for every piece. Fingerprints of single digits could be matched with those of a keypad's keys. */
+export const PIECE = '••••'
+
+const ONLY_DIGITS = /^[\d\s•●*_|-]*\d[\d\s•●*_|-]*$/
+const CARD_GROUPS = /\b(?=(\d{4} \d{4} \d{4} \d{4}|\d{4} \d{6} \d{4,5})\b)/g
+const MAX_REMEMBERED = 200
+
+/** Masks whole secrets. Pieces are not its business, as it may run long after the text was seen. */
+export function maskShown(masker: TextMasker, text: string): string {
+  // The masker takes a lone digit for a piece, but not one with a line's end.
+  const maskWhole = (whole: string): string => masker.text(`${whole}\n`).replace(/\n$/, '')
+  // Joining texts may put another number before a card's, and the masker would read the two as one.
+  const runs: string[] = []
+  text.replace(CARD_GROUPS, (_, run: string) => String(runs.push(run)))
+  return maskWhole(runs.reduce((masked, run) => masked.replace(run, () => maskWhole(run)), text))
+}
+
+/** The first characters of a text. A secret that is cut short would no longer be known for one. */
+export function maskedStart(masker: TextMasker, text: string, length: number): string {
+  const masked = maskShown(masker, text)
+  let same = 0
+  while (same < length && masked[same] === text[same]) same++
+  return text.slice(0, same) + (same < length ? PIECE : '')
+}
+
+/**
+ * Gives a function that blanks, in each screen in turn, what came while a secret was being entered and may be a piece
+ * of it. What was there before, or only scrolled into view, is none.
+ */
+export function createPieceHider(
+  masker: TextMasker,
+): (screen: Shown[], isScrolled: (sight: Shown) => boolean) => void {
+  const harmless = new WeakMap<object, string>()
+  const holders = new WeakSet<object>()
+  /** For when the app draws the same text again in a new element. */
+  const blankedTexts = new Map<string, string>()
+
+  function blanked(text: string): string {
+    if (ONLY_DIGITS.test(text) || masker.text(text) !== maskShown(masker, text)) return PIECE
+    const isPiece = (word: string): boolean => /^\d$/.test(word) || masker.text(word) !== word
+    const words = text.split(' ').map((word) => (isPiece(word) ? PIECE : word))
+    return words.filter((word, index) => word !== PIECE || words[index - 1] !== PIECE).join(' ')
+  }
+
+  function hidden({ element, text }: Shown, mayBeNew: boolean): string {
+    if (holders.has(element)) {
+      if (ONLY_DIGITS.test(text)) return PIECE
+    } else if (harmless.get(element) === text) return text
+    return blankedTexts.get(text) ?? (mayBeNew ? blanked(text) : text)
+  }
+
+  return (screen, isScrolled) => {
+    const isEntering = masker.isEntering()
+    for (const sight of screen) {
+      const { element, text } = sight
+      // A key that says it is pressed gives its digit away.
+      if (isEntering && /^\d$/.test(text)) sight.role = sight.role.replace(' (on)', '')
+      sight.text = hidden(sight, isEntering && (ONLY_DIGITS.test(text) || !isScrolled(sight)))
+      if (sight.text === text) {
+        harmless.set(element, text)
+        continue
+      }
+      holders.add(element)
+      // Remembering one digit would blank its key alone, and so show which it is.
+      if (!/^\d$/.test(text)) blankedTexts.set(text, sight.text)
+      if (blankedTexts.size > MAX_REMEMBERED) blankedTexts.delete(blankedTexts.keys().next().value as string)
+    }
+  }
+}
