@@ -59,7 +59,9 @@ test('the screen holds only what could be seen, and names what could not be read
   )
   const rows = tapline.events(({ kind }) => kind === 'screen')
   expect(JSON.stringify(rows)).not.toMatch(/TYPED|IGN|unchanged|blank|flashed/)
-  const [tap] = tapline.events(({ name, data }) => name === 'tap' && JSON.stringify(data).includes('#inner'))
+  const [tap] = tapline.events(
+    ({ kind, data }) => kind === 'touch' && JSON.stringify(data).includes('#inner'),
+  )
   expect((await tapline.json('screen', attempt, '--at', tap.seq)).text.split('\n')).toEqual([
     expect.stringMatching(/^Order tot?a?…$/),
     'Fits',
@@ -89,7 +91,7 @@ test('rows follow their taps, quick taps make one row, and a pause is not timed 
   await pageTime(page, 1000)
   await page.tap('#next')
   const row = await rowWith('next')
-  expect(row.at).toBeGreaterThan(tapline.events(({ name }) => name === 'tap').at(-1).at)
+  expect(row.at).toBeGreaterThan(tapline.events(({ kind }) => kind === 'touch').at(-1).at)
 
   await action(page, 'toggle').tap()
   await action(page, 'pause').tap()

@@ -36,7 +36,7 @@ export function isTick(from: Placed, to: Placed): boolean {
 
 export function createRestlessness(): Restlessness {
   const changesByPlace = new Map<number, number>()
-  /** Since the person last acted. */
+  /** What has come by itself since the person last acted. */
   const shapesByPlace = new Map<number, Set<string>>()
   /** The texts that each has kept changing between, without their digits. Any other text there is news. */
   const restlessShapes = new WeakMap<object, Set<string>>()
@@ -60,10 +60,12 @@ export function createRestlessness(): Restlessness {
     const replaced = beside.find(({ element }) => element === sight.element) || beside[0]
     if (!replaced) return false
     const shapes = shapesByPlace.get(place) || new Set<string>()
-    shapesByPlace.set(place, shapes.add(shapeOf(replaced)))
     const recurring = recurringByPlace.get(place) || new Set<string>()
-    if (!shapes.has(shapeOf(sight)) && !recurring.has(shapeOf(sight))) return false
-    recurringByPlace.set(place, recurring.add(shapeOf(sight)))
+    const shape = shapeOf(sight)
+    const recurs = shape === shapeOf(replaced) || shapes.has(shape) || recurring.has(shape)
+    shapesByPlace.set(place, shapes.add(shape))
+    if (!recurs) return false
+    recurringByPlace.set(place, recurring.add(shape))
     const isClock = /\d ?: ?\d\d/.test(sight.words) && isTick(replaced, sight)
     const before = changesByPlace.get(place) || 0
     const count = before + (isClock ? RESTLESS_CHANGES : 1)
@@ -71,8 +73,8 @@ export function createRestlessness(): Restlessness {
     if (count < RESTLESS_CHANGES) return false
     restlessShapes.set(sight.element, recurring).set(replaced.element, recurring)
     // The rows of a table that is drawn again and again are named as one.
-    const isNew = before < RESTLESS_CHANGES && !namedShapes.has(shapeOf(sight))
-    namedShapes.add(shapeOf(sight))
+    const isNew = before < RESTLESS_CHANGES && !namedShapes.has(shape)
+    namedShapes.add(shape)
     return isNew
   }
 
