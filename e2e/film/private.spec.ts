@@ -55,8 +55,9 @@ const MARKED = `<div class="sentry-mask" id="masked" title="SECRET-TITLE"><img a
 <input placeholder="SECRET-HINT" aria-label="SECRET-LABEL"><input type="button" value="SECRET-BUTTON">
 <a href="mailto:SECRET-LINK" data-name="SECRET-DATA">SECRET-TEXT</a><x-part></x-part></div>
 <x-part class="sentry-mask"></x-part><x-part class="rr-block"></x-part>
-<div id="editor" contenteditable class="rr-ignore">x</div><input id="token" type="hidden">
+<div id="editor" contenteditable class="rr-ignore">x</div><p id="note" contenteditable></p><input id="token" type="hidden">
 <p id="card">Card <b>4000</b> <b>0566</b> <b>5566</b> <b>5556</b></p><p>Years <b>2023</b> <b>2024</b></p>
+<p id="code">${'<input type="number" max="9">'.repeat(4)}</p><div id="basket">${'<p>Tea <input type="number" max="9"></p>'.repeat(4)}</div>
 <input id="word" type="password"><input id="street"><input id="city"><img alt="Plain picture"><style id="made"></style>
 <script>
 const roots = [...document.querySelectorAll('x-part')].map((part) => part.attachShadow({ mode: 'open' }))
@@ -80,18 +81,26 @@ test('marked parts, a spread card number and what is typed in a pause stay out o
   const { page, status, film, pauseFor } = await filming({ paired, tapline }, MARKED)
   await page.evaluate('change()')
   await page.locator('#editor').pressSequentially('SECRET-EDIT')
+  await page.locator('#basket input').first().fill('2')
+  for (const box of await page.locator('#code input').all()) await box.fill('7')
+  await page.locator('#code').evaluate((code) => code.remove())
   await page.fill('#word', 'SECRET-SHOWN')
-  await pauseFor(() => page.fill('#street', 'SECRET-STREET'))
+  await pauseFor(async () => {
+    await page.fill('#street', 'SECRET-STREET')
+    await page.locator('#note').pressSequentially('SECRET-NOTE')
+  })
   await page.locator('#street').pressSequentially(' 12')
   await page.fill('#city', 'Berlin')
   await page.fill('#street', '')
   await page.fill('#street', 'Marsh Lane')
 
   const events = await film()
-  for (const kept of ['Plain picture', '.late { color: teal }', 'Berlin', 'Marsh Lane', '"2024"'])
+  for (const kept of ['Plain picture', '.late { color: teal }', 'Berlin', 'Marsh Lane', '"2024"', '"2"'])
     expect(JSON.stringify(events)).toContain(kept)
   expect(textsIn(events).join()).not.toMatch(/4000|0566|5566|5556/)
-  expect(recorded(status).match(/SECRET-[\w-]*|IN-PAUSE/g)).toBeNull()
+  // The screen's text is sent apart from the film.
+  await expect.poll(() => recorded(status)).toContain('["field","Marsh Lane"]')
+  expect(recorded(status).match(/SECRET-[\w-]*|IN-PAUSE|0566 5566|"7"/g)).toBeNull()
   expect(tapline.events(ofKind('gap'))).toEqual([])
   expect(await page.locator('#word').evaluate((field) => field.getAttributeNames())).toEqual(['id', 'type'])
 })

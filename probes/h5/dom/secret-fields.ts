@@ -17,9 +17,15 @@ export function secretFieldOf(element: Element): SecretField | undefined {
     return undefined
   const field = element as HTMLInputElement
   const kind = kindOf(field)
-  const boxes = kind || field.maxLength === 1 || field.maxLength === 4 ? boxesAround(field, kind) : []
-  if (boxes.length > 0) return { kind: kind || (field.maxLength === 1 ? 'code' : 'card'), boxes }
+  const length = lengthOf(field)
+  const boxes = kind || length === 1 || length === 4 ? boxesAround(field, kind) : []
+  if (boxes.length > 0) return { kind: kind || (length === 1 ? 'code' : 'card'), boxes }
   return kind && { kind, boxes: [field] }
+}
+
+/** A number field takes no `maxlength`. */
+function lengthOf(field: HTMLInputElement): number {
+  return field.max === '9' ? 1 : field.maxLength
 }
 
 function kindOf(field: HTMLInputElement): SecretKind | undefined {
@@ -36,14 +42,16 @@ function kindOf(field: HTMLInputElement): SecretKind | undefined {
 
 /** A row of like boxes. Often only the first has a name, so those of a fixed length need none. */
 function boxesAround(field: HTMLInputElement, kind: SecretKind | undefined): HTMLInputElement[] {
-  const { maxLength } = field
+  const maxLength = lengthOf(field)
   const isAlike = (box: HTMLInputElement): boolean =>
-    box.maxLength === maxLength &&
+    lengthOf(box) === maxLength &&
     (maxLength === 1 || maxLength === 4 || (box.value.length <= 1 && kindOf(box) === kind))
   let row = field.parentElement
   for (let depth = 0; row && depth < MAX_BOX_DEPTH; depth++, row = row.parentElement) {
     const boxes = Array.from(row.querySelectorAll('input')).filter(isAlike)
     if (boxes.length < FEWEST_BOXES) continue
+    // A basket's quantities may go up to 9 too, but they have words between them.
+    if (!kind && field.max && /[^\s-]/.test(row.textContent || '')) return []
     return boxes.length <= MOST_BOXES && boxes.indexOf(field) >= 0 ? boxes : []
   }
   return []

@@ -6,6 +6,7 @@ const CELL = /^[\d\s•●*_-]*$/
 const MAX_DEPTH = 4
 const MAX_NODES = 120
 const MAX_CODE_DIGITS = 19
+const MIN_CARD_DIGITS = 14
 
 /** The digits that each row of cells showed when a secret was last being entered. */
 const entered = new WeakMap<Node, string>()
@@ -25,6 +26,8 @@ export function findPieces(masker: Masker): (node: Node, text: string, isRewritt
 
   function spellsSecret(run: Node[]): boolean {
     const groups = run.map(digitsOf)
+    // Asking the masker about every row of a table of numbers would be slow.
+    if (masker.known.length === 0 && groups.join('').length < MIN_CARD_DIGITS) return false
     const separator = groups.every((group) => group.length > 2) ? ' ' : ''
     return run.length > 1 && isSecret(groups.join(separator))
   }
@@ -38,13 +41,14 @@ export function findPieces(masker: Masker): (node: Node, text: string, isRewritt
       if (!CELL.test(text.data)) runs.unshift([])
       else if (digitsOf(text)) runs[0]?.push(text)
     }
-    const digits = runs.length === 1 ? digitsOf(row) : ''
+    const digits = entered.has(row) && runs.length === 1 ? digitsOf(row) : ''
     if (digits && entered.get(row)?.startsWith(digits)) return texts
     return ([] as Node[]).concat(...runs.filter(spellsSecret))
   }
 
   function isSpread(node: Node): boolean {
     return rowsAround(node).some((row) => {
+      if (row.firstChild === row.lastChild && !entered.has(row)) return false
       if (!spreadByRow.has(row)) spreadByRow.set(row, spreadIn(row))
       return spreadByRow.get(row)?.some((part) => part === node)
     })
