@@ -123,3 +123,8 @@ test('an error is told again after a second line of progress', () => {
   })
   expect(rows).toEqual([{ appeared: ['Disk full'] }, { appeared: ['Disk full'] }])
 })
+
+test('texts are listed in the page’s order, whichever was noticed first', () => {
+  expect(told([[], ['', 'Below'], ['Above', 'Below']])).toEqual({ appeared: ['Above', 'Below'] })
+  expect(told([['Above', 'Below'], ['Above'], []])).toEqual({ gone: ['Above', 'Below'] })
+})

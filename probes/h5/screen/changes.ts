@@ -59,6 +59,12 @@ function onlyIn(screen: Placed[], other: Placed[]): Placed[] {
   })
 }
 
+/** The order in which things were noticed differs from run to run, and the page's does not. */
+function inOrderOf(screen: Placed[], sights: Placed[]): Placed[] {
+  const all = screen.map(({ words }) => words)
+  return sights.sort((a, b) => all.indexOf(a.words) - all.indexOf(b.words))
+}
+
 function takeFirst<T>(list: T[], isWanted: (item: T) => boolean): T | undefined {
   const index = list.findIndex(isWanted)
   return index < 0 ? undefined : list.splice(index, 1)[0]
@@ -67,6 +73,7 @@ function takeFirst<T>(list: T[], isWanted: (item: T) => boolean): T | undefined 
 export function createEpisodes(): Episodes {
   const restlessness = createRestlessness()
   let last: Placed[] = []
+  let beforeEpisode: Placed[] = []
   let appeared: { sight: Placed; t: number; unwatchedMs: number }[] = []
   let gone: Placed[] = []
   let flashed: { sight: Placed; ms: number; isRough: boolean; shownAt: number }[] = []
@@ -84,6 +91,7 @@ export function createEpisodes(): Episodes {
     see(whole, t, { isPrompted, isScrolled, unwatchedMs = 0 }) {
       const [before, screen] = [last, withWords(whole)]
       last = screen
+      if (!span) beforeEpisode = before
       const allCame = onlyIn(screen, before).filter((sight) => !isScrolled(sight))
       const allWent = onlyIn(before, screen).filter((sight) => !isScrolled(sight))
       if (!isPrompted) restless.push(...restlessness.learn({ came: allCame, went: allWent, before, t }))
@@ -112,8 +120,8 @@ export function createEpisodes(): Episodes {
     },
     end() {
       const changed: [string, string][] = []
-      const went = gone.filter(isNews)
-      const added = appeared.map(({ sight }) => sight).filter(isNews)
+      const went = inOrderOf(beforeEpisode, gone.filter(isNews))
+      const added = inOrderOf(last, appeared.map(({ sight }) => sight).filter(isNews))
       // Where a whole page has been replaced, what merely lies in the same place has not changed into the other.
       const isSmall = went.length + added.length <= LISTED * 2
       const came = added.filter((sight) => {
