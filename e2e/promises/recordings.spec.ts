@@ -1,6 +1,7 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { GREEN, pixelsOf } from '../film/helpers.ts'
 import { expect, test } from '../rig/index.ts'
 
 const FIXTURES = fileURLToPath(new URL('fixtures', import.meta.url))
@@ -100,4 +101,21 @@ test('a recording with a deep record opens whole', async ({ tapline }) => {
     expect(report).toContain(part)
   expect(await text('calls', 'a1')).toContain('toCents("12,50") → NaN')
   expect(await text('storage', '--attempt', 'a1')).toContain('12,50')
+})
+
+test('a recording with a film opens whole', async ({ tapline }) => {
+  cpSync(join(FIXTURES, 'format-1-later/recordings'), join(tapline.home, 'recordings'), { recursive: true })
+  const text = async (...args) => (await tapline.run(...args, '--session', 'screen')).stdout
+  const [report, listed, asked, drawn] = await Promise.all([
+    text('await', 'a1'),
+    text('logs', '--limit', 0),
+    text('logs', '--kind', 'film'),
+    tapline.json('screen', 'a1', '--image', '--session', 'screen'),
+  ])
+  expect(report).toMatch(/"Total €49.00" -> "Total €0"/)
+  expect(report).toMatch(/"Payment failed" shown for/)
+  expect(listed).not.toMatch(/ film /)
+  expect(asked).toMatch(/ film +asset \/seat.svg/)
+  expect(drawn.text).toContain('Total €0')
+  expect(pixelsOf(drawn.file, GREEN)).toBeGreaterThan(10_000)
 })
