@@ -164,6 +164,8 @@ export function scanScreen({ leads, onMet, startOf }: ScanOptions): Scan {
   function visitElement(element: Element, around: Surroundings): boolean {
     const { localName } = element
     if (UNDRAWN.test(localName) || localName === INDICATOR_TAG) return false
+    // A filtered list hides its rows so, and this is far cheaper than asking the layout for each.
+    if ((element as HTMLElement).style?.display === 'none') return false
     const box = element.getBoundingClientRect()
     if (hasArea(box) && !hasArea(overlap(box, screen)) && !leads.has(element)) return box.top >= screen.bottom
     const style = getComputedStyle(element)
