@@ -2,10 +2,17 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { CHECKPOINT, pay, work } from '../loop/shop.ts'
-import { CLI, waitForState } from '../rig/index.ts'
+import { CLI, expect, waitForState } from '../rig/index.ts'
+
+/** The screen's recorder loads after the page, and a test is quicker than a person. */
+async function payOnFilm(tapline, page, shows, pageLoads) {
+  const texts = () => tapline.events(({ kind, name }) => kind === 'film' && name === 'text')
+  await expect.poll(() => new Set(texts().map(({ stream }) => stream)).size).toBeGreaterThanOrEqual(pageLoads)
+  await pay(page, shows)
+}
 
 /** Works the shop's bug from the pairing to the proof. `command` runs one, and gives its JSON. */
-export async function workCase(command, { shop, phone }) {
+export async function workCase(command, { tapline, shop, phone }) {
   const flags = ['--session', 'shop', '--no-tunnel', '--no-open', '--conversations', '--port', 0]
   const started = await command('start', shop.port, ...flags)
   const { page } = await phone()
@@ -14,7 +21,7 @@ export async function workCase(command, { shop, phone }) {
   await command('note', 'H1', 'touchend and click both submit')
   await command('checkpoint', ...CHECKPOINT)
   await command('await', 'a1', '--timeout', 0)
-  await work(page, () => pay(page, 'Failed'), 'reproduced')
+  await work(page, () => payOnFilm(tapline, page, 'Failed', 1), 'reproduced')
   await command('await', 'a1')
   await command('note', 'H1', 'a1 shows both', '--state', 'confirmed')
   await command('note', 'root-cause', 'Pay listens to touchend and click')
@@ -29,7 +36,7 @@ export async function workCase(command, { shop, phone }) {
   const reloaded = page.waitForEvent('load')
   await command('checkpoint', '--again', 'a1', '--phase', 'post-fix')
   await reloaded
-  await work(page, () => pay(page, 'Paid'), 'passed')
+  await work(page, () => payOnFilm(tapline, page, 'Paid', 2), 'passed')
   await command('await', 'a2')
   await command('observe', '--wider', '--', 'node', '-p', '"12 passed"')
   return { started, page }

@@ -18,6 +18,9 @@ const NOT_RUN = [
   'device eval',
 ]
 
+/** It is there only if a busy computer made one of the two attempts slower. */
+const BY_CHANCE = 'json diff .changes[].ms'
+
 async function readAndRepeat(command, tapline) {
   tapline.write('look.mjs', "export default ({ page }) => page.goto('/')")
   await Promise.all([
@@ -86,9 +89,10 @@ async function draw(command, tapline, { logFile }) {
 }
 
 test('the public surface is as it was promised', async ({ tapline, shop, phone, site }) => {
+  test.slow()
   const surface = []
   const command = observeCommands(tapline, surface)
-  const { started, page } = await workCase(command, { shop, phone })
+  const { started, page } = await workCase(command, { tapline, shop, phone })
   await readAndRepeat(command, tapline)
   await page.close()
   const [declared] = await Promise.all([
@@ -110,5 +114,6 @@ test('the public surface is as it was promised', async ({ tapline, shop, phone, 
   const leaves = surface.flatMap((line) => /^flag tapline (.+) --json$/.exec(line)?.[1] ?? [])
   const unrun = leaves.filter((name) => !surface.some((line) => line.startsWith(`json ${name} .`)))
   expect(unrun.sort()).toEqual(NOT_RUN.toSorted())
-  expect(`${[...new Set(surface)].sort().join('\n')}\n`).toMatchSnapshot('surface.txt')
+  const promised = new Set(surface.filter((line) => line !== BY_CHANCE))
+  expect(`${[...promised].sort().join('\n')}\n`).toMatchSnapshot('surface.txt')
 })

@@ -33,7 +33,7 @@ function syncLossy(reportUrl) {
 
 test('record', async ({ tapline, shop, phone }) => {
   expect(existsSync(OUT), 'Fixtures are never made again').toBe(false)
-  const { started, page } = await workCase(tapline.json, { shop, phone })
+  const { started, page } = await workCase(tapline.json, { tapline, shop, phone })
   await page.evaluate(() => {
     document.body.append(document.createElement('input'))
     console.warn('库存不足', { left: 0 })
