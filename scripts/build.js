@@ -38,7 +38,8 @@ const SHARED_ENTRIES = {
 const ASSETS = {
   probe: 'probes/h5/script.ts',
   look: 'probes/h5/look/first-release.ts',
-  driven: 'probes/h5/driven.ts',
+  driven: 'probes/h5/driven/plain.ts',
+  'driven-deep': 'probes/h5/driven/deep.ts',
   renewing: 'probes/h5/renewing-page.ts',
 }
 
@@ -109,6 +110,14 @@ const bundles = await Promise.all([
     inject: ['probes/worker/inherited-globals.ts'],
     outfile: 'dist/assets/worker.js',
   }),
+  // What a replay runs in the page. People read these beside a saved test, so they are not minified.
+  build({
+    ...SCRIPT,
+    target: 'es2022',
+    minify: false,
+    entryPoints: ['probes/replay/scripts/*.ts'],
+    outdir: 'dist/assets/replay',
+  }),
   // A page loads these by name, when it first needs one.
   build({
     ...SCRIPT,
@@ -171,7 +180,8 @@ function bindPageScripts() {
   const bind = (file, options) => writeFileSync(file, bindGlobals(readFileSync(file, 'utf8'), options))
 
   for (const file of [...modules, deferred]) bind(file, { role: 'module' })
-  for (const name of ['look', 'driven', 'worker']) bind(`dist/assets/${name}.js`, { role: 'alone' })
+  for (const name of ['look', 'driven', 'driven-deep', 'worker'])
+    bind(`dist/assets/${name}.js`, { role: 'alone' })
   bind('dist/assets/proxied.js', { role: 'probe', modulePaths: [...modulePaths, ...deferredPaths] })
   bind('dist/assets/probe.js', { role: 'probe', modulePaths })
   bind('dist/assets/inject/h5.js', { role: 'probe', modulePaths, globalName: 'probe' })

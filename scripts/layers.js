@@ -26,6 +26,7 @@ const PROBE_LAYERS = [
   ['probes/core'],
   ['probes/web'],
   ['probes/h5', 'probes/miniprogram', 'probes/node', 'probes/shim', 'probes/worker'],
+  ['probes/replay'],
 ]
 
 const LAYERED_FOLDERS = [...RELAY_LAYERS, ...PROBE_LAYERS].flat()

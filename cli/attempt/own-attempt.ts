@@ -1,39 +1,21 @@
-import type { Masker } from '../../probes/core/mask.ts'
-import { PHASE_RESULTS, type Phase, type Result, type Settings } from '../../probes/core/wire.ts'
+import { type Json, PHASE_RESULTS, type Phase, type Result } from '../../probes/core/wire.ts'
 import type { Target } from '../../relay/config.ts'
 import { callWriter } from '../../relay/control/call-writer.ts'
 import { beginAttempt, finishAttempt, recordLines } from '../../relay/control/own-attempt.ts'
-import { createSyncReceiver, type ReceiveSync } from '../../relay/ingest/sync.ts'
-import { openSentCopies, type SentCopies } from '../../relay/instrument/sent-copies.ts'
-import { type Limits, readLimits, settingsOf } from '../../relay/limits.ts'
 import { requireAttempt } from '../../relay/model/attempt.ts'
 import type { Answer, AttemptSpec, Reason } from '../../relay/model/base/attempt-data.ts'
 import { asStored, type SentDraft } from '../../relay/model/line.ts'
 import type { AttemptReport } from '../../relay/model/report.ts'
 import { mayBeServer } from '../../relay/model/servers.ts'
-import { emptyState } from '../../relay/model/state.ts'
-import { createLocator } from '../../relay/sources/locator.ts'
 import { readReport } from '../../relay/store/attempts.ts'
-import { capacityOf } from '../../relay/store/capacity.ts'
-import type { Journal } from '../../relay/store/journal.ts'
-import { maskingOf } from '../../relay/store/masking.ts'
-import { createMemoryJournal } from '../../relay/store/memory.ts'
 import { findRecording, type Recording } from '../../relay/store/recordings.ts'
 import { readRun } from '../../relay/store/run-file.ts'
 import { loadState } from '../../relay/store/snapshot.ts'
+import { createIntake, type Intake } from './intake.ts'
 
-/** An attempt that this process runs. Its producers report here, and so are tagged with or without a relay. */
-export interface OwnAttempt {
+/** An attempt that this process runs. What its intake takes in is passed on to the recording, with or without a relay. */
+export interface OwnAttempt extends Intake {
   id: string
-  /** What is appended here is passed on to the recording. */
-  journal: Journal
-  receiveSync: ReceiveSync
-  /** The scripts that its browser got with log points in them, whose columns have moved. */
-  copies: SentCopies
-  limits: Limits
-  settings: Settings
-  salt: string
-  masker: Masker
   /** Aborts when the attempt is cancelled, or can no longer be recorded. */
   signal: AbortSignal
   /** Resolves once all that was appended is in the recording, or has failed to be. */
@@ -55,21 +37,16 @@ export function resultFor(phase: Phase, showsBug: boolean): Result {
 export async function startOwnAttempt(
   session: Recording,
   spec: AttemptSpec,
-  target?: () => Target | undefined,
+  target: () => Target | undefined = () => undefined,
 ): Promise<OwnAttempt> {
   // In a sandbox the first write moves the recording to a folder that can be written.
   const recording = (): Recording => findRecording(session.id) ?? session
-  const runFile = readRun(session)
-  const limits = readLimits()
-  const masking = maskingOf(session)
-  const settings = settingsOf(limits, masking)
   const begun = await callWriter(session, beginAttempt, spec)
   const id = begun.attempt
 
   // As of the writer's last reply, so that a sender can be refused. The writer has the last word.
   let { bytesLeft } = begun
-  const capacity = capacityOf(session.meta, limits.recordingBytes, () => bytesLeft)
-  const journal = createMemoryJournal(emptyState(), capacity)
+  const intake = createIntake(session, target, () => bytesLeft)
   const ended = new AbortController()
   const queue: SentDraft[] = []
   let failure: unknown
@@ -77,13 +54,19 @@ export async function startOwnAttempt(
 
   async function send(): Promise<void> {
     do {
+      const bodies: Record<string, Json> = {}
       let count = 0
-      let size = 0
-      while (count < queue.length && size < BATCH_CHARACTERS) size += JSON.stringify(queue[count++]).length
+      for (let size = 0; count < queue.length && size < BATCH_CHARACTERS; count++) {
+        const draft = queue[count] as SentDraft
+        const body = intake.bodyOf(draft)
+        if (draft.body && body !== undefined) bodies[draft.body] = body
+        size += JSON.stringify([draft, body]).length
+      }
       const reply = await callWriter(recording(), recordLines, {
         attempt: id,
         sentUpTo: count === queue.length ? Date.now() : undefined,
         drafts: queue.splice(0, count),
+        bodies,
       })
       bytesLeft = reply.bytesLeft
       if (reply.isCancelled) ended.abort()
@@ -104,28 +87,13 @@ export async function startOwnAttempt(
     return sending
   }
 
-  journal.subscribe((lines) => {
+  intake.journal.subscribe((lines) => {
     for (const { seq: _seq, ts: _ts, ...draft } of lines.map(asStored)) queue.push(draft as SentDraft)
     void flush()
   })
   const heartbeats = [setInterval(flush, HEARTBEAT_MS).unref()]
   if (mayBeServer(spec))
     heartbeats.push(setInterval(() => readRun(session)?.listening && flush(), SERVER_HEARTBEAT_MS).unref())
-  const copies = openSentCopies()
-  const { locate } = createLocator({
-    shiftsOf: (url, since) => copies.sentFrom(url, since)?.shifts,
-    root: session.meta.root ?? process.cwd(),
-    target: target ?? (() => undefined),
-    publicOrigins: () => [target?.()?.origin ?? []].flat(),
-    mapFolders: () => runFile?.config.app.maps ?? [],
-    ownPorts: () => (runFile?.listening ? [runFile.listening.port, runFile.listening.devicePort] : []),
-  })
-  const receive = createSyncReceiver({
-    journal,
-    locate,
-    hasFile: () => false,
-    lookBack: () => undefined,
-  })
 
   function report(): AttemptReport {
     const current = recording()
@@ -134,17 +102,11 @@ export async function startOwnAttempt(
   }
 
   return {
+    ...intake,
     id,
-    journal,
-    copies,
-    limits,
-    settings,
-    salt: masking.salt,
     flush,
     report,
-    masker: masking.masker,
     signal: ended.signal,
-    receiveSync: (message) => receive(message, { isProcess: true }),
     async finish(answer, reasons = []) {
       heartbeats.forEach(clearInterval)
       await sending

@@ -3,10 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { BrowserContext } from '@playwright/test'
 import type { SyncReply } from '../../probes/core/wire.ts'
 import { builtPath } from '../../relay/assets.ts'
+import { DEEP_NESTING } from '../../relay/ingest/deep.ts'
+import { parseDeepMessage } from '../../relay/ingest/deep-messages.ts'
 import { parseSyncMessage } from '../../relay/ingest/messages.ts'
 import type { Reason } from '../../relay/model/base/attempt-data.ts'
 import { streamKey } from '../../relay/model/state.ts'
-import type { OwnAttempt } from '../attempt/own-attempt.ts'
+import type { Intake } from '../attempt/intake.ts'
 
 const FLUSH_WAIT_MS = 3000
 const SETTLE_MS = 100
@@ -14,12 +16,13 @@ const SETTLE_MS = 100
 /** Puts the probe in every page of a context. Returns a function that collects the rest, and says what may be missing. */
 export async function attachProbe(
   context: BrowserContext,
-  attempt: OwnAttempt,
+  intake: Intake,
+  { isDeep = false } = {},
 ): Promise<() => Promise<Reason[]>> {
   const receiving = new Set<Promise<unknown>>()
   async function receive(text: string): Promise<{ stream: string; reply: SyncReply }> {
-    const message = parseSyncMessage(text, attempt.limits.nesting)
-    const receipt = attempt.receiveSync(message)
+    const message = parseSyncMessage(text, intake.limits.nesting)
+    const receipt = intake.receiveSync(message)
     receiving.add(receipt)
     const { acks } = await receipt.finally(() => receiving.delete(receipt))
     return { stream: message.stream, reply: { v: 1, id: message.id, rev: 0, acks } }
@@ -28,8 +31,18 @@ export async function attachProbe(
   await context.exposeFunction('__taplineSync', async (text: string) =>
     JSON.stringify((await receive(text)).reply),
   )
-  const code = readFileSync(builtPath('assets/driven.js'), 'utf8')
-  const settings = JSON.stringify([attempt.salt, attempt.settings]).slice(1, -1)
+  // In turn, since a message that overtook another would have that one counted as lost.
+  let storingDeep: Promise<unknown> = Promise.resolve()
+  function receiveDeep(text: string): Promise<unknown> {
+    const store = async () =>
+      void (await intake.receiveDeep(parseDeepMessage(Buffer.from(text), DEEP_NESTING)))
+    storingDeep = storingDeep.then(store, store)
+    return storingDeep
+  }
+  if (isDeep) await context.exposeFunction('__taplineDeep', receiveDeep)
+
+  const code = readFileSync(builtPath(`assets/${isDeep ? 'driven-deep' : 'driven'}.js`), 'utf8')
+  const settings = JSON.stringify([intake.salt, intake.settings]).slice(1, -1)
   // The name keeps the probe's own frames out of a call site.
   await context.addInitScript(
     `(function(taplineSalt,taplineSettings){${code}})(${settings})\n//# sourceURL=/__tapline/driven.js\n`,
@@ -47,8 +60,8 @@ export async function attachProbe(
         if (rest) flushed.add(streamKey(undefined, (await receive(rest)).stream))
       })
     await Promise.race([Promise.allSettled(flushes), sleep(FLUSH_WAIT_MS, undefined, { ref: false })])
-    await Promise.allSettled(receiving)
-    const hasUnsentEvents = Object.entries(attempt.journal.state.streams).some(
+    await Promise.allSettled([...receiving, storingDeep])
+    const hasUnsentEvents = Object.entries(intake.journal.state.streams).some(
       ([key, { away }]) => !away && !flushed.has(key),
     )
     return hasUnsentEvents ? ['not_flushed'] : []

@@ -6,9 +6,20 @@ import { callerOperation } from '../../relay/operations/operation.ts'
 import { ensureSession } from '../../relay/store/project.ts'
 import { renderReport } from '../../relay/text/report.ts'
 import { attemptExitCode, attemptInput } from '../attempt/input.ts'
-import { drive } from './drive.ts'
-import { browserInput } from './playwright.ts'
+import { startOwnAttempt } from '../attempt/own-attempt.ts'
+import { attachProbe } from './attach.ts'
+import { browserInput, deviceOptions, launchBrowser, loadPlaywright, slowDown } from './playwright.ts'
+import {
+  finishRun,
+  openContext,
+  readStorageState,
+  saveArtifacts,
+  targetOf,
+  thrownBy,
+  triggerParts,
+} from './run-setup.ts'
 import { checkScriptFile, importScript, scriptAnswer } from './script.ts'
+import { createServedCode } from './served-code.ts'
 
 export const browse = callerOperation({
   name: 'browse',
@@ -20,13 +31,41 @@ export const browse = callerOperation({
     const file = resolve(caller.cwd, input.script)
     checkScriptFile(file)
     const { phase = 'pre-fix', title = input.script, expect, expectAbsent } = input
-    return drive(await ensureSession(caller), input, caller, {
-      type: 'browse',
-      spec: { phase, title, steps: [], expect, expectAbsent },
-      source: readFileSync(file, 'utf8'),
-      load: () => importScript(file),
-      conclude: (thrown) => scriptAnswer(phase, thrown),
-    })
+    const session = await ensureSession(caller)
+    const target = targetOf(session, input.url)
+    const { origin } = target
+    const playwright = loadPlaywright(caller.cwd)
+    const device = input.device ? deviceOptions(playwright, input.device) : undefined
+    const storageState = readStorageState(input, caller)
+    const source = `${target.path}\n${readFileSync(file, 'utf8')}`
+    const trigger = { type: 'browse', ...triggerParts(source, input.device ?? 'a desktop', input) } as const
+
+    const browser = await launchBrowser(playwright, input)
+    try {
+      const context = await openContext(browser, input, { ...device, baseURL: origin, storageState })
+      const spec = { trigger, phase, title, steps: [], expect, expectAbsent }
+      const attempt = await startOwnAttempt(session, spec, () => target)
+      const collect = await attachProbe(context, attempt)
+      await createServedCode(session, { origin, isTraced: false, journal: attempt.journal }).route(
+        context,
+        attempt,
+      )
+      const page = await context.newPage()
+
+      async function work(): Promise<void> {
+        const script = await importScript(file)
+        await slowDown(page, input)
+        await page.goto(target.path)
+        await script({ page, context, expect: playwright.expect })
+      }
+      const thrown = await thrownBy(work(), input.timeout, [attempt.signal, caller.signal])
+      const reasons = await collect()
+      const saved = await saveArtifacts(page, input, { session, attempt: attempt.id, caller })
+      await attempt.flush()
+      return await finishRun(attempt, scriptAnswer(phase, thrown), { saved, origin, reasons })
+    } finally {
+      await browser.close()
+    }
   },
   render: (report) => renderReport(report),
   exitCode: attemptExitCode,

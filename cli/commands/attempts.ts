@@ -34,9 +34,9 @@ export const ATTEMPT_COMMANDS: CommandSpec[] = [
   },
   {
     usage: 'replay <attempt>',
-    summary: 'Repeat a person’s taps in a browser',
-    example: 'tapline replay a1 --out e2e/pay.mjs',
-    operation: async () => (await import('../browser/replay.ts')).replay,
+    summary: 'Run a person’s session again on this computer',
+    example: 'tapline replay a1 --shows "€0.00" --why',
+    operation: async () => (await import('../replay/replay.ts')).replay,
     run: runAttempt,
   },
 ]

@@ -19,7 +19,7 @@ export interface WriterCall<Input extends z.ZodType = z.ZodType, Output = unknow
   write(input: z.output<Input>, context: WriteContext): Output | Promise<Output>
 }
 
-export interface WriteContext extends Pick<Writer, 'recording' | 'journal' | 'isFull'> {
+export interface WriteContext extends Pick<Writer, 'recording' | 'journal' | 'isFull' | 'saveBody'> {
   /** Missing when the call runs under a lock. */
   live?: RelayControls
   /** Work that the caller need not wait for where a relay can finish it. */

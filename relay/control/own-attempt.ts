@@ -1,4 +1,5 @@
 import * as z from 'zod'
+import type { Json } from '../../probes/core/wire.ts'
 import { noteReport } from '../ingest/server-reports.ts'
 import { requireAttempt } from '../model/attempt.ts'
 import type { Answer, AttemptSpec, Reason } from '../model/base/attempt-data.ts'
@@ -27,11 +28,17 @@ export const recordLines = writerCall({
   input: z.object({
     attempt: z.string(),
     drafts: z.custom<Draft[]>(Array.isArray),
+    /** The large part of each draft that has one, by the name in its `body`. */
+    bodies: z.custom<Record<string, Json>>().default({}),
     /** The command has now sent all that it had at this time. */
     sentUpTo: z.number().optional(),
   }),
-  write({ attempt, drafts, sentUpTo }, { journal, live }) {
-    journal.append(drafts.map((draft) => ({ ...draft, attempt })))
+  write({ attempt, drafts, bodies, sentUpTo }, { journal, live, isFull, saveBody }) {
+    function saved(name: string | undefined): string | undefined {
+      const body = name === undefined ? undefined : bodies[name]
+      return body === undefined || isFull() ? undefined : saveBody(body)
+    }
+    journal.append(drafts.map((draft) => ({ ...draft, attempt, body: saved(draft.body) })))
     if (sentUpTo !== undefined) noteReport(journal, attempt, sentUpTo)
     live?.heardFrom(attempt)
     const isCancelled = requireAttempt(journal.state, attempt).state === 'cancelled'

@@ -12,7 +12,8 @@ import { deviceId } from './devices.ts'
 import { type Arrival, locateAll } from './locating.ts'
 import type { Timekeeper } from './timekeeper.ts'
 
-export type ReceiveDeep = (message: DeepMessage) => Promise<DeepReply>
+/** A page in the agent's own browser counts as a process, since it is no device. */
+export type ReceiveDeep = (message: DeepMessage, options?: { isProcess?: boolean }) => Promise<DeepReply>
 
 interface DeepOptions extends Pick<Writer, 'journal' | 'limits' | 'settings' | 'isFull' | 'saveBody'> {
   locate: Locator['locate']
@@ -37,7 +38,7 @@ export function createDeepReceiver(options: DeepOptions): ReceiveDeep {
 
   /** Synchronous, so that two copies of a request cannot both pass the check for what is stored. */
   function store(
-    from: { device: string; stream: string },
+    from: { device: string | undefined; stream: string },
     arrivals: DeepArrival[],
     last: { n: number; at: number; name?: DeepEnd['name'] },
   ): void {
@@ -67,10 +68,14 @@ export function createDeepReceiver(options: DeepOptions): ReceiveDeep {
     journal.append(drafts)
   }
 
-  return async ({ key: deviceKey, stream, startedAt, sentAt, events: sent, part, end }) => {
-    const device = deviceId(deviceKey)
+  return async (
+    { key: deviceKey, stream, startedAt, sentAt, events: sent, part, end },
+    { isProcess } = {},
+  ) => {
+    const sender = deviceId(deviceKey)
+    const device = isProcess ? undefined : sender
     const key = streamKey(device, stream)
-    const offset = timekeeper.offsetOf(device) ?? journal.now() - sentAt
+    const offset = timekeeper.offsetOf(sender) ?? journal.now() - sentAt
     const onRelayClock = (t: number): number =>
       Math.min(journal.now(), timekeeper.placeAmong(key, t) ?? Math.round(t + offset))
 

@@ -51,10 +51,19 @@ export function foldDeepLine(state: Folded, line: Line, page: Page): void {
   page.deep ??= { n: 0, firstSeq: line.seq, lastSeq: line.seq }
   page.deep.n = Math.max(page.deep.n, line.deepN ?? 0)
   page.deep.lastSeq = line.seq
+  if (!line.device) foldOwnDeepLine(state, line)
   if (line.kind !== 'deep') return
   if (line.name === 'lost') page.deep.lostUntil = line.at
   else if (line.name === 'left') page.deep.isEnded = true
   else if (line.name === 'sent') for (const attempt of state.attempts) foldSent(state, attempt, line, page)
+}
+
+/** The agent's own browser needs no consent, and has sent all that it has by the time that its attempt ends. */
+function foldOwnDeepLine({ attempts }: Folded, { attempt: id, kind, name, at }: Line): void {
+  const attempt = attempts.findLast((one) => one.id === id)
+  if (!attempt) return
+  attempt.deep ??= { awaited: [] }
+  if (kind === 'deep' && name === 'lost') attempt.deep.wholeFrom = at
 }
 
 function foldSent({ streams }: Folded, attempt: Attempt, { device = '', seq }: Line, sender: Page): void {

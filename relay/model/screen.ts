@@ -62,12 +62,19 @@ export function screenTextAt(deepLines: Line[], moment: Moment, bodyOf: BodyOf):
     ({ kind, name }) => name === 'text' || (kind === 'deep' && (name === 'paused' || name === 'lost')),
   )
   if (last?.name !== 'text') return undefined
-  const { items, states } = fieldsOf(bodyOf(last))
-  if (!Array.isArray(items) || !Array.isArray(states)) return undefined
-  const state = states.filter(isState).findLast(({ ms }) => last.at + ms <= moment.at)
-  return (
-    state && { items: state.shown.map((index) => items[index]).filter(isItem), since: last.at + state.ms }
-  )
+  return screenTextsIn([last], bodyOf).findLast(({ since }) => since <= moment.at)
+}
+
+/** Every state of the visible text that these lines hold. */
+export function screenTextsIn(lines: Line[], bodyOf: BodyOf): ScreenText[] {
+  return lines.flatMap((line) => {
+    const { items, states } = fieldsOf(line.kind === 'film' && line.name === 'text' && bodyOf(line))
+    if (!Array.isArray(items) || !Array.isArray(states)) return []
+    return states.filter(isState).map(({ ms, shown }) => ({
+      items: shown.map((index) => items[index]).filter(isItem),
+      since: line.at + ms,
+    }))
+  })
 }
 
 export function itemText([role, text]: ScreenItem): string {

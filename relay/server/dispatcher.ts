@@ -64,6 +64,7 @@ export function createDispatcher({
     recording,
     journal,
     isFull,
+    saveBody: services.saveBody,
     live,
     later: (work) => void work.catch(console.error),
   }

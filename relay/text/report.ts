@@ -6,6 +6,7 @@ import { arrivingText, holesText } from './deep.ts'
 import { digest } from './digest.ts'
 import { formatRow, summariseLine } from './event.ts'
 import { devServerDownText, scanRequest } from './pairing.ts'
+import { replayText } from './replay.ts'
 
 const MAX_BYTES = 4000
 const FOOTER_BYTES = 380
@@ -40,13 +41,14 @@ export function renderReport(report: AttemptReport, focus?: string): string {
     report.stored && clip(report.stored, 600),
     report.note && `Note: ${quote(report.note, 600)}`,
     report.outcome && clip(report.outcome, 500),
+    replayText(report),
     report.servers &&
       `Includes the probes of ${clip(report.servers.join(', '), 60)}, which ran throughout as a server does.`,
     report.stale && clip(report.stale, 350),
     report.explanation && clip(report.explanation, 450),
     report.shortfall && `No proof yet: ${clip(report.shortfall[0], 200)}`,
     report.proxy && clip(report.proxy, 300),
-    report.traced && report.result === 'not_reproduced' && INSTRUMENTED,
+    report.traced && isPersons(report) && report.result === 'not_reproduced' && INSTRUMENTED,
     ...(report.atLoad ?? []).map((line) => formatRow(line, 'at load', summariseLine(line))),
   )
   const bytes = MAX_BYTES - Buffer.byteLength(head) - FOOTER_BYTES

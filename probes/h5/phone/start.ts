@@ -1,6 +1,7 @@
 import { maskAhead } from '../stored/ahead.ts'
 import { createAreaReader } from '../stored/areas.ts'
 import { type Post, storageCommand } from '../stored/command.ts'
+import type { StoredContext } from '../stored/context.ts'
 import { createStoredMasker } from '../stored/masking.ts'
 import { storedDataModule } from '../stored/recorder.ts'
 import { handOnTypedSecrets } from '../stored/typed.ts'
@@ -16,18 +17,26 @@ export interface BeforeApp {
   builtIns?: BuiltIns | undefined
 }
 
-/** Starts what tells of the phone itself: its settings and stored data, and the commands `storage` and `eval`. */
-export function startPhone(running: CardHost & BeforeApp, post: Post): void {
-  const { probe, info, storage, stored, builtIns } = running
+type Recording = Pick<CardHost, 'probe' | 'info' | 'storage'> & BeforeApp
+
+/** Records the page's stored data, and gives what else needs to read it. */
+export function startStoredData({ probe, info, storage, stored }: Recording): StoredContext {
   const readAreas = stored?.readAreas || createAreaReader()
   const mask = createStoredMasker(probe, storage)
   const context = { kernel: probe, readAreas, mask, whenMasked: maskAhead(probe, mask) }
   probe.guard(handOnTypedSecrets)(context)
   if (stored) probe.use(storedDataModule(context, stored, probe, !!info.frame))
+  return context
+}
+
+/** Starts what tells of the phone itself: its settings and stored data, and the commands `storage` and `eval`. */
+export function startPhone(running: CardHost & BeforeApp, post: Post): void {
+  const { probe, info, builtIns } = running
+  const context = startStoredData(running)
   if (info.frame) return
   probe.use(
     storageCommand(context, post),
     evalCommand(running),
-    phoneSettingsModule(info, { builtIns, areas: readAreas() }, probe.link.sendNow),
+    phoneSettingsModule(info, { builtIns, areas: context.readAreas() }, probe.link.sendNow),
   )
 }

@@ -1,4 +1,5 @@
 import { PHASE_RESULTS, type Phase } from '../../../probes/core/wire.ts'
+import { match, need, symptom } from './replay-data.ts'
 import * as is from './schema.ts'
 
 /** What an attempt's lines hold. */
@@ -88,6 +89,15 @@ export const answer = is.object({
   runs: is.optional(is.object({ total: is.number, failed: is.number })),
   /** How the run ended, in a sentence. */
   outcome: is.optional(is.string),
+  /** These five are a replay's. */
+  match: is.optional(match),
+  /** What it was judged by, if that was named. */
+  symptom: is.optional(symptom),
+  needs: is.optional(is.array(need)),
+  /** What it could not restore, or did otherwise than the phone. */
+  caveats: is.optional(texts),
+  /** The requests that it had no answer to, and did not send. */
+  unsent: is.optional(texts),
   /** Whatever else the trigger has to say of itself, such as an exit code or a trace file. */
   details: is.optional(is.record(is.anything)),
 })

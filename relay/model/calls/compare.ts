@@ -38,7 +38,8 @@ const MAKES_VOLATILE = /random|uu?id|nanoid|nonce|timestamp|(?:^|\.)now$|[a-z](?
 /** A random number or a clock's reading. A rounding error has a long run of one digit, and is kept. */
 const NOISY_FRACTION = /^-?\d+\.(?!\d*(?:0000|9999))\d{10,}$/
 
-function lasting(value: Json | undefined): string | undefined {
+/** A value as it would be in any run. */
+export function lasting(value: Json | undefined): string | undefined {
   return JSON.stringify(value, (key, item) => {
     if (typeof item !== 'string' && typeof item !== 'number') return item
     const text = String(item)
@@ -100,21 +101,44 @@ function limitOf(a: TracedSide, b: TracedSide): CallsDifference['limit'] {
   return a.isWhole && b.isWhole ? undefined : 'holes'
 }
 
+function isComparable(call: Call): boolean {
+  return call.end !== undefined && !MAKES_VOLATILE.test(call.fn)
+}
+
+/** Callbacks in one file share a name, and are told apart by their callers. */
+function placeKey(call: Call): string {
+  return `${nameKey(call)} ${call.fn.includes(' ') ? call.parent?.fn : ''}`
+}
+
+function invocationKey(call: Call): string {
+  return `${placeKey(call)} ${lasting(call.args)}`
+}
+
+export function placed({ fn, site, args, returned, threw }: Call): PlacedCall {
+  return { fn, loc: site.loc, args, returned, threw }
+}
+
+function inOrderOfEnding(calls: Call[]): Call[] {
+  return calls.toSorted((x, y) => x.line.seq - y.line.seq || (x.end ?? 0) - (y.end ?? 0))
+}
+
+/** The first call in `a` to end with a result that the same arguments never gave in `b`, and one of those in `b`. */
+export function firstWithOtherResult(a: Call[], b: Call[]): [Call, Call] | undefined {
+  const others = new Map<string, Call[]>()
+  for (const call of b.filter(isComparable))
+    if (!others.get(invocationKey(call))?.push(call)) others.set(invocationKey(call), [call])
+  for (const call of inOrderOfEnding(a.filter(isComparable))) {
+    const alike = others.get(invocationKey(call))
+    if (alike?.[0] && alike.every((other) => outcomeOf(other) !== outcomeOf(call))) return [call, alike[0]]
+  }
+  return undefined
+}
+
 function firstToDiffer(a: Call[], b: Call[], ranAsOften: (call: Call) => boolean): CallsDifference['first'] {
-  const isComparable = (call: Call): boolean => call.end !== undefined && !MAKES_VOLATILE.test(call.fn)
   const [before, after] = [a.filter(isComparable), b.filter(isComparable)]
-  // Callbacks in one file share a name, and are told apart by their callers.
-  const placeKey = (call: Call): string => `${nameKey(call)} ${call.fn.includes(' ') ? call.parent?.fn : ''}`
-  const byArguments = counterparts(before, after, (call) => `${placeKey(call)} ${lasting(call.args)}`)
+  const byArguments = counterparts(before, after, invocationKey)
   const byTurn = counterparts(before, after, placeKey)
-  const placed = ({ fn, site, args, returned, threw }: Call): PlacedCall => ({
-    fn,
-    loc: site.loc,
-    args,
-    returned,
-    threw,
-  })
-  for (const call of before.toSorted((x, y) => x.line.seq - y.line.seq || (x.end ?? 0) - (y.end ?? 0))) {
+  for (const call of inOrderOfEnding(before)) {
     const other = byArguments.get(call) ?? (ranAsOften(call) ? byTurn.get(call) : undefined)
     if (other && outcomeOf(call) !== outcomeOf(other)) return [placed(call), placed(other)]
   }

@@ -1,0 +1,119 @@
+import type { Page } from '@playwright/test'
+import { requireAttempt } from '../../relay/model/attempt.ts'
+import { judgeReplay, type Trial } from '../../relay/model/replay/judge.ts'
+import { matchOf } from '../../relay/model/replay/match.ts'
+import type { Plan } from '../../relay/model/replay/plan.ts'
+import type { ReplaySource } from '../../relay/model/replay/source.ts'
+import type { AttemptReport } from '../../relay/model/report.ts'
+import type { Caller } from '../../relay/operations/operation.ts'
+import type { Recording } from '../../relay/store/recordings.ts'
+import { loadState } from '../../relay/store/snapshot.ts'
+import { createIntake, type Intake } from '../attempt/intake.ts'
+import type { OwnAttempt } from '../attempt/own-attempt.ts'
+import { finishRun, saveArtifacts } from '../browser/run-setup.ts'
+import { createServedCode, type ServedCode } from '../browser/served-code.ts'
+import { caveatsOn } from './caveats.ts'
+import type { ReplayInput } from './input.ts'
+import { play, type Run, type Theatre } from './play.ts'
+import { serverSideOf, suspectsOf } from './server-side.ts'
+import { findWhy, type Why } from './why.ts'
+
+/** One `tapline replay`, with its attempt open and its browser running. */
+export interface Job {
+  session: Recording
+  source: ReplaySource
+  plan: Plan
+  trial: Trial
+  theatre: Theatre
+  attempt: OwnAttempt
+  input: ReplayInput
+  caller: Caller
+}
+
+const PATIENCE_MS = 5000
+/** With a difference taken away, an element may rightly never come. */
+const UNRECORDED_PATIENCE_MS = 2000
+
+/** Plays the plan as the attempt, judges it, and ends the attempt. */
+export async function conduct(job: Job): Promise<AttemptReport> {
+  const { session, source, trial, theatre, attempt, input, caller } = job
+  const serverSide = await findServerSide(job)
+  const plan = serverSide?.isLive ? { ...job.plan, traffic: undefined } : job.plan
+  const code = servedCodeFor(job, attempt)
+  let saved: Record<string, string> = {}
+  async function atEnd(page: Page, hasFailed: boolean): Promise<void> {
+    const wanted = { trace: input.trace, screenshot: input.screenshot ?? hasFailed }
+    saved = await saveArtifacts(page, wanted, { session, attempt: attempt.id, caller })
+  }
+  const run = await play(theatre, { plan, intake: attempt, code, patienceMs: PATIENCE_MS, atEnd })
+  await attempt.flush()
+
+  const match = matchOf(trial.phone, run.observed)
+  const ruling = judgeReplay(trial, run, match)
+  const why = input.why && showsBug(trial, run) ? await inquire(job, plan, code) : undefined
+  const caveats = [
+    input.why && !why && '--why has nothing to take apart, as this replay does not show the bug.',
+    why?.caveat,
+    serverSide?.caveat,
+    ...caveatsOn({ source, trial, run, input, result: ruling.result }),
+    ...plan.caveats,
+  ].filter((sentence) => typeof sentence === 'string')
+  const answer = {
+    ...ruling,
+    match,
+    symptom: trial.criterion?.symptom,
+    needs: why?.needs,
+    caveats: caveats.map((sentence) => attempt.masker.text(sentence)),
+    unsent: run.unsent.length > 0 ? run.unsent : undefined,
+    details: { live: !plan.traffic, spares: why?.spares },
+  }
+  return finishRun(attempt, answer, { saved, origin: theatre.origin, reasons: run.reasons })
+}
+
+function servedCodeFor({ session, theatre }: Job, { journal }: Intake): ServedCode {
+  return createServedCode(session, { origin: theatre.origin, isTraced: theatre.isDeep, journal })
+}
+
+function unrecordedIntake({ session, theatre }: Job): Intake {
+  return createIntake(session, () => ({ origin: theatre.origin, path: '/' }))
+}
+
+function unrecordedTheatre({ theatre }: Job, isSlowed = true): Theatre {
+  const { input } = theatre
+  return { ...theatre, input: { ...input, trace: undefined, cpu: isSlowed ? input.cpu : undefined } }
+}
+
+/** Where a change or a probe may be the server's, a first run shows whether today's page loads it. */
+async function findServerSide(job: Job): Promise<ReturnType<typeof serverSideOf> | undefined> {
+  const { session, source, plan, attempt } = job
+  const state = loadState(session)
+  const suspects = suspectsOf(state, source, requireAttempt(state, attempt.id))
+  if (!plan.traffic || suspects.files.length + suspects.probes.length === 0) return undefined
+  const intake = unrecordedIntake(job)
+  const code = servedCodeFor(job, intake)
+  await play(unrecordedTheatre(job), { plan, intake, code, patienceMs: UNRECORDED_PATIENCE_MS })
+  return serverSideOf(suspects, code)
+}
+
+function showsBug(trial: Trial, run: Run): boolean {
+  const match = { same: false, compared: [] }
+  return judgeReplay({ ...trial, phase: 'pre-fix' }, run, match).result === 'reproduced'
+}
+
+function inquire(job: Job, plan: Plan, code: ServedCode): Promise<Why> {
+  const { trial, theatre, input, caller } = job
+  return findWhy(plan, {
+    cpu: input.cpu,
+    isInterrupted: () => theatre.signals.some((signal) => signal?.aborted),
+    progress: (text) => caller.progress?.(text),
+    async showsBug(changed, isSlowed) {
+      const performance = {
+        plan: changed,
+        intake: unrecordedIntake(job),
+        code,
+        patienceMs: UNRECORDED_PATIENCE_MS,
+      }
+      return showsBug(trial, await play(unrecordedTheatre(job, isSlowed), performance))
+    },
+  })
+}

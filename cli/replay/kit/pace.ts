@@ -1,0 +1,79 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
+
+/** A place in the order in which things reached the phone's page: a step, a response or a message. */
+export interface Turn {
+  /** Resolves when each earlier turn that has been taken is done, or after `mostMs` if one never is. */
+  ready(mostMs: number): Promise<void>
+  done(): void
+}
+
+/** Keeps a replay's steps and responses in the phone's order, and its time, from which idle stretches are cut. */
+export interface Pace {
+  /** Milliseconds since it began, with those that were skipped. */
+  elapsed(): number
+  /** A skip counts towards the wait. */
+  wait(ms: number): Promise<void>
+  /** Lets that much time pass at once, for the pages too. */
+  skip(ms: number): Promise<void>
+  onSkip(listener: (ms: number) => Promise<unknown>): void
+  /** `at` is when it happened on the phone. */
+  takeTurn(at: number): Turn
+}
+
+export function createPace(): Pace {
+  const startedAt = performance.now()
+  const skipListeners: ((ms: number) => Promise<unknown>)[] = []
+  const turns = new Set<{ at: number }>()
+  const sleepers = new Set<() => void>()
+  let skipped = 0
+
+  const elapsed = (): number => performance.now() - startedAt + skipped
+
+  function wakeAll(): void {
+    for (const wake of sleepers) wake()
+  }
+
+  /** Until something has changed, or for at most `ms`. */
+  function sleep(ms: number): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(wake, ms).unref()
+      function wake(): void {
+        clearTimeout(timer)
+        sleepers.delete(wake)
+        resolve()
+      }
+      sleepers.add(wake)
+    })
+  }
+
+  return {
+    elapsed,
+    onSkip: (listener) => void skipListeners.push(listener),
+    async wait(ms) {
+      for (const end = elapsed() + ms; elapsed() < end; ) await sleep(end - elapsed())
+    },
+    async skip(ms) {
+      await Promise.allSettled(skipListeners.map((listener) => listener(ms)))
+      skipped += ms
+      wakeAll()
+    },
+    takeTurn(at) {
+      const turn = { at }
+      turns.add(turn)
+      return {
+        async ready(mostMs) {
+          const end = elapsed() + mostMs
+          while ([...turns].some((other) => other.at < at) && elapsed() < end) {
+            await sleep(end - elapsed())
+            // The step after the one that has just ended is about to take its turn.
+            await nextTurn()
+          }
+        },
+        done() {
+          turns.delete(turn)
+          wakeAll()
+        },
+      }
+    },
+  }
+}

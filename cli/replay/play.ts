@@ -1,0 +1,95 @@
+import { readFileSync } from 'node:fs'
+import type { Browser, BrowserContextOptions, Page } from '@playwright/test'
+import { builtPath } from '../../relay/assets.ts'
+import type { Reason } from '../../relay/model/base/attempt-data.ts'
+import type { Line } from '../../relay/model/line.ts'
+import type { Played } from '../../relay/model/replay/judge.ts'
+import { observe } from '../../relay/model/replay/observed.ts'
+import type { Plan } from '../../relay/model/replay/plan.ts'
+import { withoutSuperseded } from '../../relay/model/timeline.ts'
+import type { Intake } from '../attempt/intake.ts'
+import { attachProbe } from '../browser/attach.ts'
+import { type BrowserInput, slowDown } from '../browser/playwright.ts'
+import { openContext, thrownBy } from '../browser/run-setup.ts'
+import { gistOf } from '../browser/script.ts'
+import type { ServedCode } from '../browser/served-code.ts'
+import { performSteps } from './kit/perform.ts'
+import { createStage } from './kit/stage.ts'
+import { serveTraffic, type Unanswered } from './kit/traffic.ts'
+import { contextOptions, restoreDevice, restoreStoredData, workerPrelude } from './kit/world.ts'
+
+/** What all runs of one command share. */
+export interface Theatre {
+  browser: Browser
+  input: BrowserInput
+  origin: string
+  /** Those of `--device` and `--storage-state`, which win over the phone's. */
+  options: BrowserContextOptions
+  /** The phone kept a deep record, so each run does. */
+  isDeep: boolean
+  /** The first step that is part of the attempt. */
+  firstCounted: number
+  signals: (AbortSignal | undefined)[]
+}
+
+export interface Performance {
+  plan: Plan
+  intake: Intake
+  code: ServedCode
+  patienceMs: number
+  /** Called while the page is still open. */
+  atEnd?(page: Page, hasFailed: boolean): Promise<unknown>
+}
+
+export interface Run extends Played, Unanswered {
+  reasons: Reason[]
+}
+
+/** Plays a plan once, in a context of its own. */
+export async function play(
+  theatre: Theatre,
+  { plan, intake, code, patienceMs, atEnd }: Performance,
+): Promise<Run> {
+  const { browser, input, origin, isDeep } = theatre
+  const { world, traffic, steps } = plan
+  const { journal } = intake
+  const lines: Line[] = []
+  const stepTimes: number[] = []
+  const unsubscribe = journal.subscribe((added) => lines.push(...added))
+  const context = await openContext(browser, input, {
+    ...contextOptions(world),
+    ...theatre.options,
+    baseURL: origin,
+  })
+  try {
+    const page = await context.newPage()
+    const stage = createStage(page, origin, builtPath('assets/replay'))
+    // The route that is added last is asked first, and scripts run in the order that they are added.
+    const workerProbe = readFileSync(builtPath('assets/worker.js'), 'utf8')
+    await code.route(context, intake, isDeep ? `${workerProbe};${workerPrelude(stage, world)}` : undefined)
+    const unanswered = traffic ? await serveTraffic(stage, traffic) : { passedOn: [], unsent: [] }
+    await restoreStoredData(stage, world)
+    const collect = await attachProbe(context, intake, { isDeep })
+    await restoreDevice(stage, world)
+    await slowDown(page, input)
+
+    const performing = performSteps(stage, steps, { patienceMs, onStep: () => stepTimes.push(journal.now()) })
+    const thrown = await thrownBy(performing, input.timeout, theatre.signals)
+    const reasons = await collect()
+    const until = journal.now()
+    await atEnd?.(page, !!thrown)
+    const since = stepTimes[theatre.firstCounted] ?? until
+    return {
+      ...unanswered,
+      reasons,
+      observed: observe(withoutSuperseded(lines), intake.bodyOf, { stepTimes, since, until }),
+      failure: thrown && gistOf(thrown.error),
+      isComplete:
+        reasons.length === 0 &&
+        !lines.some(({ kind, name }) => kind === 'gap' || (kind === 'deep' && name === 'lost')),
+    }
+  } finally {
+    unsubscribe()
+    await context.close()
+  }
+}

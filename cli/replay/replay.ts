@@ -1,0 +1,113 @@
+import type { Target } from '../../relay/config.ts'
+import { isListening } from '../../relay/dev-server/upstream.ts'
+import { TaplineError, UsageError } from '../../relay/errors.ts'
+import { isPersons, requireAttempt } from '../../relay/model/attempt.ts'
+import type { Trigger } from '../../relay/model/base/attempt-data.ts'
+import type { Trial } from '../../relay/model/replay/judge.ts'
+import { planOf } from '../../relay/model/replay/plan.ts'
+import { hasDeepRecord, type ReplaySource } from '../../relay/model/replay/source.ts'
+import {
+  chooseCriterion,
+  firstCountedStep,
+  latestReproduction,
+  observePhone,
+} from '../../relay/model/replay/trial.ts'
+import type { State } from '../../relay/model/state.ts'
+import { callerOperation } from '../../relay/operations/operation.ts'
+import { requireSession } from '../../relay/store/project.ts'
+import type { Recording } from '../../relay/store/recordings.ts'
+import { readReplaySource } from '../../relay/store/replay-source.ts'
+import { loadState } from '../../relay/store/snapshot.ts'
+import { renderReport } from '../../relay/text/report.ts'
+import { attemptExitCode } from '../attempt/input.ts'
+import { startOwnAttempt } from '../attempt/own-attempt.ts'
+import { deviceOptions, launchBrowser, loadPlaywright } from '../browser/playwright.ts'
+import { readStorageState, targetOf, triggerParts } from '../browser/run-setup.ts'
+import { conduct } from './conduct.ts'
+import { fillsIn, type ReplayInput, replayInput, symptomIn } from './input.ts'
+
+export const replay = callerOperation({
+  name: 'replay',
+  input: replayInput,
+  async run(input, caller) {
+    const session = requireSession(caller)
+    const state = loadState(session)
+    const source = requireSource(session, state, input.attempt)
+    const original = source.attempt
+    const plan = planOf(source, { fills: fillsIn(input), isLive: !!input.live })
+    const { phase = 'pre-fix', title = `a replay of ${original.id}`, expect, expectAbsent } = input
+    const trigger = triggerOf(source, input)
+    const phone = observePhone(source, plan.steps)
+    const criterion = chooseCriterion(state, original, phone, symptomIn(input))
+    const trial: Trial = {
+      phase,
+      original,
+      phone,
+      criterion,
+      reproduction: latestReproduction(state, original, trigger),
+    }
+    if (input.why && !criterion) throw needsSymptom(original.id)
+
+    const target = await requireListening(targetOf(session, input.url))
+    const playwright = loadPlaywright(caller.cwd)
+    const device = input.device ? deviceOptions(playwright, input.device) : undefined
+    const options = { ...device, storageState: readStorageState(input, caller) }
+    const browser = await launchBrowser(playwright, input)
+    try {
+      const spec = { trigger, phase, title, steps: [], expect, expectAbsent, again: original.id }
+      const attempt = await startOwnAttempt(session, spec, () => target)
+      const theatre = {
+        browser,
+        input,
+        origin: target.origin,
+        options,
+        isDeep: hasDeepRecord(source),
+        firstCounted: firstCountedStep(source, plan.steps),
+        signals: [attempt.signal, caller.signal],
+      }
+      return await conduct({ session, source, plan, trial, theatre, attempt, input, caller })
+    } finally {
+      await browser.close()
+    }
+  },
+  render: (report) => renderReport(report),
+  exitCode: attemptExitCode,
+})
+
+function requireSource(session: Recording, state: State, id: string): ReplaySource {
+  const attempt = requireAttempt(state, id)
+  const refusal = (message: string, hint: string) => new TaplineError('nothing_to_replay', message, hint)
+  if (attempt.trigger.type === 'replay')
+    throw refusal(`${attempt.id} is itself a replay.`, `Run \`tapline replay ${attempt.again}\`.`)
+  if (isPersons(attempt) && attempt.state === 'pending')
+    throw refusal(`${attempt.id} has no answer yet.`, `Run \`tapline await ${attempt.id}\`.`)
+  const source = isPersons(attempt) ? readReplaySource(session, state, attempt) : undefined
+  if (source) return source
+  throw refusal(
+    `${attempt.id} holds nothing that a person did in a web page.`,
+    'Replay a checkpoint that was done on a phone, or write a script for `tapline browse`.',
+  )
+}
+
+function triggerOf({ attempt, phone }: ReplaySource, input: ReplayInput): Trigger {
+  const what = JSON.stringify([attempt.id, input.fill])
+  const device = `${input.device ?? `an emulated ${phone.name}`}${input.live ? ', live' : ''}`
+  return { type: 'replay', ...triggerParts(what, device, input) }
+}
+
+function needsSymptom(id: string): UsageError {
+  return new UsageError(
+    'no_symptom',
+    `--why must be able to tell when the bug is there, and ${id} has no error to go by.`,
+    'Add --shows <text>, --lacks <text> or --freezes <ms>.',
+  )
+}
+
+async function requireListening(target: Target): Promise<Target> {
+  if (await isListening(target)) return target
+  throw new TaplineError(
+    'dev_server_down',
+    `A replay runs today’s code, and nothing answers at ${target.origin}.`,
+    'Start the dev server, or give its address with --url.',
+  )
+}

@@ -1,0 +1,68 @@
+/** Recorded answers hide whatever the server does now. This finds out when that matters. */
+import type { Attempt } from '../../relay/model/attempt.ts'
+import { storedBatch } from '../../relay/model/base/trace-data.ts'
+import { extensionOf, roleOf } from '../../relay/model/file-roles.ts'
+import type { ReplaySource } from '../../relay/model/replay/source.ts'
+import type { State } from '../../relay/model/state.ts'
+import { codeComparer } from '../../relay/model/versions.ts'
+import { listed } from '../../relay/plain.ts'
+import type { ServedCode } from '../browser/served-code.ts'
+
+/** What may be the server's, since the phone's page did not have it. */
+export interface Suspects {
+  files: string[]
+  probes: string[]
+}
+
+/** Documents and styles always come from the dev server, and a package's manifest runs nowhere. */
+const NEVER_HIDDEN = new Set(
+  'html htm css scss sass less styl vue svelte astro mdx ejs erb hbs njk pug twig liquid jinja j2 tmpl cshtml wasm'.split(
+    ' ',
+  ),
+)
+const BUNDLED = /^[cm]?[jt]sx?$/
+
+export function suspectsOf(
+  state: State,
+  { attempt: original, lines, bodyOf }: ReplaySource,
+  replay: Attempt,
+): Suspects {
+  const loaded = new Set(
+    lines.flatMap((line) => {
+      const body: unknown = line.kind === 'trace' && line.data.loaded && bodyOf(line)
+      return storedBatch(body) ? body.loaded.map(({ file }) => file) : []
+    }),
+  )
+  const inPage = new Set([
+    ...lines.flatMap(({ kind, name }) => (kind === 'probe' ? name : [])),
+    ...(state.logPoints ?? []).map(({ name }) => name),
+  ])
+  const changed = codeComparer(state.attempts, state.tracked)(original.code, replay.code).app
+  return {
+    files: changed
+      .map(({ file }) => file)
+      .filter(
+        (file) => !loaded.has(file) && roleOf(file) === 'source' && !NEVER_HIDDEN.has(extensionOf(file)),
+      )
+      .filter((file) => !/(?:^|\/)(?:package|[jt]sconfig[^/]*)\.json$/.test(file)),
+    probes: [...replay.expect, ...replay.expectAbsent].filter((name) => !inPage.has(name)),
+  }
+}
+
+/** `code` has served a run with recorded answers, which shows what today's page loads. */
+export function serverSideOf(suspects: Suspects, code: ServedCode): { isLive: boolean; caveat?: string } {
+  const probes = suspects.probes.filter((name) => !code.holds(name))
+  const unloaded = suspects.files.filter((file) => !code.files.has(file))
+  const files = unloaded.filter((file) => !code.hasUnmappedScript() || !BUNDLED.test(extensionOf(file)))
+  const live = (why: string) => ({
+    isLive: true,
+    caveat: `It ran against the real server, as recorded answers would hide ${why}.`,
+  })
+  if (files.length > 0) return live(`the change to ${listed(files, 3)}, which the page never loads`)
+  if (probes.length > 0) return live(`the probe ${listed(probes, 3)}, which is not in the page`)
+  if (unloaded.length === 0) return { isLive: false }
+  return {
+    isLive: false,
+    caveat: `${listed(unloaded, 3)} may be in a script that has no map. If it is the server’s, add --live.`,
+  }
+}

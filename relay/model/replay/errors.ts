@@ -1,0 +1,36 @@
+/** Whether two runs had the same errors, though engines word them differently. */
+import { withoutIds } from '../base/addresses.ts'
+import { fieldsOf } from '../base/json.ts'
+import { isErrorLine, kindOf, type Line } from '../line.ts'
+import type { Observed } from './observed.ts'
+
+/** A dev server's client complains of a tunnel in ways that say nothing of the app. */
+const FROM_TOOLING = /^\W*(?:error )?\W*(?:vite|webpack-dev-server|HMR)\]/i
+
+export function errorText(line: Line): string {
+  return kindOf(line).text(line)
+}
+
+function wordingOf(line: Line): string {
+  return withoutIds(errorText(line).replace(/\w+:\/\/[^/\s]+/g, ''))
+}
+
+function placeOf({ kind, loc, data }: Line): string | undefined {
+  return kind === 'error' && loc ? `${loc.file}:${loc.line} ${fieldsOf(data).name}` : undefined
+}
+
+function isSameError(a: Line, b: Line): boolean {
+  return wordingOf(a) === wordingOf(b) || (!!placeOf(a) && placeOf(a) === placeOf(b))
+}
+
+/** The first of each. */
+export function errorsIn({ lines }: Pick<Observed, 'lines'>): Line[] {
+  const errors = lines.filter((line) => isErrorLine(line) && !FROM_TOOLING.test(errorText(line)))
+  const firsts = new Map<string, Line>()
+  for (const line of errors) if (!firsts.has(wordingOf(line))) firsts.set(wordingOf(line), line)
+  return [...firsts.values()]
+}
+
+export function errorsMissingFrom(others: Line[], errors: Line[]): Line[] {
+  return errors.filter((error) => !others.some((other) => isSameError(error, other)))
+}

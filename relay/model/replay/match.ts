@@ -1,0 +1,176 @@
+/** Compares a replay with the phone. Only what would be the same in any two runs of one session counts. */
+import type { ScreenItem } from '../../../probes/core/screen-wire.ts'
+import { clip, plural, words } from '../../plain.ts'
+import { invocationText, outcomeText } from '../base/call-values.ts'
+import type { Loc } from '../base/envelope.ts'
+import type { Aspect, Match, Parting } from '../base/replay-data.ts'
+import { firstWithOtherResult, lasting } from '../calls/compare.ts'
+import type { Call } from '../calls/trace.ts'
+import { isSeenByProxy } from '../kinds/network.ts'
+import { kindOf, type Line } from '../line.ts'
+import { itemText } from '../screen.ts'
+import { errorsIn, errorsMissingFrom, errorText } from './errors.ts'
+import type { Observed } from './observed.ts'
+
+/** Something that one side had, and the other did not. */
+interface Odd {
+  at: number
+  text: string
+  seq?: number | undefined
+  loc?: Loc | undefined
+}
+
+type Odds = [phone: Odd | undefined, replay: Odd | undefined]
+
+const TEXT_BYTES = 160
+/** A text that shows for less may have been missed by either side. */
+const NOTICED_MS = 200
+/** Ids, masks, and the seconds of a clock. */
+const UNSTEADY =
+  /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\b[\da-f]{16,}\b|\[masked[^\]]*\]|•+|(?<=\d:\d\d):\d\d\b/gi
+/** Within one step a cause comes before its effects, whatever their times. */
+const FROM_CAUSE_TO_EFFECT: Aspect[] = ['calls', 'errors', 'probes', 'requests', 'screen']
+
+export function matchOf(phone: Observed, replay: Observed): Match {
+  const isInBoth = (part: 'screens' | 'calls'): boolean => phone[part].length > 0 && replay[part].length > 0
+  const found: Record<Aspect, Odds | false> = {
+    calls: isInBoth('calls') && oddCalls(phone, replay),
+    errors: oddErrors(phone, replay),
+    probes: phone.lines.some(({ kind }) => kind === 'probe') && oddProbes(phone, replay),
+    requests: oddRequests(phone, replay),
+    screen: isInBoth('screens') && oddScreens(phone, replay),
+  }
+  const stepOf = ({ stepTimes }: Observed, odd: Odd | undefined): number =>
+    odd ? stepTimes.findLastIndex((at) => at <= odd.at) : Infinity
+  const partings = FROM_CAUSE_TO_EFFECT.flatMap((aspect) => {
+    const [a, b] = found[aspect] || []
+    if (!a && !b) return []
+    const parting: Parting = {
+      in: aspect,
+      phone: a?.text,
+      replay: b?.text,
+      seq: a?.seq,
+      loc: a?.loc ?? b?.loc,
+    }
+    return { parting, step: Math.min(stepOf(phone, a), stepOf(replay, b)) }
+  })
+    .sort((x, y) => x.step - y.step)
+    .map(({ parting }) => parting)
+  const compared = FROM_CAUSE_TO_EFFECT.filter((aspect) => found[aspect]).reverse()
+  return partings[0] ? { same: false, compared, partedAt: partings[0], partings } : { same: true, compared }
+}
+
+function oddLine(line: Line | undefined, text: (line: Line) => string): Odd | undefined {
+  return line && { at: line.at, seq: line.seq, loc: line.loc, text: clip(text(line), TEXT_BYTES) }
+}
+
+function oddCalls(phone: Observed, replay: Observed): Odds {
+  const odd = (call: Call | undefined): Odd | undefined =>
+    call && {
+      at: call.at,
+      loc: call.site.loc,
+      text: words(invocationText(call), outcomeText(call, 100) ?? '→ undefined'),
+    }
+  const [a, b] = firstWithOtherResult(phone.calls, replay.calls) ?? []
+  return [odd(a), odd(b)]
+}
+
+function oddErrors(phone: Observed, replay: Observed): Odds {
+  const [a, b] = [errorsIn(phone), errorsIn(replay)]
+  return [oddLine(errorsMissingFrom(b, a)[0], errorText), oddLine(errorsMissingFrom(a, b)[0], errorText)]
+}
+
+/** The first item that `others` has no counterpart left for. */
+function firstUnpaired<Item>(items: Item[], others: Item[], keyOf: (item: Item) => string): Item | undefined {
+  const left = new Map<string, number>()
+  for (const key of others.map(keyOf)) left.set(key, (left.get(key) ?? 0) + 1)
+  return items.find((item) => {
+    const count = left.get(keyOf(item)) ?? 0
+    left.set(keyOf(item), count - 1)
+    return count <= 0
+  })
+}
+
+function unpairedLines(a: Line[], b: Line[], keyOf: (line: Line) => string, describe = keyOf): Odds {
+  const odd = (own: Line[], other: Line[]): Odd | undefined =>
+    oddLine(firstUnpaired(own, other, keyOf), (line) => {
+      const count = (lines: Line[]): number => lines.filter((one) => keyOf(one) === keyOf(line)).length
+      return words(
+        describe(line),
+        count(other) > 0 && `(${plural(count(own), 'time')}, against ${count(other)})`,
+      )
+    })
+  return [odd(a, b), odd(b, a)]
+}
+
+/** A probe that the phone never fired may have been added since. */
+function oddProbes(phone: Observed, replay: Observed): Odds {
+  const fired = phone.lines.filter((line) => line.kind === 'probe')
+  const names = new Set(fired.map(({ name }) => name))
+  const again = replay.lines.filter(({ kind, name }) => kind === 'probe' && names.has(name))
+  const keyOf = (line: Line): string => `${line.name} ${line.kind === 'probe' && lasting(line.data)}`
+  return unpairedLines(fired, again, keyOf, (line) => kindOf(line).text(line))
+}
+
+function oddRequests(phone: Observed, replay: Observed): Odds {
+  const keyOf = (line: Line): string => {
+    const step = kindOf(line).step?.(line)
+    return words(step?.what, step?.value)
+  }
+  // How often a page polls, or a socket speaks, depends on the clock. How often it changes something does not.
+  function requestsIn({ lines }: Observed): Line[] {
+    const seen = new Set<string>()
+    return lines.filter((line) => {
+      if (line.kind !== 'network' || isSeenByProxy(line) || line.name === 'beacon' || !keyOf(line))
+        return false
+      const { method, event } = line.data
+      if (event && event !== 'send' && event !== 'message') return false
+      const isRepeat = seen.has(keyOf(line)) && (!!event || method === 'GET')
+      seen.add(keyOf(line))
+      return !isRepeat
+    })
+  }
+  return unpairedLines(requestsIn(phone), requestsIn(replay), keyOf)
+}
+
+function shownAs(item: ScreenItem): string {
+  return item[0] ? itemText(item) : `"${item[1]}"`
+}
+
+function steady(text: string): string {
+  return text.replace(UNSTEADY, '*')
+}
+
+/** Texts that showed long enough to be seen on one side only, or else those that only one side ended with. */
+function oddScreens(phone: Observed, replay: Observed): Odds {
+  const passing: Odds = [firstUnshared(phone, replay), firstUnshared(replay, phone)]
+  return passing[0] || passing[1] ? passing : [oddAtEnd(phone, replay), oddAtEnd(replay, phone)]
+}
+
+function firstUnshared({ screens, stepTimes, until }: Observed, other: Observed): Odd | undefined {
+  const shared = new Set(other.screens.flatMap(({ items }) => items.map((item) => steady(shownAs(item)))))
+  // What shows while a page loads depends on the link, and the phone's recorder starts late.
+  const from = stepTimes[1] ?? until
+  const shownMs = new Map<string, number>()
+  for (const [index, { items, since }] of screens.entries()) {
+    const end = screens[index + 1]?.since ?? Infinity
+    for (const text of end > from ? items.map(shownAs) : []) {
+      if (shared.has(steady(text))) continue
+      shownMs.set(text, (shownMs.get(text) ?? 0) + end - since)
+      if ((shownMs.get(text) ?? 0) >= NOTICED_MS) return { at: since, text: clip(text, TEXT_BYTES) }
+    }
+  }
+  return undefined
+}
+
+function oddAtEnd(own: Observed, other: Observed): Odd | undefined {
+  const lastOf = ({ screens }: Observed): string[] => screens.at(-1)?.items.map(shownAs) ?? []
+  const [texts, others] = [lastOf(own), lastOf(other)]
+  const unpaired = firstUnpaired(texts, others, steady)
+  if (unpaired !== undefined) return { at: own.until, text: `${clip(unpaired, TEXT_BYTES)} at the end` }
+  if (texts.length !== others.length) return undefined
+  const moved = texts.findIndex((text, index) => steady(text) !== steady(others[index] ?? ''))
+  return moved < 0
+    ? undefined
+    : { at: own.until, text: `${clip(texts[moved] ?? '', TEXT_BYTES)} as line ${moved + 1}` }
+}

@@ -1,0 +1,91 @@
+/** How a bug shows, and whether a run has it. */
+import { clip, duration, listed, quote } from '../../plain.ts'
+import type { Symptom } from '../base/replay-data.ts'
+import type { Line } from '../line.ts'
+import type { ScreenText } from '../screen.ts'
+import { errorsIn, errorsMissingFrom, errorText } from './errors.ts'
+import type { Observed } from './observed.ts'
+
+export interface Sign {
+  /** Nothing if the run cannot tell. */
+  isThere: boolean | undefined
+  /** What the run had, as a sentence without its subject. */
+  told: string
+}
+
+/** What a replay is judged by. */
+export interface Criterion {
+  /** Missing where the phone's errors stand in for one. */
+  symptom?: Symptom
+  signIn(run: Observed): Sign
+}
+
+function squeezed(text: string): string {
+  return text.normalize().replace(/\s+/g, ' ').trim()
+}
+
+export function holdsText({ items }: ScreenText, text: string): boolean {
+  return squeezed(items.map(([, shown]) => shown).join(' ')).includes(squeezed(text))
+}
+
+function textSign({ screens }: Observed, text: string, isBugWhenShown: boolean): Sign {
+  if (screens.length === 0) return { isThere: undefined, told: 'has no record of its screen' }
+  const wasShown = screens.some((screen) => holdsText(screen, text))
+  return {
+    isThere: wasShown === isBugWhenShown,
+    told: `${wasShown ? 'showed' : 'never showed'} ${quote(text)}`,
+  }
+}
+
+function longestStall({ lines }: Observed, countsLoading: boolean): number {
+  const stalls = lines.filter(
+    (line) => line.kind === 'perf' && line.name === 'stall' && (countsLoading || !line.data.loading),
+  )
+  return stalls.reduce((longest, { ms = 0 }) => Math.max(longest, ms), 0)
+}
+
+export function criterionFor(symptom: Symptom, phone: Observed): Criterion {
+  const { shows, lacks, freezes = 0 } = symptom
+  if (shows !== undefined) return { symptom, signIn: (run) => textSign(run, shows, true) }
+  if (lacks !== undefined) return { symptom, signIn: (run) => textSign(run, lacks, false) }
+  // A new browser stalls as it first compiles the app. That counts only if the phone's freeze was of that sort.
+  const countsLoading = longestStall(phone, false) < freezes
+  return {
+    symptom,
+    signIn(run) {
+      const ms = longestStall(run, countsLoading)
+      return {
+        isThere: ms >= freezes,
+        told: ms > 0 ? `was blocked for ${duration(ms)}` : 'was never blocked',
+      }
+    },
+  }
+}
+
+/** Nothing if the phone had no error that could be the bug. `isOld` tells those that it had before the attempt too. */
+export function criterionOfErrors(phone: Observed, isOld: (line: Line) => boolean): Criterion | undefined {
+  const lines = phone.lines.filter((line) => !isOld(line))
+  const touchedAt = lines.find(({ kind }) => kind === 'touch' || kind === 'input')?.at ?? -Infinity
+  const afterTouch = errorsIn({ lines: lines.filter(({ at }) => at >= touchedAt) })
+  const errors = afterTouch.length > 0 ? afterTouch : errorsIn({ lines })
+  if (errors.length === 0) return undefined
+  const named = (some: Line[]): string =>
+    listed(
+      some.map((line) => clip(errorText(line), 100)),
+      2,
+    )
+  return {
+    signIn(run) {
+      const missing = errorsMissingFrom(errorsIn(run), errors)
+      if (missing.length === 0) return { isThere: true, told: `had the phone’s error: ${named(errors)}` }
+      if (missing.length === errors.length)
+        return { isThere: false, told: `did not have the phone’s error: ${named(errors)}` }
+      return { isThere: undefined, told: `had only some of the phone’s errors, and not ${named(missing)}` }
+    },
+  }
+}
+
+export function symptomFlag({ shows, lacks, freezes }: Symptom): string {
+  if (shows !== undefined) return `--shows ${quote(shows)}`
+  return lacks === undefined ? `--freezes ${freezes}` : `--lacks ${quote(lacks)}`
+}
