@@ -27,7 +27,7 @@ test('it finds exactly what a bug needs', async () => {
 })
 
 test('one key among forty takes few runs', async () => {
-  for (const key of keys) expect((await search((kept) => kept.includes(key))).runs).toBeLessThanOrEqual(18)
+  for (const key of keys) expect((await search((kept) => kept.includes(key))).runs).toBeLessThanOrEqual(12)
 })
 
 test('where either of two is enough, it names one', async () => {

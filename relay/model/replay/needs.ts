@@ -19,29 +19,34 @@ export async function findNeeds(differences: Need[], { showsWithout, mayGoOn }: 
   const removed: Need[] = []
   let isSmallest = true
 
-  /** Halves what cannot go as a whole. Gives whether all of it went. `holdsNeed` spares a run whose result is known. */
-  async function remove(units: Need[][], holdsNeed: boolean): Promise<boolean> {
-    if (!holdsNeed) {
-      isSmallest &&= mayGoOn()
-      if (!isSmallest) return false
-      if (await showsWithout([...removed, ...units.flat()])) {
-        removed.push(...units.flat())
-        return true
-      }
+  async function canRemove(units: Need[][]): Promise<boolean> {
+    isSmallest &&= mayGoOn()
+    const shows = isSmallest && (await showsWithout([...removed, ...units.flat()]))
+    if (shows) removed.push(...units.flat())
+    return shows
+  }
+
+  /** Removes all of `units` but those that are needed, given that at least one is. */
+  async function sift(units: Need[][]): Promise<void> {
+    let rest = units
+    // The first `size` of the rest cannot all go.
+    for (let size = rest.length; size > 1; ) {
+      const half = Math.ceil(size / 2)
+      if (await canRemove(rest.slice(0, half))) {
+        rest = rest.slice(half)
+        size -= half
+      } else size = half
     }
-    if (units.length === 1) return false
-    const half = Math.ceil(units.length / 2)
-    const hasFirstGone = await remove(units.slice(0, half), false)
-    await remove(units.slice(half), hasFirstGone)
-    return false
+    rest = rest.slice(1)
+    if (rest.length > 0 && !(await canRemove(rest))) await sift(rest)
   }
 
   const whats = [...new Set(differences.map(({ what }) => what))]
   const groups = whats.map((group) => differences.filter(({ what }) => what === group))
-  if (groups.length > 0) await remove(groups, false)
+  if (groups.length > 0 && !(await canRemove(groups))) await sift(groups)
   for (const group of groups) {
     const singles = group.filter((one) => !removed.includes(one)).map((one) => [one])
-    if (singles.length > 0) await remove(singles, true)
+    if (singles.length > 0) await sift(singles)
   }
   return { needs: differences.filter((one) => !removed.includes(one)), isSmallest }
 }
