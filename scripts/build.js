@@ -99,7 +99,7 @@ const bundles = await Promise.all([
     plugins: [onlyQuickCommands(), projectLoadedLater()],
   }),
   ...Object.entries(ASSETS).map(([name, source]) =>
-    build({ ...SCRIPT, entryPoints: [source], outfile: `dist/assets/${name}.js` }),
+    build({ ...SCRIPT, entryPoints: [source], outfile: `dist/assets/${name}.js`, plugins: [quietRrweb()] }),
   ),
   ...Object.entries(PROXIED_SCRIPTS).map(([name, contents]) =>
     build({ ...SCRIPT, stdin: { contents, resolveDir: ROOT }, outfile: `dist/assets/${name}.js` }),
