@@ -20,7 +20,7 @@ export const EVIDENCE_KINDS = [
 export type EvidenceKind = (typeof EVIDENCE_KINDS)[number] | 'blind'
 
 /** The kinds that make up the deep record. */
-export const DEEP_KINDS = ['storage', 'trace', 'call', 'film', 'screen', 'deep'] as const
+export const DEEP_KINDS = ['storage', 'trace', 'call', 'film', 'screen', 'replay', 'deep'] as const
 export type DeepKind = (typeof DEEP_KINDS)[number]
 
 /** Each phase's two results. In the debugging phases the first means that the bug is there. */

@@ -32,7 +32,7 @@ export const JSON_LIMIT = 1000
 
 const MAX_CALLERS = 8
 /** These only point at files, which `screen` and `calls` read. They are listed when they are asked for. */
-const BULK_KINDS = ['film', 'trace']
+const BULK_KINDS = ['film', 'trace', 'replay']
 
 export const logsInput = z.object({
   attempt: flag('<id>', 'only this attempt’s events', text(20).optional()),

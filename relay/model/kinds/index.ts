@@ -20,6 +20,7 @@ import { output } from './output.ts'
 import { perf } from './perf.ts'
 import { probe } from './probe.ts'
 import { prompt } from './prompt.ts'
+import { replay } from './replay.ts'
 import { run } from './run.ts'
 import { screen } from './screen.ts'
 import { server } from './server.ts'
@@ -47,6 +48,7 @@ export const SENT_KINDS = {
   trace,
   call,
   film,
+  replay,
   screen,
   blind,
   deep,

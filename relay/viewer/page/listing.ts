@@ -51,6 +51,7 @@ const TOLD_BY_HEADING = new Set(['opened', 'code', 'seen', 'started', 'answered'
 function hasRow({ kind, name }: Row): boolean {
   if (kind === 'deep') return name === 'lost'
   if (kind === 'film') return name === 'hole'
+  if (kind === 'replay') return false
   return !(kind === 'attempt' && TOLD_BY_HEADING.has(name)) && !(kind === 'device' && name === 'updated')
 }
 
