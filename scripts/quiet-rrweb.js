@@ -5,8 +5,12 @@ import { readFileSync } from 'node:fs'
  * @type {[line: string, replacement: string][]}
  */
 const CORRECTIONS = [
-  // A policy without 'unsafe-inline' refuses and reports the attribute, even in a document that is never shown.
-  ['old.setAttribute("style", m.oldValue)', 'old.style.cssText = m.oldValue'],
+  // The film keeps a whole `style`. Working out what changed in it costs half of rrweb's time, and breaks a strict policy.
+  [
+    'if (attributeName === "style") {\n\t\t\t\t\t\tif (!this.unattachedDoc)',
+    'if (false) { if (!this.unattachedDoc)',
+  ],
+  ['if (typeof attributes.style === "string") {', 'if (false) {'],
   // The film remembers password fields without writing on them.
   ['target.setAttribute("data-rr-is-password", "true")', ''],
 ]

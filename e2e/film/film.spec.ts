@@ -215,3 +215,19 @@ test('the live screenshot draws nothing that was unseen or private @long', async
   })
   expect((await take()) === jpeg).toBe(true)
 })
+
+test('drawing a live screenshot is no freeze of the app’s @long', async ({ paired, tapline }) => {
+  const { page } = await paired({
+    '/': html(`<p>Hello</p><script>
+function block(ms) { for (const end = Date.now() + ms; Date.now() < end; ); }
+const { getContext } = HTMLCanvasElement.prototype
+HTMLCanvasElement.prototype.getContext = function (...args) { block(1000); return getContext.apply(this, args) }
+</script>`),
+  })
+  const isLongStall = ({ name, ms }) => name === 'stall' && ms >= 1000
+  expect(await tapline.json('screenshot')).toHaveProperty('file')
+  const drawnBy = Date.now()
+  await page.evaluate('block(1000)')
+  await tapline.waitForEvent((event) => isLongStall(event) && event.at + event.ms > drawnBy)
+  expect(tapline.events(isLongStall)).toHaveLength(1)
+})

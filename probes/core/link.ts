@@ -68,6 +68,7 @@ export function startLink(options: LinkOptions): Link {
     message: receive,
     open() {
       poll.stop()
+      writer.forgetSocket()
       sendNow()
     },
     close() {
@@ -89,7 +90,7 @@ export function startLink(options: LinkOptions): Link {
   function send(): void {
     if (isBusy() || (!isDue && !hasEvents())) return
     isDue = false
-    const request = writer.withEvents(BATCH_CHARACTERS)
+    const request = socket.isOpen() ? writer.forSocket(BATCH_CHARACTERS) : writer.withEvents(BATCH_CHARACTERS)
     pending = request
     abortPending = doNothing
     setTimer(REPLY_TIMEOUT_MS + request.body.length / SLOWEST_CHARACTERS_PER_MS, fail)

@@ -15,6 +15,10 @@ export interface WrittenRequest {
 export interface RequestWriter {
   /** Carries about `room` characters of events. */
   withEvents(room: number): WrittenRequest
+  /** The same, less what the stream says of itself if this socket has carried that already. */
+  forSocket(room: number): WrittenRequest
+  /** A new socket has carried nothing. */
+  forgetSocket(): void
   /** Carries no events, and asks the relay to hold its reply until the view changes. */
   poll(): string
   /** Carries as much as a browser will send after the page has gone, or is nothing if the first event is too large. */
@@ -30,6 +34,8 @@ export interface WriterOptions {
   isWithheld(): boolean
 }
 
+type Description = Pick<SyncRequest, 'info' | 'abilities'>
+
 /** Browsers allow 64 KiB for all of a page's beacons, and the app needs its share. */
 const BEACON_BYTES = 30000
 /** Room is counted in characters: first as if each took one byte, then as if each took the most. */
@@ -40,10 +46,14 @@ const NO_BATCHES: PackedBatches = { json: '[]', expects: {} }
 export function createRequestWriter(options: WriterOptions, currentRev: () => number): RequestWriter {
   const { platform, outbox, deviceKey, abilities, isWithheld } = options
   let nextId = 1
+  let toldOnSocket = ''
 
-  function write({ json, expects }: PackedBatches, wait?: boolean): WrittenRequest {
+  const describe = (): Description => ({ info: platform.info(), abilities: abilities() })
+  const pack = (room: number): PackedBatches => (isWithheld() ? NO_BATCHES : outbox.pack(room))
+
+  function write({ json, expects }: PackedBatches, more: Partial<SyncRequest>): WrittenRequest {
     const { stream, startedAt, last } = outbox.own
-    const head: Omit<SyncRequest, 'batches'> = {
+    const head: Partial<SyncRequest> & { id: number } = {
       v: 1,
       id: nextId++,
       key: deviceKey,
@@ -52,18 +62,25 @@ export function createRequestWriter(options: WriterOptions, currentRev: () => nu
       sentAt: platform.clock.now(),
       last: isWithheld() ? 0 : last,
       rev: currentRev(),
-      info: platform.info(),
-      abilities: abilities(),
-      wait,
+      ...more,
     }
     // The events were serialised when they were queued.
     return { id: head.id, expects, body: `${JSON.stringify(head).slice(0, -1)},"batches":${json}}` }
   }
 
-  const withEvents = (room: number): WrittenRequest => write(isWithheld() ? NO_BATCHES : outbox.pack(room))
+  const withEvents = (room: number): WrittenRequest => write(pack(room), describe())
   return {
     withEvents,
-    poll: () => write(NO_BATCHES, true).body,
+    forSocket(room) {
+      const description = describe()
+      const told = toldOnSocket
+      toldOnSocket = JSON.stringify(description)
+      return write(pack(room), told === toldOnSocket ? {} : description)
+    },
+    forgetSocket() {
+      toldOnSocket = ''
+    },
+    poll: () => write(NO_BATCHES, { ...describe(), wait: true }).body,
     beacon: () =>
       BEACON_ROOMS.map((room) => withEvents(room).body).find((body) => utf8Length(body) <= BEACON_BYTES),
   }

@@ -97,6 +97,7 @@ export interface SyncRequest {
   last: number
   /** The revision of the last view that this stream has acted on. */
   rev: number
+  /** On a socket, this and `abilities` are left out while they are as in its last request. */
   info: DeviceInfo
   /** The probes of the first release do not send this. */
   abilities?: Abilities

@@ -58,11 +58,16 @@ const wireEvent = z.object({
 
 export type SyncMessage = z.infer<typeof syncRequest>
 
-export function parseSyncMessage(text: string, nesting: number): SyncMessage {
+/** `earlier` is the last message on the same socket, whose description of the sender holds unless there is a new one. */
+export function parseSyncMessage(text: string, nesting: number, earlier?: SyncMessage): SyncMessage {
   checkNesting(text, nesting)
   let parsed: z.ZodSafeParseResult<SyncMessage>
   try {
-    parsed = syncRequest.safeParse(JSON.parse(text))
+    parsed = syncRequest.safeParse({
+      info: earlier?.info,
+      abilities: earlier?.abilities,
+      ...JSON.parse(text),
+    })
   } catch (error) {
     throw notSync(errorMessage(error))
   }

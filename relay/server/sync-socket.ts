@@ -3,7 +3,7 @@ import type { Duplex } from 'node:stream'
 import { type WebSocket, WebSocketServer } from 'ws'
 import { HEARTBEAT_MS, type SyncReply } from '../../probes/core/wire.ts'
 import { problemOf } from '../errors.ts'
-import { parseSyncMessage } from '../ingest/messages.ts'
+import { parseSyncMessage, type SyncMessage } from '../ingest/messages.ts'
 import { streamKey } from '../model/state.ts'
 import { syncLimit } from './evidence-routes.ts'
 import type { Peer } from './hub.ts'
@@ -25,6 +25,7 @@ export function createSyncSockets(services: Services): Upgrade {
 
   function serve(socket: WebSocket): void {
     let peer: Peer | undefined
+    let latest: SyncMessage | undefined
     const silence = setTimeout(() => socket.terminate(), SILENT_MS).unref()
     const send = (reply: SyncReply): void =>
       socket.bufferedAmount > MAX_UNREAD_BYTES ? socket.terminate() : socket.send(JSON.stringify(reply))
@@ -45,7 +46,8 @@ export function createSyncSockets(services: Services): Upgrade {
     }
 
     async function receive(text: string): Promise<void> {
-      const received = await hub.receive(parseSyncMessage(text, limits.nesting))
+      latest = parseSyncMessage(text, limits.nesting, latest)
+      const received = await hub.receive(latest)
       if (socket.readyState !== socket.OPEN) return
       peer = received.peer
       if (peer) peer.push = push

@@ -1,9 +1,25 @@
 import type { CommandHandlers } from '../../core/kernel.ts'
-import type { PageKernel } from '../early/notes.ts'
+import type { EarlyNotes, PageKernel } from '../early/notes.ts'
 import { inspect } from './inspect.ts'
 import { drawScreen } from './screenshot.ts'
 
 export const LOOK_COMMANDS: CommandHandlers<Pick<PageKernel, 'upload' | 'guard' | 'early'>> = {
   inspect: ({ selector }, kernel) => inspect(selector, kernel),
-  screenshot: async (_command, { upload }) => ({ file: await upload(await drawScreen()) }),
+  screenshot: async (_command, { upload, early }) => ({
+    file: await upload(await asOwnWork(early, drawScreen)),
+  }),
+}
+
+/** Drawing blocks the page, which must not read as a freeze of the app's. */
+async function asOwnWork(early: EarlyNotes | undefined, work: () => Promise<Blob>): Promise<Blob> {
+  if (!early) return work()
+  early.beat()
+  const { onSilence } = early
+  early.onSilence = () => void early.silences.pop()
+  try {
+    return await work()
+  } finally {
+    early.beat()
+    early.onSilence = onSilence
+  }
 }

@@ -1,7 +1,7 @@
 import type { Kernel } from '../../core/kernel.ts'
 import { listen } from '../../web/listen.ts'
 import { elementsAt, INDICATOR_TAG, targetOf } from '../dom/elements.ts'
-import { createPace } from './pace.ts'
+import { createLookBudget } from './look-budget.ts'
 import { parentOf, type Scan, scanScreen } from './scan.ts'
 import { maskedStart } from './shown-secrets.ts'
 
@@ -36,7 +36,7 @@ const MAX_TOUCHED = 30
 export function startLooking(kernel: Kernel, onLook: (look: Look) => void): Looker {
   const { clock } = kernel
   const observer = new MutationObserver(kernel.guard(noteChanges))
-  const pace = createPace()
+  const budget = createLookBudget()
   const watchedRoots = new WeakSet<Node>()
   let fixed = new Set<Element>()
   let touched = new Set<Node>()
@@ -62,7 +62,7 @@ export function startLooking(kernel: Kernel, onLook: (look: Look) => void): Look
   function lookSoon(): void {
     if (dueSince) return
     dueSince = clock.now()
-    const wait = pace.earliest() - dueSince
+    const wait = budget.earliest() - dueSince
     if (wait > 0) cancelWait = clock.after(wait, lookAfterPaint)
     else lookAfterPaint()
   }
@@ -114,7 +114,7 @@ export function startLooking(kernel: Kernel, onLook: (look: Look) => void): Look
     const [changed, wasScrolled] = [Array.from(touched), hasScrolled]
     touched = new Set()
     hasScrolled = isFirst = false
-    pace.noteLook(clock.now(), performance.now() - startedAt)
+    budget.noteLook(clock.now(), performance.now() - startedAt)
     const isTouched = (element: Element): boolean =>
       changed.some((node) => node.contains(element) || element.contains(node))
     onLook({
@@ -141,7 +141,7 @@ export function startLooking(kernel: Kernel, onLook: (look: Look) => void): Look
       lookSoon()
     })
   })
-  listen(kernel, window, 'pointerdown', (event) => targetOf(event) && pace.noteAct())
+  listen(kernel, window, 'pointerdown', (event) => targetOf(event) && budget.noteAct())
   // A style or a picture that arrives may move anything.
   listen(kernel, document, 'load DOMContentLoaded', lookSoon)
   function noteMove(): void {

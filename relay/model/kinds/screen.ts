@@ -93,9 +93,9 @@ export const screen = defineKind({
   identity: (line) => (line.name === 'changed' ? line.data : null),
   // What changes by itself, or as a page loads, is not the same twice. `diff` compares the last screens for that.
   step(line) {
-    if (line.name !== 'changed') return { what: `screen ${line.name}` }
+    if (line.name !== 'changed') return { what: line.name }
     const { flashed } = line.data
-    return flashed && { what: `screen ${withoutIds(changeText({ flashed }, false))}` }
+    return flashed && { what: withoutIds(changeText({ flashed }, false)) }
   },
   tone: ({ name }) => (name === 'changed' ? undefined : 'warning'),
 })

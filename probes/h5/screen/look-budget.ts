@@ -7,14 +7,14 @@ const LONGEST_GAP_MS = 2000
 /** What follows a tap matters most, so this many looks do not wait. */
 const LOOKS_AFTER_ACT = 6
 
-export interface Pace {
+export interface LookBudget {
   /** When the next look may be. */
   earliest(): number
   noteLook(endedAt: number, ms: number): void
   noteAct(): void
 }
 
-export function createPace(): Pace {
+export function createLookBudget(): LookBudget {
   let saved = SAVED_MS
   let lookedAt = 0
   let freeLooks = 0
