@@ -12,6 +12,7 @@ interface Facts {
   run: Run
   input: ReplayInput
   result: Result
+  isLive: boolean
 }
 
 /** Every browser on iOS is WebKit, whatever it is called. */
@@ -21,8 +22,8 @@ function engineOf(userAgent: unknown): ReplayInput['browser'] {
 }
 
 /** What a reader must know of how this run differed from the phone's. */
-export function caveatsOn({ source, trial, run, input, result }: Facts): (string | false)[] {
-  const { phone, criterion } = trial
+export function caveatsOn({ source, trial, run, input, result, isLive }: Facts): (string | false)[] {
+  const { phone, criterion, reproduction } = trial
   const { shows, freezes } = criterion?.symptom ?? {}
   const engine = engineOf(source.phone.info.userAgent)
   const firstTouch = phone.stepTimes.find((at) => at > phone.since) ?? -Infinity
@@ -31,6 +32,10 @@ export function caveatsOn({ source, trial, run, input, result }: Facts): (string
   return [
     !hasDeepRecord(source) &&
       `${source.attempt.id} has no deep record, so it ran against the real server, and without the phone’s stored data.`,
+    result === 'passed' &&
+      isLive &&
+      reproduction?.answer?.details?.live === false &&
+      `${reproduction.id} had recorded answers, so the real server may never have shown the bug. Only the person can tell.`,
     run.unsent.length > 0 &&
       `Not sent, as the recording has no answer: ${listed(run.unsent, 3)}. --live sends every request.`,
     run.passedOn.length > 0 &&

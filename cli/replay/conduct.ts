@@ -55,7 +55,7 @@ export async function conduct(job: Job): Promise<AttemptReport> {
     input.why && !why && '--why has nothing to take apart, as this replay does not show the bug.',
     why?.caveat,
     serverSide?.caveat,
-    ...caveatsOn({ source, trial, run, input, result: ruling.result }),
+    ...caveatsOn({ source, trial, run, input, result: ruling.result, isLive: !plan.traffic }),
     ...plan.caveats,
   ].filter((sentence) => typeof sentence === 'string')
   const answer = {

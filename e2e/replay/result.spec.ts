@@ -94,3 +94,55 @@ test('a replay records a worker and each page, as the phone does @long', async (
   })
   expect((await tapline.run('calls', 'a2')).stdout).toMatch(/leave\(7\) → 14.*count\(null\) threw/s)
 })
+
+test('a change or a probe on the server’s side sends a replay to the real server @long', async ({
+  tapline,
+  app,
+}) => {
+  const quote = { cents: 0, asked: 0 }
+  const shop = await app(
+    {
+      'index.html': html('<button>Quote</button><p></p><script type="module" src="/shop.js"></script>'),
+      'server/prices.py': 'CENTS = 0',
+      'format.js': 'export const sign = 0',
+      'shop.js': `document.querySelector('button').onclick = async () => {
+  const { cents } = await (await fetch('/quote', { method: 'POST' })).json()
+  document.querySelector('p').textContent = 'Total €' + (cents / 100).toFixed(2)
+}`,
+    },
+    {
+      api: {
+        '/quote': (_request, response) =>
+          response
+            .setHeader('content-type', 'application/json')
+            .end(JSON.stringify({ ...quote, asked: ++quote.asked })),
+      },
+    },
+  )
+  await shop.show(async () => {
+    await shop.page.tap('button')
+    await expect(shop.page.locator('p')).toHaveText('Total €0.00')
+  })
+  const replay = (...flags) => tapline.json('replay', 'a1', '--shows', '€0.00', ...flags)
+
+  const probed = await replay('--expect', 'quote.priced')
+  expect(probed.caveats[0]).toMatch(/real server.*the probe quote.priced/)
+  expect(quote.asked).toBe(2)
+
+  // The module is the page's, though the phone never had it.
+  shop.write('scratch.js', 'console.log(1)')
+  shop.write('format.js', 'export const sign = 1')
+  shop.edit('shop.js', 'document', "import '/format.js'\ndocument")
+  expect(await replay()).toMatchObject({ result: 'reproduced', details: { live: false } })
+  expect(quote.asked).toBe(2)
+
+  shop.edit('server/prices.py', '0', '4900')
+  quote.cents = 4900
+  expect(await replay('--phase', 'post-fix')).toMatchObject({
+    result: 'passed',
+    caveats: [
+      expect.stringMatching(/real server.*server\/prices.py/),
+      expect.stringMatching(/^a3 had recorded answers/),
+    ],
+  })
+})

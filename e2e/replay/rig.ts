@@ -8,6 +8,17 @@ export { expect }
 
 const TYPES = { '.js': 'text/javascript', '.css': 'text/css', '.html': 'text/html' }
 
+/** The person taps Start, does the steps and answers. It gives the attempt's id, once all of its record has arrived. */
+export async function showBug(tapline, page, steps, ...checkpointFlags) {
+  const attempt = await openCheckpoint(tapline, ...checkpointFlags)
+  await action(page, 'start').tap()
+  await steps()
+  await action(page, 'toggle').tap()
+  await result(page, 'reproduced').tap()
+  await expect.poll(async () => (await tapline.json('await', attempt)).deep.state).not.toBe('arriving')
+  return attempt
+}
+
 export const test = base.extend({
   /**
    * Writes `files` into the project, serves them from there beside the routes of `api`, and pairs a phone.
@@ -41,17 +52,7 @@ export const test = base.extend({
           expect(text).toContain(from)
           tapline.write(file, text.replace(from, to))
         },
-        async show(steps, ...checkpointFlags) {
-          const attempt = await openCheckpoint(tapline, ...checkpointFlags)
-          await action(page, 'start').tap()
-          await steps()
-          await action(page, 'toggle').tap()
-          await result(page, 'reproduced').tap()
-          await expect
-            .poll(async () => (await tapline.json('await', attempt)).deep.state)
-            .not.toBe('arriving')
-          return attempt
-        },
+        show: (steps, ...checkpointFlags) => showBug(tapline, page, steps, ...checkpointFlags),
       }
     })
   },

@@ -38,6 +38,8 @@ export interface AttemptReport extends Partial<Omit<Answer, 'marks' | 'result'>>
   title: string
   trigger: Trigger['type']
   wider?: boolean
+  /** The person's attempt that a replay repeats. */
+  replayOf?: string | undefined
   result?: Result
   /** The answering device, in words. */
   device?: string
@@ -112,6 +114,7 @@ export function reportOn(attempt: Attempt, state: State & Case, timeline: Line[]
     title,
     trigger: trigger.type,
     wider,
+    replayOf: trigger.type === 'replay' ? attempt.again : undefined,
     ...answer,
     device: device && `${device.name}, ${device.browser}`,
     phone: isPersons(attempt) ? newsOfPhone(attempt, state.attempts) : undefined,

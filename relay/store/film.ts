@@ -1,4 +1,4 @@
-import type { Attempt } from '../model/attempt.ts'
+import { type Attempt, findAttempt } from '../model/attempt.ts'
 import { fieldsOf } from '../model/base/json.ts'
 import { deepStatusOf } from '../model/deep.ts'
 import { addressesIn, fileKey, keysInSheet } from '../model/film/addresses.ts'
@@ -6,6 +6,7 @@ import { cutFilm } from '../model/film/cutting.ts'
 import type { Film, KeptFile, Shot } from '../model/film/film.ts'
 import { gesturesIn, keyboardsIn, lookOf } from '../model/film/overlays.ts'
 import type { Line } from '../model/line.ts'
+import type { Phone } from '../model/phone.ts'
 import { type BodyOf, momentOfAnswer } from '../model/screen.ts'
 import type { State } from '../model/state.ts'
 import { readBodyOf, readDeepLines } from './deep.ts'
@@ -43,6 +44,12 @@ function filesOf(shots: Shot[], assets: Line[], until: number, bodyOf: BodyOf): 
   return Object.fromEntries([...files].flatMap(([key, file]) => (file ? [[key, file]] : [])))
 }
 
+/** A replay has no device, and looks like the phone that it imitates. */
+function phoneIn(attempt: Attempt, state: State, device: string | undefined): Phone | undefined {
+  if (device === undefined) return findAttempt(state, attempt.again)?.phone
+  return attempt.phone?.id === device ? attempt.phone : state.devices[device]
+}
+
 /** The film of `wanted`, or else of the phone that answered. Nothing if there is no picture at all. */
 export function readFilm(
   recording: Recording,
@@ -51,7 +58,7 @@ export function readFilm(
   wanted?: string,
 ): Film | undefined {
   const answered = momentOfAnswer(attempt)
-  const device = wanted ?? answered.device ?? ''
+  const device = wanted ?? answered.device
   const bodyOf: BodyOf = (line) => readBodyOf(recording, line)
   const deepLines = readDeepLines(recording, state, attempt).filter((line) => line.device === device)
   const pages = new Set(deepLines.filter(({ kind }) => kind === 'film').map(({ stream }) => stream))
@@ -77,7 +84,7 @@ export function readFilm(
   const began = attempt.lookback?.since ?? (attempt.beganAt ?? attempt.openedAt) - LEAD_IN_MS
   return {
     attempt: attempt.id,
-    device,
+    device: device ?? '',
     from: Math.min(to, Math.max(first.at, began)),
     to,
     shots,
@@ -86,7 +93,7 @@ export function readFilm(
       : cuts,
     gestures: gesturesIn(others),
     keyboards: keyboardsIn(lifecycle),
-    look: lookOf(attempt.phone?.id === device ? attempt.phone : state.devices[device]),
+    look: lookOf(phoneIn(attempt, state, device)),
     files: filesOf(shots, assets, Number.isFinite(answered.at) ? to : Infinity, bodyOf),
   }
 }

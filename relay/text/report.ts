@@ -6,7 +6,7 @@ import { arrivingText, holesText } from './deep.ts'
 import { digest } from './digest.ts'
 import { formatRow, summariseLine } from './event.ts'
 import { devServerDownText, scanRequest } from './pairing.ts'
-import { replayText } from './replay.ts'
+import { replayText, stepAfterReplay } from './replay.ts'
 
 const MAX_BYTES = 4000
 const FOOTER_BYTES = 380
@@ -117,6 +117,7 @@ function nextStep(report: AttemptReport): string {
     return 'this is no verdict. Verify it yourself with tapline observe, browse or replay'
   if (wider) return 'tapline verdict'
   if (shortfall) return shortfall[1]
+  if (report.trigger === 'replay') return stepAfterReplay(report)
   if (result === 'passed') return 'tapline observe --wider -- <the project’s tests>, then tapline verdict'
   if (result === 'reproduced' || result === 'failed') {
     const again = isPersons(report)
