@@ -7,6 +7,7 @@ import type { RunningProbe } from './deferred.ts'
 import { describeDevice } from './device.ts'
 import { fetchModuleScript } from './module-scripts.ts'
 import { noteBuiltIns } from './phone/built-ins.ts'
+import { noteForReplay } from './phone/for-replay.ts'
 import { createPlatform } from './platform.ts'
 import { pageRecorders } from './recorders.ts'
 import { reloadModule } from './reload.ts'
@@ -43,6 +44,7 @@ export function start(relay: RelayAddress, settings: Partial<Settings>): Running
   if (platform.role === 'page') probe.use(reloadModule, commandsModule)
   const stored = probe.guard(watchStoredData)(probe)
   const builtIns = probe.guard(noteBuiltIns)()
+  if (platform.role === 'page') probe.guard(noteForReplay)(probe)
   const workers = watchWorkers(probe, !!resources)
   return { probe, info, relay, send, storage, stored, builtIns, resources, workers }
 }

@@ -80,8 +80,13 @@ function sentenceOf(facts: Fact[]): string {
   return facts.flatMap(({ text }) => text || []).join(', ')
 }
 
+/** Those that have the right type. */
+export function settingsIn({ settings }: DeviceInfo): PhoneSettings {
+  return (is.anyObject(settings) ? is.validPart(SETTINGS, settings) : {}) as PhoneSettings
+}
+
 function factsOf(info: DeviceInfo, mostLacks: number): Fact[] {
-  const settings = (is.anyObject(info.settings) ? is.validPart(SETTINGS, info.settings) : {}) as PhoneSettings
+  const settings = settingsIn(info)
   const { locale, number, digits, calendar, timeZone, viewport, textPercent, blocked = [], lacks } = settings
   const { language, clockAheadMs, safeArea, inApp } = info
   const word = (value: unknown): string => clip(String(value), 40)

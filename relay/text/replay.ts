@@ -18,6 +18,15 @@ const GROUP_NAMES: Record<string, string> = {
   safeArea: 'safe areas',
   userAgent: 'user agent',
   random: 'random values',
+  clock: 'the phone’s clock',
+  pixelRatio: 'pixel ratio',
+  dark: 'dark mode',
+  reducedMotion: 'reduced motion',
+  moreContrast: 'more contrast',
+  dataSaver: 'data saver',
+  homeScreen: 'opening from the home screen',
+  insecure: 'plain HTTP',
+  blocked: 'blocked storage',
 }
 
 function groupName(what: string): string {

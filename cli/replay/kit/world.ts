@@ -1,19 +1,49 @@
+/** Makes a browser like the phone. docs/replay-world.md describes each part. */
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { BrowserContextOptions } from '@playwright/test'
-import type { World } from '../../../probes/core/replay/world.ts'
+import type { DeviceScript, World } from '../../../probes/core/replay/world.ts'
 import type { Stage } from './stage.ts'
+import { restoreStyles } from './world-styles.ts'
+import { deviceScriptFor, workerPrelude } from './world-workers.ts'
+
+export { restoreStoredData } from './world-stored.ts'
+export { restoreWorkers, workerPrelude } from './world-workers.ts'
+
+/** A page that is blocked moves its clock once it is free again. */
+const SKIP_WAIT_MS = 5000
 
 /** What must be set as a context is made. */
-export function contextOptions({ viewport, hasTouch }: World): BrowserContextOptions {
-  return { viewport, hasTouch, isMobile: hasTouch, serviceWorkers: 'block' }
+export function contextOptions({ settings }: World): BrowserContextOptions {
+  const { viewport, screen, hasTouch, pixelRatio, userAgent, language, timeZone } = settings
+  return {
+    viewport,
+    screen,
+    hasTouch,
+    isMobile: hasTouch,
+    deviceScaleFactor: pixelRatio,
+    userAgent,
+    // A browser's setting takes no extension, such as `-u-nu-arab`. The page's script sees to those.
+    locale: language && new Intl.Locale(language).baseName,
+    timezoneId: timeZone,
+    colorScheme: settings.dark ? 'dark' : 'light',
+    reducedMotion: settings.reducedMotion ? 'reduce' : 'no-preference',
+    contrast: settings.moreContrast ? 'more' : 'no-preference',
+    extraHTTPHeaders: settings.dataSaver ? { 'Save-Data': 'on' } : undefined,
+    serviceWorkers: 'block',
+  }
 }
 
-/** Its scripts run before the probe's, so the probe sees the data as stored earlier. */
-export async function restoreStoredData(_stage: Stage, _world: World): Promise<void> {}
-
-/** Its scripts run after the probe's, which so keeps the real clock and built-ins. */
-export async function restoreDevice(_stage: Stage, _world: World): Promise<void> {}
-
-/** Code to run in each worker before the app's first line. */
-export function workerPrelude(_stage: Stage, _world: World): string {
-  return ''
+/** Call it after `restoreStoredData`. Its script runs after the probe's, which so keeps the real clock and built-ins. */
+export async function restoreDevice(stage: Stage, world: World): Promise<void> {
+  const given: DeviceScript = {
+    ...deviceScriptFor(world),
+    ...(await restoreStyles(stage, world.settings)),
+    prelude: workerPrelude(stage, world),
+  }
+  await stage.context.addInitScript(stage.pageScript('world', given))
+  stage.pace.onSkip((ms) => {
+    const realms = stage.context.pages().flatMap((page) => [...page.frames(), ...page.workers()])
+    const skips = realms.map((realm) => realm.evaluate(`self[Symbol.for('tapline.replay.skip')]?.(${ms})`))
+    return Promise.race([Promise.allSettled(skips), sleep(SKIP_WAIT_MS, undefined, { ref: false })])
+  })
 }

@@ -29,11 +29,18 @@ export function startStoredData({ probe, info, storage, stored }: Recording): St
   return context
 }
 
+/** The times of lines are moved to the relay's clock, and a replay needs the phone's own. */
+function noteClock({ deep, outbox }: CardHost['probe']): void {
+  const t = outbox.own.startedAt
+  deep.add({ kind: 'replay', name: 'clock', t, bytes: 100, isBase: true, data: () => t })
+}
+
 /** Starts what tells of the phone itself: its settings and stored data, and the commands `storage` and `eval`. */
 export function startPhone(running: CardHost & BeforeApp, post: Post): void {
   const { probe, info, builtIns } = running
   const context = startStoredData(running)
   if (info.frame) return
+  noteClock(probe)
   probe.use(
     storageCommand(context, post),
     evalCommand(running),

@@ -1,0 +1,16 @@
+/** A request does not say that it is for a worker's script, so this marks its path with a cookie. */
+import { overrideConstructor } from '../world/override.ts'
+
+/** The cookie's name. */
+declare const given: string
+
+for (const name of ['Worker', 'SharedWorker']) {
+  overrideConstructor(window, name, (args) => {
+    const [address, options] = args
+    const { href, pathname } = new URL(address, document.baseURI)
+    const type = options?.type === 'module' ? 'module' : 'classic'
+    // biome-ignore lint/suspicious/noDocumentCookie: the request goes out before an asynchronous write would end
+    if (href.startsWith(`${location.origin}/`)) document.cookie = `${given}=${type};Max-Age=9;Path=${pathname}`
+    return args
+  })
+}

@@ -1,0 +1,8 @@
+import type { Chance } from '../../core/replay/world.ts'
+import { seededRandom } from '../../core/seeded-random.ts'
+import { overrideMethod } from './override.ts'
+
+export function restoreChance({ seed, uuids }: Chance): void {
+  if (seed) overrideMethod(Math, 'random', seededRandom(seed))
+  overrideMethod(Crypto.prototype, 'randomUUID', (original) => uuids.shift() ?? original())
+}

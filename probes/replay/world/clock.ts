@@ -1,0 +1,92 @@
+/** Has everything that tells the time tell the phone's. */
+import { defineValue, overrideConstructor, overrideGetter, overrideMethod, overrideSetter, realm } from './override.ts'
+import { takeOverTimers } from './timers.ts'
+
+/** The kit calls it for `pace.skip`. */
+const SKIP = Symbol.for('tapline.replay.skip')
+
+/** Returns a function that tells how far the clock is from this computer's by then. */
+export function restoreClock(aheadAtStart: number, onSkip?: (aheadMs: number) => void): () => number {
+  const realNow = Date.now
+  const { skip, skipped } = takeOverTimers()
+  const ahead = (): number => aheadAtStart + skipped()
+  const now = (): number => Math.floor(realNow() + ahead())
+
+  defineValue(realm, SKIP, (ms: number) => {
+    // Beforehand, since a timer may leave the page.
+    onSkip?.(ahead() + ms)
+    return skip(ms)
+  })
+  restoreDates(now)
+  restoreElapsedTime(aheadAtStart, skipped)
+  shiftCookieExpiry(now)
+  const { setTimeout, AbortController } = globalThis
+  overrideMethod(AbortSignal, 'timeout', (_original, [ms]) => {
+    const controller = new AbortController()
+    setTimeout(() => controller.abort(new DOMException('signal timed out', 'TimeoutError')), ms)
+    return controller.signal
+  })
+  return ahead
+}
+
+function restoreDates(now: () => number): void {
+  overrideMethod(Date, 'now', now)
+  overrideConstructor(
+    realm,
+    'Date',
+    (args) => (args.length > 0 ? args : [now()]),
+    (Native) => new Native(now()).toString(),
+  )
+  const { prototype } = Intl.DateTimeFormat
+  overrideGetter(prototype, 'format', (format) => (date: unknown = now()) => format(date))
+  overrideMethod(prototype, 'formatToParts', (original, [date = now()]) => original(date))
+
+  const { Temporal } = realm
+  if (!Temporal) return
+  const instant = () => Temporal.Instant.fromEpochMilliseconds(now())
+  const zoned = (zone = Temporal.Now.timeZoneId()) => instant().toZonedDateTimeISO(zone)
+  overrideMethod(Temporal.Now, 'instant', instant)
+  overrideMethod(Temporal.Now, 'zonedDateTimeISO', (_original, [zone]) => zoned(zone))
+  for (const part of ['DateTime', 'Date', 'Time'])
+    overrideMethod(Temporal.Now, `plain${part}ISO`, (_original, [zone]) => zoned(zone)[`toPlain${part}`]())
+}
+
+function restoreElapsedTime(aheadAtStart: number, skipped: () => number): void {
+  const real = performance
+  const bound = new WeakMap<object, unknown>([[real.now, () => real.now() + skipped()]])
+  // Tapline's probe holds the real object, so the app gets another in its place.
+  const shifted = new Proxy(real, {
+    get(_real, name) {
+      const value = Reflect.get(real, name)
+      if (name === 'timeOrigin') return value + aheadAtStart
+      if (name === 'now' && ownNow) return ownNow
+      if (typeof value !== 'function' || name === 'constructor') return value
+      if (!bound.has(value)) bound.set(value, value.bind(real))
+      return bound.get(value)
+    },
+    set(_real, name, value) {
+      if (name !== 'now') return Reflect.set(real, name, value)
+      ownNow = value
+      return true
+    },
+  })
+  /** What the app put in the place of `performance.now`. */
+  let ownNow: unknown
+  defineValue(realm, 'performance', shifted)
+
+  // Vue ignores an event that seems older than its listener.
+  overrideGetter(Event.prototype, 'timeStamp', (time) => time + skipped())
+  overrideMethod(realm, 'requestAnimationFrame', (original, [callback]) =>
+    original(typeof callback === 'function' ? (time: number) => callback(time + skipped()) : callback),
+  )
+}
+
+/** The browser judges `Expires` by the real clock, by which the phone's tomorrow may be long past. */
+function shiftCookieExpiry(now: () => number): void {
+  const { parse } = Date
+  overrideSetter(realm.Document?.prototype, 'cookie', (set, cookie) => {
+    const expires = parse(/;\s*expires=([^;]*)/i.exec(cookie)?.[1] ?? '')
+    const isShifted = !Number.isNaN(expires) && !/;\s*max-age=/i.test(cookie)
+    set(isShifted ? `${cookie};Max-Age=${Math.ceil((expires - now()) / 1000)}` : cookie)
+  })
+}

@@ -1,0 +1,43 @@
+import type { FoundItem } from '../../core/replay/world.ts'
+import { overrideGetter, overrideMethod, overrideSetter } from './override.ts'
+
+export function putItems(items: FoundItem[]): void {
+  for (const item of items) {
+    try {
+      if (item.area === 'cookie') putCookie(item)
+      else putInStorage(window[item.area], item)
+    } catch {
+      // It does not fit. The others may.
+    }
+  }
+}
+
+function putInStorage(storage: Storage, { key, value, was, isMasked }: FoundItem): void {
+  const held = storage.getItem(key)
+  // What has changed since the page before is today's code's own work.
+  if (held !== null && (isMasked || (was !== undefined && held !== was))) return
+  if (value === undefined) storage.removeItem(key)
+  else storage.setItem(key, value)
+}
+
+function putCookie({ key, value, isMasked }: FoundItem): void {
+  const pair = key ? `${key}=${value ?? ''}` : `${value}`
+  const jar = `; ${document.cookie};`
+  // After a semicolon, a recording's text would be an attribute.
+  if (pair.includes(';') || jar.includes(isMasked ? `; ${key}=` : `; ${pair};`)) return
+  // biome-ignore lint/suspicious/noDocumentCookie: it must be there before the app's first line
+  document.cookie = `${pair};Path=/${value === undefined ? ';Max-Age=0' : ''}`
+}
+
+export function blockAreas(areas: string[]): void {
+  const refuse = (): never => {
+    throw new DOMException('The operation is insecure.', 'SecurityError')
+  }
+  for (const area of ['localStorage', 'sessionStorage']) if (areas.includes(area)) overrideGetter(window, area, refuse)
+  if (areas.includes('indexedDB')) overrideMethod(IDBFactory.prototype, 'open', refuse)
+  if (!areas.includes('cookie')) return
+  overrideGetter(Navigator.prototype, 'cookieEnabled', () => false)
+  overrideGetter(Document.prototype, 'cookie', () => '')
+  // Tapline marks a worker's script with a cookie of its own.
+  overrideSetter(Document.prototype, 'cookie', (set, cookie) => cookie.startsWith('tapline_') && set(cookie))
+}
