@@ -16,7 +16,13 @@ import type { ServedCode } from '../browser/served-code.ts'
 import { performSteps } from './kit/perform.ts'
 import { createStage } from './kit/stage.ts'
 import { serveTraffic, type Unanswered } from './kit/traffic.ts'
-import { contextOptions, restoreDevice, restoreStoredData, workerPrelude } from './kit/world.ts'
+import {
+  contextOptions,
+  restoreDevice,
+  restoreStoredData,
+  restoreWorkers,
+  workerPrelude,
+} from './kit/world.ts'
 
 /** What all runs of one command share. */
 export interface Theatre {
@@ -71,6 +77,7 @@ export async function play(
     await restoreStoredData(stage, world)
     const collect = await attachProbe(context, intake, { isDeep })
     await restoreDevice(stage, world)
+    if (!isDeep) await restoreWorkers(stage, world)
     await slowDown(page, input)
 
     const performing = performSteps(stage, steps, { patienceMs, onStep: () => stepTimes.push(journal.now()) })

@@ -26,7 +26,8 @@ export async function restoreStyles(
   const fontSizes = { standard: Math.round(16 * scale), fixed: Math.round(13 * scale) }
   const insets = Object.fromEntries(SIDES.map((side, index) => [side, Math.round(safeArea?.[index] ?? 0)]))
   const hasTextSize = isIos || scale === 1 || (await tellChromium(stage, 'Page.setFontSizes', { fontSizes }))
-  const hasInsets = !safeArea || (await tellChromium(stage, 'Emulation.setSafeAreaInsetsOverride', { insets }))
+  const hasInsets =
+    !safeArea || (await tellChromium(stage, 'Emulation.setSafeAreaInsetsOverride', { insets }))
   const styleRules = [
     ...(isIos ? iosTextRules(scale) : []),
     ...(hasInsets ? [] : insetRules(insets)),
@@ -80,7 +81,10 @@ async function rewriteSheets({ context, origin }: Stage, rules: StyleRule[]): Pr
         const response = await route.fetch({ maxRedirects: 0 })
         // As Latin-1, which gives back the same bytes whatever the sheet's encoding.
         const css = (await response.body()).toString('latin1')
-        const changed = rules.reduce((text, [pattern, by]) => text.replace(new RegExp(pattern, 'gi'), by), css)
+        const changed = rules.reduce(
+          (text, [pattern, by]) => text.replace(new RegExp(pattern, 'gi'), by),
+          css,
+        )
         const { 'content-length': _length, 'content-encoding': _encoding, ...headers } = response.headers()
         await route.fulfill({ response, headers, body: Buffer.from(changed, 'latin1') })
       } catch {

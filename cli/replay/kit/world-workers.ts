@@ -36,7 +36,8 @@ export async function restoreWorkers(stage: Stage, world: World): Promise<void> 
         const type = cookies.find(({ name, path }) => name === WORKER_COOKIE && path === pathname)?.value
         if (!type) return await route.fallback()
         const response = await route.fetch({ maxRedirects: 0 })
-        const load = type === 'module' ? `;import"${PRELUDE_PATH}";` : `;self.importScripts?.("${PRELUDE_PATH}");`
+        const load =
+          type === 'module' ? `;import"${PRELUDE_PATH}";` : `;self.importScripts?.("${PRELUDE_PATH}");`
         const body = (await response.text()).replace(PROLOGUE, (prologue) => prologue + load)
         const { 'content-length': _length, 'content-encoding': _encoding, ...headers } = response.headers()
         await route.fulfill({ response, headers, body })

@@ -42,8 +42,13 @@ export async function restoreDevice(stage: Stage, world: World): Promise<void> {
   }
   await stage.context.addInitScript(stage.pageScript('world', given))
   stage.pace.onSkip((ms) => {
-    const realms = stage.context.pages().flatMap((page) => [...page.frames(), ...page.workers()])
-    const skips = realms.map((realm) => realm.evaluate(`self[Symbol.for('tapline.replay.skip')]?.(${ms})`))
+    const skip = `self[Symbol.for('tapline.replay.skip')]?.(${ms})`
+    const skips = stage.context
+      .pages()
+      .flatMap((page) => [
+        ...page.frames().map((frame) => frame.evaluate(skip)),
+        ...page.workers().map((worker) => worker.evaluate(skip)),
+      ])
     return Promise.race([Promise.allSettled(skips), sleep(SKIP_WAIT_MS, undefined, { ref: false })])
   })
 }

@@ -9,8 +9,9 @@ for (const name of ['Worker', 'SharedWorker']) {
     const [address, options] = args
     const { href, pathname } = new URL(address, document.baseURI)
     const type = options?.type === 'module' ? 'module' : 'classic'
+    if (!href.startsWith(`${location.origin}/`)) return args
     // biome-ignore lint/suspicious/noDocumentCookie: the request goes out before an asynchronous write would end
-    if (href.startsWith(`${location.origin}/`)) document.cookie = `${given}=${type};Max-Age=9;Path=${pathname}`
+    document.cookie = `${given}=${type};Max-Age=9;Path=${pathname}`
     return args
   })
 }

@@ -1,5 +1,12 @@
 /** Has everything that tells the time tell the phone's. */
-import { defineValue, overrideConstructor, overrideGetter, overrideMethod, overrideSetter, realm } from './override.ts'
+import {
+  defineValue,
+  overrideConstructor,
+  overrideGetter,
+  overrideMethod,
+  overrideSetter,
+  realm,
+} from './override.ts'
 import { takeOverTimers } from './timers.ts'
 
 /** The kit calls it for `pace.skip`. */
@@ -38,7 +45,13 @@ function restoreDates(now: () => number): void {
     (Native) => new Native(now()).toString(),
   )
   const { prototype } = Intl.DateTimeFormat
-  overrideGetter(prototype, 'format', (format) => (date: unknown = now()) => format(date))
+  overrideGetter(
+    prototype,
+    'format',
+    (format) =>
+      (date: unknown = now()) =>
+        format(date),
+  )
   overrideMethod(prototype, 'formatToParts', (original, [date = now()]) => original(date))
 
   const { Temporal } = realm
@@ -53,25 +66,19 @@ function restoreDates(now: () => number): void {
 
 function restoreElapsedTime(aheadAtStart: number, skipped: () => number): void {
   const real = performance
-  const bound = new WeakMap<object, unknown>([[real.now, () => real.now() + skipped()]])
+  const bound = new WeakMap<object, unknown>()
+  const own = { now: () => real.now() + skipped(), timeOrigin: real.timeOrigin + aheadAtStart }
   // Tapline's probe holds the real object, so the app gets another in its place.
   const shifted = new Proxy(real, {
     get(_real, name) {
+      if (name === 'now' || name === 'timeOrigin') return own[name]
       const value = Reflect.get(real, name)
-      if (name === 'timeOrigin') return value + aheadAtStart
-      if (name === 'now' && ownNow) return ownNow
       if (typeof value !== 'function' || name === 'constructor') return value
       if (!bound.has(value)) bound.set(value, value.bind(real))
       return bound.get(value)
     },
-    set(_real, name, value) {
-      if (name !== 'now') return Reflect.set(real, name, value)
-      ownNow = value
-      return true
-    },
+    set: (_real, name, value) => Reflect.set(name === 'now' ? own : real, name, value),
   })
-  /** What the app put in the place of `performance.now`. */
-  let ownNow: unknown
   defineValue(realm, 'performance', shifted)
 
   // Vue ignores an event that seems older than its listener.

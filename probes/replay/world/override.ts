@@ -47,7 +47,11 @@ export function overrideGetter(owner: Untyped, name: string, change: (value: Unt
   })
 }
 
-export function overrideSetter(owner: Untyped, name: string, set: (original: (value: string) => void, value: string) => void): void {
+export function overrideSetter(
+  owner: Untyped,
+  name: string,
+  set: (original: (value: string) => void, value: string) => void,
+): void {
   const descriptor = owner && getOwnPropertyDescriptor(owner, name)
   if (!descriptor?.set) return
   defineProperty(owner, name, {

@@ -20,7 +20,8 @@ export function arrivalSoFar(): Arrival | undefined {
 export function arrive({ loads, cookie }: StoredScript): Arrival | undefined {
   const setCookie = Object.getOwnPropertyDescriptor(Document.prototype, 'cookie')?.set?.bind(document)
   const getCookie = Object.getOwnPropertyDescriptor(Document.prototype, 'cookie')?.get?.bind(document)
-  const read = (): number[] => new RegExp(`${cookie}=(-?\\d+)_(-?\\d+)`).exec(getCookie?.())?.slice(1).map(Number) ?? []
+  const read = (): number[] =>
+    new RegExp(`${cookie}=(-?\\d+)_(-?\\d+)`).exec(getCookie?.())?.slice(1).map(Number) ?? []
   const [last, aheadBefore = 0] = read()
   if (last === undefined) return undefined
   overrideGetter(Document.prototype, 'cookie', (jar: string) =>
@@ -50,5 +51,7 @@ function indexAfter(last: number, loads: Load[]): number {
   if (last < 0) return 0
   const [entry] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[]
   const isReturn = entry?.type === 'back_forward'
-  return loads.findIndex((load, index) => index > last && load.path === location.pathname && (load.isReturn || !isReturn))
+  return loads.findIndex(
+    (load, index) => index > last && load.path === location.pathname && (load.isReturn || !isReturn),
+  )
 }

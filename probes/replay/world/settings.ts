@@ -38,7 +38,8 @@ function restoreFormats({ locale, digits, calendar }: Formats): void {
   if (wanted === new Intl.DateTimeFormat().resolvedOptions().locale) return
 
   const withDefault = ([locales, ...rest]: unknown[]): unknown[] => {
-    const isMissing = locales === undefined || locales === 'default' || (Array.isArray(locales) && locales.length === 0)
+    const isMissing =
+      locales === undefined || locales === 'default' || (Array.isArray(locales) && locales.length === 0)
     return [isMissing ? wanted : locales, ...rest]
   }
   for (const name of INTL_CLASSES.split(' ')) overrideConstructor(Intl, name, withDefault)
@@ -51,8 +52,11 @@ function restoreFormats({ locale, digits, calendar }: Formats): void {
     [String.prototype, 'toLocaleLowerCase'],
     [String.prototype, 'toLocaleUpperCase'],
   ]
-  for (const [owner, name] of methods) overrideMethod(owner, name, (original, args) => original(...withDefault(args)))
-  overrideMethod(String.prototype, 'localeCompare', (original, [other, ...rest]) => original(other, ...withDefault(rest)))
+  for (const [owner, name] of methods)
+    overrideMethod(owner, name, (original, args) => original(...withDefault(args)))
+  overrideMethod(String.prototype, 'localeCompare', (original, [other, ...rest]) =>
+    original(other, ...withDefault(rest)),
+  )
 }
 
 /** `Array.at` may be the class's or its prototype's, as the probe counts them together. */

@@ -33,7 +33,8 @@ export function blockAreas(areas: string[]): void {
   const refuse = (): never => {
     throw new DOMException('The operation is insecure.', 'SecurityError')
   }
-  for (const area of ['localStorage', 'sessionStorage']) if (areas.includes(area)) overrideGetter(window, area, refuse)
+  for (const area of ['localStorage', 'sessionStorage'])
+    if (areas.includes(area)) overrideGetter(window, area, refuse)
   if (areas.includes('indexedDB')) overrideMethod(IDBFactory.prototype, 'open', refuse)
   if (!areas.includes('cookie')) return
   overrideGetter(Navigator.prototype, 'cookieEnabled', () => false)

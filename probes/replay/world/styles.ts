@@ -4,7 +4,8 @@ import { overrideMethod } from './override.ts'
 /** Rewrites the CSS that is in the page or made by a script. The kit rewrites the files. */
 export function rewriteStyles(rules: StyleRule[]): void {
   const patterns = rules.map(([pattern, replacement]) => [new RegExp(pattern, 'gi'), replacement] as const)
-  const rewritten = (css: string): string => patterns.reduce((text, [pattern, by]) => text.replace(pattern, by), css)
+  const rewritten = (css: string): string =>
+    patterns.reduce((text, [pattern, by]) => text.replace(pattern, by), css)
 
   function rewriteWithin(node: Node): void {
     if (node instanceof Text && node.parentElement?.localName === 'style') {

@@ -25,7 +25,7 @@ export function takeOverTimers(): Timers {
   const realNow = performance.now.bind(performance)
   const setRealTimer = realm.setTimeout.bind(realm)
   const clearRealTimer = realm.clearTimeout.bind(realm)
-  const { MessageChannel, Promise } = globalThis
+  const { MessageChannel } = globalThis
   const timers = new Map<number, Timer>()
   let skipped = 0
   const now = (): number => realNow() + skipped

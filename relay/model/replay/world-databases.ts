@@ -1,7 +1,6 @@
 /** IndexedDB as it was before the first page ran. Its snapshot is from a moment later, so that page's writes are undone. */
 import type { Database, Store, StoredRecord } from '../../../probes/core/replay/world.ts'
 import { type StoredChange, textOfValue } from '../../../probes/core/stored-wire.ts'
-import { parseJson } from '../../../probes/core/text.ts'
 import type { Json } from '../../../probes/core/wire.ts'
 import { clip, listed } from '../../plain.ts'
 import { fieldsOf } from '../base/json.ts'
@@ -43,7 +42,8 @@ export function databasesOf(source: ReplaySource, page: Line | undefined): Resto
 
   const part = schemas.flatMap(({ name, version, stores }): Database[] => {
     const [, versionBefore = version] =
-      upgrades.map(({ data }) => (Array.isArray(data) ? data : [])).find(([upgraded]) => upgraded === name) ?? []
+      upgrades.map(({ data }) => (Array.isArray(data) ? data : [])).find(([upgraded]) => upgraded === name) ??
+      []
     if (versionBefore === 0) return []
     // Its upgrade will not run again, so what that wrote must stay.
     const wasUpgraded = versionBefore !== version
@@ -52,19 +52,34 @@ export function databasesOf(source: ReplaySource, page: Line | undefined): Resto
       const path = `${name}/${storeName}`
       const records = new Map<string, StoredRecord>()
       for (const { key, value, record } of items)
-        if (record?.database === name && record.store === storeName) records.set(key, { key: record.key, value })
+        if (record?.database === name && record.store === storeName)
+          records.set(key, { key: record.key, value })
       if (!wasUpgraded && !undoWrites(records, path, keyPath, uses)) changedEarly.push(path)
-      return { name: storeName, keyPath, autoIncrement, indexes, records: [...records.values()].map(withMaskNoted) }
+      return {
+        name: storeName,
+        keyPath,
+        autoIncrement,
+        indexes,
+        records: [...records.values()].map(withMaskNoted),
+      }
     })
     return [{ name, version, stores: restored }]
   })
 
   const isUnread = lines.some(({ data }) => data.unread?.some(({ area }) => area === 'indexedDB'))
   const isUsed = lines.length > 0 || storageLines(source).some(({ data }) => data.area === 'indexedDB')
-  const incomplete = part.filter((database) => INCOMPLETE.test(JSON.stringify(database))).map(({ name }) => name)
-  const named = (paths: string[]): string => listed(paths.map((path) => clip(path, 30)), 2)
+  const incomplete = part
+    .filter((database) => INCOMPLETE.test(JSON.stringify(database)))
+    .map(({ name }) => name)
+  const named = (paths: string[]): string =>
+    listed(
+      paths.map((path) => clip(path, 30)),
+      2,
+    )
   const caveats = [
-    isUsed && (isUnread || !isWhole) && `Not all of IndexedDB is on record. See tapline storage --attempt ${source.attempt.id}.`,
+    isUsed &&
+      (isUnread || !isWhole) &&
+      `Not all of IndexedDB is on record. See tapline storage --attempt ${source.attempt.id}.`,
     changedEarly.length > 0 &&
       `The app changed indexedDB ${named(changedEarly)} before its snapshot, so the replay starts from the changed data. Give the earlier data with --storage-state.`,
     incomplete.length > 0 &&
@@ -79,7 +94,8 @@ function withMaskNoted(record: StoredRecord): StoredRecord {
 
 function earlyUses(source: ReplaySource, page: Line, until: number): EarlyUses {
   const lines = storageLines(source).filter(
-    ({ stream, at, data }) => stream === page.stream && at <= until && data.area === 'indexedDB' && !data.failed,
+    ({ stream, at, data }) =>
+      stream === page.stream && at <= until && data.area === 'indexedDB' && !data.failed,
   )
   const writes = lines.flatMap((line) => {
     const body = line.name === 'read' ? undefined : source.bodyOf(line)
@@ -90,10 +106,17 @@ function earlyUses(source: ReplaySource, page: Line, until: number): EarlyUses {
 }
 
 /** Takes out of one store's `records` what the page had written. Tells whether all that it had changed could be undone. */
-function undoWrites(records: Map<string, StoredRecord>, path: string, keyPath: Store['keyPath'], uses: EarlyUses): boolean {
+function undoWrites(
+  records: Map<string, StoredRecord>,
+  path: string,
+  keyPath: Store['keyPath'],
+  uses: EarlyUses,
+): boolean {
   const writes = uses.writes.filter(({ change: { key } }) => key === path || key.startsWith(`${path}/`))
   const firstAt = writes[0]?.at ?? Infinity
-  const listing = uses.reads.find(({ at, data }) => data.key === path && data.records !== undefined && at <= firstAt)
+  const listing = uses.reads.find(
+    ({ at, data }) => data.key === path && data.records !== undefined && at <= firstAt,
+  )
   const listedRecords = listing && recordsIn(listing, path, keyPath)
   const countAtSnapshot = records.size
   const wasListedWhole = (listing?.data.records ?? -1) >= countAtSnapshot
@@ -107,7 +130,7 @@ function undoWrites(records: Map<string, StoredRecord>, path: string, keyPath: S
     undone.add(key)
     const read = uses.reads.find((line) => line.data.key === key && line.at <= at)
     const wasAbsent = read ? !read.data.old : listing?.data.records === 0
-    const earlier = read?.data.old ? wholeValueIn(read, now) : listedRecords?.get(key)?.value
+    const earlier = read?.data.old ? wholeValueIn(read) : listedRecords?.get(key)?.value
     if (earlier !== undefined) records.set(key, { key: record.key, value: earlier })
     // With no sign that it was there before, it is taken as new. The app will write it again, and an `add` would fail.
     else if (wasAbsent || listedRecords || !(read || wasListedWhole)) records.delete(key)
@@ -118,15 +141,17 @@ function undoWrites(records: Map<string, StoredRecord>, path: string, keyPath: S
   return isExact && records.size >= (listing?.data.records ?? 0)
 }
 
-/** A read's line holds only the start of a long value, and a text without its quotes. */
-function wholeValueIn({ data: { value, bytes } }: StorageLine, like?: Json): Json | undefined {
-  if (!is.string(value)) return value
-  if (is.string(like)) return value.length === bytes ? value : undefined
-  return parseJson<Json>(value) ?? (value.length === bytes ? value : undefined)
+/** A read's line holds only the start of a long value. */
+function wholeValueIn({ data: { value } }: StorageLine): Json | undefined {
+  return is.string(value) && value.endsWith('…') ? undefined : value
 }
 
 /** What a `getAll` gave, if the line holds all of it and each record holds its key. */
-function recordsIn(read: StorageLine, path: string, keyPath: Store['keyPath']): Map<string, StoredRecord> | undefined {
+function recordsIn(
+  read: StorageLine,
+  path: string,
+  keyPath: Store['keyPath'],
+): Map<string, StoredRecord> | undefined {
   const values = wholeValueIn(read)
   if (!Array.isArray(values) || values.length !== read.data.records || !is.string(keyPath)) return undefined
   const records = new Map<string, StoredRecord>()

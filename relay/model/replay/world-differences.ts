@@ -1,5 +1,11 @@
 /** How the phone differs from a plain browser, for `--why`. */
-import type { Database, Store, StoredRecord, World, WorldSettings } from '../../../probes/core/replay/world.ts'
+import type {
+  Database,
+  Store,
+  StoredRecord,
+  World,
+  WorldSettings,
+} from '../../../probes/core/replay/world.ts'
 import { textOfValue } from '../../../probes/core/stored-wire.ts'
 import type { Need } from '../base/replay-data.ts'
 
@@ -26,7 +32,8 @@ const SETTINGS: Setting[] = [
   },
   {
     what: 'viewport',
-    differs: ({ viewport: { width, height } }) => (width !== ROOMY.width || height !== ROOMY.height) && `${width}×${height}`,
+    differs: ({ viewport: { width, height } }) =>
+      (width !== ROOMY.width || height !== ROOMY.height) && `${width}×${height}`,
     plain: { viewport: ROOMY, screen: ROOMY },
   },
   {
@@ -41,7 +48,9 @@ const SETTINGS: Setting[] = [
     plain: { pixelRatio: 1 },
   },
   { what: 'userAgent', differs: ({ userAgent }) => !!userAgent, plain: { userAgent: undefined } },
-  ...SWITCHES.map((what): Setting => ({ what, differs: (settings) => settings[what], plain: { [what]: false } })),
+  ...SWITCHES.map(
+    (what): Setting => ({ what, differs: (settings) => settings[what], plain: { [what]: false } }),
+  ),
 ]
 
 function localeText({ language, formats }: WorldSettings): string | undefined {
@@ -55,9 +64,14 @@ function localeText({ language, formats }: WorldSettings): string | undefined {
   return parts.filter(Boolean).join(', ') || undefined
 }
 
-export function worldDifferences({ settings, lacks, blocked, loads, databases }: World, now = Date.now()): Need[] {
+export function worldDifferences(
+  { settings, lacks, blocked, loads, databases }: World,
+  now = Date.now(),
+): Need[] {
   const items = new Map(
-    loads.flatMap((load) => load.items).map(({ area, key }) => [`${area} ${key}`, { what: 'storage', area, key }]),
+    loads
+      .flatMap((load) => load.items)
+      .map(({ area, key }) => [`${area} ${key}`, { what: 'storage', area, key }]),
   )
   const clock = loads[0]?.now ?? now
   const clockText = `${new Date(clock).toISOString().slice(0, 16).replace('T', ' ')} UTC`
@@ -78,7 +92,9 @@ export function worldDifferences({ settings, lacks, blocked, loads, databases }:
 
 /** The database itself is last, so that it is named only if the bug needs its schema and none of its records. */
 function partsOf(database: Database): string[] {
-  const parts = database.stores.flatMap((store) => store.records.map((record) => partOf(database, store, record)))
+  const parts = database.stores.flatMap((store) =>
+    store.records.map((record) => partOf(database, store, record)),
+  )
   return [...new Set(parts), database.name]
 }
 
@@ -89,12 +105,15 @@ function partOf(database: Database, store: Store, { key }: StoredRecord): string
 
 export function worldWithout(world: World, removed: Need[]): World {
   const ids = new Set(removed.map(({ what, area, key }) => JSON.stringify([what, area, key])))
-  const isGone = (what: string, key?: string, area?: string): boolean => ids.has(JSON.stringify([what, area, key]))
+  const isGone = (what: string, key?: string, area?: string): boolean =>
+    ids.has(JSON.stringify([what, area, key]))
 
   function whatIsLeftOf(database: Database): Database[] {
     const stores = database.stores.map((store) => ({
       ...store,
-      records: store.records.filter((record) => !isGone('storage', partOf(database, store, record), 'indexedDB')),
+      records: store.records.filter(
+        (record) => !isGone('storage', partOf(database, store, record), 'indexedDB'),
+      ),
     }))
     const isEmpty = stores.every(({ records }) => records.length === 0)
     return isEmpty && isGone('storage', database.name, 'indexedDB') ? [] : [{ ...database, stores }]

@@ -13,7 +13,14 @@ const UNICODE_KEYWORD = /^[a-z\d]{3,8}(?:-[a-z\d]{3,8})?$/
 const BUILT_IN = /^(?:[A-Z]\w{1,30}\.)?[A-Za-z]{2,40}$/
 const MAX_LACKS = 100
 /** Playwright's own code in the page needs these. Every browser since 2019 has them. */
-const INDISPENSABLE = ['Proxy', 'globalThis', 'Object.entries', 'Object.values', 'Array.includes', 'Promise.finally']
+const INDISPENSABLE = [
+  'Proxy',
+  'globalThis',
+  'Object.entries',
+  'Object.values',
+  'Array.includes',
+  'Promise.finally',
+]
 
 export function settingsOf(source: ReplaySource): Restored<WorldSettings> {
   const { info } = source.phone
@@ -21,10 +28,17 @@ export function settingsOf(source: ReplaySource): Restored<WorldSettings> {
   const { dark, reducedMotion, moreContrast, dataSaver, homeScreen, insecure } = told
   const caveats: string[] = []
 
-  function checked(name: string, value: unknown, accept: (text: string) => string | undefined): string | undefined {
+  function checked(
+    name: string,
+    value: unknown,
+    accept: (text: string) => string | undefined,
+  ): string | undefined {
     if (!is.string(value) || !value) return undefined
     const accepted = accept(value)
-    if (!accepted) caveats.push(`The phone’s ${name}, ${quote(value, 40)}, cannot be set here. If it may matter, check on the phone.`)
+    if (!accepted)
+      caveats.push(
+        `The phone’s ${name}, ${quote(value, 40)}, cannot be set here. If it may matter, check on the phone.`,
+      )
     return accepted
   }
 
@@ -46,14 +60,18 @@ export function settingsOf(source: ReplaySource): Restored<WorldSettings> {
     textPercent: within(told.textPercent, 25, 500),
     // An iPad calls itself a Mac.
     isIos: hasTouch && /iPhone|iPad|Macintosh/.test(userAgent ?? ''),
-    safeArea: insets.some((inset) => inset > 0) ? insets.map((inset) => within(inset, 0, 500) ?? 0) : undefined,
+    safeArea: insets.some((inset) => inset > 0)
+      ? insets.map((inset) => within(inset, 0, 500) ?? 0)
+      : undefined,
     ...{ dark, reducedMotion, moreContrast, dataSaver, homeScreen, insecure },
   }
   return { part, caveats }
 }
 
 export function lacksOf({ phone }: ReplaySource): Restored<string[]> {
-  const lacks = [...new Set(settingsIn(phone.info).lacks)].filter((path) => BUILT_IN.test(path)).slice(0, MAX_LACKS)
+  const lacks = [...new Set(settingsIn(phone.info).lacks)]
+    .filter((path) => BUILT_IN.test(path))
+    .slice(0, MAX_LACKS)
   const kept = lacks.filter((path) => INDISPENSABLE.includes(path))
   const caveat = `The phone lacked ${listed(kept, 6)}, which a replay cannot do without. If that may be the cause, check on the phone.`
   return { part: lacks.filter((path) => !kept.includes(path)), caveats: kept.length > 0 ? [caveat] : [] }
@@ -97,7 +115,9 @@ function knownZone(timeZone: string): string | undefined {
     const known = new Intl.DateTimeFormat('en', { timeZone }).resolvedOptions().timeZone
     // `Intl` also takes an offset, and a name in the wrong case. A browser's setting does not.
     if (!/^[A-Z]/.test(known)) return undefined
-    return known.toLowerCase() === timeZone.toLowerCase() || !/^[A-Z]\w+\/[A-Z]/.test(timeZone) ? known : timeZone
+    return known.toLowerCase() === timeZone.toLowerCase() || !/^[A-Z]\w+\/[A-Z]/.test(timeZone)
+      ? known
+      : timeZone
   } catch {
     return undefined
   }

@@ -50,7 +50,9 @@ export function foundItemsOf(source: ReplaySource, pages: Line[]): Restored<Foun
   const part = pages.map((page, index) => {
     const { items, isWhole } = snapshotOf(source, page, 'text')
     if (index === 0 && !isWhole && hasDeepRecord(source))
-      caveats.push('Not all of the first page’s Web Storage and cookies are on record. If they may matter, ask for another attempt.')
+      caveats.push(
+        'Not all of the first page’s Web Storage and cookies are on record. If they may matter, ask for another attempt.',
+      )
     if (index > 0 && !isWhole) return []
 
     const found = new Map(items.flatMap(textItem).map((item) => [idOf(item), item]))
@@ -83,7 +85,9 @@ function writesOf(source: ReplaySource, earlier: Line[], page: Line): (item: Fou
   const writes = storageLines(source).filter(({ name, data, stream, at }) => {
     // What was found by comparing is an assignment to a property, unless it is a cookie, which the server set.
     if (name === 'read' || data.of || data.failed || (data.found && data.area === 'cookie')) return false
-    return earlier.some((one) => one.stream === stream) || (stream !== page.stream && at >= since && at <= page.at)
+    return (
+      earlier.some((one) => one.stream === stream) || (stream !== page.stream && at >= since && at <= page.at)
+    )
   })
   const written = new Set(writes.map(({ name, data }) => (name === 'clear' ? data.area : idOf(data))))
   return (item) => written.has(item.area) || written.has(idOf(item))

@@ -1,6 +1,7 @@
 /** The phone's settings, stored data, clock and random values. docs/replay-world.md describes each. */
 import type { Chance, Load, World } from '../../../probes/core/replay/world.ts'
 import { clip, listed } from '../../plain.ts'
+import { fieldsOf } from '../base/json.ts'
 import * as is from '../base/schema.ts'
 import type { Line } from '../line.ts'
 import { settingsIn } from '../phone.ts'
@@ -24,7 +25,7 @@ export function worldOf(source: ReplaySource): Restored<World> {
   const loads = pages.map(
     (page, index): Load => ({
       path: /^\w+:\/\/[^/?#]*([^?#]*)/.exec(page.data.url ?? '')?.[1] || '/',
-      isReturn: page.data.type === 'back_forward',
+      isReturn: fieldsOf(page.data).type === 'back_forward',
       now: hasDeepRecord(source) ? clockAt(source, page) : undefined,
       chance: chanceOn(source, page),
       items: items.part[index] ?? [],
@@ -62,7 +63,9 @@ function chanceOn(source: ReplaySource, page: Line): Chance | undefined {
 function blockedIn({ phone, lines }: ReplaySource): string[] {
   const { blocked = [] } = settingsIn(phone.info)
   const unread = lines.flatMap((line) => (line.kind === 'storage' && line.data.unread) || [])
-  const deniesDatabases = unread.some(({ area, why }) => area === 'indexedDB' && why.startsWith('SecurityError'))
+  const deniesDatabases = unread.some(
+    ({ area, why }) => area === 'indexedDB' && why.startsWith('SecurityError'),
+  )
   const textAreas = ['localStorage', 'sessionStorage', 'cookie'].filter((area) => blocked.includes(area))
   return deniesDatabases ? [...textAreas, 'indexedDB'] : textAreas
 }
@@ -70,7 +73,9 @@ function blockedIn({ phone, lines }: ReplaySource): string[] {
 function maskedCaveat({ loads, databases }: World): string | undefined {
   const items = loads.flatMap((load) => load.items).filter(({ isMasked }) => isMasked)
   const stores = databases.flatMap(({ name, stores }) =>
-    stores.filter(({ records }) => records.some(({ isMasked }) => isMasked)).map((store) => `${name}/${store.name}`),
+    stores
+      .filter(({ records }) => records.some(({ isMasked }) => isMasked))
+      .map((store) => `${name}/${store.name}`),
   )
   const names = new Set([
     ...items.map(({ area, key }) => `${area} ${clip(key, 24)}`),
