@@ -36,8 +36,9 @@ export async function restoreWorkers(stage: Stage, world: World): Promise<void> 
         const type = cookies.find(({ name, path }) => name === WORKER_COOKIE && path === pathname)?.value
         if (!type) return await route.fallback()
         const response = await route.fetch({ maxRedirects: 0 })
+        // A page or a module may load the same file, and has no `importScripts`.
         const load =
-          type === 'module' ? `;import"${PRELUDE_PATH}";` : `;self.importScripts?.("${PRELUDE_PATH}");`
+          type === 'module' ? `;import"${PRELUDE_PATH}";` : `;try{importScripts("${PRELUDE_PATH}")}catch{}`
         const body = (await response.text()).replace(PROLOGUE, (prologue) => prologue + load)
         const { 'content-length': _length, 'content-encoding': _encoding, ...headers } = response.headers()
         await route.fulfill({ response, headers, body })
