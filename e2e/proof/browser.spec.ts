@@ -54,8 +54,8 @@ test('replay reproduces a person’s taps, and only the person’s pass proves t
   expect(await tapline.json('verdict')).toMatchObject({ verdict: 'FIX_PROVEN', before: 'a1', after: 'a6' })
 })
 
-test('replay says which typed text it lacks, and takes it', async ({ tapline, paired }) => {
-  const form = `<input id=code><button onclick="if (code.value === '50%') throw Error('bad coupon')">It's due</button>`
+test('replay says which secret it lacks, and takes it', async ({ tapline, paired }) => {
+  const form = `<input id=code type=password><button onclick="if (code.value === '50%') throw Error('bad coupon')">It's due</button>`
   const { page } = await paired({ '/': html(form) })
   await tapline.run('checkpoint', '--phase', 'pre-fix', '--title', 'Coupon')
   const steps = async () => {
@@ -67,7 +67,7 @@ test('replay says which typed text it lacks, and takes it', async ({ tapline, pa
   await tapline.run('await')
   expect(await tapline.json('replay', 'a1')).toMatchObject({
     result: 'inconclusive',
-    note: expect.stringContaining("--fill 'input#code=<text>'"),
+    caveats: expect.arrayContaining([expect.stringContaining("--fill 'input#code=<text>'")]),
   })
   expect((await tapline.json('replay', 'a1', '--fill', 'input#code=50%')).result).toBe('reproduced')
 })

@@ -38,15 +38,16 @@ export function startDeferred(running: RunningProbe): void {
   probe.use(...LATER_RECORDERS, framesModule)
   probe.guard(startPhone)(running, post)
   probe.use(workersModule(running))
+  loadDeepRecorder(probe, 'steps')
   if (info.frame) return
   probe.use(hardReloadModule(running))
   probe.guard(showIndicator)(running)
-  loadScreenRecorder(probe)
+  loadDeepRecorder(probe, 'screen')
 }
 
 /** If it cannot be loaded now, the next view tries again. */
-function loadScreenRecorder(probe: Probe): void {
-  const load = (): void => void (probe.settings.deepBytes > 0 && probe.load('screen').catch(doNothing))
+function loadDeepRecorder(probe: Probe, name: string): void {
+  const load = (): void => void (probe.settings.deepBytes > 0 && probe.load(name).catch(doNothing))
   load()
   probe.onView(load)
 }

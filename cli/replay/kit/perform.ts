@@ -1,4 +1,5 @@
-import type { Steps } from '../../../probes/core/replay/steps.ts'
+import type { Step, Steps } from '../../../probes/core/replay/steps.ts'
+import { createPerson, type Person } from './person.ts'
 import type { Stage } from './stage.ts'
 
 export interface PerformOptions {
@@ -10,14 +11,41 @@ export interface PerformOptions {
 
 /** Does the steps, and waits for the app to settle. It rejects with an error that names a step that cannot be done. */
 export async function performSteps(
-  { page }: Stage,
-  { steps }: Steps,
+  stage: Stage,
+  { steps, endAt, idle, unending }: Steps,
   options: PerformOptions,
 ): Promise<void> {
-  for (const [index, step] of steps.entries()) {
-    options.onStep(index)
-    if (step.do === 'open') await page.goto(step.path)
-    else await page.locator(step.selector).tap({ timeout: options.patienceMs })
-    await page.waitForTimeout(700)
+  const person = await createPerson(stage, { ...options, idle, unending, stepCount: steps.length })
+  for (const step of steps) await perform(person, step)
+  await person.settle({ at: endAt })
+}
+
+/** A step is also the options of its call. */
+function perform(person: Person, step: Step): Promise<void> {
+  switch (step.do) {
+    case 'open':
+      return person.open(step.path, step)
+    case 'tap':
+      return person.tap(step.target, step)
+    case 'swipe':
+      return person.swipe(step.target, step.path, step)
+    case 'scroll':
+      return person.scroll(step.target, step.to, step)
+    case 'type':
+    case 'paste':
+    case 'fill':
+      return person[step.do](step.target, step.text, step)
+    case 'compose':
+      return person.compose(step.target, step.drafts, step)
+    case 'press':
+      return person.press(step.target, step.key, step)
+    case 'choose':
+      return person.choose(step.target, step.values, step)
+    case 'showKeyboard':
+      return person.showKeyboard(step.heightLeft, step)
+    case 'resize':
+      return person.resize(step.size, step)
+    default:
+      return person[step.do](step)
   }
 }

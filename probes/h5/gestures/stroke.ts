@@ -101,7 +101,7 @@ export function beginStroke(
   }
 }
 
-function isOnSecretPad(target: Element): boolean {
+export function isOnSecretPad(target: Element): boolean {
   return lineageOf(target)
     .slice(0, 4)
     .some((element) => SECRET_PAD.test(`${element.getAttribute('id')} ${element.getAttribute('class')}`))

@@ -1,0 +1,189 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, html, test } from './rig.ts'
+
+const SAY = `<p id="said"></p><script>const say = (what) => { said.textContent += ' ' + what; tapline.log('said', what) }</script>`
+
+const said = ({ timeline }) => timeline.filter(({ name }) => name === 'said').map(({ data }) => data)
+
+/** Shows the steps on the phone, and gives what the page said there and in a replay. */
+async function bothRuns(tapline, app, steps, ...flags) {
+  const attempt = await app.show(steps)
+  const logged = async (id) =>
+    said({ timeline: (await tapline.events()).filter((line) => line.attempt === id) })
+  const replayed = await tapline.json('replay', attempt, ...flags)
+  return { replayed, phone: await logged(attempt), replay: await logged(replayed.attempt) }
+}
+
+async function swipe(page, [x, y], [dx, dy]) {
+  const devTools = await page.context().newCDPSession(page)
+  const touch = (type, ...touchPoints) => devTools.send('Input.dispatchTouchEvent', { type, touchPoints })
+  await touch('touchStart', { x, y })
+  for (let n = 1; n <= 8; n++) await touch('touchMove', { x: x + (dx * n) / 8, y: y + (dy * n) / 8 })
+  await touch('touchEnd')
+}
+
+test('a replay types, chooses and taps as the person did, though every id has changed', async ({
+  tapline,
+  app,
+}) => {
+  const form = await app({
+    'index.html':
+      html(`${SAY}<form onsubmit="say(city.value + '/' + bags.value + '/' + pass.value.length); return false">
+      <label>City <input name="city"></label><input name="pass" type="password" aria-label="Password">
+      <select name="bags"><option>0<option>2</select><button hidden></button></form>
+      <ul><li>Oslo <button>Remove</button><li>Rome <button>Remove</button></ul>
+      <script>
+        for (const button of document.querySelectorAll('li button')) {
+          button.id = 'b' + crypto.getRandomValues(new Uint32Array(1))[0] + navigator.webdriver + performance.now().toFixed()
+          button.onclick = () => say(confirm('Sure?') + ' ' + button.parentNode.firstChild.data.trim())
+        }
+      </script>`),
+  })
+  const { page } = form
+  page.on('dialog', (dialog) => dialog.accept())
+  const { replayed, phone, replay } = await bothRuns(tapline, form, async () => {
+    await page.getByLabel('City').tap()
+    await page.keyboard.type('Zürx')
+    await page.keyboard.press('Backspace')
+    await page.keyboard.insertText('ich')
+    await page.locator('select').tap()
+    await page.keyboard.press('ArrowDown')
+    await page.keyboard.press('Enter')
+    await page.getByLabel('Password').tap()
+    await page.keyboard.type('correct-horse!')
+    await page.keyboard.press('Enter')
+    await page.getByText('Remove').last().tap()
+    await page.getByText('Remove').last().tap()
+  })
+  expect(phone).toEqual(['Zürich/2/14', 'true Rome', 'true Rome'])
+  expect(replay).toEqual(phone)
+  expect(replayed.caveats).toContainEqual(expect.stringContaining("--fill 'input[name=pass]=<text>'"))
+  const kept = readdirSync(join(tapline.root, '.tapline'), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'))
+  expect(kept.join()).toContain('"name":"typed"')
+  expect(kept.join()).not.toContain('correct-h')
+})
+
+test('a tap lands on a cover, reaches what was under it after the fix, and names a lost element @long', async ({
+  tapline,
+  app,
+}) => {
+  const veil = '<div style="position:fixed;inset:0 0 50%"></div>'
+  const shop = await app({
+    'index.html': html(`<button id="pay" onclick="say('Paid')">Pay</button>${veil}${SAY}`),
+  })
+  const { x, y } = await shop.page.locator('#pay').boundingBox()
+  await shop.show(() => shop.page.touchscreen.tap(x + 5, y + 5))
+  const replay = (...flags) => tapline.json('replay', 'a1', '--lacks', 'Paid', ...flags)
+  expect((await replay()).result).toBe('reproduced')
+  shop.edit('index.html', veil, '')
+  shop.edit('index.html', '>Pay<', '>Buy now<')
+  expect((await replay('--phase', 'post-fix')).result).toBe('passed')
+  shop.edit('index.html', 'id="pay"', 'id="cancel"')
+  expect(await replay('--phase', 'post-fix')).toMatchObject({
+    result: 'inconclusive',
+    note: expect.stringContaining(
+      'Step 2 of 2, tap button "Pay", could not be done: no such element came within 5 s. The nearest is button "Buy now".',
+    ),
+  })
+})
+
+test('swipes, scrolls, an input method, shadow roots, frames and turning are replayed @long', async ({
+  tapline,
+  app,
+}) => {
+  const feed = await app({
+    'index.html': html(`${SAY}<div id="card" style="height:80px;touch-action:none">Card</div>
+      <input id="word" oninput="say(value + event.isComposing)"><div id="note" contenteditable onblur="say(innerText)">-</div>
+      <input id="day" type="date" onchange="say(value)"><input id="own" class="rr-ignore">
+      <div id="host"></div><iframe src="/inner.html" height="60"></iframe>
+      <div id="list" style="height:150px;overflow:auto"><div style="height:3000px" onclick="say('at ' + list.scrollTop)"></div></div>
+      <script>
+        let down
+        card.onpointerdown = (event) => { down = event }
+        card.onpointerup = ({ clientX }) => say(Math.round(clientX - down.clientX))
+        host.attachShadow({ mode: 'open' }).innerHTML = '<button onclick="say(\\'shadow\\')">Deep</button>'
+        matchMedia('(orientation: landscape)').onchange = () => say('turned')
+      </script>`),
+    'inner.html': html(`<button onclick="parent.eval('say(\\'framed\\')')">Inner</button>`),
+  })
+  const { page } = feed
+  const within = async (selector) => {
+    const { x, y } = await page.locator(selector).boundingBox()
+    return [x + 100, y + 70]
+  }
+  const { replayed, phone, replay } = await bothRuns(tapline, feed, async () => {
+    await swipe(page, await within('#card'), [120, 0])
+    const devTools = await page.context().newCDPSession(page)
+    await page.tap('#word')
+    await devTools.send('Input.imeSetComposition', { text: 'ni', selectionStart: 2, selectionEnd: 2 })
+    await page.keyboard.insertText('你')
+    await page.tap('#note')
+    await page.keyboard.type('hi')
+    await page.locator('#day').fill('2026-03-09')
+    await page.tap('#own')
+    await page.keyboard.type('mine')
+    await page.getByText('Deep').tap()
+    await page.frameLocator('iframe').getByText('Inner').tap()
+    const resting = page
+      .locator('#list')
+      .evaluate((list) => new Promise((resolve) => list.addEventListener('scrollend', () => resolve())))
+    await swipe(page, await within('#list'), [0, -64])
+    await resting
+    await page.touchscreen.tap(...(await within('#list')))
+    await expect(page.locator('#said')).toContainText('at ')
+    await page.setViewportSize({ width: 800, height: 400 })
+    await tapline.waitForEvent(({ name }) => name === 'orientation')
+  })
+  expect(phone).toEqual([
+    120,
+    'nitrue',
+    '你true',
+    '2026-03-09',
+    '-hi',
+    'shadow',
+    'framed',
+    expect.stringMatching(/^at [1-9]/),
+    'turned',
+  ])
+  expect(replay).toEqual(phone)
+  expect(replayed.caveats).toContainEqual(expect.stringContaining("--fill 'input#own=<text>'"))
+})
+
+test('the person’s Back, Forward, reload and address are replayed, and the app’s own are not doubled @long', async ({
+  tapline,
+  app,
+}) => {
+  const page = (body) =>
+    html(
+      `${body}${SAY}<script>onpageshow = onpopstate = () => say(location.pathname + location.hash)</script>`,
+    )
+  const site = await app({
+    'index.html': page('<a href="/b/">Next</a>'),
+    'b/index.html': page('<a href="#more">More</a> <button onclick="location.reload()">Again</button>'),
+    'c/index.html': page('<button onclick="history.back()">Close</button>'),
+  })
+  const moves = [
+    (phone) => phone.getByText('Next').tap(),
+    (phone) => phone.goBack(),
+    (phone) => phone.goForward(),
+    (phone) => phone.getByText('Again').tap(),
+    (phone) => phone.reload(),
+    (phone) => phone.getByText('More').tap(),
+    (phone) => phone.goto(new URL('/c/', phone.url()).href),
+    (phone) => phone.getByText('Close').tap(),
+  ]
+  const { phone, replay } = await bothRuns(tapline, site, async () => {
+    for (const move of moves) {
+      const count = async () => (await tapline.events()).filter(({ name }) => name === 'said').length
+      const before = await count()
+      await move(site.page)
+      await expect.poll(count).toBeGreaterThan(before)
+      await site.page.waitForLoadState('networkidle')
+    }
+  })
+  expect(phone.slice(-8)).toEqual(['/b/', '/', '/b/', '/b/', '/b/', '/b/#more', '/c/', '/b/#more'])
+  expect(replay).toEqual(['/', ...phone.slice(-8)])
+})

@@ -1,0 +1,3 @@
+import { hands } from '../hands/hands.ts'
+
+Object.defineProperty(window, Symbol.for('tapline.hands'), { value: hands, configurable: true })
