@@ -15,12 +15,17 @@ async function bothRuns(tapline, app, steps, ...flags) {
   return { replayed, phone: await logged(attempt), replay: await logged(replayed.attempt) }
 }
 
+const hasRecorder = () =>
+  performance.getEntriesByType('resource').some(({ name }) => name.endsWith('/modules/steps.js'))
+
 async function swipe(page, [x, y], [dx, dy]) {
   const devTools = await page.context().newCDPSession(page)
   const touch = (type, ...touchPoints) => devTools.send('Input.dispatchTouchEvent', { type, touchPoints })
   await touch('touchStart', { x, y })
   for (let n = 1; n <= 8; n++) await touch('touchMove', { x: x + (dx * n) / 8, y: y + (dy * n) / 8 })
-  await touch('touchEnd')
+  // A finger that has stopped flings nothing, and Chromium would swallow the tap after a fling.
+  const timestamp = Date.now() / 1000 + 0.2
+  await devTools.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [], timestamp })
 }
 
 test('a replay types, chooses and taps as the person did, though every id has changed', async ({
@@ -59,7 +64,7 @@ test('a replay types, chooses and taps as the person did, though every id has ch
   expect(phone).toEqual(['Zürich/2/14', 'true Rome', 'true Rome'])
   expect(replay).toEqual(phone)
   expect(replayed.caveats).toContainEqual(expect.stringContaining("--fill 'input[name=pass]=<text>'"))
-  const kept = readdirSync(join(tapline.root, '.tapline'), { recursive: true, withFileTypes: true })
+  const kept = readdirSync(tapline.home, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'))
   expect(kept.join()).toContain('"name":"typed"')
@@ -141,8 +146,8 @@ test('swipes, scrolls, an input method, shadow roots, frames and turning are rep
     120,
     'nitrue',
     '你true',
-    '2026-03-09',
     '-hi',
+    '2026-03-09',
     'shadow',
     'framed',
     expect.stringMatching(/^at [1-9]/),
@@ -167,8 +172,8 @@ test('the person’s Back, Forward, reload and address are replayed, and the app
   })
   const moves = [
     (phone) => phone.getByText('Next').tap(),
-    (phone) => phone.goBack(),
-    (phone) => phone.goForward(),
+    (phone) => phone.goBack({ waitUntil: 'commit' }),
+    (phone) => phone.goForward({ waitUntil: 'commit' }),
     (phone) => phone.getByText('Again').tap(),
     (phone) => phone.reload(),
     (phone) => phone.getByText('More').tap(),
@@ -181,7 +186,7 @@ test('the person’s Back, Forward, reload and address are replayed, and the app
       const before = await count()
       await move(site.page)
       await expect.poll(count).toBeGreaterThan(before)
-      await site.page.waitForLoadState('networkidle')
+      await expect.poll(() => site.page.evaluate(hasRecorder)).toBe(true)
     }
   })
   expect(phone.slice(-8)).toEqual(['/b/', '/', '/b/', '/b/', '/b/', '/b/#more', '/c/', '/b/#more'])

@@ -16,11 +16,14 @@ type Phase = 'start' | 'move' | 'end'
 
 /** A finger that has rested this long flings nothing. */
 const REST_MS = 120
+/** Chromium takes a tap this soon after a flick as one that stops it, and sends no click. */
+const FLING_MS = 800
 const TOUCH_TYPES = { start: 'touchStart', move: 'touchMove', end: 'touchEnd' } as const
 
 export async function createFingers({ page, context }: Stage, eyes: Eyes): Promise<Fingers> {
   const isChromium = context.browser()?.browserType().name() === 'chromium'
   const devTools = isChromium ? await context.newCDPSession(page) : undefined
+  let flungAt = -Infinity
 
   async function touch(phase: Phase, [x, y]: Point): Promise<unknown> {
     if (!devTools) return eyes.inPage('touch', phase, [x, y])
@@ -43,6 +46,8 @@ export async function createFingers({ page, context }: Stage, eyes: Eyes): Promi
   return {
     async tap(point, { mouse, isRepeat }) {
       if (mouse) return click(point, isRepeat ? 2 : 1)
+      const flingLeft = flungAt + FLING_MS - performance.now()
+      if (flingLeft > 0) await sleep(flingLeft)
       await page.touchscreen.tap(...point).catch((error) => {
         // This browser was opened with no touch screen.
         if (!String(error).includes('hasTouch')) throw error
@@ -63,6 +68,7 @@ export async function createFingers({ page, context }: Stage, eyes: Eyes): Promi
       }
       if (scrolls) await sleep(REST_MS)
       await act('end', point)
+      if (devTools && !mouse && !scrolls && path.length > 1) flungAt = performance.now()
     },
 
     async draft(text) {

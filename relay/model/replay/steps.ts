@@ -2,12 +2,12 @@
 import type { Step, Steps } from '../../../probes/core/replay/steps.ts'
 import * as is from '../base/schema.ts'
 import { isPageLoad, type ReplaySource, type Restored } from './source.ts'
-import { lullsIn } from './steps/lulls.ts'
-import { notesOf, type Reading } from './steps/record.ts'
-import { deviceSteps, scrollSteps } from './steps/surroundings.ts'
-import { touchSteps } from './steps/touches.ts'
-import { pathOf, travelSteps } from './steps/travel.ts'
-import { typingSteps } from './steps/typing.ts'
+import { lullsIn } from './steps-lulls.ts'
+import { notesOf, type Reading } from './steps-record.ts'
+import { deviceSteps, scrollSteps } from './steps-surroundings.ts'
+import { touchSteps } from './steps-touches.ts'
+import { pathOf, travelSteps } from './steps-travel.ts'
+import { typingSteps } from './steps-typing.ts'
 
 const MAX_STEPS = 2000
 const MAX_CAVEATS = 10

@@ -1,8 +1,8 @@
 /** Reads the lines that steps are made from. Whoever has the report key wrote them, so each is checked. */
-import type { Step, Target } from '../../../../probes/core/replay/steps.ts'
-import * as is from '../../base/schema.ts'
-import type { Line } from '../../line.ts'
-import type { ReplaySource } from '../source.ts'
+import type { Step, Target } from '../../../probes/core/replay/steps.ts'
+import * as is from '../base/schema.ts'
+import type { Line } from '../line.ts'
+import type { ReplaySource } from './source.ts'
 
 const MAX_SIGN_LENGTH = 500
 const MAX_PIXELS = 10_000_000

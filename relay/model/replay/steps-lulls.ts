@@ -1,8 +1,8 @@
-import type { Lulls, Span, Step } from '../../../../probes/core/replay/steps.ts'
-import type { Line } from '../../line.ts'
-import type { ReplaySource } from '../source.ts'
-import { endOf } from './record.ts'
-import { pathOf } from './travel.ts'
+import type { Lulls, Span, Step } from '../../../probes/core/replay/steps.ts'
+import type { Line } from '../line.ts'
+import type { ReplaySource } from './source.ts'
+import { endOf } from './steps-record.ts'
+import { pathOf } from './steps-travel.ts'
 
 /** Real time is left after each thing of note, for an animation or a flash, and a little before the next. */
 const AFTER_MS = 500

@@ -1,7 +1,7 @@
 /** Scrolls, the keyboard, turning the phone, leaving the browser and losing the network. */
-import type { Step } from '../../../../probes/core/replay/steps.ts'
-import * as is from '../../base/schema.ts'
-import { endOf, isWithin, notesOf, pixels, type Reading, SIGNS, targetOf } from './record.ts'
+import type { Step } from '../../../probes/core/replay/steps.ts'
+import * as is from '../base/schema.ts'
+import { endOf, isWithin, notesOf, pixels, type Reading, SIGNS, targetOf } from './steps-record.ts'
 
 /** A scroll that begins this soon after a tap, a response or a navigation is the app's. */
 const REACTION_MS = 600

@@ -1,10 +1,10 @@
 /** Back, Forward, reloads and addresses that the person opened. What the app did by itself, it will do again. */
-import type { Step } from '../../../../probes/core/replay/steps.ts'
-import { fieldsOf } from '../../base/json.ts'
-import * as is from '../../base/schema.ts'
-import type { Line } from '../../line.ts'
-import { isPageLoad } from '../source.ts'
-import { endOf, isInput, isWithin, notesOf, type Reading } from './record.ts'
+import type { Step } from '../../../probes/core/replay/steps.ts'
+import { fieldsOf } from '../base/json.ts'
+import * as is from '../base/schema.ts'
+import type { Line } from '../line.ts'
+import { isPageLoad } from './source.ts'
+import { endOf, isInput, isWithin, notesOf, type Reading } from './steps-record.ts'
 
 interface Arrival {
   at: number

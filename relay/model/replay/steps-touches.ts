@@ -1,8 +1,8 @@
-import type { PathPoint, Point, Step, Target } from '../../../../probes/core/replay/steps.ts'
-import { MASKED_KEY } from '../../../../probes/core/typed-secrets.ts'
-import * as is from '../../base/schema.ts'
-import type { LineOf } from '../../line.ts'
-import { fillFlag, isWithin, notesOf, pixels, type Reading, SIGNS, targetOf } from './record.ts'
+import type { PathPoint, Point, Step, Target } from '../../../probes/core/replay/steps.ts'
+import { MASKED_KEY } from '../../../probes/core/typed-secrets.ts'
+import * as is from '../base/schema.ts'
+import type { LineOf } from '../line.ts'
+import { fillFlag, isWithin, notesOf, pixels, type Reading, SIGNS, targetOf } from './steps-record.ts'
 
 type TouchLine = LineOf<'touch'>
 

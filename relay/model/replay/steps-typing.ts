@@ -1,7 +1,7 @@
-import type { Edit, Span, Step, Target } from '../../../../probes/core/replay/steps.ts'
-import { secretKindOfField } from '../../../../probes/core/secret-names.ts'
-import * as is from '../../base/schema.ts'
-import { endOf, fillFlag, isWithin, notesOf, pixels, type Reading, SIGNS, targetOf } from './record.ts'
+import type { Edit, Span, Step, Target } from '../../../probes/core/replay/steps.ts'
+import { secretKindOfField } from '../../../probes/core/secret-names.ts'
+import * as is from '../base/schema.ts'
+import { endOf, fillFlag, isWithin, notesOf, pixels, type Reading, SIGNS, targetOf } from './steps-record.ts'
 
 const KEY =
   /^(?:ControlOrMeta\+)?(?:Shift\+)?(?:Enter|Tab|Escape|Backspace|Delete|Home|End|Page(?:Up|Down)|Arrow(?:Up|Down|Left|Right)| )$/
