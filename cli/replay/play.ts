@@ -15,7 +15,7 @@ import { gistOf } from '../browser/script.ts'
 import type { ServedCode } from '../browser/served-code.ts'
 import { performSteps } from './kit/perform.ts'
 import { createStage } from './kit/stage.ts'
-import { serveTraffic, type Unanswered } from './kit/traffic.ts'
+import { serveTraffic, trafficPrelude, type Unanswered } from './kit/traffic.ts'
 import {
   contextOptions,
   restoreDevice,
@@ -72,7 +72,12 @@ export async function play(
     const stage = createStage(page, origin, builtPath('assets/replay'))
     // The route that is added last is asked first, and scripts run in the order that they are added.
     const workerProbe = readFileSync(builtPath('assets/worker.js'), 'utf8')
-    await code.route(context, intake, isDeep ? `${workerProbe};${workerPrelude(stage, world)}` : undefined)
+    const workerCode = [
+      traffic ? trafficPrelude(stage, traffic) : '',
+      workerProbe,
+      workerPrelude(stage, world),
+    ]
+    await code.route(context, intake, isDeep ? workerCode.join(';') : undefined)
     const unanswered = traffic ? await serveTraffic(stage, traffic) : { passedOn: [], unsent: [] }
     await restoreStoredData(stage, world)
     const collect = await attachProbe(context, intake, { isDeep })

@@ -28,6 +28,8 @@ export interface OpenRequest {
   /** Adds what has become known, such as the status, without ending the request. */
   update(fields: Record<string, unknown>): void
   finish(fields?: Record<string, unknown>): void
+  /** The `id` of its event, unless a pause has hidden any of it. An older kernel lacks this. */
+  recordedId?(): number | undefined
 }
 
 /** One event of the deep record. The module masks it, and may put that work off until the event is sent. */

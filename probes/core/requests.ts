@@ -59,6 +59,7 @@ export function trackRequests(kernel: Pick<Kernel, 'clock' | 'onFlush'> & Record
 
     return {
       update,
+      recordedId: () => (wasPaused() ? undefined : (data.id as number)),
       finish(more) {
         const isLateFailure = more?.error !== undefined && data.error === undefined && !wasPaused()
         if (isFinished && !isLateFailure) return

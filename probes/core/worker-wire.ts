@@ -26,6 +26,8 @@ export type Happening =
   | { event: Omit<WireEvent, 'n' | 't'> }
   /** A request has begun if it has a `type`. Its page keeps it open, so that a busy or ended worker holds nothing back. */
   | { request: number; type?: string; fields: Record<string, Json>; isFinished?: boolean }
+  /** A whole body, of the request with this number or the connection at this address. */
+  | { owner: number | string; body: unknown; recorded: unknown }
   /** What its tracer has gathered since this time. */
   | { calls: { since: number } }
   /** It started a worker of its own, at this address. */

@@ -2,7 +2,9 @@ import type { KeyValueStore } from '../core/platform.ts'
 import type { Probe } from '../core/probe.ts'
 import { doNothing } from '../core/text.ts'
 import type { DeviceInfo } from '../core/wire.ts'
+import type { BodyFeed } from '../web/body-feed.ts'
 import type { Trace } from '../web/calls/trace.ts'
+import { keepWholeBodies } from './deep/bodies.ts'
 import { startDeepRecord } from './deep/start.ts'
 import { framesModule } from './frames.ts'
 import { hardReloadModule } from './hard-reload.ts'
@@ -25,6 +27,7 @@ export interface RunningProbe extends BeforeApp {
   storage: KeyValueStore
   resources: ResourceFeed | undefined
   workers: WorkerFeed
+  bodyFeed: BodyFeed
   /** Only behind the proxy, which adds the calls to it. */
   trace?: Trace | undefined
 }
@@ -35,6 +38,8 @@ export function startDeferred(running: RunningProbe): void {
   const post = createPost(relay, send)
   if (resources) probe.guard(reportLoadedFiles)(probe, post, resources)
   probe.guard(startDeepRecord)(probe, info, storage, post)
+  probe.guard(keepWholeBodies)(probe, storage, running.bodyFeed)
+  running.workers.addBody = (copy) => running.bodyFeed.copies?.push(copy)
   probe.use(...LATER_RECORDERS, framesModule)
   probe.guard(startPhone)(running, post)
   probe.use(workersModule(running))

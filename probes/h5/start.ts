@@ -2,6 +2,7 @@ import type { Platform } from '../core/platform.ts'
 import { type Log, startProbe } from '../core/probe.ts'
 import { reportKeyOf } from '../core/report-url.ts'
 import type { Settings } from '../core/wire.ts'
+import { bodyFeed } from '../web/body-feed.ts'
 import { commandsModule } from './commands.ts'
 import type { RunningProbe } from './deferred.ts'
 import { describeDevice } from './device.ts'
@@ -40,11 +41,12 @@ export function start(relay: RelayAddress, settings: Partial<Settings>): Running
 
   const send = createSend()
   const resources = probe.guard(watchResources)(probe, relay)
+  bodyFeed.copies = []
   probe.use(...pageRecorders(probe))
   if (platform.role === 'page') probe.use(reloadModule, commandsModule)
   const stored = probe.guard(watchStoredData)(probe)
   const builtIns = probe.guard(noteBuiltIns)()
   if (platform.role === 'page') probe.guard(noteForReplay)(probe)
   const workers = watchWorkers(probe, !!resources)
-  return { probe, info, relay, send, storage, stored, builtIns, resources, workers }
+  return { probe, info, relay, send, storage, stored, builtIns, resources, bodyFeed, workers }
 }

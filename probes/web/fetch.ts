@@ -1,8 +1,10 @@
 import { isOfType, takeFetchArguments } from '../core/arguments.ts'
 import { isError } from '../core/capture.ts'
 import type { OpenRequest } from '../core/kernel.ts'
+import { doNothing } from '../core/text.ts'
 import { noteBlobTexts } from './blobs.ts'
 import { fieldsOf, readBody, requestBodyOf } from './bodies.ts'
+import { type BodyCopy, bodyCopies } from './body-feed.ts'
 import { observeBodyUse, type WatchBody } from './body-use.ts'
 import type { RecordingKernel, RecordingModule } from './kernel.ts'
 import { absoluteUrl, type Scope } from './scope.ts'
@@ -77,8 +79,10 @@ function recordResponse(
   })
   const isStream = /event-stream/.test(headers.get('content-type') || '')
   let isRecorded = false
-  const stopReading = readBody(kernel, response, ({ text, size, isOpen, error }) => {
+  const copy: BodyCopy = { owner: request, cancel: () => copy.response?.body?.cancel().catch(doNothing) }
+  const stopReadingStart = readBody(kernel, response, ({ text, size, isOpen, error }) => {
     isRecorded = true
+    if (!isOpen) copy.recorded = text
     request.finish({
       responseBody: text,
       size,
@@ -86,6 +90,11 @@ function recordResponse(
       error: reasonOf(error),
     })
   })
+  bodyCopies(kernel)?.push(Object.assign(copy, { response: response.clone() }))
+  function stopReading(): void {
+    stopReadingStart()
+    copy.cancel?.()
+  }
   watchBody(response, {
     cancelled() {
       request.update({ cancelled: true })

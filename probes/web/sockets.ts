@@ -1,6 +1,7 @@
 import { read } from '../core/capture.ts'
 import { intercept } from '../core/patch.ts'
 import { textOfBlob } from './blobs.ts'
+import { bodyCopies } from './body-feed.ts'
 import type { RecordingKernel, RecordingModule } from './kernel.ts'
 import { listen } from './listen.ts'
 import type { Scope } from './scope.ts'
@@ -25,7 +26,10 @@ function observeSockets(kernel: RecordingKernel, scope: Scope): void {
     const url = kernel.isPaused() ? connection.url.replace(/\?.*/, '') : connection.url
     const record = (event: string, more?: object): void =>
       kernel.record('network', type, { event, url, ...more })
-    const onEvent = (event: MessageEvent & CloseEvent): void => record(event.type, detailsOf(event))
+    function onEvent(event: MessageEvent & CloseEvent): void {
+      record(event.type, detailsOf(event))
+      bodyCopies(kernel)?.push({ owner: url, t: kernel.clock.now(), body: event.data, recorded: event.data })
+    }
     const heard = new Set(['open', 'message', 'error', 'close'])
     listen(kernel, connection, Array.from(heard).join(' '), onEvent)
     recorders.set(connection, record)

@@ -2,6 +2,7 @@ import { takeText } from '../core/arguments.ts'
 import type { OpenRequest } from '../core/kernel.ts'
 import { utf8Length } from '../core/text.ts'
 import { fieldsOf, isText, requestBodyOf } from './bodies.ts'
+import { bodyCopies } from './body-feed.ts'
 import type { RecordingKernel, RecordingModule } from './kernel.ts'
 import { listen } from './listen.ts'
 import { absoluteUrl, type Scope } from './scope.ts'
@@ -37,11 +38,17 @@ function observeXhr(kernel: RecordingKernel, scope: Scope): void {
     const lines = xhr.getAllResponseHeaders().split('\r\n').filter(Boolean)
     const isString = typeof response === 'string'
     const isReadable = responseType === 'json' || (isString && isText(xhr.getResponseHeader('content-type')))
+    const responseBody = isReadable ? response : undefined
     request.finish({
       status,
       responseHeaders: fieldsOf(lines.map((line) => line.split(/: (.*)/))),
-      responseBody: isReadable ? response : undefined,
+      responseBody,
       size: size ?? (isString ? utf8Length(response) : undefined),
+    })
+    bodyCopies(kernel)?.push({
+      owner: request,
+      body: responseType === 'json' ? JSON.stringify(response) : response,
+      recorded: responseBody,
     })
   }
 

@@ -1,9 +1,11 @@
 /** The probe that the proxy puts into a worker's script. It holds no key and calls no relay: a page delivers for it. */
 import { intercept } from '../core/patch.ts'
 import type { Insertion, WorkerType } from '../core/worker-wire.ts'
+import { type BodyCopy, bodyFeed } from '../web/body-feed.ts'
 import { consoleModule } from '../web/console.ts'
 import { errorsModule } from '../web/errors.ts'
 import { fetchModule } from '../web/fetch.ts'
+import { readWhole } from '../web/read-whole.ts'
 import { absoluteUrl, type Scope } from '../web/scope.ts'
 import { socketsModule } from '../web/sockets.ts'
 import { xhrModule } from '../web/xhr.ts'
@@ -38,6 +40,12 @@ function start(global: typeof window, type: WorkerType): void {
   const scope: Scope = { global, baseUrl: () => url }
   const modules = [consoleModule(console), errorsModule(scope), fetchModule(scope), socketsModule(scope)]
   if (!service) modules.push(xhrModule(scope))
+  function sendBody({ owner, body, recorded }: BodyCopy): void {
+    if (body)
+      link.send({ owner: typeof owner === 'string' ? owner : owner.recordedId?.() || 0, body, recorded })
+  }
+  // A replay runs no service worker.
+  if (!service) bodyFeed.copies = { length: 0, push: (copy) => readWhole(kernel, copy, sendBody) }
   for (const module of modules) kernel.guard(module.start)(kernel)
   kernel.guard(traceCalls)(global, kernel, link)
 

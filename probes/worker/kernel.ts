@@ -50,6 +50,7 @@ export function createWorkerKernel(
     const request = ++requests
     link.send({ request, type, fields: copy(fields) })
     return {
+      recordedId: () => request,
       update: (more) => link.send({ request, fields: copy(more) }),
       finish: (more) => link.send({ request, fields: copy(more), isFinished: true }),
     }

@@ -32,8 +32,14 @@ export function openPageLink(type: WorkerType, url: string): PageLink {
   let last = 0
   let taken = 0
 
-  function adopt({ stringBytes, depth, eventBytes }: Settings): void {
-    Object.assign(settings, { stringBytes: stringBytes - CUT_MARK_BYTES, depth, eventBytes, mask: false })
+  function adopt({ stringBytes, depth, eventBytes, deepBytes }: Settings): void {
+    Object.assign(settings, {
+      stringBytes: stringBytes - CUT_MARK_BYTES,
+      depth,
+      eventBytes,
+      deepBytes,
+      mask: false,
+    })
   }
 
   function post(entries: Entry[]): void {

@@ -2,17 +2,19 @@ import { createWriteStream, mkdirSync, rmSync, statSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import * as z from 'zod'
+import { version } from '../../package.json'
 import { errorCode, TaplineError } from '../errors.ts'
 import { importExport } from '../ingest/import-export.ts'
 import { type Imported, importForeign } from '../ingest/import-foreign.ts'
 import { paragraph, plain, plural } from '../plain.ts'
 import { EXPORT_EXTENSION, exportText } from '../store/export.ts'
 import { moveInPlace, PRIVATE_FILE } from '../store/files.ts'
+import { HAR_EXTENSION, harText } from '../store/har.ts'
 import { requireSession } from '../store/project.ts'
 import type { Recording } from '../store/recordings.ts'
 import { loadState } from '../store/snapshot.ts'
 import { readTextLines } from '../store/text-file.ts'
-import { argument, flag } from './fields.ts'
+import { argument, flag, toggle } from './fields.ts'
 import { text } from './inputs.ts'
 import { callerOperation } from './operation.ts'
 
@@ -25,16 +27,19 @@ export const exportSession = callerOperation({
   input: z.object({
     id: argument('a recording', text(140).optional()),
     out: flag('<path>', 'a file or a folder', text(2000).default('.'), { note: 'default: this folder' }),
+    har: toggle('write only the requests, as a HAR 1.2 file'),
   }),
-  async run({ id, out }, caller) {
+  async run({ id, out, har }, caller) {
     const recording = requireSession({ ...caller, session: id ?? caller.session })
     let file = resolve(caller.cwd, out)
     let temporary: string | undefined
     try {
-      if (isFolder(file) || /[/\\]$/.test(out)) file = join(file, recording.id + EXPORT_EXTENSION)
+      if (isFolder(file) || /[/\\]$/.test(out))
+        file = join(file, recording.id + (har ? HAR_EXTENSION : EXPORT_EXTENSION))
       mkdirSync(dirname(file), { recursive: true })
       temporary = `${file}.${process.pid}.tmp`
-      await pipeline(exportText(recording), createWriteStream(temporary, { mode: PRIVATE_FILE }))
+      const parts = har ? harText(recording, version) : exportText(recording)
+      await pipeline(parts, createWriteStream(temporary, { mode: PRIVATE_FILE }))
       moveInPlace(temporary, file)
     } catch (error) {
       if (temporary) rmSync(temporary, { force: true })
@@ -42,10 +47,12 @@ export const exportSession = callerOperation({
       const message = `${file} could not be written (${errorCode(error)}).`
       throw new TaplineError('write_failed', message, 'Give --out a place that you can write.')
     }
-    return { id: recording.id, file, bytes: statSync(file).size }
+    return { id: recording.id, file, bytes: statSync(file).size, har }
   },
-  render: ({ id, file }) =>
-    `Exported ${id} to ${plain(file)}\nOn another computer: tapline sessions import <file>`,
+  render: ({ id, file, har }) =>
+    har
+      ? `Exported the requests of ${id} to ${plain(file)}`
+      : `Exported ${id} to ${plain(file)}\nOn another computer: tapline sessions import <file>`,
 })
 
 async function importPath(given: string): Promise<Imported> {

@@ -17,7 +17,7 @@ export const IMAGE_NAME = /^[\w-]{1,128}\.(?:png|jpg)$/
 const BATCH_CHARACTERS = 256 * 1024
 
 /** Replaces this computer's folders in JSON text, as a path, a Windows path or a part of a URL spells them. */
-function createPathHider({ meta, folder }: Recording): (json: string) => string {
+export function createPathHider({ meta, folder }: Recording): (json: string) => string {
   const folders = [
     [folder, '<recording>'],
     [meta.root ?? '', '<project>'],

@@ -1,6 +1,7 @@
 import type { Kernel } from '../../core/kernel.ts'
 import { intercept } from '../../core/patch.ts'
 import { WORKER_CHANNEL, WORKER_COOKIE } from '../../core/worker-wire.ts'
+import type { BodyCopy } from '../../web/body-feed.ts'
 import { passedOn } from '../../web/errors.ts'
 
 /** A worker that the page has started, an `error` event on one, or a message on the workers' channel. */
@@ -12,6 +13,8 @@ export interface WorkerFeed {
   channel?: BroadcastChannel | undefined
   /** Takes a batch of a worker's call trace. Only a page whose scripts are traced has it. */
   addCalls?(calls: object, worker: string, label: string): void
+  /** Takes a whole body that a worker received. Only a phone's page has it. */
+  addBody?(copy: BodyCopy): void
 }
 
 /** All that must run before the app can start a worker. */

@@ -70,11 +70,20 @@ export function recordForWorkers(
     } else probe.record(kind as EvidenceKind, name, data, details)
   }
 
+  function recordBody({ owner, t, body, recorded }: Extract<Entry, { owner: unknown }>, id: string): void {
+    const request = requests.get(`${id} ${owner}`)
+    const ownId = request?.recordedId?.()
+    if (typeof owner === 'string') feed.addBody?.({ owner, t, body, recorded })
+    else if (request && ownId)
+      feed.addBody?.({ owner: { ...request, recordedId: () => FIRST_REQUEST_ID + ownId }, t, body, recorded })
+  }
+
   return (entry, id, label) => {
     entryAt = entry.t
     try {
       if ('request' in entry) recordRequest(entry, `${id} ${entry.request}`, label)
       else if ('event' in entry && isSincePause(entry.t)) recordEvent(entry, label)
+      else if ('owner' in entry && isSincePause(entry.t)) recordBody(entry, id)
       else if ('calls' in entry && isSincePause(entry.calls.since)) feed.addCalls?.(entry.calls, id, label)
     } finally {
       entryAt = undefined

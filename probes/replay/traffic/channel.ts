@@ -1,0 +1,28 @@
+import type { Call, Delivery } from '../../core/replay/traffic.ts'
+import { maySend } from './leaving.ts'
+
+/** Reaches the kit by requests that it routes, since a worker has no other way. */
+export interface Channel {
+  tell(call: Call): Promise<unknown>
+  /** It waits on an event stream, so that the page is not taken to be loading something. */
+  ask(call: Call): Promise<Delivery[]>
+}
+
+export function openChannel(path: string): Channel {
+  const { fetch: send, EventSource: Stream, origin } = globalThis
+  return {
+    tell: async (call) =>
+      maySend() && send(origin + path, { method: 'POST', body: JSON.stringify(call) }).catch(() => {}),
+    ask(call) {
+      const stream = new Stream(`${origin}${path}?${encodeURIComponent(JSON.stringify(call))}`)
+      return new Promise<Delivery[]>((resolve) => {
+        stream.onmessage = ({ data }) => resolve(JSON.parse(data))
+        stream.onerror = () => resolve([])
+      }).finally(() => stream.close())
+    },
+  }
+}
+
+export function absolute(address: unknown): URL {
+  return new URL(String(address), globalThis.document?.baseURI ?? location.href)
+}
