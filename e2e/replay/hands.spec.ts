@@ -117,7 +117,7 @@ test('swipes, scrolls, an input method, shadow roots, frames and turning are rep
   const { page } = feed
   const within = async (selector) => {
     const { x, y } = await page.locator(selector).boundingBox()
-    return [x + 100, y + 70]
+    return [x + 100, y + 40]
   }
   const { replayed, phone, replay } = await bothRuns(tapline, feed, async () => {
     await swipe(page, await within('#card'), [120, 0])
@@ -135,7 +135,7 @@ test('swipes, scrolls, an input method, shadow roots, frames and turning are rep
     const resting = page
       .locator('#list')
       .evaluate((list) => new Promise((resolve) => list.addEventListener('scrollend', () => resolve())))
-    await swipe(page, await within('#list'), [0, -64])
+    await swipe(page, await within('#list'), [0, -80])
     await resting
     await page.touchscreen.tap(...(await within('#list')))
     await expect(page.locator('#said')).toContainText('at ')
@@ -191,4 +191,46 @@ test('the person’s Back, Forward, reload and address are replayed, and the app
   })
   expect(phone.slice(-8)).toEqual(['/b/', '/', '/b/', '/b/', '/b/', '/b/#more', '/c/', '/b/#more'])
   expect(replay).toEqual(['/', ...phone.slice(-8)])
+})
+
+test('the mouse, a long press, a paste, a keypad, the keyboard and going offline are replayed @long', async ({
+  tapline,
+  app,
+}) => {
+  const keys = [...'1234567890'].map((digit) => `<button onclick="say('key')">${digit}</button>`).join('')
+  const desk = await app({
+    'index.html': html(`<button id="open" ondblclick="say('twice')">Open</button>
+      <p id="hold" style="user-select:none" ontouchstart="this.since = event.timeStamp" ontouchend="say(event.timeStamp - this.since > 300)">Hold</p>
+      <input id="to" onpaste="say('pasted ' + event.clipboardData.getData('text/plain'))">
+      <div id="pin">${keys}</div>${SAY}
+      <script>
+        onoffline = ononline = (event) => say(event.type)
+        visualViewport.onresize = () => visualViewport.height === 400 && say('keyboard')
+      </script>`),
+  })
+  const { page, context } = desk
+  const { replayed, phone, replay } = await bothRuns(tapline, desk, async () => {
+    await page.dblclick('#open')
+    const { x, y } = await page.locator('#hold').boundingBox()
+    const devTools = await context.newCDPSession(page)
+    await devTools.send('Input.synthesizeTapGesture', {
+      x: x + 200,
+      y: y + 5,
+      duration: 450,
+      gestureSourceType: 'touch',
+    })
+    await page.getByRole('button', { name: '7' }).tap()
+    await page.tap('#to')
+    await page.keyboard.type('Rome')
+    for (const key of ['a', 'c', 'v']) await page.keyboard.press(`ControlOrMeta+${key}`)
+    await page.setViewportSize({ width: page.viewportSize().width, height: 400 })
+    await tapline.waitForEvent(({ name }) => name === 'keyboard')
+    await context.setOffline(true)
+    await expect(page.locator('#said')).toContainText('offline')
+    await context.setOffline(false)
+    await expect(page.locator('#said')).toContainText('online')
+  })
+  expect(phone).toEqual(['twice', true, 'key', 'pasted Rome', 'keyboard', 'offline', 'online'])
+  expect(replay).toEqual(phone)
+  expect(replayed.caveats).toContainEqual(expect.stringContaining("--fill 'div#pin=<text>'"))
 })

@@ -202,10 +202,9 @@ export async function createPerson(stage: Stage, personOptions: PersonOptions = 
       return inField('type into', target, text ? keys : [() => insert('')], options)
     },
     compose(target, drafts, options) {
-      const moves = drafts.map((draft, nth) => async () => {
-        await fingers.draft(draft)
-        if (draft && nth === drafts.length - 1) await insert(draft)
-      })
+      const moves = drafts.map(
+        (draft, nth) => () => (draft && nth === drafts.length - 1 ? insert(draft) : fingers.draft(draft)),
+      )
       return inField('type into', target, moves, options)
     },
     paste: (target, text, options) =>

@@ -33,6 +33,8 @@ const KEYS: Record<string, string> = {
   insertParagraph: 'Enter',
 }
 const MAX_RUN_CHARACTERS = 200000
+/** `isSentByApp`, the listener and its guard. */
+const OWN_FRAMES = 3
 const SHORTEST_SECRET = 3
 /** A key's `beforeinput` comes within this, and an app has by then put the caret where it wants it. */
 const KEY_MS = 60
@@ -215,6 +217,6 @@ function formOf(field: Field): object {
 
 /** A password manager also fills a field by script, but from no address of the web. */
 function isSentByApp(): boolean {
-  const frames = (new Error().stack || '').trim().split('\n')
-  return /https?:|webpack/.test(frames[frames.length - 1] || '')
+  const frames = (new Error().stack || '').split('\n').filter((frame) => /https?:|webpack/.test(frame))
+  return frames.length > OWN_FRAMES
 }

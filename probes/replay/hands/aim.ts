@@ -17,7 +17,10 @@ export function aimAt(element: Element, target: Target, share: Point | undefined
 
 function pointIn(element: Element, { box }: Target, share: Point | undefined): Point {
   const { left, top, width, height } = element.getBoundingClientRect()
-  if (share) return [left + width * share[0], top + height * share[1]]
+  // Android gives a near miss to the nearest control.
+  const inside = (length: number, part: number): number =>
+    Math.min(Math.max(length * part, 0.5), length - 0.5)
+  if (share) return [left + inside(width, share[0]), top + inside(height, share[1])]
   if (box && box[2] === 0) {
     const [x, y] = box
     const holdsPoint = x >= left && x <= left + width && y >= top && y <= top + height
