@@ -205,7 +205,7 @@ test('the mouse, a long press, a paste, a keypad, the keyboard and going offline
       <div id="pin">${keys}</div>${SAY}
       <script>
         onoffline = ononline = (event) => say(event.type)
-        visualViewport.onresize = () => visualViewport.height === 400 && say('keyboard')
+        visualViewport.onresize = () => visualViewport.height === 500 && say('keyboard')
       </script>`),
   })
   const { page, context } = desk
@@ -223,7 +223,7 @@ test('the mouse, a long press, a paste, a keypad, the keyboard and going offline
     await page.tap('#to')
     await page.keyboard.type('Rome')
     for (const key of ['a', 'c', 'v']) await page.keyboard.press(`ControlOrMeta+${key}`)
-    await page.setViewportSize({ width: page.viewportSize().width, height: 400 })
+    await page.setViewportSize({ width: page.viewportSize().width, height: 500 })
     await tapline.waitForEvent(({ name }) => name === 'keyboard')
     await context.setOffline(true)
     await expect(page.locator('#said')).toContainText('offline')

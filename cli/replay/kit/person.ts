@@ -227,10 +227,7 @@ export async function createPerson(stage: Stage, personOptions: PersonOptions = 
         const isChosen = await eyes.until(() => eyes.inPage('choose', values), patienceMs)
         if (!isChosen) throw new Error('it has no such option.')
       }
-      return step(
-        { what: `choose in ${describe(target)}`, prepare: () => eyes.find(target), moves: [move] },
-        options,
-      )
+      return inField('choose in', target, [move], options)
     },
 
     showKeyboard: (heightLeft, options) =>

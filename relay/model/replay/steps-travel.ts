@@ -17,6 +17,9 @@ interface Arrival {
 const REFLEX_MS = 400
 const LOAD_FOLLOWS_MS = 3000
 const SAME_EVENT_MS = 30
+/** A link to a fragment sends `popstate` too, within this time of its click. */
+const LINK_MS = 150
+const LINK = /(?:^| )a\b\S*$/
 const HOWS: Record<string, Arrival['how']> = {
   pushState: 'push',
   replaceState: 'replace',
@@ -97,8 +100,9 @@ function judgeOfArrivals(reading: Reading, done: Step[]): (arrival: Arrival, fro
   const leavings = notesOf(reading, 'app leaves', is.anything)
   const inputs = done.filter(isInput).map(endOf)
   const responses = lines.flatMap((line) => (isAppsRequest(line) ? line.at + (line.ms ?? 0) : []))
-  const clicks = lines.flatMap(({ kind, name, at }) => (kind === 'touch' && name === 'click' ? at : []))
-  const causes = [...inputs, ...clicks, ...responses]
+  const clicks = lines.filter((line) => line.kind === 'touch').filter(({ name }) => name === 'click')
+  const linkClicks = clicks.filter(({ data }) => LINK.test(data.selector ?? '')).map(({ at }) => at)
+  const causes = [...inputs, ...clicks.map(({ at }) => at), ...responses]
   const askedByTapline = [
     attempt.openedAt,
     ...lines.flatMap(({ kind, name, at }) => (kind === 'look' && name === 'reload' ? at : [])),
@@ -117,17 +121,8 @@ function judgeOfArrivals(reading: Reading, done: Step[]): (arrival: Arrival, fro
     )
     if (hasLeft) return true
     const left = pages.get(from.stream)
-    if (how === 'pop') {
-      const isOnLink = lines.some(
-        (line) =>
-          line.kind === 'touch' &&
-          line.name === 'click' &&
-          isWithin(line.at, at - SAME_EVENT_MS * 2, at) &&
-          /(?:^| )a\b\S*$/.test(line.data.selector ?? '') &&
-          line.at >= from.at,
-      )
-      return left?.hearsLeaving ? isOnLink : isIn([...causes, from.at], at - REFLEX_MS)
-    }
+    if (how === 'pop' && left?.hearsLeaving) return isIn(linkClicks, Math.max(from.at, at - LINK_MS))
+    if (how === 'pop') return isIn([...causes, from.at], at - REFLEX_MS)
     if (left?.hearsLeaving || (left && how === 'traverse')) return false
     if (how !== 'load') return isIn(causes, Math.max(from.at, requestedAt(lines, at) - REFLEX_MS))
     return pages.get(stream)?.hasReferrer ?? isIn([...causes, from.at], at - LOAD_FOLLOWS_MS)
