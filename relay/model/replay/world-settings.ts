@@ -12,7 +12,7 @@ const HEADER_TEXT = /^[ -~]{1,600}$/
 const UNICODE_KEYWORD = /^[a-z\d]{3,8}(?:-[a-z\d]{3,8})?$/
 const BUILT_IN = /^(?:[A-Z]\w{1,30}\.)?[A-Za-z]{2,40}$/
 const MAX_LACKS = 100
-/** Playwright's own code in the page needs these. Every browser since 2019 has them. */
+/** The code that Playwright and the kit run in the page needs these. Every browser since 2019 has them. */
 const INDISPENSABLE = [
   'Proxy',
   'globalThis',
@@ -20,6 +20,7 @@ const INDISPENSABLE = [
   'Object.values',
   'Array.includes',
   'Promise.finally',
+  'Array.flatMap',
 ]
 
 export function settingsOf(source: ReplaySource): Restored<WorldSettings> {
