@@ -106,7 +106,7 @@ export interface DeviceScript extends Pick<World, 'settings' | 'lacks'> {
   styleRules?: StyleRule[]
   /** The default text size in percent, where the browser cannot be told it. */
   rootPercent?: number | undefined
-  /** The same script, for a worker that is made from a `Blob`. */
+  /** In a page: the same script, for a worker that is made from a `Blob`. */
   prelude?: string
 }
 

@@ -18,7 +18,7 @@ function restore({ settings, lacks, aheadMs, styleRules = [], rootPercent, prelu
   const ahead = restoreClock(arrival?.aheadMs ?? clockFromParent() ?? aheadMs, arrival?.keepClock)
   if (arrival?.load?.chance) restoreChance(arrival.load.chance)
   restoreSettings(settings)
-  passOnToWorkers(ahead, prelude)
+  if (prelude) passOnToWorkers(ahead, prelude)
   if (styleRules.length > 0) rewriteStyles(styleRules)
   if (rootPercent) setRootSize(rootPercent)
   removeBuiltIns(lacks)

@@ -1,4 +1,4 @@
-/** Hands the phone's world on to the workers that a page or a worker starts. */
+/** Hands the phone's world on to the workers that a page starts. */
 import { defineValue, overrideConstructor, overrideMethod, realm } from './override.ts'
 
 /** A worker's name is all that it can be told before its first line. */
@@ -12,7 +12,7 @@ export function clockFromParent(): number | undefined {
   return Number(aheadMs)
 }
 
-export function passOnToWorkers(ahead: () => number, prelude: string | undefined): void {
+export function passOnToWorkers(ahead: () => number, prelude: string): void {
   const { Blob } = globalThis
   const addressOf = URL.createObjectURL
   const blobs = new Map<string, Blob>()
@@ -27,17 +27,18 @@ export function passOnToWorkers(ahead: () => number, prelude: string | undefined
   })
 
   /** No request is made for such a script, so nothing else can put the prelude into it. */
-  function withPrelude(code: string, blob: Blob, isModule: boolean): string {
-    const scriptOf = (part: BlobPart): string => addressOf(new Blob([part], { type: 'text/javascript' }))
-    const [first, second] = [code, blob].map((part) => JSON.stringify(scriptOf(part)))
-    return scriptOf(isModule ? `import ${first};import ${second}` : `importScripts(${first},${second})`)
+  function withPrelude(blob: Blob, isModule: boolean): string {
+    const scriptOf = (...parts: BlobPart[]): string => addressOf(new Blob(parts, { type: 'text/javascript' }))
+    // Not by `importScripts`, which a policy that allows such workers may still forbid.
+    if (!isModule) return scriptOf(prelude, ';', blob)
+    return scriptOf(`import "${scriptOf(prelude)}";import "${scriptOf(blob)}"`)
   }
 
   overrideConstructor(realm, 'Worker', ([url, options]) => {
     const blob = blobs.get(`${url}`)
     const type = options?.type
     const name = `tapline-clock=${Math.round(ahead())};${options?.name ?? ''}`
-    if (blob && prelude) return [withPrelude(prelude, blob, type === 'module'), { ...options, type, name }]
+    if (blob) return [withPrelude(blob, type === 'module'), { ...options, type, name }]
     return /^(?:blob|data):/.test(`${url}`) ? [url, options] : [url, { ...options, type, name }]
   })
 }
