@@ -40,9 +40,10 @@ export const browse = callerOperation({
     const source = `${target.path}\n${readFileSync(file, 'utf8')}`
     const trigger = { type: 'browse', ...triggerParts(source, input.device ?? 'a desktop', input) } as const
 
+    const script = await importScript(file)
     const browser = await launchBrowser(playwright, input)
     try {
-      const context = await openContext(browser, input, { ...device, baseURL: origin, storageState })
+      const context = await openContext(browser, input, { storageState, ...script.contextOptions, ...device, baseURL: origin })
       const spec = { trigger, phase, title, steps: [], expect, expectAbsent }
       const attempt = await startOwnAttempt(session, spec, () => target)
       const collect = await attachProbe(context, attempt)
@@ -53,10 +54,9 @@ export const browse = callerOperation({
       const page = await context.newPage()
 
       async function work(): Promise<void> {
-        const script = await importScript(file)
         await slowDown(page, input)
-        await page.goto(target.path)
-        await script({ page, context, expect: playwright.expect })
+        if (!script.opensPage) await page.goto(target.path)
+        await script.run({ page, context, baseURL: origin, expect: playwright.expect })
       }
       const thrown = await thrownBy(work(), input.timeout, [attempt.signal, caller.signal])
       const reasons = await collect()

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs'
 import { register } from 'node:module'
 import { pathToFileURL } from 'node:url'
 import { stripVTControlCharacters } from 'node:util'
-import type { BrowserContext, Page } from '@playwright/test'
+import type { BrowserContext, BrowserContextOptions, Page } from '@playwright/test'
 import type { Phase } from '../../probes/core/wire.ts'
 import { builtPath } from '../../relay/assets.ts'
 import { errorMessage, UsageError } from '../../relay/errors.ts'
@@ -10,11 +10,12 @@ import type { Answer } from '../../relay/model/base/attempt-data.ts'
 import { resultFor } from '../attempt/own-attempt.ts'
 import type { PlaywrightModule } from './playwright.ts'
 
-export type Script = (tools: {
-  page: Page
-  context: BrowserContext
-  expect: PlaywrightModule['expect']
-}) => unknown
+export interface Script {
+  run(tools: { page: Page; context: BrowserContext; baseURL: string; expect: PlaywrightModule['expect'] }): unknown
+  contextOptions?: BrowserContextOptions
+  /** Otherwise the app is opened for it. */
+  opensPage?: boolean
+}
 
 const SHAPE = 'Write it as: export default async ({ page, context, expect }) => { … }'
 
@@ -23,12 +24,18 @@ export function checkScriptFile(file: string): void {
     throw new UsageError('no_script', `There is no script at ${file}.`, SHAPE)
 }
 
+/** A script that cannot be loaded fails when it is run, so that its attempt says why. */
 export async function importScript(file: string): Promise<Script> {
   if (/\.m?ts$/.test(file)) register(pathToFileURL(builtPath('typescript-hooks.js')))
-  const { default: exported } = await import(pathToFileURL(file).href)
-  const script = exported?.default ?? exported
-  if (typeof script === 'function') return script
-  throw new Error(`The script has no default export that is a function. ${SHAPE}`)
+  try {
+    const imported = await import(pathToFileURL(file).href)
+    // A CommonJS module's exports come as the default.
+    const { default: run, contextOptions, opensPage } = imported.default?.default ? imported.default : imported
+    if (typeof run === 'function') return { run, contextOptions, opensPage }
+    throw new Error(`The script has no default export that is a function. ${SHAPE}`)
+  } catch (error) {
+    return { run: () => Promise.reject(error), opensPage: true }
+  }
 }
 
 /** Only a failed assertion means that the bug is there. A missing button or a time-out may be the script's fault. */

@@ -1,3 +1,7 @@
+import { basename } from 'node:path'
+import { errorMessage } from '../../relay/errors.ts'
+import { words } from '../../relay/plain.ts'
+import { type Destination, saveReplay } from './saved/save.ts'
 import type { Page } from '@playwright/test'
 import { requireAttempt } from '../../relay/model/attempt.ts'
 import { judgeReplay, type Trial } from '../../relay/model/replay/judge.ts'
@@ -13,7 +17,7 @@ import type { OwnAttempt } from '../attempt/own-attempt.ts'
 import { finishRun, saveArtifacts } from '../browser/run-setup.ts'
 import { createServedCode, type ServedCode } from '../browser/served-code.ts'
 import { caveatsOn } from './caveats.ts'
-import type { ReplayInput } from './input.ts'
+import { fillsIn, type ReplayInput } from './input.ts'
 import { play, type Run, type Theatre } from './play.ts'
 import { serverSideOf, suspectsOf } from './server-side.ts'
 import { findWhy, type Why } from './why.ts'
@@ -28,6 +32,8 @@ export interface Job {
   attempt: OwnAttempt
   input: ReplayInput
   caller: Caller
+  /** Of `--out`. */
+  destination: Destination | undefined
 }
 
 const PATIENCE_MS = 5000
@@ -60,6 +66,7 @@ export async function conduct(job: Job): Promise<AttemptReport> {
   ].filter((sentence) => typeof sentence === 'string')
   const answer = {
     ...ruling,
+    outcome: words(ruling.outcome, save(job, plan, run)),
     match,
     symptom: trial.criterion?.symptom,
     needs: why?.needs,
@@ -68,6 +75,25 @@ export async function conduct(job: Job): Promise<AttemptReport> {
     details: { live: !plan.traffic, spares: why?.spares },
   }
   return finishRun(attempt, answer, { saved, origin: theatre.origin, reasons: run.reasons })
+}
+
+/** Gives a sentence that says where. A folder that cannot be written must not cost the attempt its result. */
+function save({ session, source, trial, theatre, input, destination }: Job, plan: Plan, run: Run): string | undefined {
+  if (!destination) return undefined
+  try {
+    saveReplay(destination, {
+      source,
+      trial,
+      replayed: run.observed,
+      origin: theatre.origin,
+      fills: fillsIn(input),
+      isLive: !plan.traffic,
+      isUnmasked: !!loadState(session).unmasked,
+    })
+    return `The script is ${input.out}, with the phone’s data in ${basename(destination.folder)}/. Look that over before you commit it.`
+  } catch (error) {
+    return `The script could not be saved: ${errorMessage(error)}.`
+  }
 }
 
 function servedCodeFor({ session, theatre }: Job, { journal }: Intake): ServedCode {

@@ -25,6 +25,7 @@ import { deviceOptions, launchBrowser, loadPlaywright } from '../browser/playwri
 import { readStorageState, targetOf, triggerParts } from '../browser/run-setup.ts'
 import { conduct } from './conduct.ts'
 import { fillsIn, type ReplayInput, replayInput, symptomIn } from './input.ts'
+import { destinationOf } from './saved/save.ts'
 
 export const replay = callerOperation({
   name: 'replay',
@@ -48,6 +49,7 @@ export const replay = callerOperation({
     }
     if (input.why && !criterion) throw needsSymptom(original.id)
 
+    const destination = input.out === undefined ? undefined : destinationOf(input.out, caller.cwd)
     const target = await requireListening(targetOf(session, input.url))
     const playwright = loadPlaywright(caller.cwd)
     const device = input.device ? deviceOptions(playwright, input.device) : undefined
@@ -65,7 +67,7 @@ export const replay = callerOperation({
         firstCounted: firstCountedStep(source, plan.steps),
         signals: [attempt.signal, caller.signal],
       }
-      return await conduct({ session, source, plan, trial, theatre, attempt, input, caller })
+      return await conduct({ session, source, plan, trial, theatre, attempt, input, caller, destination })
     } finally {
       await browser.close()
     }

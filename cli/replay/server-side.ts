@@ -14,13 +14,18 @@ export interface Suspects {
   probes: string[]
 }
 
-/** Documents and styles always come from the dev server, and a package's manifest runs nowhere. */
+/** Documents and styles always come from the dev server. */
 const NEVER_HIDDEN = new Set(
   'html htm css scss sass less styl vue svelte astro mdx ejs erb hbs njk pug twig liquid jinja j2 tmpl cshtml wasm'.split(
     ' ',
   ),
 )
+const MANIFEST = /(?:^|\/)(?:package|[jt]sconfig[^/]*)\.json$/
 const BUNDLED = /^[cm]?[jt]sx?$/
+
+function mayRunOnServer(file: string): boolean {
+  return roleOf(file) === 'source' && !NEVER_HIDDEN.has(extensionOf(file)) && !MANIFEST.test(file)
+}
 
 export function suspectsOf(
   state: State,
@@ -38,13 +43,10 @@ export function suspectsOf(
     ...(state.logPoints ?? []).map(({ name }) => name),
   ])
   const changed = codeComparer(state.attempts, state.tracked)(original.code, replay.code).app
+  // The server cannot use a new file unless an older one has changed too. Alone, it is a scratch file.
+  const isNew = (file: string): boolean => !!replay.code?.changes?.[file]?.isNew && !original.code?.changes?.[file]
   return {
-    files: changed
-      .map(({ file }) => file)
-      .filter(
-        (file) => !loaded.has(file) && roleOf(file) === 'source' && !NEVER_HIDDEN.has(extensionOf(file)),
-      )
-      .filter((file) => !/(?:^|\/)(?:package|[jt]sconfig[^/]*)\.json$/.test(file)),
+    files: changed.map(({ file }) => file).filter((file) => !loaded.has(file) && !isNew(file) && mayRunOnServer(file)),
     probes: [...replay.expect, ...replay.expectAbsent].filter((name) => !inPage.has(name)),
   }
 }

@@ -26,7 +26,7 @@ test('replay reproduces a person’s taps, and only the person’s pass proves t
     line: 15,
   })
   expect(readFileSync(join(tapline.root, 'e2e/pay.mjs'), 'utf8')).toContain(
-    "await page.locator('button#pay').tap() // Pay now",
+    "await person.tap({ role: 'button', name: 'Pay now'",
   )
 
   await shop.fix()
@@ -36,7 +36,7 @@ test('replay reproduces a person’s taps, and only the person’s pass proves t
   ]
   expect(parted).toMatchObject({
     result: 'inconclusive',
-    note: expect.stringMatching(/checkout.submit 2× → 1×.*They part after 1 matching step/),
+    match: { same: false, partings: expect.arrayContaining([expect.objectContaining({ in: 'probes', phone: expect.stringContaining('checkout.submit') })]) },
   })
   expect(passed.result).toBe('passed')
   await tapline.run('observe', '--wider', '--', 'node', '-v')

@@ -2,7 +2,7 @@
 export type FileRole = 'source' | 'data' | 'test' | 'prose'
 
 const TEST = [
-  /(^|\/)(tests?|specs?|e2e|cypress|__tests__|__mocks__|__snapshots__|testdata)\//i,
+  /(^|\/)(tests?|specs?|e2e|cypress|__tests__|__mocks__|__snapshots__|testdata)\/|\.replay\//i,
   /[._-](test|spec|cy)\.\w+$|Tests?\.(java|kt|cs|php|swift|scala)$|\.snap$/,
   /(^|\/)(tests?\.\w+|test[_-][^/]*|conftest\.py|pytest\.ini|\.mocharc[^/]*)$/,
   /(^|\/)(vitest|jest|playwright|cypress|karma)\.(config|conf|setup)\./,

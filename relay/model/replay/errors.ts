@@ -1,5 +1,6 @@
 /** Whether two runs had the same errors, though engines word them differently. */
 import { withoutIds } from '../base/addresses.ts'
+import { loggedText } from '../base/app-errors.ts'
 import { fieldsOf } from '../base/json.ts'
 import { isErrorLine, kindOf, type Line } from '../line.ts'
 import type { Observed } from './observed.ts'
@@ -33,4 +34,18 @@ export function errorsIn({ lines }: Pick<Observed, 'lines'>): Line[] {
 
 export function errorsMissingFrom(others: Line[], errors: Line[]): Line[] {
   return errors.filter((error) => !others.some((other) => isSameError(error, other)))
+}
+
+/** Each error as this run worded it, if it had it. */
+export function counterpartsIn(run: Observed, errors: Line[]): Line[] {
+  const own = errorsIn(run)
+  return errors.map((error) => own.find((other) => isSameError(error, other)) ?? error)
+}
+
+/** The start of its message, up to anything that changes from run to run. */
+export function lastingMessage(line: Line): string {
+  const [first] = line.kind === 'console' && typeof line.data !== 'string' ? line.data.args : [line.data]
+  const { message = first } = fieldsOf(first)
+  const [start = ''] = withoutIds(loggedText(message), '\n').split(/\n|%[sdo]|\w+:\/\/|\[masked/)
+  return start.slice(0, 200)
 }

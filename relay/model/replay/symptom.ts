@@ -17,6 +17,9 @@ export interface Sign {
 export interface Criterion {
   /** Missing where the phone's errors stand in for one. */
   symptom?: Symptom
+  errors?: Line[]
+  /** A freeze counts even while a page loads. */
+  countsLoading?: boolean
   signIn(run: Observed): Sign
 }
 
@@ -52,6 +55,7 @@ export function criterionFor(symptom: Symptom, phone: Observed): Criterion {
   const countsLoading = longestStall(phone, false) < freezes
   return {
     symptom,
+    countsLoading,
     signIn(run) {
       const ms = longestStall(run, countsLoading)
       return {
@@ -75,6 +79,7 @@ export function criterionOfErrors(phone: Observed, isOld: (line: Line) => boolea
       2,
     )
   return {
+    errors,
     signIn(run) {
       const missing = errorsMissingFrom(errorsIn(run), errors)
       if (missing.length === 0) return { isThere: true, told: `had the phone’s error: ${named(errors)}` }

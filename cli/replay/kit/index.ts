@@ -1,0 +1,34 @@
+/** The entry of `kit.cjs`, which lies in a folder beside a saved test, with the data that it reads. */
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { BrowserContextOptions, Page } from '@playwright/test'
+import type { Lulls } from '../../../probes/core/replay/steps.ts'
+import type { Traffic } from '../../../probes/core/replay/traffic.ts'
+import type { World } from '../../../probes/core/replay/world.ts'
+import { createPerson, type Person } from './person.ts'
+import { createStage } from './stage.ts'
+import { serveTraffic } from './traffic.ts'
+import { createWitness, type Witness } from './witness.ts'
+import { contextOptions, restoreDevice, restoreStoredData, restoreWorkers } from './world.ts'
+
+function read<Data>(name: string): Data | undefined {
+  const file = join(__dirname, name)
+  return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, '')) : undefined
+}
+
+const world = read<World>('phone.json') as World
+
+/** The phone's settings, as the options of a browser context. */
+export const phone: BrowserContextOptions = contextOptions(world)
+
+/** Gives a page that has loaded nothing the phone's stored data, clock and responses. `address` is the app's. */
+export async function restore(page: Page, address: string): Promise<{ person: Person; witness: Witness }> {
+  const stage = createStage(page, new URL(address).origin, join(__dirname, 'page'))
+  const traffic = read<Traffic>('responses.json')
+  if (traffic) await serveTraffic(stage, traffic)
+  await restoreStoredData(stage, world)
+  const witness = await createWitness(stage)
+  await restoreDevice(stage, world)
+  await restoreWorkers(stage, world)
+  return { person: await createPerson(stage, read<Lulls>('pauses.json')), witness }
+}

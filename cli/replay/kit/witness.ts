@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Stage } from './stage.ts'
+
+/** What the page has done so far, for a saved test's assertion. */
+export interface Witness {
+  /** Whether this text could be seen at any time, however briefly. */
+  showed(text: string): Promise<boolean>
+  /** The longest time for which the page was blocked, in ms. */
+  longestFreeze(options?: { whileLoading?: boolean }): Promise<number>
+  /** The messages of uncaught errors, and of those that were logged. */
+  errors(): Promise<string[]>
+  /** Starts afresh from what is on screen now. */
+  forget(): void
+}
+
+interface News {
+  text?: string
+  blockedMs?: number
+  wasLoading?: boolean
+}
+
+const BINDING = '__taplineWitness'
+/** The page looks at its screen every 50 ms. */
+const NEXT_LOOK_MS = 150
+
+function squeezed(text: string): string {
+  return text.normalize().replace(/\s+/g, ' ').trim()
+}
+
+/** Call it before `restoreDevice`, so that it keeps the real clock. */
+export async function createWitness({ context, page, pageScript }: Stage): Promise<Witness> {
+  let news: News[] = []
+  let errors: string[] = []
+  await context.exposeFunction(BINDING, (one: News) => void news.push(one))
+  await context.addInitScript(pageScript('witness', BINDING))
+  page.on('pageerror', ({ message }) => errors.push(message))
+  page.on('console', (message) => message.type() === 'error' && errors.push(message.text()))
+
+  /** A page that is blocked replies only once it is free. */
+  async function catchUp(): Promise<void> {
+    await page.evaluate('0')
+    await sleep(NEXT_LOOK_MS)
+  }
+
+  return {
+    async showed(wanted) {
+      await catchUp()
+      return news.some(({ text = '' }) => squeezed(text).includes(squeezed(wanted)))
+    },
+    async longestFreeze({ whileLoading = false } = {}) {
+      await catchUp()
+      const counted = news.filter(({ wasLoading }) => whileLoading || !wasLoading)
+      return counted.reduce((longest, { blockedMs = 0 }) => Math.max(longest, Math.round(blockedMs)), 0)
+    },
+    async errors() {
+      await catchUp()
+      return errors
+    },
+    forget() {
+      news = news.filter(({ text }) => text !== undefined).slice(-1)
+      errors = []
+    },
+  }
+}

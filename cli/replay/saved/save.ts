@@ -1,0 +1,87 @@
+/** `replay --out`: a script, and beside it a folder with all that it needs. */
+import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { basename, join, resolve } from 'node:path'
+import type { Json } from '../../../probes/core/wire.ts'
+import { builtPath } from '../../../relay/assets.ts'
+import { UsageError } from '../../../relay/errors.ts'
+import type { Trial } from '../../../relay/model/replay/judge.ts'
+import type { Observed } from '../../../relay/model/replay/observed.ts'
+import { type PlanOptions, planOf } from '../../../relay/model/replay/plan.ts'
+import { counterpartsIn, lastingMessage } from '../../../relay/model/replay/errors.ts'
+import { hasDeepRecord, type ReplaySource } from '../../../relay/model/replay/source.ts'
+import { firstCountedStep } from '../../../relay/model/replay/trial.ts'
+import { createMasking, maskJson } from '../../../relay/store/masking.ts'
+import { browseScript, playwrightTest, type SavedReplay } from './source-text.ts'
+
+export interface Destination {
+  script: string
+  folder: string
+}
+
+interface Saving extends PlanOptions {
+  source: ReplaySource
+  trial: Trial
+  replayed: Observed
+  origin: string
+  /** It was recorded with `--no-mask`. */
+  isUnmasked: boolean
+}
+
+const TEST_NAME = /\.(?:spec|test)\.[cm]?[jt]s$/
+const KIT_TYPES = `import type { BrowserContextOptions, Page } from '@playwright/test'
+
+export const phone: BrowserContextOptions
+export function restore(page: Page, address: string): Promise<{
+  person: any
+  witness: {
+    showed(text: string): Promise<boolean>
+    longestFreeze(options?: { whileLoading?: boolean }): Promise<number>
+    errors(): Promise<string[]>
+    forget(): void
+  }
+}>
+`
+
+/** Checked before the replay runs, so that no run is wasted. */
+export function destinationOf(out: string, cwd: string): Destination {
+  const script = resolve(cwd, out)
+  if (!/\.[cm]?[jt]s$/.test(script))
+    throw new UsageError('bad_path', `${out} is no script’s name.`, 'End it in .spec.ts for a Playwright test, or in .mjs.')
+  const folder = script.replace(/(?:\.spec|\.test)?\.\w+$/, '.replay')
+  const taken = [script, folder].find((path) => existsSync(path))
+  if (taken) throw new UsageError('file_exists', `${taken} exists already.`, 'Give --out another name, or remove that.')
+  return { script, folder }
+}
+
+export function saveReplay({ script, folder }: Destination, saving: Saving): void {
+  const { source, trial, replayed, origin, isLive } = saving
+  const { criterion } = trial
+  // Recorded responses accept the stand-in for a password, so only a live run needs what was given.
+  const selectors = isLive || !hasDeepRecord(source) ? [...saving.fills.keys()] : []
+  const fills = new Map(selectors.map((selector, index) => [selector, `FILL_${index + 1}`]))
+  const plan = planOf(source, { fills, isLive })
+  const { masker } = createMasking()
+  const safe = <Data>(data: Data): Data => (saving.isUnmasked ? (maskJson(data as Json, masker) as Data) : data)
+  const { idle, unending } = plan.steps
+  const saved: SavedReplay = {
+    attempt: source.attempt.id,
+    title: source.attempt.title,
+    steps: safe(plan.steps),
+    firstCounted: firstCountedStep(source, plan.steps),
+    symptom: criterion?.symptom,
+    freezesAtLoad: !!criterion?.countsLoading,
+    errors: safe(counterpartsIn(replayed, criterion?.errors ?? []).map(lastingMessage)),
+    variables: [...fills.values()],
+    origin,
+    kit: `./${basename(folder)}/kit.cjs`,
+  }
+
+  mkdirSync(folder, { recursive: true })
+  const data = { 'phone.json': plan.world, 'responses.json': plan.traffic, 'pauses.json': { idle, unending } }
+  for (const [name, value] of Object.entries(data))
+    if (value) writeFileSync(join(folder, name), `${JSON.stringify(safe(value), null, 2)}\n`)
+  cpSync(builtPath('assets/replay'), join(folder, 'page'), { recursive: true })
+  cpSync(builtPath('assets/replay-kit.cjs'), join(folder, 'kit.cjs'))
+  writeFileSync(join(folder, 'kit.d.cts'), KIT_TYPES)
+  writeFileSync(script, (TEST_NAME.test(script) ? playwrightTest : browseScript)(saved))
+}

@@ -1,0 +1,112 @@
+/** Writes a replay as code that a person can read and edit. What a device sent can never become code. */
+import type { Step, Steps } from '../../../probes/core/replay/steps.ts'
+import type { Symptom } from '../../../relay/model/base/replay-data.ts'
+import { plain } from '../../../relay/plain.ts'
+
+export interface SavedReplay {
+  attempt: string
+  title: string
+  steps: Steps
+  /** The first step that is part of the attempt. */
+  firstCounted: number
+  symptom: Symptom | undefined
+  /** The phone's freeze came as its page loaded. */
+  freezesAtLoad: boolean
+  /** The messages of the errors that are the bug, where no symptom was named. */
+  errors: string[]
+  /** In the steps these stand for what `--fill` gave, and each names the environment variable to read it from. */
+  variables: string[]
+  origin: string
+  /** The path of the kit, from the script. */
+  kit: string
+}
+
+/** The fields of a step that are the arguments of its call, in their order. The others are its options. */
+const ARGUMENTS = ['target', 'path', 'to', 'text', 'drafts', 'key', 'values', 'heightLeft', 'size']
+
+function stringLiteral(text: string): string {
+  const escaped = JSON.stringify(text).slice(1, -1).replace(/\\.|'/g, (found) => ({ '\\"': '"', "'": "\\'" })[found] ?? found)
+  return `'${plain(escaped)}'`
+}
+
+function literal(value: unknown, variables: string[] = []): string {
+  if (typeof value === 'string') return variables.includes(value) ? `process.env.${value} ?? ''` : stringLiteral(value)
+  if (Array.isArray(value)) return `[${value.map((item) => literal(item, variables)).join(', ')}]`
+  if (typeof value !== 'object' || value === null) return String(value)
+  const fields = Object.entries(value).map(
+    ([key, field]) => `${/^[a-z]+$/i.test(key) ? key : stringLiteral(key)}: ${literal(field, variables)}`,
+  )
+  return `{ ${fields.join(', ')} }`
+}
+
+function callOf({ do: method, ...fields }: Step, { variables }: SavedReplay): string {
+  const entries = Object.entries(fields)
+  const args = ARGUMENTS.flatMap((name) => entries.filter(([key]) => key === name).map(([, value]) => value))
+  const options = Object.fromEntries(entries.filter(([key]) => !ARGUMENTS.includes(key)))
+  return `await person.${method}(${[...args, options].map((value) => literal(value, variables)).join(', ')})`
+}
+
+function assertions({ symptom = {}, freezesAtLoad, errors }: SavedReplay): string[] {
+  const { shows, lacks, freezes } = symptom
+  if (shows !== undefined) return [`expect(await witness.showed(${literal(shows)})).toBe(false)`]
+  if (lacks !== undefined) return [`expect(await witness.showed(${literal(lacks)})).toBe(true)`]
+  if (freezes !== undefined)
+    return [`expect(await witness.longestFreeze(${freezesAtLoad ? '{ whileLoading: true }' : ''})).toBeLessThan(${freezes})`]
+  if (errors.length === 0)
+    return ['// No symptom was named, so add what the person should have seen.', 'expect(await witness.errors()).toEqual([])']
+  return errors.map(
+    (message) => `expect(await witness.errors()).not.toContainEqual(expect.stringContaining(${literal(message)}))`,
+  )
+}
+
+function body(saved: SavedReplay, address: string): string {
+  const { steps, endAt } = saved.steps
+  const calls = steps.map((step) => callOf(step, saved))
+  if (saved.firstCounted > 0)
+    calls.splice(saved.firstCounted, 0, '', '// The steps so far came before the checkpoint.', 'witness.forget()')
+  const rows = [
+    `const { person, witness } = await restore(page, ${address})`,
+    '',
+    ...calls,
+    `await person.settle({ at: ${endAt} })`,
+    '',
+    ...assertions(saved),
+  ]
+  return rows.map((row) => row && `  ${row}`).join('\n')
+}
+
+function heading({ attempt, variables }: SavedReplay, howToRun: string): string {
+  const names = variables.join(', ')
+  const sentences = [
+    `What the person did in ${attempt}, on a copy of their phone. \`at\` is when, in ms from the first load.`,
+    howToRun,
+    names && `What --fill gave may be secret, and is read from the environment: ${names}.`,
+  ]
+  return sentences.flatMap((sentence) => (sentence ? `// ${sentence}` : [])).join('\n')
+}
+
+export function playwrightTest(saved: SavedReplay): string {
+  return `${heading(saved, 'It needs Playwright and the running app.')}
+import { expect, test } from '@playwright/test'
+import { phone, restore } from ${literal(saved.kit)}
+
+test.use(phone)
+
+test(${literal(saved.title)}, async ({ page, baseURL }) => {
+${body(saved, `baseURL ?? ${literal(saved.origin)}`)}
+})
+`
+}
+
+export function browseScript(saved: SavedReplay): string {
+  return `${heading(saved, 'Run it with: tapline browse <this file>')}
+import { phone, restore } from ${literal(saved.kit)}
+
+export const contextOptions = phone
+export const opensPage = true
+
+export default async ({ page, baseURL, expect }) => {
+${body(saved, 'baseURL')}
+}
+`
+}
