@@ -118,7 +118,12 @@ const bundles = await Promise.all([
     entryPoints: ['probes/replay/scripts/*.ts'],
     outdir: 'dist/assets/replay',
   }),
-  build({ ...NODE, format: 'cjs', entryPoints: ['cli/replay/kit/index.ts'], outfile: 'dist/assets/replay-kit.cjs' }),
+  build({
+    ...NODE,
+    format: 'cjs',
+    entryPoints: ['cli/replay/kit/index.ts'],
+    outfile: 'dist/assets/replay-kit.cjs',
+  }),
   // A page loads these by name, when it first needs one.
   build({
     ...SCRIPT,

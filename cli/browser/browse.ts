@@ -43,7 +43,12 @@ export const browse = callerOperation({
     const script = await importScript(file)
     const browser = await launchBrowser(playwright, input)
     try {
-      const context = await openContext(browser, input, { storageState, ...script.contextOptions, ...device, baseURL: origin })
+      const context = await openContext(browser, input, {
+        storageState,
+        ...script.contextOptions,
+        ...device,
+        baseURL: origin,
+      })
       const spec = { trigger, phase, title, steps: [], expect, expectAbsent }
       const attempt = await startOwnAttempt(session, spec, () => target)
       const collect = await attachProbe(context, attempt)

@@ -11,7 +11,12 @@ import { resultFor } from '../attempt/own-attempt.ts'
 import type { PlaywrightModule } from './playwright.ts'
 
 export interface Script {
-  run(tools: { page: Page; context: BrowserContext; baseURL: string; expect: PlaywrightModule['expect'] }): unknown
+  run(tools: {
+    page: Page
+    context: BrowserContext
+    baseURL: string
+    expect: PlaywrightModule['expect']
+  }): unknown
   contextOptions?: BrowserContextOptions
   /** Otherwise the app is opened for it. */
   opensPage?: boolean
@@ -30,7 +35,11 @@ export async function importScript(file: string): Promise<Script> {
   try {
     const imported = await import(pathToFileURL(file).href)
     // A CommonJS module's exports come as the default.
-    const { default: run, contextOptions, opensPage } = imported.default?.default ? imported.default : imported
+    const {
+      default: run,
+      contextOptions,
+      opensPage,
+    } = imported.default?.default ? imported.default : imported
     if (typeof run === 'function') return { run, contextOptions, opensPage }
     throw new Error(`The script has no default export that is a function. ${SHAPE}`)
   } catch (error) {

@@ -1,8 +1,6 @@
 import { basename } from 'node:path'
-import { errorMessage } from '../../relay/errors.ts'
-import { words } from '../../relay/plain.ts'
-import { type Destination, saveReplay } from './saved/save.ts'
 import type { Page } from '@playwright/test'
+import { errorMessage } from '../../relay/errors.ts'
 import { requireAttempt } from '../../relay/model/attempt.ts'
 import { judgeReplay, type Trial } from '../../relay/model/replay/judge.ts'
 import { matchOf } from '../../relay/model/replay/match.ts'
@@ -10,6 +8,7 @@ import type { Plan } from '../../relay/model/replay/plan.ts'
 import type { ReplaySource } from '../../relay/model/replay/source.ts'
 import type { AttemptReport } from '../../relay/model/report.ts'
 import type { Caller } from '../../relay/operations/operation.ts'
+import { words } from '../../relay/plain.ts'
 import type { Recording } from '../../relay/store/recordings.ts'
 import { loadState } from '../../relay/store/snapshot.ts'
 import { createIntake, type Intake } from '../attempt/intake.ts'
@@ -19,6 +18,7 @@ import { createServedCode, type ServedCode } from '../browser/served-code.ts'
 import { caveatsOn } from './caveats.ts'
 import { fillsIn, type ReplayInput } from './input.ts'
 import { play, type Run, type Theatre } from './play.ts'
+import { type Destination, saveReplay } from './saved/save.ts'
 import { serverSideOf, suspectsOf } from './server-side.ts'
 import { findWhy, type Why } from './why.ts'
 
@@ -78,7 +78,11 @@ export async function conduct(job: Job): Promise<AttemptReport> {
 }
 
 /** Gives a sentence that says where. A folder that cannot be written must not cost the attempt its result. */
-function save({ session, source, trial, theatre, input, destination }: Job, plan: Plan, run: Run): string | undefined {
+function save(
+  { session, source, trial, theatre, input, destination }: Job,
+  plan: Plan,
+  run: Run,
+): string | undefined {
   if (!destination) return undefined
   try {
     saveReplay(destination, {

@@ -44,9 +44,12 @@ export function suspectsOf(
   ])
   const changed = codeComparer(state.attempts, state.tracked)(original.code, replay.code).app
   // The server cannot use a new file unless an older one has changed too. Alone, it is a scratch file.
-  const isNew = (file: string): boolean => !!replay.code?.changes?.[file]?.isNew && !original.code?.changes?.[file]
+  const isNew = (file: string): boolean =>
+    !!replay.code?.changes?.[file]?.isNew && !original.code?.changes?.[file]
   return {
-    files: changed.map(({ file }) => file).filter((file) => !loaded.has(file) && !isNew(file) && mayRunOnServer(file)),
+    files: changed
+      .map(({ file }) => file)
+      .filter((file) => !loaded.has(file) && !isNew(file) && mayRunOnServer(file)),
     probes: [...replay.expect, ...replay.expectAbsent].filter((name) => !inPage.has(name)),
   }
 }

@@ -36,7 +36,12 @@ test('replay reproduces a person’s taps, and only the person’s pass proves t
   ]
   expect(parted).toMatchObject({
     result: 'inconclusive',
-    match: { same: false, partings: expect.arrayContaining([expect.objectContaining({ in: 'probes', phone: expect.stringContaining('checkout.submit') })]) },
+    match: {
+      same: false,
+      partings: expect.arrayContaining([
+        expect.objectContaining({ in: 'probes', phone: expect.stringContaining('checkout.submit') }),
+      ]),
+    },
   })
   expect(passed.result).toBe('passed')
   await tapline.run('observe', '--wider', '--', 'node', '-v')

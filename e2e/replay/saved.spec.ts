@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process'
 import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { stripVTControlCharacters } from 'node:util'
 import { findSystemChromium } from '../../scripts/browsers.js'
 import { expect, html, test } from './rig.ts'
 
@@ -27,7 +28,7 @@ function runPlaywright({ root }) {
   return new Promise((resolve) => {
     const cli = join(PACKAGES, '@playwright/test/cli.js')
     execFile(process.execPath, [cli, 'test'], { cwd: root, env }, (error, stdout, stderr) =>
-      resolve({ code: error?.code ?? 0, output: stdout + stderr }),
+      resolve({ code: error?.code ?? 0, output: stripVTControlCharacters(stdout + stderr) }),
     )
   })
 }
@@ -52,8 +53,12 @@ test('a saved test fails before the fix and passes after it, with no Tapline and
   expect((await save('total.spec.ts')).error.code).toBe('file_exists')
   await save('checks/total.mjs')
 
-  const entries = readdirSync(tapline.root, { recursive: true, withFileTypes: true }).filter((one) => one.isFile())
-  const written = entries.map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8')).join('\n')
+  const entries = readdirSync(tapline.root, { recursive: true, withFileTypes: true }).filter((one) =>
+    one.isFile(),
+  )
+  const written = entries
+    .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8'))
+    .join('\n')
   for (const secret of [PASSWORD, TOKEN]) expect(written).not.toContain(secret)
 
   await tapline.run('stop')
@@ -61,7 +66,10 @@ test('a saved test fails before the fix and passes after it, with no Tapline and
   symlinkSync(join(PACKAGES, '@playwright'), join(tapline.root, 'node_modules/@playwright'), 'junction')
   const launchOptions = { executablePath: findSystemChromium(), args: ['--disable-background-networking'] }
   tapline.write('playwright.config.mjs', `export default ${JSON.stringify({ use: { launchOptions } })}`)
-  expect(await runPlaywright(tapline)).toMatchObject({ code: 1, output: expect.stringContaining('witness.showed') })
+  expect(await runPlaywright(tapline)).toMatchObject({
+    code: 1,
+    output: expect.stringContaining('witness.showed'),
+  })
   expect((await tapline.json('browse', 'checks/total.mjs')).result).toBe('reproduced')
 
   shop.edit('shop.js', 'parseFloat(total.toLocaleString())', 'total')

@@ -4,10 +4,10 @@ import { basename, join, resolve } from 'node:path'
 import type { Json } from '../../../probes/core/wire.ts'
 import { builtPath } from '../../../relay/assets.ts'
 import { UsageError } from '../../../relay/errors.ts'
+import { counterpartsIn, lastingMessage } from '../../../relay/model/replay/errors.ts'
 import type { Trial } from '../../../relay/model/replay/judge.ts'
 import type { Observed } from '../../../relay/model/replay/observed.ts'
 import { type PlanOptions, planOf } from '../../../relay/model/replay/plan.ts'
-import { counterpartsIn, lastingMessage } from '../../../relay/model/replay/errors.ts'
 import { hasDeepRecord, type ReplaySource } from '../../../relay/model/replay/source.ts'
 import { firstCountedStep } from '../../../relay/model/replay/trial.ts'
 import { createMasking, maskJson } from '../../../relay/store/masking.ts'
@@ -46,10 +46,19 @@ export function restore(page: Page, address: string): Promise<{
 export function destinationOf(out: string, cwd: string): Destination {
   const script = resolve(cwd, out)
   if (!/\.[cm]?[jt]s$/.test(script))
-    throw new UsageError('bad_path', `${out} is no script’s name.`, 'End it in .spec.ts for a Playwright test, or in .mjs.')
+    throw new UsageError(
+      'bad_path',
+      `${out} is no script’s name.`,
+      'End it in .spec.ts for a Playwright test, or in .mjs.',
+    )
   const folder = script.replace(/(?:\.spec|\.test)?\.\w+$/, '.replay')
   const taken = [script, folder].find((path) => existsSync(path))
-  if (taken) throw new UsageError('file_exists', `${taken} exists already.`, 'Give --out another name, or remove that.')
+  if (taken)
+    throw new UsageError(
+      'file_exists',
+      `${taken} exists already.`,
+      'Give --out another name, or remove that.',
+    )
   return { script, folder }
 }
 
@@ -61,7 +70,8 @@ export function saveReplay({ script, folder }: Destination, saving: Saving): voi
   const fills = new Map(selectors.map((selector, index) => [selector, `FILL_${index + 1}`]))
   const plan = planOf(source, { fills, isLive })
   const { masker } = createMasking()
-  const safe = <Data>(data: Data): Data => (saving.isUnmasked ? (maskJson(data as Json, masker) as Data) : data)
+  const safe = <Data>(data: Data): Data =>
+    saving.isUnmasked ? (maskJson(data as Json, masker) as Data) : data
   const { idle, unending } = plan.steps
   const saved: SavedReplay = {
     attempt: source.attempt.id,

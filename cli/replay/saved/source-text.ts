@@ -25,12 +25,15 @@ export interface SavedReplay {
 const ARGUMENTS = ['target', 'path', 'to', 'text', 'drafts', 'key', 'values', 'heightLeft', 'size']
 
 function stringLiteral(text: string): string {
-  const escaped = JSON.stringify(text).slice(1, -1).replace(/\\.|'/g, (found) => ({ '\\"': '"', "'": "\\'" })[found] ?? found)
+  const escaped = JSON.stringify(text)
+    .slice(1, -1)
+    .replace(/\\.|'/g, (found) => ({ '\\"': '"', "'": "\\'" })[found] ?? found)
   return `'${plain(escaped)}'`
 }
 
 function literal(value: unknown, variables: string[] = []): string {
-  if (typeof value === 'string') return variables.includes(value) ? `process.env.${value} ?? ''` : stringLiteral(value)
+  if (typeof value === 'string')
+    return variables.includes(value) ? `process.env.${value} ?? ''` : stringLiteral(value)
   if (Array.isArray(value)) return `[${value.map((item) => literal(item, variables)).join(', ')}]`
   if (typeof value !== 'object' || value === null) return String(value)
   const fields = Object.entries(value).map(
@@ -51,11 +54,17 @@ function assertions({ symptom = {}, freezesAtLoad, errors }: SavedReplay): strin
   if (shows !== undefined) return [`expect(await witness.showed(${literal(shows)})).toBe(false)`]
   if (lacks !== undefined) return [`expect(await witness.showed(${literal(lacks)})).toBe(true)`]
   if (freezes !== undefined)
-    return [`expect(await witness.longestFreeze(${freezesAtLoad ? '{ whileLoading: true }' : ''})).toBeLessThan(${freezes})`]
+    return [
+      `expect(await witness.longestFreeze(${freezesAtLoad ? '{ whileLoading: true }' : ''})).toBeLessThan(${freezes})`,
+    ]
   if (errors.length === 0)
-    return ['// No symptom was named, so add what the person should have seen.', 'expect(await witness.errors()).toEqual([])']
+    return [
+      '// No symptom was named, so add what the person should have seen.',
+      'expect(await witness.errors()).toEqual([])',
+    ]
   return errors.map(
-    (message) => `expect(await witness.errors()).not.toContainEqual(expect.stringContaining(${literal(message)}))`,
+    (message) =>
+      `expect(await witness.errors()).not.toContainEqual(expect.stringContaining(${literal(message)}))`,
   )
 }
 
@@ -63,7 +72,13 @@ function body(saved: SavedReplay, address: string): string {
   const { steps, endAt } = saved.steps
   const calls = steps.map((step) => callOf(step, saved))
   if (saved.firstCounted > 0)
-    calls.splice(saved.firstCounted, 0, '', '// The steps so far came before the checkpoint.', 'witness.forget()')
+    calls.splice(
+      saved.firstCounted,
+      0,
+      '',
+      '// The steps so far came before the checkpoint.',
+      'witness.forget()',
+    )
   const rows = [
     `const { person, witness } = await restore(page, ${address})`,
     '',

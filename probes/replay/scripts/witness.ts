@@ -19,7 +19,8 @@ let lastText = ''
 function leadsToEdges(): Set<Node> {
   const leads = new Set<Node>()
   for (const y of [1, innerHeight / 2, innerHeight - 1])
-    for (let node: Node | null = elementsAt(innerWidth / 2, y)[0] ?? null; node; node = parentOf(node)) leads.add(node)
+    for (let node: Node | null = elementsAt(innerWidth / 2, y)[0] ?? null; node; node = parentOf(node))
+      leads.add(node)
   return leads
 }
 
