@@ -73,6 +73,8 @@ function fieldsOf({ path, body }: Asked): Fields {
   const [pathname = '', query] = path.split(/\?(.*)/s)
   for (const [index, part] of pathname.split('/').entries()) add(`/${index}`, decoded(part))
   for (const [key, value] of new URLSearchParams(query)) add(`?${key}`, value)
+  // Socket.IO's way round caches, which has no set shape.
+  if (fields.has('?EIO')) fields.delete('?t')
   if (body && /^[\w%.[\]-]+=/.test(body))
     for (const [key, value] of new URLSearchParams(body)) add(`body.${key}`, value)
   else if (body) add('body', parsed(body) ?? body)

@@ -34,6 +34,7 @@ const graph = (operationName, fields, id = 1) =>
 test.each([
   [true, 'GET /a?x=1&y=2', 'GET /a?y=2&x=1'],
   [true, 'GET /a?_=17', 'GET /a?_=18'],
+  [true, 'GET /socket.io/?EIO=4&t=abcdefgh', 'GET /socket.io/?EIO=4&t=abcdefgi'],
   [true, 'GET /a', 'GET /a?t=1767225601234'],
   [true, 'GET /a?since=2026-03-09T10:04:31.120Z', 'GET /a?since=2026-03-09T10:04:31.480Z'],
   [true, `GET /drafts/${A}`, `GET /drafts/${B}`],
