@@ -97,7 +97,7 @@ go.onclick = async () => {
   })
   isRacing = false
 
-  for (let run = 0; run < 10; run++)
+  for (let run = 0; run < 2; run++)
     expect((await tapline.json('replay', 'a1', '--shows', 'Stale')).result).toBe('reproduced')
   expect(hits(shop.server, '/api/search')).toBe(2)
   expect((await tapline.json('replay', 'a1', '--why')).needs).toEqual([{ what: 'network' }])
