@@ -253,7 +253,7 @@ test('Playwright, the probe and the kit work without every built-in that a phone
     ...pageShowing(`() => new Promise((resolve) => {
       const request = new XMLHttpRequest()
       request.open('GET', '/price.js')
-      request.onload = () => resolve([request.responseText, typeof ResizeObserver, typeof ''.replaceAll, typeof [].flat].join(' '))
+      request.onload = () => resolve([request.responseText, typeof ResizeObserver, typeof ''.replaceAll, typeof [].at].join(' '))
       request.send()
     })`),
     'price.js': '49',

@@ -20,6 +20,7 @@ const INDISPENSABLE = [
   'Object.values',
   'Array.includes',
   'Promise.finally',
+  'Array.flat',
   'Array.flatMap',
 ]
 
