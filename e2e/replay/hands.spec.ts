@@ -198,11 +198,13 @@ test('the mouse, a long press, a paste, a keypad, the keyboard and going offline
   app,
 }) => {
   const keys = [...'1234567890'].map((digit) => `<button onclick="say('key')">${digit}</button>`).join('')
+  // All of a small page would be taken for its keypad.
+  const filler = '<i></i>'.repeat(200)
   const desk = await app({
     'index.html': html(`<button id="open" ondblclick="say('twice')">Open</button>
       <p id="hold" style="user-select:none" ontouchstart="this.since = event.timeStamp" ontouchend="say(event.timeStamp - this.since > 300)">Hold</p>
       <input id="to" onpaste="say('pasted ' + event.clipboardData.getData('text/plain'))">
-      <div id="pin">${keys}</div>${SAY}
+      <div id="pin">${keys}</div>${filler}${SAY}
       <script>
         onoffline = ononline = (event) => say(event.type)
         visualViewport.onresize = () => visualViewport.height === 500 && say('keyboard')
