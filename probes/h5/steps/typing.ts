@@ -174,19 +174,38 @@ export function recordTyping(kernel: Kernel): void {
     else if (type === 'input') onInput(field)
     else if (type === 'compositionend' && !isRewriting) add(field, 'commit', (event as CompositionEvent).data)
   })
-  listen(kernel, window, 'focusin touchstart pointerdown', (event) => {
-    const field = targetOf(event)
-    // Before "show password" changes its type.
-    if (field && secretFieldOf(field)) keepSecret(field)
+  listen(kernel, window, 'focusin touchstart pointerdown', () => {
     endRun()
     begun = undefined
     lastKey = undefined
   })
   kernel.onFlush(endRun)
+  rememberPasswordFields(kernel)
 
   // The person may have been quicker than this module.
   const focused = document.activeElement as Field | null
   if (focused && isTypedIn(focused) && focused.value !== focused.defaultValue) onInput(focused)
+}
+
+/** "Show password" changes a field's type, and may do so before anything is typed. */
+function rememberPasswordFields(kernel: Kernel): void {
+  const keepAllIn = (root: Partial<ParentNode>): void =>
+    Array.from(root.querySelectorAll?.('[type=password]') || []).forEach(keepSecret)
+  const onChanges = (changes: MutationRecord[]): void => {
+    for (const { target, oldValue } of changes) if (oldValue === 'password') keepSecret(target as Element)
+  }
+  keepAllIn(document)
+  new MutationObserver(kernel.guard(onChanges)).observe(document, {
+    subtree: true,
+    attributes: true,
+    attributeFilter: ['type'],
+    attributeOldValue: true,
+  })
+  // The observer does not see into shadow roots.
+  listen(kernel, window, 'focusin touchstart pointerdown', (event) => {
+    for (const node of event.composedPath?.() || [])
+      if ((node as ShadowRoot).host) keepAllIn(node as ShadowRoot)
+  })
 }
 
 function isTypedIn(element: Element): element is Field {
