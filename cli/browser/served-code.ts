@@ -107,6 +107,8 @@ export function createServedCode(session: Recording, { origin, isTraced, journal
     holds: (text) => [...bodies.values()].some((body) => body.includes(text)),
     async route(context, intake, workerProbe) {
       if (!isTraced && logPoints.length === 0) return
+      // Chromium takes a fulfilled document for a public one, which may not reach this computer unasked.
+      if (isTraced) await context.grantPermissions(['local-network-access']).catch(() => {})
       // A request may still be under way as the browser closes.
       await context.route(
         (url) => url.origin === origin,

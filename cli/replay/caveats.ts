@@ -1,6 +1,6 @@
 import type { Result } from '../../probes/core/wire.ts'
+import { hasDeepRecord, type ReplaySource } from '../../relay/model/replay/base/source.ts'
 import type { Trial } from '../../relay/model/replay/judge.ts'
-import { hasDeepRecord, type ReplaySource } from '../../relay/model/replay/source.ts'
 import { holdsText } from '../../relay/model/replay/symptom.ts'
 import { listed, quote } from '../../relay/plain.ts'
 import type { ReplayInput } from './input.ts'

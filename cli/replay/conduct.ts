@@ -2,10 +2,10 @@ import { basename } from 'node:path'
 import type { Page } from '@playwright/test'
 import { errorMessage } from '../../relay/errors.ts'
 import { requireAttempt } from '../../relay/model/attempt.ts'
+import type { ReplaySource } from '../../relay/model/replay/base/source.ts'
 import { judgeReplay, type Trial } from '../../relay/model/replay/judge.ts'
 import { matchOf } from '../../relay/model/replay/match.ts'
 import type { Plan } from '../../relay/model/replay/plan.ts'
-import type { ReplaySource } from '../../relay/model/replay/source.ts'
 import type { AttemptReport } from '../../relay/model/report.ts'
 import type { Caller } from '../../relay/operations/operation.ts'
 import { words } from '../../relay/plain.ts'
@@ -17,7 +17,7 @@ import { finishRun, saveArtifacts } from '../browser/run-setup.ts'
 import { createServedCode, type ServedCode } from '../browser/served-code.ts'
 import { caveatsOn } from './caveats.ts'
 import { fillsIn, type ReplayInput } from './input.ts'
-import { play, type Run, type Theatre } from './play.ts'
+import { play, type Run, type Setup } from './play.ts'
 import { type Destination, saveReplay } from './saved/save.ts'
 import { serverSideOf, suspectsOf } from './server-side.ts'
 import { findWhy, type Why } from './why.ts'
@@ -28,7 +28,7 @@ export interface Job {
   source: ReplaySource
   plan: Plan
   trial: Trial
-  theatre: Theatre
+  setup: Setup
   attempt: OwnAttempt
   input: ReplayInput
   caller: Caller
@@ -42,7 +42,7 @@ const UNRECORDED_PATIENCE_MS = 2000
 
 /** Plays the plan as the attempt, judges it, and ends the attempt. */
 export async function conduct(job: Job): Promise<AttemptReport> {
-  const { session, source, trial, theatre, attempt, input, caller } = job
+  const { session, source, trial, setup, attempt, input, caller } = job
   const serverSide = await findServerSide(job)
   const plan = serverSide?.isLive ? { ...job.plan, traffic: undefined } : job.plan
   const code = servedCodeFor(job, attempt)
@@ -51,7 +51,7 @@ export async function conduct(job: Job): Promise<AttemptReport> {
     const wanted = { trace: input.trace, screenshot: input.screenshot ?? hasFailed }
     saved = await saveArtifacts(page, wanted, { session, attempt: attempt.id, caller })
   }
-  const run = await play(theatre, { plan, intake: attempt, code, patienceMs: PATIENCE_MS, atEnd })
+  const run = await play(setup, { plan, intake: attempt, code, patienceMs: PATIENCE_MS, atEnd })
   await attempt.flush()
 
   const match = matchOf(trial.phone, run.observed)
@@ -74,12 +74,12 @@ export async function conduct(job: Job): Promise<AttemptReport> {
     unsent: run.unsent.length > 0 ? run.unsent : undefined,
     details: { live: !plan.traffic, spares: why?.spares },
   }
-  return finishRun(attempt, answer, { saved, origin: theatre.origin, reasons: run.reasons })
+  return finishRun(attempt, answer, { saved, origin: setup.origin, reasons: run.reasons })
 }
 
 /** Gives a sentence that says where. A folder that cannot be written must not cost the attempt its result. */
 function save(
-  { session, source, trial, theatre, input, destination }: Job,
+  { session, source, trial, setup, input, destination }: Job,
   plan: Plan,
   run: Run,
 ): string | undefined {
@@ -89,7 +89,7 @@ function save(
       source,
       trial,
       replayed: run.observed,
-      origin: theatre.origin,
+      origin: setup.origin,
       fills: fillsIn(input),
       isLive: !plan.traffic,
       isUnmasked: !!loadState(session).unmasked,
@@ -100,17 +100,17 @@ function save(
   }
 }
 
-function servedCodeFor({ session, theatre }: Job, { journal }: Intake): ServedCode {
-  return createServedCode(session, { origin: theatre.origin, isTraced: theatre.isDeep, journal })
+function servedCodeFor({ session, setup }: Job, { journal }: Intake): ServedCode {
+  return createServedCode(session, { origin: setup.origin, isTraced: setup.isDeep, journal })
 }
 
-function unrecordedIntake({ session, theatre }: Job): Intake {
-  return createIntake(session, () => ({ origin: theatre.origin, path: '/' }))
+function unrecordedIntake({ session, setup }: Job): Intake {
+  return createIntake(session, () => ({ origin: setup.origin, path: '/' }))
 }
 
-function unrecordedTheatre({ theatre }: Job, isSlowed = true): Theatre {
-  const { input } = theatre
-  return { ...theatre, input: { ...input, trace: undefined, cpu: isSlowed ? input.cpu : undefined } }
+function unrecordedSetup({ setup }: Job, isSlowed = true): Setup {
+  const { input } = setup
+  return { ...setup, input: { ...input, trace: undefined, cpu: isSlowed ? input.cpu : undefined } }
 }
 
 /** Where a change or a probe may be the server's, a first run shows whether today's page loads it. */
@@ -121,7 +121,7 @@ async function findServerSide(job: Job): Promise<ReturnType<typeof serverSideOf>
   if (!plan.traffic || suspects.files.length + suspects.probes.length === 0) return undefined
   const intake = unrecordedIntake(job)
   const code = servedCodeFor(job, intake)
-  await play(unrecordedTheatre(job), { plan, intake, code, patienceMs: UNRECORDED_PATIENCE_MS })
+  await play(unrecordedSetup(job), { plan, intake, code, patienceMs: UNRECORDED_PATIENCE_MS })
   return serverSideOf(suspects, code)
 }
 
@@ -131,19 +131,19 @@ function showsBug(trial: Trial, run: Run): boolean {
 }
 
 function inquire(job: Job, plan: Plan, code: ServedCode): Promise<Why> {
-  const { trial, theatre, input, caller } = job
+  const { trial, setup, input, caller } = job
   return findWhy(plan, {
     cpu: input.cpu,
-    isInterrupted: () => theatre.signals.some((signal) => signal?.aborted),
+    isInterrupted: () => setup.signals.some((signal) => signal?.aborted),
     progress: (text) => caller.progress?.(text),
     async showsBug(changed, isSlowed) {
-      const performance = {
+      const options = {
         plan: changed,
         intake: unrecordedIntake(job),
         code,
         patienceMs: UNRECORDED_PATIENCE_MS,
       }
-      return showsBug(trial, await play(unrecordedTheatre(job, isSlowed), performance))
+      return showsBug(trial, await play(unrecordedSetup(job, isSlowed), options))
     },
   })
 }

@@ -13,19 +13,19 @@ import { type BrowserInput, slowDown } from '../browser/playwright.ts'
 import { openContext, thrownBy } from '../browser/run-setup.ts'
 import { gistOf } from '../browser/script.ts'
 import type { ServedCode } from '../browser/served-code.ts'
-import { performSteps } from './kit/perform.ts'
-import { createStage } from './kit/stage.ts'
-import { serveTraffic, trafficPrelude, type Unanswered } from './kit/traffic.ts'
+import { prepareTab } from './kit/base/tab.ts'
+import { performSteps } from './kit/person/perform.ts'
+import { serveTraffic, trafficPrelude, type Unanswered } from './kit/traffic/traffic.ts'
 import {
   contextOptions,
   restoreDevice,
   restoreStoredData,
   restoreWorkers,
   workerPrelude,
-} from './kit/world.ts'
+} from './kit/world/world.ts'
 
 /** What all runs of one command share. */
-export interface Theatre {
+export interface Setup {
   browser: Browser
   input: BrowserInput
   origin: string
@@ -38,7 +38,7 @@ export interface Theatre {
   signals: (AbortSignal | undefined)[]
 }
 
-export interface Performance {
+export interface RunOptions {
   plan: Plan
   intake: Intake
   code: ServedCode
@@ -53,10 +53,10 @@ export interface Run extends Played, Unanswered {
 
 /** Plays a plan once, in a context of its own. */
 export async function play(
-  theatre: Theatre,
-  { plan, intake, code, patienceMs, atEnd }: Performance,
+  setup: Setup,
+  { plan, intake, code, patienceMs, atEnd }: RunOptions,
 ): Promise<Run> {
-  const { browser, input, origin, isDeep } = theatre
+  const { browser, input, origin, isDeep } = setup
   const { world, traffic, steps } = plan
   const { journal } = intake
   const lines: Line[] = []
@@ -64,33 +64,29 @@ export async function play(
   const unsubscribe = journal.subscribe((added) => lines.push(...added))
   const context = await openContext(browser, input, {
     ...contextOptions(world),
-    ...theatre.options,
+    ...setup.options,
     baseURL: origin,
   })
   try {
     const page = await context.newPage()
-    const stage = createStage(page, origin, builtPath('assets/replay'))
+    const tab = prepareTab(page, origin, builtPath('assets/replay'))
     // The route that is added last is asked first, and scripts run in the order that they are added.
     const workerProbe = readFileSync(builtPath('assets/worker.js'), 'utf8')
-    const workerCode = [
-      traffic ? trafficPrelude(stage, traffic) : '',
-      workerProbe,
-      workerPrelude(stage, world),
-    ]
+    const workerCode = [traffic ? trafficPrelude(tab, traffic) : '', workerProbe, workerPrelude(tab, world)]
     await code.route(context, intake, isDeep ? workerCode.join(';') : undefined)
-    const unanswered = traffic ? await serveTraffic(stage, traffic) : { passedOn: [], unsent: [] }
-    await restoreStoredData(stage, world)
+    const unanswered = traffic ? await serveTraffic(tab, traffic) : { passedOn: [], unsent: [] }
+    await restoreStoredData(tab, world)
     const collect = await attachProbe(context, intake, { isDeep })
-    await restoreDevice(stage, world)
-    if (!isDeep) await restoreWorkers(stage, world)
+    await restoreDevice(tab, world)
+    if (!isDeep) await restoreWorkers(tab, world)
     await slowDown(page, input)
 
-    const performing = performSteps(stage, steps, { patienceMs, onStep: () => stepTimes.push(journal.now()) })
-    const thrown = await thrownBy(performing, input.timeout, theatre.signals)
+    const performing = performSteps(tab, steps, { patienceMs, onStep: () => stepTimes.push(journal.now()) })
+    const thrown = await thrownBy(performing, input.timeout, setup.signals)
     const reasons = await collect()
     const until = journal.now()
     await atEnd?.(page, !!thrown)
-    const since = stepTimes[theatre.firstCounted] ?? until
+    const since = stepTimes[setup.firstCounted] ?? until
     return {
       ...unanswered,
       reasons,

@@ -3,9 +3,9 @@ import { isListening } from '../../relay/dev-server/upstream.ts'
 import { TaplineError, UsageError } from '../../relay/errors.ts'
 import { isPersons, requireAttempt } from '../../relay/model/attempt.ts'
 import type { Trigger } from '../../relay/model/base/attempt-data.ts'
+import { hasDeepRecord, type ReplaySource } from '../../relay/model/replay/base/source.ts'
 import type { Trial } from '../../relay/model/replay/judge.ts'
 import { planOf } from '../../relay/model/replay/plan.ts'
-import { hasDeepRecord, type ReplaySource } from '../../relay/model/replay/source.ts'
 import {
   chooseCriterion,
   firstCountedStep,
@@ -58,7 +58,7 @@ export const replay = callerOperation({
     try {
       const spec = { trigger, phase, title, steps: [], expect, expectAbsent, again: original.id }
       const attempt = await startOwnAttempt(session, spec, () => target)
-      const theatre = {
+      const setup = {
         browser,
         input,
         origin: target.origin,
@@ -67,7 +67,7 @@ export const replay = callerOperation({
         firstCounted: firstCountedStep(source, plan.steps),
         signals: [attempt.signal, caller.signal],
       }
-      return await conduct({ session, source, plan, trial, theatre, attempt, input, caller, destination })
+      return await conduct({ session, source, plan, trial, setup, attempt, input, caller, destination })
     } finally {
       await browser.close()
     }

@@ -2,7 +2,7 @@
 import type { Attempt } from '../../relay/model/attempt.ts'
 import { storedBatch } from '../../relay/model/base/trace-data.ts'
 import { extensionOf, roleOf } from '../../relay/model/file-roles.ts'
-import type { ReplaySource } from '../../relay/model/replay/source.ts'
+import type { ReplaySource } from '../../relay/model/replay/base/source.ts'
 import type { State } from '../../relay/model/state.ts'
 import { codeComparer } from '../../relay/model/versions.ts'
 import { listed } from '../../relay/plain.ts'

@@ -72,6 +72,7 @@ async function changeFiles(command, tapline) {
 }
 
 async function handOn(command) {
+  await command('sessions', 'export', '--har')
   const { file } = await command('sessions', 'export')
   const { id } = await command('sessions', 'import', file)
   await command('sessions', 'rename', id, 'Double charge')

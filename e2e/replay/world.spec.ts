@@ -1,13 +1,13 @@
 import { join } from 'node:path'
-import { createStage } from '../../cli/replay/kit/stage.ts'
+import { createStage } from '../../cli/replay/kit/base/tab.ts'
 import {
   contextOptions,
   restoreDevice,
   restoreStoredData,
   restoreWorkers,
-} from '../../cli/replay/kit/world.ts'
+} from '../../cli/replay/kit/world/world.ts'
 import { lackingIn } from '../../probes/h5/phone/lacking.ts'
-import { lacksOf } from '../../relay/model/replay/world-settings.ts'
+import { lacksOf } from '../../relay/model/replay/world/settings.ts'
 import { expect, html, test } from './rig.ts'
 
 const SCRIPTS = join(import.meta.dirname, '../../dist/assets/replay')

@@ -1,7 +1,7 @@
 import type { Attempt } from '../model/attempt.ts'
 import { deepStatusOf, isDeep } from '../model/deep.ts'
 import { isErrorLine, type Line } from '../model/line.ts'
-import { isPageLoad, type ReplaySource } from '../model/replay/source.ts'
+import { isPageLoad, type ReplaySource } from '../model/replay/base/source.ts'
 import { momentOfAnswer } from '../model/screen.ts'
 import { type State, streamKey } from '../model/state.ts'
 import { withoutSuperseded } from '../model/timeline.ts'

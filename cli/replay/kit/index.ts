@@ -5,11 +5,11 @@ import type { BrowserContextOptions, Page } from '@playwright/test'
 import type { Lulls } from '../../../probes/core/replay/steps.ts'
 import type { Traffic } from '../../../probes/core/replay/traffic.ts'
 import type { World } from '../../../probes/core/replay/world.ts'
-import { createPerson, type Person } from './person.ts'
-import { createStage } from './stage.ts'
-import { serveTraffic } from './traffic.ts'
+import { prepareTab } from './base/tab.ts'
+import { createPerson, type Person } from './person/person.ts'
+import { serveTraffic, trafficPrelude } from './traffic/traffic.ts'
 import { createWitness, type Witness } from './witness.ts'
-import { contextOptions, restoreDevice, restoreStoredData, restoreWorkers } from './world.ts'
+import { contextOptions, restoreDevice, restoreStoredData, restoreWorkers } from './world/world.ts'
 
 function read<Data>(name: string): Data | undefined {
   const file = join(__dirname, name)
@@ -23,12 +23,12 @@ export const phone: BrowserContextOptions = contextOptions(world)
 
 /** Gives a page that has loaded nothing the phone's stored data, clock and responses. `address` is the app's. */
 export async function restore(page: Page, address: string): Promise<{ person: Person; witness: Witness }> {
-  const stage = createStage(page, new URL(address).origin, join(__dirname, 'page'))
+  const tab = prepareTab(page, new URL(address).origin, join(__dirname, 'page'))
   const traffic = read<Traffic>('responses.json')
-  if (traffic) await serveTraffic(stage, traffic)
-  await restoreStoredData(stage, world)
-  const witness = await createWitness(stage)
-  await restoreDevice(stage, world)
-  await restoreWorkers(stage, world)
-  return { person: await createPerson(stage, read<Lulls>('pauses.json')), witness }
+  if (traffic) await serveTraffic(tab, traffic)
+  await restoreStoredData(tab, world)
+  const witness = await createWitness(tab)
+  await restoreDevice(tab, world)
+  await restoreWorkers(tab, world, traffic && trafficPrelude(tab, traffic))
+  return { person: await createPerson(tab, read<Lulls>('pauses.json')), witness }
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Stage } from './stage.ts'
+import type { Tab } from './base/tab.ts'
 
 /** What the page has done so far, for a saved test's assertion. */
 export interface Witness {
@@ -28,7 +28,7 @@ function squeezed(text: string): string {
 }
 
 /** Call it before `restoreDevice`, so that it keeps the real clock. */
-export async function createWitness({ context, page, pageScript }: Stage): Promise<Witness> {
+export async function createWitness({ context, page, pageScript }: Tab): Promise<Witness> {
   let news: News[] = []
   let errors: string[] = []
   await context.exposeFunction(BINDING, (one: News) => void news.push(one))

@@ -52,7 +52,7 @@ export interface FoundItem {
 export interface Chance {
   /** The state from which `Math.random` began, if the app used it. */
   seed?: number[] | undefined
-  /** What `crypto.randomUUID` gave, in order. */
+  /** The start of what `crypto.randomUUID` gave, in order. */
   uuids: string[]
 }
 

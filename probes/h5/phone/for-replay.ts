@@ -24,9 +24,10 @@ export function noteForReplay({ deep, patch }: Kernel): void {
     },
   })
 
+  // Only the start, by which ids are sorted and shown. A whole one may serve as a token.
   let uuids = 0
   patch(Crypto.prototype, 'randomUUID', () => (uuid) => {
-    if (uuids++ < MAX_UUIDS) note('uuid', uuid)
+    if (uuids++ < MAX_UUIDS) note('uuid', uuid.slice(0, 8))
   })
 
   // IndexedDB's snapshot comes later, and does not show that this page made or changed a database.

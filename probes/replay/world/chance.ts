@@ -4,5 +4,8 @@ import { overrideMethod } from './override.ts'
 
 export function restoreChance({ seed, uuids }: Chance): void {
   if (seed) overrideMethod(Math, 'random', seededRandom(seed))
-  overrideMethod(Crypto.prototype, 'randomUUID', (original) => uuids.shift() ?? original())
+  overrideMethod(Crypto.prototype, 'randomUUID', (original) => {
+    const start = uuids.shift() ?? ''
+    return start + String(original()).slice(start.length)
+  })
 }

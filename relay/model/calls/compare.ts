@@ -2,7 +2,7 @@
 import type { Json } from '../../../probes/core/wire.ts'
 import type { CallValues } from '../base/call-values.ts'
 import type { Loc } from '../base/envelope.ts'
-import type { Call } from './trace.ts'
+import { type Call, functionKey } from './trace.ts'
 
 export interface PlacedCall extends CallValues {
   loc: Loc
@@ -124,11 +124,14 @@ function inOrderOfEnding(calls: Call[]): Call[] {
 
 /** The first call in `a` to end with a result that the same arguments never gave in `b`, and one of those in `b`. */
 export function firstWithOtherResult(a: Call[], b: Call[]): [Call, Call] | undefined {
+  // One function may hold many callbacks of one name. If an edit has moved them, they are not compared.
+  const keyOf = (call: Call): string =>
+    `${invocationKey(call)} ${call.fn.includes(' ') && functionKey(call.site)}`
   const others = new Map<string, Call[]>()
   for (const call of b.filter(isComparable))
-    if (!others.get(invocationKey(call))?.push(call)) others.set(invocationKey(call), [call])
+    if (!others.get(keyOf(call))?.push(call)) others.set(keyOf(call), [call])
   for (const call of inOrderOfEnding(a.filter(isComparable))) {
-    const alike = others.get(invocationKey(call))
+    const alike = others.get(keyOf(call))
     if (alike?.[0] && alike.every((other) => outcomeOf(other) !== outcomeOf(call))) return [call, alike[0]]
   }
   return undefined

@@ -4,10 +4,10 @@ import type { Traffic } from '../../../probes/core/replay/traffic.ts'
 import type { World } from '../../../probes/core/replay/world.ts'
 import { plural } from '../../plain.ts'
 import type { Need } from '../base/replay-data.ts'
-import { hasDeepRecord, type ReplaySource } from './source.ts'
-import { stepsOf } from './steps.ts'
-import { trafficDifferences, trafficOf, trafficWithout } from './traffic.ts'
-import { worldDifferences, worldOf, worldWithout } from './world.ts'
+import { hasDeepRecord, type ReplaySource } from './base/source.ts'
+import { stepsOf } from './steps/steps.ts'
+import { trafficDifferences, trafficOf, trafficWithout } from './traffic/traffic.ts'
+import { worldDifferences, worldOf, worldWithout } from './world/world.ts'
 
 export interface Plan {
   world: World

@@ -6,8 +6,8 @@ import type { Trigger } from '../base/attempt-data.ts'
 import type { Symptom } from '../base/replay-data.ts'
 import { errorSignature, type Line } from '../line.ts'
 import type { State } from '../state.ts'
+import type { ReplaySource } from './base/source.ts'
 import { type Observed, observe } from './observed.ts'
-import type { ReplaySource } from './source.ts'
 import { type Criterion, criterionFor, criterionOfErrors, symptomFlag } from './symptom.ts'
 
 /** Steps from before the attempt are done too, but not judged. If the first only opened the page, its load counts. */

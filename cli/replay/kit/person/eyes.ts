@@ -1,0 +1,128 @@
+/** How a `Person` finds things in the page, and tells whether the app is busy. */
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Request } from '@playwright/test'
+import type { Hands, Sighting } from '../../../../probes/core/replay/hands.ts'
+import type { Target } from '../../../../probes/core/replay/steps.ts'
+import type { Tab } from '../base/tab.ts'
+
+export interface Eyes {
+  /** Gives nothing while one page gives way to the next. */
+  inPage<Name extends keyof Hands>(
+    name: Name,
+    ...args: Parameters<Hands[Name]>
+  ): Promise<ReturnType<Hands[Name]> | undefined>
+  /** Waits for the element, or rejects with the reason. */
+  find(target: Target): Promise<void>
+  /** Whether `check` came true in time. */
+  until(check: () => Promise<boolean | undefined>, mostMs: number): Promise<boolean>
+  /** Whether the page is still loading, or in the middle of an animation. */
+  isBusy(): Promise<boolean>
+  settle(): Promise<void>
+}
+
+const POLL_MS = 25
+/** How long a likely element waits for a sure one. */
+const SECOND_THOUGHT_MS = 700
+/** An element that never stands still is touched after this. */
+const MOVING_MS = 500
+const QUIET_MS = 300
+/** A page that keeps changing by itself, as with a clock, never gets quiet. */
+const RESTLESS_MS = 1200
+const SETTLE_MS = 8000
+const BLOCKED_MS = 200
+
+export function describe({ role, name, testId, selector }: Target): string {
+  if (name) return `${role ?? ''} ${JSON.stringify(name)}`.trim()
+  return selector ?? testId ?? role ?? 'an element'
+}
+
+export async function openEyes(tab: Tab, patienceMs: number, unending: string[]): Promise<Eyes> {
+  const { page, context } = tab
+  const open = new Set<Request>()
+  await context.addInitScript(tab.pageScript('hands', null))
+  page.on('request', (request) => {
+    const isEndless = /^(?:eventsource|media|ping)$/.test(request.resourceType())
+    if (!isEndless && !unending.includes(new URL(request.url()).pathname)) open.add(request)
+  })
+  page.on('requestfinished', (request) => open.delete(request))
+  page.on('requestfailed', (request) => open.delete(request))
+  // A response that the app never reads is never finished, and nor is one to a page that has gone.
+  page.on('response', (response) => isForData(response.request()) && open.delete(response.request()))
+  page.on('request', (request) => {
+    if (!request.isNavigationRequest() || request.frame() !== page.mainFrame()) return
+    for (const other of open) if (other !== request) open.delete(other)
+  })
+
+  const inPage: Eyes['inPage'] = async (name, ...args) => {
+    // As text both ways, since the page may lack built-ins that Playwright needs to pass objects.
+    const call = `window[Symbol.for('tapline.hands')]?.${name}(...JSON.parse(${JSON.stringify(JSON.stringify(args))}).map((one) => one ?? undefined))`
+    try {
+      const reply = await page.evaluate<string | undefined>(`JSON.stringify(${call})`)
+      return reply === undefined ? undefined : JSON.parse(reply)
+    } catch (error) {
+      if (page.isClosed() || !/context|navigat|detached/i.test(String(error))) throw error
+      return undefined
+    }
+  }
+
+  const until: Eyes['until'] = async (check, mostMs) => {
+    let waited = 0
+    // Time in which the page was blocked does not count.
+    for (; !(await check()); waited += POLL_MS + 10) {
+      if (waited >= mostMs) return false
+      await sleep(POLL_MS)
+    }
+    return true
+  }
+
+  async function find(target: Target): Promise<void> {
+    let last: Sighting | undefined
+    let seenAt: number | undefined
+    const isFound = await until(async () => {
+      const before = last
+      last = await inPage('find', target)
+      if (!last || last.trust === 'doubtful') {
+        seenAt = undefined
+        return false
+      }
+      seenAt ??= performance.now()
+      const seenFor = performance.now() - seenAt
+      if (last.trust === 'likely') return seenFor > SECOND_THOUGHT_MS && open.size === 0
+      const { isAnimating, isLoading } = (await inPage('activity')) ?? {}
+      // The script that would hear the tap may not have run yet.
+      if (isLoading && seenFor < patienceMs / 2) return false
+      return !isAnimating || last.place === before?.place || seenFor > MOVING_MS
+    }, patienceMs)
+    if (isFound || (last && last.trust !== 'doubtful')) return
+    const nearest = last ? ` The nearest is ${describe({ ...last, selector: last.role })}.` : ''
+    throw new Error(`no such element came within ${patienceMs / 1000} s.${nearest}`)
+  }
+
+  async function settle(): Promise<void> {
+    const startedAt = performance.now()
+    let workedAt = startedAt
+    let changedAt = startedAt
+    let changes = (await inPage('activity'))?.changes
+    for (let now = startedAt; now - startedAt < SETTLE_MS; ) {
+      await sleep(POLL_MS)
+      const activity = await inPage('activity')
+      const wasBlocked = performance.now() - now > BLOCKED_MS
+      now = performance.now()
+      if (wasBlocked || open.size > 0 || !activity || activity.isLoading) workedAt = now
+      if (activity?.changes !== changes || activity?.isAnimating) changedAt = now
+      changes = activity?.changes
+      if (now - Math.max(workedAt, changedAt) >= QUIET_MS || now - workedAt >= RESTLESS_MS) return
+    }
+  }
+
+  async function isBusy(): Promise<boolean> {
+    const activity = await inPage('activity')
+    return !activity || activity.isLoading || activity.isAnimating || [...open].some((one) => !isForData(one))
+  }
+
+  return { inPage, find, until, isBusy, settle }
+}
+
+function isForData(request: Request): boolean {
+  return /^(?:fetch|xhr)$/.test(request.resourceType())
+}

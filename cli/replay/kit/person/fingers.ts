@@ -1,0 +1,82 @@
+/** Real input from the browser, as far as each engine allows it. */
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { PathPoint, Point, SwipeOptions } from '../../../../probes/core/replay/steps.ts'
+import type { Tab } from '../base/tab.ts'
+import type { Eyes } from './eyes.ts'
+
+export interface Fingers {
+  tap(point: Point, options: { mouse?: boolean; isRepeat?: boolean }): Promise<void>
+  /** Comes down, follows the path and lifts. */
+  stroke(from: Point, path: PathPoint[], options: SwipeOptions): Promise<void>
+  /** Shows an input method's text so far. */
+  draft(text: string): Promise<void>
+}
+
+type Phase = 'start' | 'move' | 'end'
+
+/** A finger that has rested this long flings nothing. */
+const REST_MS = 120
+/** Chromium takes a tap this soon after a flick as one that stops it, and sends no click. */
+const FLING_MS = 800
+const TOUCH_TYPES = { start: 'touchStart', move: 'touchMove', end: 'touchEnd' } as const
+
+export async function createFingers({ page, context }: Tab, eyes: Eyes): Promise<Fingers> {
+  const isChromium = context.browser()?.browserType().name() === 'chromium'
+  const devTools = isChromium ? await context.newCDPSession(page) : undefined
+  let flungAt = -Infinity
+
+  async function touch(phase: Phase, [x, y]: Point): Promise<unknown> {
+    if (!devTools) return eyes.inPage('touch', phase, [x, y])
+    const touchPoints = phase === 'end' ? [] : [{ x, y }]
+    return devTools.send('Input.dispatchTouchEvent', { type: TOUCH_TYPES[phase], touchPoints })
+  }
+
+  async function drag(phase: Phase, [x, y]: Point): Promise<void> {
+    if (phase === 'end') return page.mouse.up()
+    await page.mouse.move(x, y)
+    if (phase === 'start') await page.mouse.down()
+  }
+
+  async function click([x, y]: Point, clickCount: number): Promise<void> {
+    await page.mouse.move(x, y)
+    await page.mouse.down({ clickCount })
+    await page.mouse.up({ clickCount })
+  }
+
+  return {
+    async tap(point, { mouse, isRepeat }) {
+      if (mouse) return click(point, isRepeat ? 2 : 1)
+      const flingLeft = flungAt + FLING_MS - performance.now()
+      if (flingLeft > 0) await sleep(flingLeft)
+      await page.touchscreen.tap(...point).catch((error) => {
+        // This browser was opened with no touch screen.
+        if (!String(error).includes('hasTouch')) throw error
+        return click(point, isRepeat ? 2 : 1)
+      })
+    },
+
+    async stroke([x, y], path, { mouse, scrolls }) {
+      const act = mouse ? drag : touch
+      const startedAt = performance.now()
+      let point: Point = [x, y]
+      await act('start', point)
+      for (const [dx, dy, ms] of path) {
+        await sleep(Math.max(0, startedAt + ms - performance.now()))
+        if (point[0] === x + dx && point[1] === y + dy) continue
+        point = [x + dx, y + dy]
+        await act('move', point)
+      }
+      if (scrolls) await sleep(REST_MS)
+      await act('end', point)
+      if (devTools && !mouse && !scrolls && path.length > 1) flungAt = performance.now()
+    },
+
+    async draft(text) {
+      await devTools?.send('Input.imeSetComposition', {
+        text,
+        selectionStart: text.length,
+        selectionEnd: text.length,
+      })
+    },
+  }
+}

@@ -1,0 +1,258 @@
+import type {
+  Lulls,
+  PathPoint,
+  Point,
+  PressOptions,
+  Size,
+  SwipeOptions,
+  Target,
+  Timing,
+  TypingOptions,
+} from '../../../../probes/core/replay/steps.ts'
+import type { Tab } from '../base/tab.ts'
+import { describe, openEyes } from './eyes.ts'
+import { createFingers } from './fingers.ts'
+import { createRhythm } from './rhythm.ts'
+
+/** Does what a person does with a phone. A call that has an `at` waits for that moment of their session. */
+export interface Person {
+  open(path: string, options?: Timing): Promise<void>
+  reload(options?: Timing): Promise<void>
+  back(options?: Timing): Promise<void>
+  forward(options?: Timing): Promise<void>
+
+  /** Touches the element's place, whatever covers it and whether or not it is disabled. */
+  tap(target: Target, options?: PressOptions): Promise<void>
+  /** Touches the same point as before, whatever is there now. */
+  tapAgain(options?: PressOptions): Promise<void>
+  swipe(target: Target, path: PathPoint[], options?: SwipeOptions): Promise<void>
+  /** `null` is the page. */
+  scroll(target: Target | null, to: Point, options?: Timing): Promise<void>
+
+  type(target: Target, text: string, options?: TypingOptions): Promise<void>
+  /** Types with an input method. The last draft is the text that stays. */
+  compose(target: Target, drafts: string[], options?: TypingOptions): Promise<void>
+  paste(target: Target, text: string, options?: TypingOptions): Promise<void>
+  /** Replaces all of a field's text at once, as autofill does. */
+  fill(target: Target, text: string, options?: Timing): Promise<void>
+  /** `null` is whatever has the focus. */
+  press(target: Target | null, key: string, options?: TypingOptions): Promise<void>
+  /** Picks from a list, a calendar or a slider. */
+  choose(target: Target, values: string[], options?: Timing): Promise<void>
+
+  showKeyboard(heightLeft: number, options?: Timing & { shrinksPage?: boolean }): Promise<void>
+  hideKeyboard(options?: Timing): Promise<void>
+  /** Turns the phone, or resizes the window. */
+  resize(size: Size, options?: Timing): Promise<void>
+  /** Switches to another app. */
+  leave(options?: Timing): Promise<void>
+  comeBack(options?: Timing): Promise<void>
+  goOffline(options?: Timing): Promise<void>
+  goOnline(options?: Timing): Promise<void>
+
+  /** Waits, but not for ever, until the app has no request open and has stopped changing. */
+  settle(options?: Timing): Promise<void>
+}
+
+export interface PersonOptions extends Lulls {
+  /** How long a step waits for its element. */
+  patienceMs?: number
+  /** How many steps there will be, for the message of one that fails. */
+  stepCount?: number
+  /** Called just before each step is done. */
+  onStep?(index: number): void
+}
+
+/** One step: what to wait for, and then each of its moves. */
+interface Doing {
+  what: string
+  prepare?(): Promise<unknown>
+  moves: (() => Promise<unknown>)[]
+  /** It goes on while responses arrive, so they do not wait for its end. */
+  isLong?: boolean
+}
+
+/** How long a step waits for the responses that came before it on the phone. */
+const TURN_MS = 3000
+const SCROLL_MS = 1000
+
+/** Call it before the page has loaded anything. */
+export async function createPerson(tab: Tab, personOptions: PersonOptions = {}): Promise<Person> {
+  const { page, context, pace, origin } = tab
+  const { patienceMs = 5000, idle = [], unending = [], stepCount, onStep } = personOptions
+  const eyes = await openEyes(tab, patienceMs, unending)
+  const fingers = await createFingers(tab, eyes)
+  const rhythm = createRhythm(pace, eyes, idle)
+  let answers: (boolean | string)[] = []
+  let stepsBegun = 0
+  let point: Point = [0, 0]
+  let sizeWithoutKeyboard: Size | null = null
+
+  page.on('dialog', (dialog) => {
+    const answer = /^(?:confirm|prompt)$/.test(dialog.type()) ? (answers.shift() ?? false) : true
+    const closing = answer === false ? dialog.dismiss() : dialog.accept(answer === true ? undefined : answer)
+    // The page may have closed meanwhile.
+    closing.catch(() => {})
+  })
+
+  async function step({ what, prepare, moves, isLong }: Doing, options: TypingOptions = {}): Promise<void> {
+    const index = stepsBegun++
+    const times = timesOf(moves.length, options)
+    const turns = times.map((at) => pace.takeTurn(at))
+    try {
+      for (const [nth, move] of moves.entries()) {
+        const [at, turn] = [times[nth], turns[nth]]
+        if (at !== undefined && index > 0) await rhythm.waitUntil(at)
+        await turn?.ready(TURN_MS)
+        if (nth === 0) {
+          await prepare?.()
+          answers = [...(options.answers ?? [])]
+          onStep?.(index)
+        }
+        if (at !== undefined) rhythm.mark(at)
+        if (isLong) turn?.done()
+        await move()
+        turn?.done()
+      }
+    } catch (error) {
+      const [reason] = String(error instanceof Error ? error.message : error).split('\n')
+      const place = stepCount ? `${index + 1} of ${stepCount}` : index + 1
+      throw new Error(`Step ${place}, ${what}, could not be done: ${reason}`, { cause: error })
+    } finally {
+      for (const turn of turns) turn.done()
+    }
+  }
+
+  const simply = (what: string, move: () => Promise<unknown>, options?: Timing) =>
+    step({ what, moves: [move] }, options)
+
+  function travel(what: string, go: (until: { waitUntil: 'commit' }) => Promise<unknown>, options?: Timing) {
+    async function move(): Promise<void> {
+      await go({ waitUntil: 'commit' })
+      // The phone's time is that of the new page's first script.
+      if (options?.at !== undefined) rhythm.mark(options.at)
+    }
+    return step({ what, moves: [move], isLong: true }, options)
+  }
+
+  async function aim(target: Target, share: Point | undefined): Promise<void> {
+    await eyes.find(target)
+    const aimed = await eyes.inPage('aim', target, share)
+    if (!aimed) throw new Error('the page went away.')
+    point = aimed
+  }
+
+  function touch(what: string, prepare: Doing['prepare'], options: PressOptions = {}) {
+    const { holdMs, mouse } = options
+    const move = () =>
+      holdMs
+        ? fingers.stroke(point, [[0, 0, holdMs]], options)
+        : fingers.tap(point, { mouse, isRepeat: !prepare })
+    return step({ what, prepare, moves: [move], isLong: !!holdMs }, options)
+  }
+
+  /** What is typed may be a secret, so `verb` never holds it. */
+  function inField(verb: string, target: Target, moves: Doing['moves'], options: TypingOptions = {}) {
+    async function prepare(): Promise<void> {
+      await eyes.find(target)
+      await eyes.inPage('focus', options.select)
+    }
+    return step({ what: `${verb} ${describe(target)}`, prepare, moves }, options)
+  }
+
+  const insert = (text: string) => (text ? page.keyboard.insertText(text) : page.keyboard.press('Delete'))
+
+  async function setKeyboard(heightLeft?: number, shrinksPage?: boolean): Promise<void> {
+    const size = sizeWithoutKeyboard ?? page.viewportSize()
+    if (size && heightLeft && shrinksPage) {
+      sizeWithoutKeyboard = size
+      await page.setViewportSize({ width: size.width, height: heightLeft })
+    } else if (sizeWithoutKeyboard) {
+      await page.setViewportSize(sizeWithoutKeyboard)
+      sizeWithoutKeyboard = null
+    } else await eyes.inPage('setVisibleHeight', heightLeft)
+  }
+
+  return {
+    open(path, options) {
+      const url = origin + path.replace(/^\/?/, '/')
+      return travel(`open ${path}`, (until) => page.goto(url, until), options)
+    },
+    reload: (options) => travel('reload', (until) => page.reload(until), options),
+    back: (options) => travel('go back', (until) => page.goBack(until), options),
+    forward: (options) => travel('go forward', (until) => page.goForward(until), options),
+
+    tap: (target, options) => touch(`tap ${describe(target)}`, () => aim(target, options?.point), options),
+    tapAgain: (options) => touch('tap again', undefined, options),
+    swipe(target, path, options = {}) {
+      const prepare = () => aim(target, options.point)
+      const move = () => fingers.stroke(point, path, options)
+      return step({ what: `swipe on ${describe(target)}`, prepare, moves: [move], isLong: true }, options)
+    },
+    scroll(target, to, options) {
+      // A list may still be growing, and may rightly stay shorter than on the phone.
+      const move = () => eyes.until(() => eyes.inPage('scroll', to, !target), SCROLL_MS)
+      const prepare = target ? () => eyes.find(target) : undefined
+      const what = `scroll ${target ? describe(target) : 'the page'}`
+      return step({ what, prepare, moves: [move], isLong: true }, options)
+    },
+
+    type(target, text, options) {
+      const keys = [...text].map((key) => () => page.keyboard.type(key))
+      return inField('type into', target, text ? keys : [() => insert('')], options)
+    },
+    compose(target, drafts, options) {
+      const moves = drafts.map(
+        (draft, nth) => () => (draft && nth === drafts.length - 1 ? insert(draft) : fingers.draft(draft)),
+      )
+      return inField('type into', target, moves, options)
+    },
+    paste: (target, text, options) =>
+      inField(
+        'paste into',
+        target,
+        [async () => (await eyes.inPage('paste', text)) && insert(text)],
+        options,
+      ),
+    fill: (target, text, options) =>
+      inField('fill', target, [() => insert(text)], { ...options, select: 'all' }),
+    press(target, key, options) {
+      const move = () => page.keyboard.press(key)
+      return target
+        ? inField(`press ${key} in`, target, [move], options)
+        : simply(`press ${key}`, move, options)
+    },
+    choose(target, values, options) {
+      async function move(): Promise<void> {
+        const isChosen = await eyes.until(() => eyes.inPage('choose', values), patienceMs)
+        if (!isChosen) throw new Error('it has no such option.')
+      }
+      return inField('choose in', target, [move], options)
+    },
+
+    showKeyboard: (heightLeft, options) =>
+      simply('show the keyboard', () => setKeyboard(heightLeft, options?.shrinksPage), options),
+    hideKeyboard: (options) => simply('hide the keyboard', () => setKeyboard(), options),
+    resize(size, options) {
+      sizeWithoutKeyboard = null
+      return simply('turn the phone', () => page.setViewportSize(size), options)
+    },
+    leave: (options) => simply('leave the browser', () => eyes.inPage('setHidden', true), options),
+    comeBack: (options) => simply('come back', () => eyes.inPage('setHidden', false), options),
+    goOffline: (options) => simply('go offline', () => context.setOffline(true), options),
+    goOnline: (options) => simply('go online', () => context.setOffline(false), options),
+
+    async settle({ at } = {}) {
+      if (at !== undefined) await rhythm.waitUntil(at)
+      await eyes.settle()
+    },
+  }
+}
+
+/** When each move of a step came on the phone. Those with no time of their own follow at once. */
+function timesOf(count: number, { at, gaps = [] }: TypingOptions): number[] {
+  if (at === undefined) return []
+  const times = [at]
+  for (const gap of gaps.slice(0, count - 1)) times.push((times.at(-1) ?? at) + gap)
+  return times
+}

@@ -1,0 +1,69 @@
+/** Which of the phone's exchanges answers a request. */
+import type { Asked, Exchange } from '../../../../probes/core/replay/traffic.ts'
+import type { Pace } from '../base/pace.ts'
+import { isSafe, type Likeness, type Matcher } from './match.ts'
+
+export interface Choice {
+  exchange: Exchange
+  likeness: Likeness
+  /** It has been given before, and has no place in the order any more. */
+  isRepeat: boolean
+}
+
+export interface Chooser {
+  choose(asked: Asked): Choice | undefined
+  isUsed(exchange: Exchange): boolean
+}
+
+/** Closer together than this, two requests are no poll. */
+const SHORTEST_POLL_MS = 500
+
+export function createChooser(exchanges: Exchange[], matcher: Matcher, pace: Pace): Chooser {
+  const uses = new Map<Exchange, { elapsed: number; skipped: number }>()
+  let skipped = 0
+  let latestAt = -Infinity
+  pace.onSkip(async (ms) => {
+    skipped += ms
+  })
+
+  function use(choice: Choice): Choice {
+    uses.set(choice.exchange, { elapsed: pace.elapsed(), skipped })
+    return choice
+  }
+
+  /** A page that polls more or less often than the phone did gets what the server would have said by then. */
+  function nextPoll(last: Choice, unused: Choice[]): Choice {
+    const then = uses.get(last.exchange) ?? { elapsed: 0, skipped }
+    const gapTo = ({ exchange }: Choice): number => exchange.at - last.exchange.at
+    const [next] = unused
+    if (!next) return last
+    const isEarly = gapTo(next) > SHORTEST_POLL_MS && pace.elapsed() - then.elapsed < gapTo(next) / 2
+    if (isEarly && latestAt <= last.exchange.at) return last
+    const passed = unused.filter((one) => gapTo(one) <= skipped - then.skipped).map(use)
+    return passed.at(-1) ?? use(next)
+  }
+
+  function chooseAmong(asked: Asked, alike: Choice[]): Choice | undefined {
+    const unused = alike.filter(({ isRepeat }) => !isRepeat)
+    const last = alike.findLast(({ isRepeat, exchange }) => isRepeat && exchange.reply.is !== 'abandoned')
+    const closest = unused.toSorted((a, b) => a.likeness.distance - b.likeness.distance)[0]
+    if (last && isSafe(asked) && closest === unused[0]) return nextPoll(last, unused)
+    return closest && use(closest)
+  }
+
+  return {
+    isUsed: (exchange) => uses.has(exchange),
+    choose(asked) {
+      const alike = exchanges.flatMap((exchange): Choice | [] => {
+        const likeness = matcher.compare(exchange, asked)
+        return likeness ? { exchange, likeness, isRepeat: uses.has(exchange) } : []
+      })
+      const sameShape = alike.filter(({ likeness }) => !likeness.isReshaped)
+      const unused = alike.filter(({ isRepeat }) => !isRepeat)
+      const choice = chooseAmong(asked, sameShape.length > 0 ? sameShape : unused)
+      if (choice) matcher.adopt(choice.likeness)
+      if (choice && !isSafe(asked)) latestAt = Math.max(latestAt, choice.exchange.at)
+      return choice
+    },
+  }
+}

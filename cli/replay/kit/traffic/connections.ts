@@ -1,0 +1,141 @@
+/** Plays the server's side of WebSockets and event streams, for `probes/replay/traffic/connections.ts`. */
+import type { Asked, Call, Connection, Delivery, Traffic } from '../../../../probes/core/replay/traffic.ts'
+import type { Pace } from '../base/pace.ts'
+import { type Likeness, type Matcher, withCallId } from './match.ts'
+import { TURN_MS, waitUntil } from './order.ts'
+
+type Event = Connection['events'][number]
+
+/** One of today's connections. */
+interface Line {
+  hear(text: string | undefined): void
+  /** Gives the next events, once their turn has come. */
+  next(): Promise<Delivery[]>
+  close(): void
+}
+
+export interface Switchboard {
+  answer(call: Exclude<Call, { do: 'beacon' }>): Promise<Delivery[]>
+}
+
+interface Parts {
+  traffic: Traffic
+  pace: Pace
+  matcher: Matcher
+  onUnsent(asked: Asked): void
+}
+
+const REFUSED: Delivery[] = [{ is: 'error' }, { is: 'close', code: 1006, reason: '', wasClean: false }]
+/** Messages this close together travel as one delivery, so that a busy socket keeps up. */
+const BURST_MS = 10
+/** How late the app may be with what the phone sent. After a fix it may never send it. */
+const LATE_SEND_MS = 1000
+
+function openLine(connection: Connection, { traffic, pace, matcher, onUnsent }: Parts): Line {
+  const { server, path, events } = connection
+  const sending = (body: string | undefined): Asked => ({ method: 'SEND', server, path, body })
+  const sends = events.flatMap((event) =>
+    event.is === 'send' ? { event, asked: { ...sending(event.text), at: event.at } } : [],
+  )
+  const heard = new Map<Event, Likeness>()
+  let lag = pace.elapsed() - connection.at
+  let position = 0
+  let endTurn = (): void => {}
+  let isClosed = false
+
+  async function awaitTurn(event: Event): Promise<void> {
+    const turn = pace.takeTurn(event.at)
+    endTurn = turn.done
+    const isSend = event.is === 'send'
+    if (!traffic.isTimed && !isSend) return
+    const isMoot = (): boolean => isClosed || heard.has(event)
+    await waitUntil(pace, isMoot, event.at + lag - pace.elapsed())
+    if (!isMoot()) await turn.ready(TURN_MS)
+    if (!isSend) return
+    await waitUntil(pace, isMoot, LATE_SEND_MS)
+    if (heard.has(event)) lag = pace.elapsed() - event.at
+  }
+
+  function burstFrom(first: Event): Event[] {
+    const rival = traffic.exchanges.find(({ endAt }) => endAt > first.at && endAt < first.at + BURST_MS)
+    const until = rival?.endAt ?? first.at + BURST_MS
+    const start = position - 1
+    while (events[position]?.is === 'message' && (events[position] as Event).at < until) position++
+    return events.slice(start, position)
+  }
+
+  function inTodaysTerms(event: Event): Delivery {
+    if (event.is !== 'message') return event
+    const body = matcher.inTodaysTerms(event.body)
+    const answers = [...heard.values()].map((likeness) => withCallId(body, likeness))
+    return { ...event, body: answers.find((answer) => answer !== body) ?? body }
+  }
+
+  return {
+    hear(text) {
+      const asked = sending(text)
+      const alike = sends.flatMap(({ event, asked: recorded }) => {
+        const likeness = matcher.compare(recorded, asked)
+        return likeness ? { event, likeness } : []
+      })
+      const unheard = alike.filter(({ event }) => !heard.has(event))
+      const [closest] = unheard.sort((a, b) => a.likeness.distance - b.likeness.distance)
+      // One that the phone sent too, only less often, is a heartbeat.
+      if (alike.length === 0) onUnsent(asked)
+      if (!closest) return
+      heard.set(closest.event, closest.likeness)
+      matcher.adopt(closest.likeness)
+    },
+    async next() {
+      endTurn()
+      for (let event = events[position++]; event && !isClosed; event = events[position++]) {
+        await awaitTurn(event)
+        if (event.is !== 'send' && !isClosed) {
+          // A page that has gone never asks for more.
+          void pace.wait(TURN_MS).then(endTurn)
+          return burstFrom(event).map(inTodaysTerms)
+        }
+        endTurn()
+      }
+      return []
+    },
+    close() {
+      isClosed = true
+      endTurn()
+    },
+  }
+}
+
+export function createSwitchboard(parts: Parts): Switchboard {
+  const { traffic, matcher, onUnsent } = parts
+  const unused = new Set(traffic.connections)
+  const lines = new Map<string, Line>()
+
+  function connect({ id, type, url }: Extract<Call, { do: 'connect' }>): Promise<Delivery[]> | Delivery[] {
+    const asked = { method: type === 'websocket' ? 'WebSocket' : 'GET', ...matcher.addressOf(url) }
+    for (const connection of unused) {
+      const likeness = connection.type === type && matcher.compare({ ...asked, ...connection }, asked)
+      if (!likeness) continue
+      unused.delete(connection)
+      matcher.adopt(likeness)
+      const line = openLine(connection, parts)
+      lines.set(id, line)
+      return line.next()
+    }
+    // Its request is then routed like any other.
+    if (type === 'eventsource') return [{ is: 'live' }]
+    onUnsent(asked)
+    return REFUSED
+  }
+
+  return {
+    async answer(call) {
+      if (call.do === 'connect') return connect(call)
+      const line = lines.get(call.id)
+      if (call.do === 'listen') return line?.next() ?? []
+      if (call.do === 'send') line?.hear(call.text)
+      else line?.close()
+      return []
+    },
+  }
+}

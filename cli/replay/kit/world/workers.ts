@@ -1,0 +1,51 @@
+/** Playwright runs no script at the start of a worker, so the phone's world goes into the worker's own. */
+import type { DeviceScript, World } from '../../../../probes/core/replay/world.ts'
+import type { Tab } from '../base/tab.ts'
+
+const PRELUDE_PATH = '/__tapline/replay/prelude.js'
+/** The script `world-workers` sets it for the path of a worker's script, with the worker's type. */
+const WORKER_COOKIE = 'tapline_replay_worker'
+/** What must stay at the top of a script: a hashbang, and `'use strict'` after any comments. */
+const PROLOGUE = /^(?:#!.*\n)?(?:(?:\s|\/\/.*\n|\/\*(?:[^*]|\*(?!\/))*\*\/)*(['"])use strict\1)?/
+
+export function deviceScriptFor({ settings, lacks, loads }: World): DeviceScript {
+  const now = Date.now()
+  return { settings, lacks, aheadMs: (loads[0]?.now ?? now) - now }
+}
+
+/** Code to run in each worker before the app's first line. */
+export function workerPrelude(tab: Tab, world: World): string {
+  // It becomes part of the app's script, which must keep its own name.
+  return tab.pageScript('world', deviceScriptFor(world)).replace(/\/\/# sourceURL=.*\n$/, '')
+}
+
+/** Puts `before` and `workerPrelude` into workers where nothing else does, as in a test that runs without Tapline. */
+export async function restoreWorkers(tab: Tab, world: World, before = ''): Promise<void> {
+  const { context, origin } = tab
+  const prelude = `${before};${workerPrelude(tab, world)}`
+  await context.addInitScript(tab.pageScript('world-workers', WORKER_COOKIE))
+  await context.route(
+    (url) => url.origin === origin,
+    async (route) => {
+      const request = route.request()
+      const { pathname } = new URL(request.url())
+      if (pathname === PRELUDE_PATH) return route.fulfill({ contentType: 'text/javascript', body: prelude })
+      if (!['script', 'other'].includes(request.resourceType())) return route.fallback()
+      try {
+        const cookies = await context.cookies(request.url())
+        const type = cookies.find(({ name, path }) => name === WORKER_COOKIE && path === pathname)?.value
+        if (!type) return await route.fallback()
+        const response = await route.fetch({ maxRedirects: 0 })
+        // A page or a module may load the same file, and has no `importScripts`.
+        const load =
+          type === 'module' ? `;import"${PRELUDE_PATH}";` : `;try{importScripts("${PRELUDE_PATH}")}catch{}`
+        const body = (await response.text()).replace(PROLOGUE, (prologue) => prologue + load)
+        const { 'content-length': _length, 'content-encoding': _encoding, ...headers } = response.headers()
+        await route.fulfill({ response, headers, body })
+      } catch {
+        // A request may still be under way as the browser closes.
+        await route.abort().catch(() => {})
+      }
+    },
+  )
+}

@@ -1,0 +1,34 @@
+import type { Attempt } from '../../attempt.ts'
+import type { DeepStatus } from '../../deep.ts'
+import type { Line, LineOf } from '../../line.ts'
+import type { Phone } from '../../phone.ts'
+import type { BodyOf } from '../../screen.ts'
+
+/** What a replay is made from: all that one phone recorded, from the load of the page on which the person began. */
+export interface ReplaySource {
+  attempt: Attempt
+  phone: Phone
+  /** Ordinary lines and the deep record, in order of time, up to the answer. A request has only its last line. */
+  lines: Line[]
+  bodyOf: BodyOf
+  /** When that page was loaded. Each time in a plan counts from here. */
+  startedAt: number
+  endedAt: number
+  /** Where the phone reached the app, which is seldom where this computer does. */
+  origin: string
+  deep: DeepStatus
+}
+
+/** One part of a plan, with a sentence for each thing that it could not restore. */
+export interface Restored<Part> {
+  part: Part
+  caveats: string[]
+}
+
+export function isPageLoad(line: Line): line is LineOf<'navigation'> {
+  return line.kind === 'navigation' && line.name === 'load' && !line.data.frame
+}
+
+export function hasDeepRecord({ lines }: Pick<ReplaySource, 'lines'>): boolean {
+  return lines.some(({ deepN }) => deepN !== undefined)
+}
