@@ -30,7 +30,12 @@ async function swipeUpAndLeft(page) {
   const along = (share) => [{ x: x + 250 - 130 * share, y: y + 260 - 220 * share }]
   await touch('touchStart', along(0))
   for (const share of [0.25, 0.5, 0.75, 1]) await touch('touchMove', along(share))
-  await touch('touchEnd', [])
+  // The finger rests before it lifts. After a fling, the next tap would only stop that.
+  await devtools.send('Input.dispatchTouchEvent', {
+    type: 'touchEnd',
+    touchPoints: [],
+    timestamp: Date.now() / 1000 + 0.2,
+  })
 }
 
 export const BUGS = {

@@ -18,14 +18,25 @@ export interface Pace {
   onSkip(listener: (ms: number) => Promise<unknown>): void
   /** `at` is when it happened on the phone. */
   takeTurn(at: number): Turn
+  /** Later turns wait a little for this one to be taken, since the app may run behind the phone. */
+  expectTurn(at: number, isTaken: () => boolean): void
 }
+
+/** A turn that comes late still leaves the app as long to react as it had on the phone, up to this. */
+const REACTION_MS = 300
+/** After a fix, a turn that is expected may never be taken. */
+const EXPECTED_MS = 1000
+const POLL_MS = 10
 
 export function createPace(): Pace {
   const startedAt = performance.now()
   const skipListeners: ((ms: number) => Promise<unknown>)[] = []
   const turns = new Set<{ at: number }>()
+  const expected = new Set<{ at: number; isTaken(): boolean }>()
   const sleepers = new Set<() => void>()
   let skipped = 0
+  /** The turn that went last: its time on the phone, and here. */
+  let latest = { at: -Infinity, wentAt: -Infinity }
 
   const elapsed = (): number => performance.now() - startedAt + skipped
 
@@ -46,12 +57,22 @@ export function createPace(): Pace {
     })
   }
 
+  async function wait(ms: number): Promise<void> {
+    for (const end = elapsed() + ms; elapsed() < end; ) await sleep(end - elapsed())
+  }
+
+  async function letExpectedCome(before: number): Promise<void> {
+    const due = [...expected].filter(({ at }) => at < before)
+    const end = elapsed() + EXPECTED_MS
+    while (!due.every(({ isTaken }) => isTaken()) && elapsed() < end) await wait(POLL_MS)
+    for (const one of due) expected.delete(one)
+  }
+
   return {
+    expectTurn: (at, isTaken) => void expected.add({ at, isTaken }),
     elapsed,
     onSkip: (listener) => void skipListeners.push(listener),
-    async wait(ms) {
-      for (const end = elapsed() + ms; elapsed() < end; ) await sleep(end - elapsed())
-    },
+    wait,
     async skip(ms) {
       await Promise.allSettled(skipListeners.map((listener) => listener(ms)))
       skipped += ms
@@ -62,12 +83,15 @@ export function createPace(): Pace {
       turns.add(turn)
       return {
         async ready(mostMs) {
+          await letExpectedCome(at)
           const end = elapsed() + mostMs
           while ([...turns].some((other) => other.at < at) && elapsed() < end) {
             await sleep(end - elapsed())
             // The step after the one that has just ended is about to take its turn.
             await nextTurn()
           }
+          await wait(latest.wentAt + Math.min(REACTION_MS, at - latest.at) - elapsed())
+          if (at >= latest.at) latest = { at, wentAt: elapsed() }
         },
         done() {
           turns.delete(turn)

@@ -38,6 +38,9 @@ function inRecordedOrder(exchanges: Exchange[], pace: Pace, { isUsed }: Chooser)
     .sort((a, b) => a.endAt - b.endAt)
   const underWay = new Set<Exchange>()
   const givenUp = new Set<Exchange>()
+  // Only the first answer of each address, as a poll may come round less often here.
+  const firsts = new Map(answered.toReversed().map((one) => [one.path.split('?')[0], one]))
+  for (const first of firsts.values()) pace.expectTurn(first.endAt, () => isUsed(first))
 
   /** The pace knows only of the requests that have been made. */
   async function letOvertake({ at, endAt }: Exchange): Promise<void> {
