@@ -99,6 +99,28 @@ async function run(
   if (running?.cwd === wanted.cwd && isDeepStrictEqual(running.command, wanted.command)) return
   const app = readRun(recording)?.config.app
   caller.progress?.('Starting the dev server…')
-  const found = await assign(recording, 'command', { ...wanted, target: hasTarget ? app?.target : undefined })
+  const found = await assign(recording, 'command', {
+    ...wanted,
+    target: hasTarget ? app?.target : undefined,
+  }).catch(async (error) => {
+    // The server that ran had to make way. A typing mistake must not leave the phone without one.
+    if (running && errorCode(error) !== 'interrupted') await runAgain(recording, running, caller)
+    throw error
+  })
+  await adopt(recording, found)
+}
+
+async function runAgain(recording: Recording, earlier: Assignment, caller: Caller): Promise<void> {
+  try {
+    await adopt(recording, await assign(recording, 'command', earlier))
+    caller.progress?.('The earlier dev server is running again.')
+  } catch {
+    caller.progress?.('The earlier dev server could not be started again.')
+  }
+}
+
+/** Has the proxy use the address that a server printed, if it did. */
+async function adopt(recording: Recording, found: unknown): Promise<void> {
+  const app = readRun(recording)?.config.app
   if (found && app) await callWriter(recording, configure, { ...app, target: found as Target })
 }

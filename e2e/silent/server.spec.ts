@@ -164,3 +164,13 @@ test('a missing log and a command that fails each get a clear message, and no re
   expect(failed.stderr).toMatch(/exited with code 3.*no such script: dev/s)
   expect((await tapline.json('status')).running).toBe(false)
 })
+
+test('a mistyped command does not cost the session its dev server @long', async ({ tapline, phone }) => {
+  tapline.write('server.js', SERVER)
+  const start = (...command) => tapline.json('start', '--no-tunnel', '--no-open', '--', ...command)
+  const { pairUrl } = await start(process.execPath, 'server.js')
+  expect((await start(process.execPath, 'sever.js')).error.message).toContain('sever.js')
+  const { page } = await phone()
+  await page.goto(pairUrl)
+  await expect(page.getByRole('button', { name: 'Order', exact: true })).toBeVisible()
+})

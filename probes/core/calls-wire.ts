@@ -66,3 +66,6 @@ export interface CallBatch {
   /** Every call since the last batch, described or not. */
   counts: [...SiteId, count: number][]
 }
+
+/** The types of event that a person causes. */
+export const BY_PERSON = /^(?:pointer|touch|mouse|key|click|dblclick|submit|change|input)/

@@ -9,11 +9,11 @@ import { expect, html, test, waitForState } from '../../rig/index.ts'
 
 const FILES = {
   'index.html': html(
-    '<img src="/seat.svg" alt=""><p id="total">Total €49.00</p><button id="pick">14C</button><script src="/app.js"></script>',
+    '<img src="/seat.svg" alt=""><p id="total">Total €49.00</p><input id="name"><button id="pick">14C</button><script src="/app.js"></script>',
   ),
   'app.js': `const toCents = (text) => Math.round(text * 100)
 localStorage.setItem('fee', '12,50')
-new Worker(URL.createObjectURL(new Blob([''])))
+new Worker(URL.createObjectURL(new Blob(['//' + Math.random()])))
 document.querySelector('#pick').onclick = () => {
   const fee = localStorage.getItem('fee')
   document.querySelector('#total').textContent = 'Total €' + (toCents(fee) || 0)
@@ -58,12 +58,15 @@ test('record a later fixture', async ({ tapline, phone }) => {
   await openCheckpoint(tapline)
   await action(page, 'start').tap()
   await tapline.waitForEvent(({ kind, name }) => kind === 'film' && name === 'text')
+  await page.tap('#name')
+  await page.keyboard.type('ok')
   await page.tap('#pick')
   await tapline.waitForEvent(({ worker }) => worker)
   await tapline.waitForEvent(({ kind, data }) => kind === 'screen' && !!data.flashed)
   await action(page, 'toggle').tap()
   await result(page, 'reproduced').tap()
   await expect.poll(async () => (await tapline.json('await', 'a1')).deep.state).toBe('sent')
+  expect((await tapline.json('replay', 'a1', '--shows', 'Payment failed')).result).toBe('reproduced')
   await tapline.json('stop')
 
   cpSync(logDir, out, {

@@ -2,7 +2,7 @@
  * What traced code calls. It runs twice for every call that the app makes, so most calls only add to a count. A few
  * for each function get a `Frame`, which times them and copies their values.
  */
-import { type SiteId, TRACER } from '../../core/calls-wire.ts'
+import { BY_PERSON, type SiteId, TRACER } from '../../core/calls-wire.ts'
 import { read } from '../../core/capture.ts'
 import type { Clock } from '../../core/clock.ts'
 import type { Json } from '../../core/wire.ts'
@@ -27,7 +27,6 @@ const MAX_UNSETTLED = 200
 const SLOW_MS = 50
 const STALL_MS = 150
 const BUSIEST = 6
-const BY_PERSON = /^(pointer|touch|mouse|key|click|dblclick|submit|change|input)/
 
 export function startTracer({ global, clock, isRecording, describe, isSecretMoment }: TracerOptions): Trace {
   const sketcher = createSketcher(global, describe)

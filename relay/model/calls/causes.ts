@@ -1,10 +1,11 @@
 /** What set a call off: a tap, a response, a load or something else. It is worked out from the timeline. */
+
+import { BY_PERSON } from '../../../probes/core/calls-wire.ts'
 import { clip, words } from '../../plain.ts'
 import { shortUrl } from '../base/addresses.ts'
 import { elementText } from '../base/gestures.ts'
 import { isSeenByProxy, isToolChatter } from '../kinds/network.ts'
 import type { Line } from '../line.ts'
-import { BY_PERSON } from './findings.ts'
 import { CLOCK_SLACK_MS, pageOf } from './standing.ts'
 import type { Call } from './trace.ts'
 

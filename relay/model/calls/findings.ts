@@ -1,4 +1,5 @@
 /** What stands out in one batch of the trace. `standing.ts` then weighs each against the other evidence. */
+import { BY_PERSON } from '../../../probes/core/calls-wire.ts'
 import type { Json } from '../../../probes/core/wire.ts'
 import { messageOf, thrownValueText } from '../base/call-values.ts'
 import type { Located } from '../base/envelope.ts'
@@ -22,7 +23,6 @@ const MOST_OF_A_KIND = 5
 const BUSY = { slow: 3, frequent: 2 }
 export const MANY_CALLS = 100
 
-export const BY_PERSON = /^(?:pointer|touch|mouse|key|click|dblclick|submit|change|input)/
 /** A request that the app called off, and a promise that is thrown to suspend a render. */
 const NO_FAILURE = /AbortError|Cancell?ed(?:Error)?\b|^\[Promise\]|NEXT_(?:REDIRECT|NOT_FOUND)/
 const ASKS_WHETHER = /(?:^|\.)_?(?:is|has|can|supports?|detect)[A-Z]|(?:Supported|Available)$/
