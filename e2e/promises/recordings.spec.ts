@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { GREEN, pixelsOf } from '../film/helpers.ts'
-import { expect, test } from '../rig/index.ts'
+import { expect, html, test } from '../rig/index.ts'
 
 const FIXTURES = fileURLToPath(new URL('fixtures', import.meta.url))
 const FORMAT_1 = join(FIXTURES, 'format-1')
@@ -118,4 +118,25 @@ test('a recording with a film opens whole', async ({ tapline }) => {
   expect(asked).toMatch(/ film +asset \/seat.svg/)
   expect(drawn.text).toContain('Total €0')
   expect(pixelsOf(drawn.file, GREEN)).toBeGreaterThan(10_000)
+})
+
+test('a recording with a replay opens whole, and can be replayed again', async ({ tapline, site }) => {
+  cpSync(join(FIXTURES, 'format-1-later/recordings'), join(tapline.home, 'recordings'), { recursive: true })
+  const json = (...args) => tapline.json(...args, '--session', 'replay')
+  expect(await json('await', 'a2')).toMatchObject({
+    result: 'reproduced',
+    symptom: { shows: 'Payment failed' },
+    match: { same: true },
+  })
+  expect((await json('screen', 'a2')).text).toContain('Total €0')
+
+  const script = `pick.onclick = async () => {
+  const { status } = await fetch('/seat', { method: 'POST' })
+  total.textContent = [document.querySelector('input').value, status].join(' ')
+}`
+  const page = html(
+    `<p id="total"></p><input id="name"><button id="pick">14C</button><script>${script}</script>`,
+  )
+  await json('replay', 'a1', '--url', (await site({ '/': page })).port)
+  expect((await json('screen', 'a3')).text).toContain('ok 409')
 })

@@ -18,8 +18,8 @@ const NOT_RUN = [
   'device eval',
 ]
 
-/** It is there only if a busy computer made one of the two attempts slower. */
-const BY_CHANCE = 'json diff .changes[].ms'
+/** These are there only if a busy computer made one of two runs slower. The tests of `diff` and `replay` hold them. */
+const BY_CHANCE = /^json (?:diff \.changes\[\]\.ms$|replay \.match\.part)/
 
 async function readAndRepeat(command, tapline) {
   tapline.write('look.mjs', "export default ({ page }) => page.goto('/')")
@@ -115,6 +115,6 @@ test('the public surface is as it was promised', async ({ tapline, shop, phone, 
   const leaves = surface.flatMap((line) => /^flag tapline (.+) --json$/.exec(line)?.[1] ?? [])
   const unrun = leaves.filter((name) => !surface.some((line) => line.startsWith(`json ${name} .`)))
   expect(unrun.sort()).toEqual(NOT_RUN.toSorted())
-  const promised = new Set(surface.filter((line) => line !== BY_CHANCE))
+  const promised = new Set(surface.filter((line) => !BY_CHANCE.test(line)))
   expect(`${[...promised].sort().join('\n')}\n`).toMatchSnapshot('surface.txt')
 })
