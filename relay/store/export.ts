@@ -6,7 +6,8 @@ import type { Json } from '../../probes/core/wire.ts'
 import { asStored } from '../model/line.ts'
 import { BODY_NAME } from './deep.ts'
 import { readJson } from './files.ts'
-import { createMasking, maskJson } from './masking.ts'
+import { maskLate } from './late-masking.ts'
+import { createMasking } from './masking.ts'
 import { readLines } from './reader.ts'
 import { FORMAT, filesFolder, type Recording } from './recordings.ts'
 import { loadState } from './snapshot.ts'
@@ -49,7 +50,7 @@ function* records(recording: Recording): Generator<string> {
     const line = asStored(read)
     if (line.seq > seq) break
     if (masker) {
-      line.data = maskJson(line.data as Json, masker)
+      line.data = maskLate(line.data as Json, masker)
       line.stack &&= masker.text(line.stack)
       line.sent = undefined
     }
@@ -61,7 +62,7 @@ function* records(recording: Recording): Generator<string> {
     if (IMAGE_NAME.test(file)) yield JSON.stringify({ file, base64: readFileSync(path, 'base64') })
     if (!BODY_NAME.test(file)) continue
     const text = masker
-      ? JSON.stringify(maskJson(readJson<Json>(path) ?? null, masker))
+      ? JSON.stringify(maskLate(readJson<Json>(path) ?? null, masker))
       : readFileSync(path, 'utf8')
     yield JSON.stringify({ file, base64: Buffer.from(hidePaths(text)).toString('base64') })
   }
