@@ -19,6 +19,8 @@ export async function attachProbe(
   intake: Intake,
   { isDeep = false } = {},
 ): Promise<() => Promise<Reason[]>> {
+  // That the browser then closes the page is no part of the run, and would end its film with no picture.
+  let isCollected = false
   const receiving = new Set<Promise<unknown>>()
   async function receive(text: string): Promise<{ stream: string; reply: SyncReply }> {
     const message = parseSyncMessage(text, intake.limits.nesting)
@@ -29,7 +31,7 @@ export async function attachProbe(
   }
 
   await context.exposeFunction('__taplineSync', async (text: string) =>
-    JSON.stringify((await receive(text)).reply),
+    isCollected ? undefined : JSON.stringify((await receive(text)).reply),
   )
   // In turn, since a message that overtook another would have that one counted as lost.
   let storingDeep: Promise<unknown> = Promise.resolve()
@@ -61,6 +63,7 @@ export async function attachProbe(
       })
     await Promise.race([Promise.allSettled(flushes), sleep(FLUSH_WAIT_MS, undefined, { ref: false })])
     await Promise.allSettled([...receiving, storingDeep])
+    isCollected = true
     const hasUnsentEvents = Object.entries(intake.journal.state.streams).some(
       ([key, { away }]) => !away && !flushed.has(key),
     )

@@ -51,7 +51,11 @@ export function readStorageState(
 }
 
 /** What makes two runs the same: a hash of what they do, and the conditions in words. */
-export function triggerParts(source: string, device: string, { browser, network, cpu }: BrowserInput) {
+export function triggerParts(
+  source: string,
+  device: string,
+  { browser, network, cpu }: Omit<BrowserInput, 'timeout'>,
+) {
   return {
     script: createHash('sha1').update(source.replaceAll('\r\n', '\n')).digest('hex').slice(0, 12),
     device: [device, browser, network, cpu && `CPU ÷${cpu}`].filter(Boolean).join(', '),

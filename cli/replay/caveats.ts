@@ -1,6 +1,7 @@
 import type { Result } from '../../probes/core/wire.ts'
 import { hasDeepRecord, type ReplaySource } from '../../relay/model/replay/base/source.ts'
 import type { Trial } from '../../relay/model/replay/judge.ts'
+import type { Observed } from '../../relay/model/replay/observed.ts'
 import { holdsText } from '../../relay/model/replay/symptom.ts'
 import { listed, quote } from '../../relay/plain.ts'
 import type { ReplayInput } from './input.ts'
@@ -21,6 +22,10 @@ function engineOf(userAgent: unknown): ReplayInput['browser'] {
   return /Chrom(?:e|ium)\/\d/.test(String(userAgent)) ? 'chromium' : 'webkit'
 }
 
+function respondsToSteps({ screens, stepTimes: [, firstStep = Infinity] }: Observed): boolean {
+  return screens.some(({ since }) => since > firstStep)
+}
+
 /** What a reader must know of how this run differed from the phone's. */
 export function caveatsOn({ source, trial, run, input, result, isLive }: Facts): (string | false)[] {
   const { phone, criterion, reproduction } = trial
@@ -36,6 +41,14 @@ export function caveatsOn({ source, trial, run, input, result, isLive }: Facts):
       isLive &&
       reproduction?.answer?.details?.live === false &&
       `${reproduction.id} had recorded answers, so the real server may never have shown the bug. Only the person can tell.`,
+    isLive &&
+      !input.live &&
+      run.changing.length > 0 &&
+      `The real server was sent ${listed(run.changing, 3)} again.`,
+    result === 'passed' &&
+      respondsToSteps(phone) &&
+      !respondsToSteps(run.observed) &&
+      'No step changed the screen, as one did on the phone. Check that the fix did not just switch a control off.',
     run.unsent.length > 0 &&
       `Not sent, as the recording has no answer: ${listed(run.unsent, 3)}. --live sends every request.`,
     run.passedOn.length > 0 &&

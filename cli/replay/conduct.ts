@@ -5,10 +5,10 @@ import { requireAttempt } from '../../relay/model/attempt.ts'
 import type { ReplaySource } from '../../relay/model/replay/base/source.ts'
 import { judgeReplay, type Trial } from '../../relay/model/replay/judge.ts'
 import { matchOf } from '../../relay/model/replay/match.ts'
-import type { Plan } from '../../relay/model/replay/plan.ts'
+import { type Plan, planWithLiveAnswers, reachesServer } from '../../relay/model/replay/plan.ts'
 import type { AttemptReport } from '../../relay/model/report.ts'
 import type { Caller } from '../../relay/operations/operation.ts'
-import { words } from '../../relay/plain.ts'
+import { listed, words } from '../../relay/plain.ts'
 import type { Recording } from '../../relay/store/recordings.ts'
 import { loadState } from '../../relay/store/snapshot.ts'
 import { createIntake, type Intake } from '../attempt/intake.ts'
@@ -44,7 +44,8 @@ const UNRECORDED_PATIENCE_MS = 2000
 export async function conduct(job: Job): Promise<AttemptReport> {
   const { session, source, trial, setup, attempt, input, caller } = job
   const serverSide = await findServerSide(job)
-  const plan = serverSide?.isLive ? { ...job.plan, traffic: undefined } : job.plan
+  const plan = serverSide?.isLive ? planWithLiveAnswers(job.plan) : job.plan
+  const isLive = reachesServer(plan)
   const code = servedCodeFor(job, attempt)
   let saved: Record<string, string> = {}
   async function atEnd(page: Page, hasFailed: boolean): Promise<void> {
@@ -56,12 +57,13 @@ export async function conduct(job: Job): Promise<AttemptReport> {
 
   const match = matchOf(trial.phone, run.observed)
   const ruling = judgeReplay(trial, run, match)
-  const why = input.why && showsBug(trial, run) ? await inquire(job, plan, code) : undefined
+  const noWhy = input.why && whyNotInquire(job, run, isLive)
+  const why = input.why && !noWhy ? await inquire(job, plan, code) : undefined
   const caveats = [
-    input.why && !why && '--why has nothing to take apart, as this replay does not show the bug.',
+    noWhy,
     why?.caveat,
     serverSide?.caveat,
-    ...caveatsOn({ source, trial, run, input, result: ruling.result, isLive: !plan.traffic }),
+    ...caveatsOn({ source, trial, run, input, result: ruling.result, isLive }),
     ...plan.caveats,
   ].filter((sentence) => typeof sentence === 'string')
   const answer = {
@@ -72,7 +74,12 @@ export async function conduct(job: Job): Promise<AttemptReport> {
     needs: why?.needs,
     caveats: caveats.map((sentence) => attempt.masker.text(sentence)),
     unsent: run.unsent.length > 0 ? run.unsent : undefined,
-    details: { live: !plan.traffic, spares: why?.spares },
+    details: {
+      live: isLive,
+      spares: why?.spares,
+      failedLoads:
+        run.failedLoads.length > 0 ? run.failedLoads.map((name) => attempt.masker.text(name)) : undefined,
+    },
   }
   return finishRun(attempt, answer, { saved, origin: setup.origin, reasons: run.reasons })
 }
@@ -92,6 +99,7 @@ function save(
       origin: setup.origin,
       fills: fillsIn(input),
       isLive: !plan.traffic,
+      hasLiveAnswers: !!plan.traffic?.isLive,
       isUnmasked: !!loadState(session).unmasked,
     })
     return `The script is ${input.out}, with the phone’s data in ${basename(destination.folder)}/. Look that over before you commit it.`
@@ -128,6 +136,13 @@ async function findServerSide(job: Job): Promise<ReturnType<typeof serverSideOf>
 function showsBug(trial: Trial, run: Run): boolean {
   const match = { same: false, compared: [] }
   return judgeReplay({ ...trial, phase: 'pre-fix' }, run, match).result === 'reproduced'
+}
+
+/** Only `--live` allows an order to be placed in each of many runs. */
+function whyNotInquire({ trial, input }: Job, run: Run, isLive: boolean): string | undefined {
+  if (!showsBug(trial, run)) return '--why has nothing to take apart, as this replay does not show the bug.'
+  if (!isLive || input.live || run.changing.length === 0) return undefined
+  return `--why was left out, as each of its runs would send ${listed(run.changing, 2)} to the real server. Add --live to allow that.`
 }
 
 function inquire(job: Job, plan: Plan, code: ServedCode): Promise<Why> {

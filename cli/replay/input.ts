@@ -2,7 +2,7 @@ import * as z from 'zod'
 import { UsageError } from '../../relay/errors.ts'
 import type { Symptom } from '../../relay/model/base/replay-data.ts'
 import { argument, flag, toggle } from '../../relay/operations/fields.ts'
-import { text } from '../../relay/operations/inputs.ts'
+import { seconds, text } from '../../relay/operations/inputs.ts'
 import { attemptInput } from '../attempt/input.ts'
 import { browserInput } from '../browser/playwright.ts'
 
@@ -27,6 +27,7 @@ export const replayInput = attemptInput.extend({
     z.array(z.string().regex(/=/, 'write it as <selector>=<text>')).default([]),
   ),
   ...browserInput.shape,
+  timeout: flag('<s>', 'for each run', seconds.optional(), { note: 'default: 60 more than the person took' }),
 })
 export type ReplayInput = z.output<typeof replayInput>
 

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Browser, BrowserContextOptions, Page } from '@playwright/test'
 import { builtPath } from '../../relay/assets.ts'
 import type { Reason } from '../../relay/model/base/attempt-data.ts'
@@ -23,6 +24,7 @@ import {
   restoreWorkers,
   workerPrelude,
 } from './kit/world/world.ts'
+import { watchChanges, watchLoads } from './watch.ts'
 
 /** What all runs of one command share. */
 export interface Setup {
@@ -49,6 +51,15 @@ export interface RunOptions {
 
 export interface Run extends Played, Unanswered {
   reasons: Reason[]
+  /** The requests that change something, whoever answered them. */
+  changing: string[]
+}
+
+const REPLY_MS = 2000
+
+function isBlocked(page: Page): Promise<boolean> {
+  const replied = page.evaluate('false').catch(() => false) as Promise<boolean>
+  return Promise.race([replied, sleep(REPLY_MS, true, { ref: false })])
 }
 
 /** Plays a plan once, in a context of its own. */
@@ -69,6 +80,8 @@ export async function play(
   })
   try {
     const page = await context.newPage()
+    const failedLoads = watchLoads(page, origin)
+    const changing = watchChanges(context, origin)
     const tab = prepareTab(page, origin, builtPath('assets/replay'))
     // The route that is added last is asked first, and scripts run in the order that they are added.
     const workerProbe = readFileSync(builtPath('assets/worker.js'), 'utf8')
@@ -81,17 +94,32 @@ export async function play(
     if (!isDeep) await restoreWorkers(tab, world)
     await slowDown(page, input)
 
-    const performing = performSteps(tab, steps, { patienceMs, onStep: () => stepTimes.push(journal.now()) })
-    const thrown = await thrownBy(performing, input.timeout, setup.signals)
+    let isOver = false
+    function onStep(): void {
+      // Nothing may be done once the run has been cut short, least of all against the real server.
+      if (isOver) throw new Error('the replay has ended.')
+      stepTimes.push(journal.now())
+    }
+    const thrown = await thrownBy(
+      performSteps(tab, steps, { patienceMs, onStep }),
+      input.timeout,
+      setup.signals,
+    )
+    isOver = true
+    const isStuck = !!thrown && !setup.signals.some((signal) => signal?.aborted) && (await isBlocked(page))
     const reasons = await collect()
     const until = journal.now()
-    await atEnd?.(page, !!thrown)
+    await atEnd?.(page, !!thrown && !isStuck)
     const since = stepTimes[setup.firstCounted] ?? until
     return {
       ...unanswered,
       reasons,
+      changing: [...changing].map((name) => intake.masker.text(name)),
+      failedLoads: [...failedLoads],
       observed: observe(withoutSuperseded(lines), intake.bodyOf, { stepTimes, since, until }),
-      failure: thrown && gistOf(thrown.error),
+      failure: isStuck
+        ? `The page froze after step ${stepTimes.length}, and did not recover.`
+        : thrown && gistOf(thrown.error),
       isComplete:
         reasons.length === 0 &&
         !lines.some(({ kind, name }) => kind === 'gap' || (kind === 'deep' && name === 'lost')),

@@ -1,3 +1,5 @@
+import { scryptSync } from 'node:crypto'
+import type { Steps } from '../../probes/core/replay/steps.ts'
 import type { Target } from '../../relay/config.ts'
 import { isListening } from '../../relay/dev-server/upstream.ts'
 import { TaplineError, UsageError } from '../../relay/errors.ts'
@@ -27,17 +29,20 @@ import { conduct } from './conduct.ts'
 import { fillsIn, type ReplayInput, replayInput, symptomIn } from './input.ts'
 import { destinationOf } from './saved/save.ts'
 
+const SPARE_SECONDS = 60
+
 export const replay = callerOperation({
   name: 'replay',
   input: replayInput,
-  async run(input, caller) {
+  async run(given, caller) {
     const session = requireSession(caller)
     const state = loadState(session)
-    const source = requireSource(session, state, input.attempt)
+    const source = requireSource(session, state, given.attempt)
     const original = source.attempt
-    const plan = planOf(source, { fills: fillsIn(input), isLive: !!input.live })
+    const plan = planOf(source, { fills: fillsIn(given), isLive: !!given.live })
+    const input = { ...given, timeout: given.timeout ?? timeoutFor(plan.steps) }
     const { phase = 'pre-fix', title = `a replay of ${original.id}`, expect, expectAbsent } = input
-    const trigger = triggerOf(source, input)
+    const trigger = triggerOf(source, input, session.meta.id)
     const phone = observePhone(source, plan.steps)
     const criterion = chooseCriterion(state, original, phone, symptomIn(input))
     const trial: Trial = {
@@ -91,10 +96,22 @@ function requireSource(session: Recording, state: State, id: string): ReplaySour
   )
 }
 
-function triggerOf({ attempt, phone }: ReplaySource, input: ReplayInput): Trigger {
-  const what = JSON.stringify([attempt.id, input.fill])
-  const device = `${input.device ?? `an emulated ${phone.name}`}${input.live ? ', live' : ''}`
+function triggerOf({ attempt, phone }: ReplaySource, input: ReplayInput, sessionId: string): Trigger {
+  // The hash is recorded, so a password must not be quick to guess from it.
+  const fills = input.fill.length > 0 && scryptSync(JSON.stringify(input.fill), sessionId, 16).toString('hex')
+  const what = JSON.stringify([attempt.id, fills || []])
+  const conditions = [
+    input.device ?? `an emulated ${phone.name}`,
+    input.live && 'live',
+    input.storageState && 'with a storage state',
+  ]
+  const device = conditions.filter(Boolean).join(', ')
   return { type: 'replay', ...triggerParts(what, device, input) }
+}
+
+function timeoutFor({ endAt, idle = [] }: Steps): number {
+  const idleMs = idle.reduce((sum, [from, to]) => sum + to - from, 0)
+  return Math.ceil(Math.max(0, endAt - idleMs) / 1000) + SPARE_SECONDS
 }
 
 function needsSymptom(id: string): UsageError {

@@ -61,7 +61,7 @@ export function serverSideOf(suspects: Suspects, code: ServedCode): { isLive: bo
   const files = unloaded.filter((file) => !code.hasUnmappedScript() || !BUNDLED.test(extensionOf(file)))
   const live = (why: string) => ({
     isLive: true,
-    caveat: `It ran against the real server, as recorded answers would hide ${why}.`,
+    caveat: `It ran against the real server, as recorded answers would hide ${why}. The phone’s timing was kept, unlike with --live.`,
   })
   if (files.length > 0) return live(`the change to ${listed(files, 3)}, which the page never loads`)
   if (probes.length > 0) return live(`the probe ${listed(probes, 3)}, which is not in the page`)

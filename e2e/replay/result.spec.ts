@@ -143,6 +143,72 @@ test('a change or a probe on the server’s side sends a replay to the real serv
     caveats: [
       expect.stringMatching(/real server.*server\/prices.py/),
       expect.stringMatching(/^a3 had recorded answers/),
+      'The real server was sent POST /quote again.',
     ],
   })
+})
+
+test('a race that is not fixed still fails, though the real server is quick @long', async ({
+  tapline,
+  app,
+}) => {
+  test.slow()
+  let held = []
+  let orders = 0
+  let status = 200
+  function find(request, response) {
+    const query = new URL(request.url, 'http://localhost').searchParams.get('q')
+    if (held && query === 'a') held.push(() => response.end(query))
+    else response.end(query)
+  }
+  const page = html('<button>Find</button><p></p><script src="/find.js"></script>')
+  const shop = await app(
+    {
+      'server/log.py': 'LEVEL = 1',
+      'find.js': `async function find(query) {
+  const found = await (await fetch('/find?q=' + query)).text()
+  document.querySelector('p').textContent += ' [' + found + ']'
+}
+document.querySelector('button').onclick = () => {
+  fetch('/order', { method: 'POST' })
+  find('a')
+  setTimeout(find, 300, 'ab')
+}`,
+    },
+    {
+      api: {
+        '/': (_request, response) =>
+          response
+            .writeHead(status, { 'content-type': 'text/html' })
+            .end(status === 200 ? page : html('Oops')),
+        '/find': find,
+        '/order': (_request, response) => response.end(String(++orders)),
+      },
+    },
+  )
+  await shop.show(async () => {
+    await shop.page.tap('button')
+    await expect(shop.page.locator('p')).toHaveText('[ab]')
+    for (const give of held) give()
+    held = undefined
+    await expect(shop.page.locator('p')).toHaveText('[ab] [a]')
+  })
+  const replay = (...flags) => tapline.json('replay', 'a1', '--shows', '[ab] [a]', ...flags)
+  expect((await replay()).result).toBe('reproduced')
+  expect((await tapline.run('screen', 'a2', '--image')).code).toBe(0)
+
+  shop.edit('find.js', '?q=', '?max=9&q=')
+  expect(await replay('--phase', 'post-fix')).toMatchObject({ result: 'failed', details: { live: false } })
+  expect(orders).toBe(1)
+
+  shop.edit('server/log.py', '1', '2')
+  expect(await replay('--phase', 'post-fix', '--why')).toMatchObject({
+    result: 'failed',
+    details: { live: true },
+    caveats: expect.arrayContaining([expect.stringMatching(/^--why was left out.*POST \/order/)]),
+  })
+  expect(orders).toBe(2)
+
+  status = 500
+  expect((await replay('--phase', 'post-fix', '--timeout', '3')).details.failedLoads).toEqual(['/ (500)'])
 })

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { includesText } from '../../../probes/core/replay/shown-text.ts'
 import type { Tab } from './base/tab.ts'
 
 /** What the page has done so far, for a saved test's assertion. */
@@ -23,10 +24,6 @@ const BINDING = '__taplineWitness'
 /** The page looks at its screen every 50 ms. */
 const NEXT_LOOK_MS = 150
 
-function squeezed(text: string): string {
-  return text.normalize().replace(/\s+/g, ' ').trim()
-}
-
 /** Call it before `restoreDevice`, so that it keeps the real clock. */
 export async function createWitness({ context, page, pageScript }: Tab): Promise<Witness> {
   let news: News[] = []
@@ -45,7 +42,7 @@ export async function createWitness({ context, page, pageScript }: Tab): Promise
   return {
     async showed(wanted) {
       await catchUp()
-      return news.some(({ text = '' }) => squeezed(text).includes(squeezed(wanted)))
+      return news.some(({ text = '' }) => includesText(text, wanted))
     },
     async longestFreeze({ whileLoading = false } = {}) {
       await catchUp()

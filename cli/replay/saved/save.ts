@@ -1,6 +1,6 @@
 /** `replay --out`: a script, and beside it a folder with all that it needs. */
 import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs'
-import { basename, join, resolve } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import type { Json } from '../../../probes/core/wire.ts'
 import { builtPath } from '../../../relay/assets.ts'
 import { UsageError } from '../../../relay/errors.ts'
@@ -8,9 +8,12 @@ import { hasDeepRecord, type ReplaySource } from '../../../relay/model/replay/ba
 import { counterpartsIn, lastingMessage } from '../../../relay/model/replay/errors.ts'
 import type { Trial } from '../../../relay/model/replay/judge.ts'
 import type { Observed } from '../../../relay/model/replay/observed.ts'
-import { type PlanOptions, planOf } from '../../../relay/model/replay/plan.ts'
+import { type PlanOptions, planOf, planWithLiveAnswers } from '../../../relay/model/replay/plan.ts'
 import { firstCountedStep } from '../../../relay/model/replay/trial.ts'
-import { createMasking, maskJson } from '../../../relay/store/masking.ts'
+import type { BodyOf } from '../../../relay/model/screen.ts'
+import { readJson } from '../../../relay/store/files.ts'
+import { maskLate } from '../../../relay/store/late-masking.ts'
+import { createMasking } from '../../../relay/store/masking.ts'
 import { browseScript, playwrightTest, type SavedReplay } from './source-text.ts'
 
 export interface Destination {
@@ -23,6 +26,8 @@ interface Saving extends PlanOptions {
   trial: Trial
   replayed: Observed
   origin: string
+  /** The real server answered, at the recorded times. */
+  hasLiveAnswers: boolean
   /** It was recorded with `--no-mask`. */
   isUnmasked: boolean
 }
@@ -62,16 +67,29 @@ export function destinationOf(out: string, cwd: string): Destination {
   return { script, folder }
 }
 
+/** Whether Node refuses `import` in that file. Playwright takes it in any test, and `browse` in TypeScript. */
+function isCommonJs(script: string): boolean {
+  if (/\.c[jt]s$/.test(script)) return true
+  if (!script.endsWith('.js')) return false
+  for (let folder = dirname(script); ; folder = dirname(folder)) {
+    const manifest = readJson<{ type?: string }>(join(folder, 'package.json'))
+    if (manifest || folder === dirname(folder)) return manifest?.type === 'commonjs'
+  }
+}
+
 export function saveReplay({ script, folder }: Destination, saving: Saving): void {
-  const { source, trial, replayed, origin, isLive } = saving
+  const { source, trial, replayed, origin, isLive, hasLiveAnswers } = saving
   const { criterion } = trial
   // Recorded responses accept the stand-in for a password, so only a live run needs what was given.
-  const selectors = isLive || !hasDeepRecord(source) ? [...saving.fills.keys()] : []
+  const selectors = isLive || hasLiveAnswers || !hasDeepRecord(source) ? [...saving.fills.keys()] : []
   const fills = new Map(selectors.map((selector, index) => [selector, `FILL_${index + 1}`]))
-  const plan = planOf(source, { fills, isLive })
   const { masker } = createMasking()
   const safe = <Data>(data: Data): Data =>
-    saving.isUnmasked ? (maskJson(data as Json, masker) as Data) : data
+    saving.isUnmasked && data !== undefined ? (maskLate(data as Json, masker) as Data) : data
+  // Bodies come first, so that the plan knows of those that had to be left out.
+  const bodyOf: BodyOf = (line) => (line.kind === 'replay' ? safe(source.bodyOf(line)) : source.bodyOf(line))
+  const recorded = planOf({ ...source, bodyOf }, { fills, isLive })
+  const plan = hasLiveAnswers ? planWithLiveAnswers(recorded) : recorded
   const { idle, unending } = plan.steps
   const saved: SavedReplay = {
     attempt: source.attempt.id,
@@ -83,6 +101,7 @@ export function saveReplay({ script, folder }: Destination, saving: Saving): voi
     errors: safe(counterpartsIn(replayed, criterion?.errors ?? []).map(lastingMessage)),
     variables: [...fills.values()],
     origin,
+    isCommonJs: isCommonJs(script),
     kit: `./${basename(folder)}/kit.cjs`,
   }
 

@@ -17,6 +17,7 @@ export interface SavedReplay {
   /** In the steps these stand for what `--fill` gave, and each names the environment variable to read it from. */
   variables: string[]
   origin: string
+  isCommonJs: boolean
   /** The path of the kit, from the script. */
   kit: string
 }
@@ -100,10 +101,16 @@ function heading({ attempt, variables }: SavedReplay, howToRun: string): string 
   return sentences.flatMap((sentence) => (sentence ? `// ${sentence}` : [])).join('\n')
 }
 
+function importOf(names: string, path: string, { isCommonJs }: SavedReplay): string {
+  return isCommonJs
+    ? `const { ${names} } = require(${literal(path)})`
+    : `import { ${names} } from ${literal(path)}`
+}
+
 export function playwrightTest(saved: SavedReplay): string {
   return `${heading(saved, 'It needs Playwright and the running app.')}
-import { expect, test } from '@playwright/test'
-import { phone, restore } from ${literal(saved.kit)}
+${importOf('expect, test', '@playwright/test', saved)}
+${importOf('phone, restore', saved.kit, saved)}
 
 test.use(phone)
 
@@ -114,13 +121,14 @@ ${body(saved, `baseURL ?? ${literal(saved.origin)}`)}
 }
 
 export function browseScript(saved: SavedReplay): string {
+  const exported = saved.isCommonJs ? 'exports.' : 'export const '
   return `${heading(saved, 'Run it with: tapline browse <this file>')}
-import { phone, restore } from ${literal(saved.kit)}
+${importOf('phone, restore', saved.kit, saved)}
 
-export const contextOptions = phone
-export const opensPage = true
+${exported}contextOptions = phone
+${exported}opensPage = true
 
-export default async ({ page, baseURL, expect }) => {
+${saved.isCommonJs ? 'exports.default =' : 'export default'} async ({ page, baseURL, expect }) => {
 ${body(saved, 'baseURL')}
 }
 `

@@ -9,6 +9,8 @@ export interface Traffic {
   toolSockets: string[]
   /** Otherwise answers come at once, in the order asked. */
   isTimed: boolean
+  /** Every request goes to the real server, and `exchanges` only say when its answer is given. */
+  isLive?: boolean
 }
 
 export type Body = { text: string } | { base64: string }

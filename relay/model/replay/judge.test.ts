@@ -9,6 +9,7 @@ const tap = line('touch', 'click', {}, { at: 1000 })
 const error = (message, more = {}) => line('error', 'uncaught', { name: 'TypeError', message }, more)
 const probe = (data = null) => line('probe', 'total', data)
 const request = (method, status = 200) => line('network', 'fetch', { method, url: '/api/cart', status })
+const load = (url) => line('navigation', 'load', { url })
 const stall = (ms, data = {}) => line('perf', 'stall', data, { ms })
 
 /** Each screen is a list of texts, and stands for a second. */
@@ -32,7 +33,7 @@ function judge({ phone, replay, symptom, phase = 'pre-fix', earlier, ...played }
   const reproduction = earlier && { id: 'a2', answer: { symptom, ...earlier } }
   const { result, note = '' } = judgeReplay(
     { phase, original, phone, criterion, reproduction },
-    { observed: replay, unsent: [], isComplete: true, ...played },
+    { observed: replay, unsent: [], failedLoads: [], isComplete: true, ...played },
     matchOf(phone, replay),
   )
   return `${result} ${note}`.trim()
@@ -42,6 +43,7 @@ const shows = { phone: run(WRONG), symptom: { shows: 'Total €0.00' } }
 const fixed = { ...shows, replay: run(RIGHT), phase: 'post-fix', earlier: {} }
 const lacks = { phone: run(WRONG), symptom: { lacks: '€61.50' } }
 const frozen = { phone: run([], stall(900)), symptom: { freezes: 500 } }
+const placeholder = { ...run([['Total €0.00'], ['Total €49.00']]), stepTimes: [0, 2000] }
 const broken = run(WRONG, error('a is null', { loc }))
 
 test.each([
@@ -61,6 +63,23 @@ test.each([
   [/^inconclusive .*POST \/quote was not sent/, { ...fixed, unsent: ['POST /quote'] }],
   [/^passed$/, { ...fixed, unsent: ['POST /stats'], earlier: { unsent: ['POST /stats'] } }],
 
+  [/^inconclusive .*shop.js \(500\) failed/, { ...fixed, failedLoads: ['/shop.js (500)'] }],
+  [
+    /^passed$/,
+    { ...fixed, failedLoads: ['/a.css (404)'], earlier: { details: { failedLoads: ['/a.css (404)'] } } },
+  ],
+  [/^inconclusive .*cart \(401\) failed/, { ...fixed, replay: run(RIGHT, request('GET', 401)) }],
+  [/^passed$/, { ...fixed, replay: run(RIGHT, request('POST', 422)) }],
+  [
+    /^inconclusive .*to \/login.*--storage-state/,
+    { ...fixed, phone: run(WRONG, load('/cart')), replay: run(RIGHT, load('/login')) },
+  ],
+  [/^inconclusive .*only before the first step/, { ...fixed, replay: placeholder }],
+  [/^failed$/, { ...fixed, phone: placeholder, replay: placeholder }],
+  [/^passed$/, { ...fixed, symptom: { shows: '0.00' }, replay: run([['Total €10.00']]) }],
+
+  [/^inconclusive .*500/, { ...lacks, replay: run([['Server error']]), failedLoads: ['/ (500)'] }],
+  [/^reproduced$/, { ...lacks, replay: run(WRONG), failedLoads: ['/ (500)'] }],
   [/^reproduced$/, { ...lacks, replay: run(WRONG) }],
   [/^inconclusive/, { ...lacks, replay: run(WRONG), failure: 'Step 2 failed.' }],
   [/^passed$/, { ...lacks, replay: run(RIGHT), phase: 'post-fix', earlier: {}, unsent: ['POST /stats'] }],

@@ -2,8 +2,11 @@
 import { PHASE_RESULTS, type Phase } from '../../../probes/core/wire.ts'
 import { clip, listed, words } from '../../plain.ts'
 import type { Attempt } from '../attempt.ts'
+import { lastingPath } from '../base/addresses.ts'
 import type { Answer } from '../base/attempt-data.ts'
 import type { Match } from '../base/replay-data.ts'
+import { isToolChatter } from '../kinds/network.ts'
+import { isPageLoad } from './base/source.ts'
 import { errorsIn, errorsMissingFrom, errorText } from './errors.ts'
 import type { Observed } from './observed.ts'
 import type { Criterion } from './symptom.ts'
@@ -14,6 +17,8 @@ export interface Played {
   failure?: string | undefined
   /** Requests that would have changed something, and were held back. */
   unsent: string[]
+  /** The app's own pages, scripts and styles that did not load, as `/shop.js (500)`. */
+  failedLoads: string[]
   isComplete: boolean
 }
 
@@ -28,6 +33,8 @@ export interface Trial {
 
 type Ruling = Pick<Answer, 'result' | 'outcome' | 'note'>
 
+/** Any other status may be a fixed server's right answer. */
+const REFUSAL = /^(?:40[134]|5\d\d)$/
 const NAME_IT = 'Name the symptom with --shows, --lacks or --freezes.'
 
 function inconclusive(...sentences: (string | undefined)[]): Ruling {
@@ -43,7 +50,7 @@ export function judgeReplay(trial: Trial, played: Played, match: Match): Ruling 
 
   const { isThere, told } = criterion.signIn(played.observed)
   const outcome = `It ${told}.`
-  const doubt = doubtAbout(trial, played, isThere)
+  const doubt = doubtAbout(trial, played, match, isThere)
   if (isThere === undefined || doubt) return inconclusive(played.failure, outcome, doubt)
   if (isThere) {
     // The error may be one that the page has anyway, beside a silent bug that is now gone.
@@ -69,7 +76,12 @@ function hasHadSymptom({ answer }: Attempt, { symptom }: Criterion): boolean {
 }
 
 /** What was seen is sure. That something was not seen counts only if the app got its chance to show it. */
-function doubtAbout(trial: Trial, played: Played, isThere: boolean | undefined): string | undefined {
+function doubtAbout(
+  trial: Trial,
+  played: Played,
+  match: Match,
+  isThere: boolean | undefined,
+): string | undefined {
   const { phase, phone, criterion, reproduction } = trial
   const { observed, failure, unsent, isComplete } = played
   const restsOnAbsence = criterion?.symptom?.lacks === undefined ? !isThere : isThere
@@ -82,8 +94,42 @@ function doubtAbout(trial: Trial, played: Played, isThere: boolean | undefined):
   if (!isComplete) return 'But its evidence is incomplete.'
   const held = unsent.filter((request) => !reproduction?.answer?.unsent?.includes(request))
   if (held.length > 0) return `But ${listed(held, 2)} was not sent, which may be why. --live sends it.`
+  const mishap = mishapIn(trial, played, match)
+  if (mishap) return mishap
   const endsBlank = ({ screens }: Observed): boolean => screens.at(-1)?.items.length === 0
   return endsBlank(observed) && !endsBlank(phone) ? 'But its page was blank at the end.' : undefined
+}
+
+/** The server may be broken, or may not know who this is. */
+function mishapIn({ phone, reproduction }: Trial, played: Played, match: Match): string | undefined {
+  const { observed, failedLoads } = played
+  const [asked, got] = [firstPathOf(phone), firstPathOf(observed)]
+  if (asked && got && asked !== got)
+    return `But it was sent from ${clip(asked, 60)} to ${clip(got, 60)}. If the phone was signed in, add --storage-state.`
+  const known = [refusalsIn(phone), reproduction?.answer?.details?.failedLoads].flat()
+  // Where the screens agree, the phone had the same trouble.
+  const looksSame = match.compared.includes('screen') && !match.partings?.some((one) => one.in === 'screen')
+  const failed = [...failedLoads, ...refusalsIn(observed)].filter((one) => !known.includes(one))
+  return failed.length > 0 && !looksSame
+    ? `But ${listed([...new Set(failed)], 2)} failed, which may be why.`
+    : undefined
+}
+
+function firstPathOf({ lines, since, stepTimes }: Observed): string | undefined {
+  const load = since === stepTimes[0] ? lines.find(isPageLoad) : undefined
+  return load && lastingPath(load.data.url)
+}
+
+function refusalsIn({ lines }: Observed): string[] {
+  return lines.flatMap((line) => {
+    if (line.kind !== 'network' || isToolChatter(line.data)) return []
+    const { url, status } = line.data
+    return REFUSAL.test(String(status)) ? failureName(url, status) : []
+  })
+}
+
+export function failureName(url: string | undefined, status: unknown): string {
+  return `${clip(lastingPath(url), 80)} (${status})`
 }
 
 function judgeByMatch({ phase, original, phone }: Trial, { failure }: Played, match: Match): Ruling {

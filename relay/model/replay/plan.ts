@@ -6,7 +6,7 @@ import { plural } from '../../plain.ts'
 import type { Need } from '../base/replay-data.ts'
 import { hasDeepRecord, type ReplaySource } from './base/source.ts'
 import { stepsOf } from './steps/steps.ts'
-import { trafficDifferences, trafficOf, trafficWithout } from './traffic/traffic.ts'
+import { timingOf, trafficDifferences, trafficOf, trafficWithout } from './traffic/traffic.ts'
 import { worldDifferences, worldOf, worldWithout } from './world/world.ts'
 
 export interface Plan {
@@ -29,6 +29,15 @@ export function planOf(source: ReplaySource, { fills, isLive }: PlanOptions): Pl
   const steps = stepsOf(source, fills)
   const caveats = [...steps.caveats, ...holesIn(source), ...world.caveats, ...(traffic?.caveats ?? [])]
   return { world: world.part, traffic: traffic?.part, steps: steps.part, caveats }
+}
+
+/** The real server answers, but no sooner than the phone was answered, so that a race comes out the same way. */
+export function planWithLiveAnswers(plan: Plan): Plan {
+  return { ...plan, traffic: plan.traffic && timingOf(plan.traffic) }
+}
+
+export function reachesServer({ traffic }: Plan): boolean {
+  return !traffic || !!traffic.isLive
 }
 
 /** A sentence for each stretch of the session that is not on record. */

@@ -1,4 +1,5 @@
 /** How a bug shows, and whether a run has it. */
+import { includesText } from '../../../probes/core/replay/shown-text.ts'
 import { clip, duration, listed, quote } from '../../plain.ts'
 import type { Symptom } from '../base/replay-data.ts'
 import type { Line } from '../line.ts'
@@ -23,12 +24,8 @@ export interface Criterion {
   signIn(run: Observed): Sign
 }
 
-function squeezed(text: string): string {
-  return text.normalize().replace(/\s+/g, ' ').trim()
-}
-
 export function holdsText({ items }: ScreenText, text: string): boolean {
-  return squeezed(items.map(([, shown]) => shown).join(' ')).includes(squeezed(text))
+  return includesText(items.map(([, shown]) => shown).join(' '), text)
 }
 
 function textSign({ screens }: Observed, text: string, isBugWhenShown: boolean): Sign {
@@ -37,6 +34,22 @@ function textSign({ screens }: Observed, text: string, isBugWhenShown: boolean):
   return {
     isThere: wasShown === isBugWhenShown,
     told: `${wasShown ? 'showed' : 'never showed'} ${quote(text)}`,
+  }
+}
+
+/** Whether the text stood at any time after the person's first step. */
+function showsOnceUsed({ screens, stepTimes: [, firstStep = -Infinity] }: Observed, text: string): boolean {
+  const standing = screens.findLastIndex(({ since }) => since <= firstStep)
+  return screens.slice(Math.max(0, standing)).some((screen) => holdsText(screen, text))
+}
+
+/** A page may show a placeholder as it loads, such as a total of 0, that reads like the bug. */
+function shownSign(run: Observed, phone: Observed, text: string): Sign {
+  const sign = textSign(run, text, true)
+  if (!sign.isThere || showsOnceUsed(run, text) || !showsOnceUsed(phone, text)) return sign
+  return {
+    isThere: undefined,
+    told: `${sign.told} only before the first step, and the phone did so after it`,
   }
 }
 
@@ -49,7 +62,7 @@ function longestStall({ lines }: Observed, countsLoading: boolean): number {
 
 export function criterionFor(symptom: Symptom, phone: Observed): Criterion {
   const { shows, lacks, freezes = 0 } = symptom
-  if (shows !== undefined) return { symptom, signIn: (run) => textSign(run, shows, true) }
+  if (shows !== undefined) return { symptom, signIn: (run) => shownSign(run, phone, shows) }
   if (lacks !== undefined) return { symptom, signIn: (run) => textSign(run, lacks, false) }
   // A new browser stalls as it first compiles the app. That counts only if the phone's freeze was of that sort.
   const countsLoading = longestStall(phone, false) < freezes

@@ -12,11 +12,21 @@ export interface Choice {
 
 export interface Chooser {
   choose(asked: Asked): Choice | undefined
+  /** An unused one that differs only by parameters that one of the two lacks. Its time holds, but not its answer. */
+  chooseForerunner(asked: Asked): Choice | undefined
   isUsed(exchange: Exchange): boolean
 }
 
 /** Closer together than this, two requests are no poll. */
 const SHORTEST_POLL_MS = 500
+
+/** `asked`, less the parameters that `other` lacks. */
+function withKeysOf<Request extends Asked>(other: Asked, asked: Request): Request {
+  const queryOf = ({ path }: Asked) => new URLSearchParams(path.replace(/^[^?]*/, ''))
+  const others = queryOf(other)
+  const shared = new URLSearchParams([...queryOf(asked)].filter(([key]) => others.has(key)))
+  return { ...asked, path: `${asked.path.replace(/\?.*/s, '')}?${shared}` }
+}
 
 export function createChooser(exchanges: Exchange[], matcher: Matcher, pace: Pace): Chooser {
   const uses = new Map<Exchange, { elapsed: number; skipped: number }>()
@@ -53,6 +63,15 @@ export function createChooser(exchanges: Exchange[], matcher: Matcher, pace: Pac
 
   return {
     isUsed: (exchange) => uses.has(exchange),
+    chooseForerunner(asked) {
+      for (const exchange of exchanges) {
+        if (uses.has(exchange) || !['whole', 'live'].includes(exchange.reply.is)) continue
+        const [recorded, live] = [withKeysOf(asked, exchange), withKeysOf(exchange, asked)]
+        const likeness = matcher.compare(recorded, live)
+        if (likeness) return use({ exchange, likeness, isRepeat: false })
+      }
+      return undefined
+    },
     choose(asked) {
       const alike = exchanges.flatMap((exchange): Choice | [] => {
         const likeness = matcher.compare(exchange, asked)

@@ -56,6 +56,18 @@ test.each([
   expect(serving([exchange(recorded, 'yes')]).answer(live)).toBe(serves ? 'yes' : undefined)
 })
 
+test('a request that has gained a parameter keeps the time of its forerunner, once', () => {
+  const { chooser } = serving([exchange('GET /find?q=a', '', 0, 900), exchange('GET /find?q=ab', '', 5, 20)])
+  const endOf = (request) => chooser.chooseForerunner(asked(request))?.exchange.endAt
+  const requests = [
+    'GET /find?q=b&max=9',
+    'GET /find?q=ab&max=9',
+    'GET /find?q=a&max=9',
+    'GET /find?q=a&max=9',
+  ]
+  expect(requests.map(endOf)).toEqual([undefined, 20, 900, undefined])
+})
+
 test('an id that the server gave names one thing', () => {
   const { answer } = serving([exchange('GET /items', `${A} ${B}`), exchange(`GET /items/${A}`, 'first', 50)])
   expect(answer(`GET /items/${B}`)).toBeUndefined()

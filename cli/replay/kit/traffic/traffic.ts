@@ -3,6 +3,7 @@ import type { Asked, Call, Traffic, TrafficScript } from '../../../../probes/cor
 import type { Tab } from '../base/tab.ts'
 import { type Choice, createChooser } from './choice.ts'
 import { createSwitchboard } from './connections.ts'
+import { giveLive } from './live.ts'
 import { createMatcher, isSafe, nameOf, withCallId } from './match.ts'
 import { createOrder } from './order.ts'
 import { allowPreflight, arrivalOf, NOTE_HEADER, redirect, respond } from './replies.ts'
@@ -31,7 +32,7 @@ function scriptFor(tab: Tab, { toolSockets }: Traffic, workerCode?: string): str
 
 /** Code to run in each worker, before any other. Without it, a worker's sockets reach the real server. */
 export function trafficPrelude(tab: Tab, traffic: Traffic): string {
-  return scriptFor(tab, traffic)
+  return traffic.isLive ? '' : scriptFor(tab, traffic)
 }
 
 /** A form's fields as JSON, which is how the phone recorded them. */
@@ -87,22 +88,29 @@ export async function serveTraffic(tab: Tab, traffic: Traffic): Promise<Unanswer
     await arrivalOf(request)
   }
 
-  function giveLive(route: Route, choice: Choice): Promise<void> {
-    const fetching = route.fetch({ maxRedirects: 0 }).catch(() => undefined)
-    async function giveFetched(): Promise<void> {
-      const response = await fetching
-      await (response ? route.fulfill({ response }) : route.abort())
-      await arrivalOf(route.request())
-    }
-    return inTurn(choice, giveFetched, fetching)
+  /** A race must not end just because the request gained a parameter, and the dev server is quick. */
+  function answerUnrecorded(route: Route, asked: Asked): Promise<void> {
+    const forerunner = mayPassOn(asked) ? chooser.chooseForerunner(asked) : undefined
+    if (!forerunner) return passOnOrHold(route, asked)
+    list('passedOn', asked)
+    return giveLive(route, forerunner, inTurn)
+  }
+
+  function answerLive(route: Route, asked: Asked): Promise<void> {
+    const request = route.request()
+    // Playwright cannot send a file's bytes on.
+    const isUpload = request.headers()['content-type']?.startsWith('multipart/')
+    const isCall = ['fetch', 'xhr'].includes(request.resourceType()) && !isUpload
+    const choice = isCall ? (chooser.choose(asked) ?? chooser.chooseForerunner(asked)) : undefined
+    return choice ? giveLive(route, choice, inTurn) : route.fallback()
   }
 
   async function answer(route: Route, asked: Asked): Promise<void> {
     const choice = chooser.choose(asked)
-    if (!choice) return passOnOrHold(route, asked)
+    if (!choice) return answerUnrecorded(route, asked)
     const { reply, at, endAt } = choice.exchange
     if (reply.is === 'hung') return
-    if (reply.is === 'live' && mayPassOn(asked)) return giveLive(route, choice)
+    if (reply.is === 'live' && mayPassOn(asked)) return giveLive(route, choice, inTurn)
     if (reply.is !== 'abandoned') return inTurn(choice, () => give(route, asked, choice))
     await pace.wait(endAt - at + ABANDON_MS)
     if (!route.request().failure()) await answer(route, asked)
@@ -122,6 +130,7 @@ export async function serveTraffic(tab: Tab, traffic: Traffic): Promise<Unanswer
     const request = route.request()
     const asked = { method: request.method(), ...matcher.addressOf(request.url()), body: bodyOf(request) }
     const headers = request.headers()
+    if (traffic.isLive) return answerLive(route, asked)
     if (asked.path.startsWith(CHANNEL_PATH)) return answerScript(route, asked)
     if (headers['access-control-request-method']) return allowPreflight(route)
     const isTools =
@@ -132,7 +141,7 @@ export async function serveTraffic(tab: Tab, traffic: Traffic): Promise<Unanswer
 
   // Chromium takes a fulfilled document for a public one, which may not reach this computer unasked.
   await context.grantPermissions(['local-network-access']).catch(() => {})
-  await context.addInitScript(scriptFor(tab, traffic, trafficPrelude(tab, traffic)))
+  if (!traffic.isLive) await context.addInitScript(scriptFor(tab, traffic, trafficPrelude(tab, traffic)))
   // A request may still be under way as the browser closes.
   await context.route(
     ({ protocol }) => protocol.startsWith('http'),

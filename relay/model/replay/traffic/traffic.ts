@@ -98,6 +98,14 @@ function canGoLive({ method, server, reply }: Exchange): boolean {
   return method === 'GET' && server === '' && !['live', 'cut', 'open'].includes(reply.is)
 }
 
+/** For a run against the real server. An answer that may never end, such as a stream, cannot be held back. */
+export function timingOf(traffic: Traffic): Traffic {
+  const exchanges = traffic.exchanges
+    .filter(({ reply }) => reply.is === 'whole' && !/event-stream/.test(reply.headers['content-type'] ?? ''))
+    .map((exchange): Exchange => ({ ...exchange, reply: { is: 'live' } }))
+  return { ...traffic, exchanges, connections: [], isLive: true }
+}
+
 export function trafficDifferences({ exchanges, connections }: Traffic): Need[] {
   const keys = new Set(exchanges.filter(canGoLive).map(nameOf))
   const network = exchanges.length + connections.length > 0 ? [{ what: 'network' }] : []

@@ -1,0 +1,15 @@
+/** Answers that come from the real server, at the time at which the phone got its own. */
+import type { Route } from '@playwright/test'
+import type { Choice } from './choice.ts'
+import type { InTurn } from './order.ts'
+import { arrivalOf } from './replies.ts'
+
+export function giveLive(route: Route, choice: Choice, inTurn: InTurn): Promise<void> {
+  const fetching = route.fetch({ maxRedirects: 0, timeout: 0 }).catch(() => undefined)
+  async function giveFetched(): Promise<void> {
+    const response = await fetching
+    await (response ? route.fulfill({ response }) : route.abort())
+    await arrivalOf(route.request())
+  }
+  return inTurn(choice, giveFetched, fetching)
+}

@@ -1,0 +1,16 @@
+function squeezed(text: string): string {
+  return text.normalize().replace(/\s+/g, ' ').trim()
+}
+
+/** Whether a screen's text holds a symptom's. "0 items" is not in "10 items", but "12.5" is in "12.50". */
+export function includesText(shown: string, wanted: string): boolean {
+  const [all, part] = [squeezed(shown), squeezed(wanted)]
+  const startsNumber = /^\d/.test(part)
+  const endsWholeNumber = /(?:^|[^\d.,])\d+$/.test(part)
+  for (let at = all.indexOf(part); at >= 0; at = all.indexOf(part, at + 1)) {
+    const isTail = startsNumber && /\d/.test(all.charAt(at - 1))
+    const isHead = endsWholeNumber && /\d/.test(all.charAt(at + part.length))
+    if (!isTail && !isHead) return true
+  }
+  return false
+}
