@@ -6,6 +6,10 @@ export interface Sighting {
   trust: 'sure' | 'likely' | 'doubtful'
   role: string
   name: string
+  /** The text around it, if the target has such a sign. */
+  row?: string | undefined
+  /** Another fits as well. */
+  hasRival?: boolean | undefined
   /** It changes while the element moves. */
   place: string
 }
@@ -20,8 +24,8 @@ export interface Hands {
   paste(text: string): boolean
   /** Whether the field has such a choice. */
   choose(values: string[]): boolean
-  /** Whether it got there. */
-  scroll(to: Point, isPage: boolean): boolean
+  /** Goes that share of the way, or else all of it, and says whether it is there. */
+  scroll(to: Point, isPage: boolean, share?: number): boolean
   /** For a browser in which Playwright cannot move a finger. */
   touch(phase: 'start' | 'move' | 'end', point: Point): void
   setVisibleHeight(height?: number): void

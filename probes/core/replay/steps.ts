@@ -38,8 +38,13 @@ export interface PressOptions extends Timing {
 }
 
 export interface SwipeOptions extends PressOptions {
-  /** The finger stops before it lifts, as the `scroll` that follows stands for the momentum. */
+  /** It flings nothing, as the `scroll` that follows stands for the momentum. */
   scrolls?: boolean
+}
+
+export interface ScrollOptions extends Timing {
+  /** How long it takes to come to rest. Without it, it jumps. */
+  glideMs?: number
 }
 
 export interface TypingOptions extends Timing {
@@ -58,7 +63,7 @@ export type Step = Steady<
   | ({ do: 'tap'; target: Target } & PressOptions)
   | ({ do: 'tapAgain' } & PressOptions)
   | ({ do: 'swipe'; target: Target; path: PathPoint[] } & SwipeOptions)
-  | { do: 'scroll'; target: Target | null; to: Point }
+  | ({ do: 'scroll'; target: Target | null; to: Point } & ScrollOptions)
   | ({ do: 'type' | 'paste' | 'fill'; target: Target; text: string } & TypingOptions)
   | ({ do: 'compose'; target: Target; drafts: string[] } & TypingOptions)
   | ({ do: 'press'; target: Target | null; key: string } & TypingOptions)

@@ -7,6 +7,7 @@ export interface Candidate {
   element: Element
   score: number
   trust: Sighting['trust']
+  hasRival?: boolean
 }
 
 /** An ordinary line holds this much of a label. */
@@ -39,7 +40,7 @@ export function findBest(target: Target): Candidate | undefined {
     (one) => !leaders.some((other) => other !== one && one.element.contains(other.element)),
   )
   if (!best) return ranked[0]
-  return rival ? { ...best, trust: 'doubtful' } : best
+  return rival ? { ...best, trust: 'doubtful', hasRival: true } : best
 }
 
 function assess(

@@ -1,6 +1,6 @@
 /** What the kit's `Person` does within the page. */
 import type { Hands } from '../../core/replay/hands.ts'
-import { nameOf, roleOf } from '../../h5/dom/signs.ts'
+import { nameOf, roleOf, rowOf } from '../../h5/dom/signs.ts'
 import { aimAt } from './aim.ts'
 import { findBest } from './find.ts'
 
@@ -39,7 +39,8 @@ export const hands: Hands = {
     found = best.element
     const { left, top } = found.getBoundingClientRect()
     const [role, name] = [roleOf(found) ?? found.localName, nameOf(found)]
-    return { trust: best.trust, role, name, place: `${left},${top}` }
+    const row = target.row && rowOf(found)
+    return { trust: best.trust, hasRival: best.hasRival, role, name, row, place: `${left},${top}` }
   },
 
   aim: (target, share) => aimAt(found, target, share),
@@ -77,9 +78,14 @@ export const hands: Hands = {
     return true
   },
 
-  scroll([left, top], isPage) {
+  scroll([left, top], isPage, share = 1) {
     const element = isPage ? (document.scrollingElement ?? document.documentElement) : found
-    element.scrollTo({ left, top, behavior: 'instant' })
+    const towards = (from: number, to: number): number => from + (to - from) * share
+    element.scrollTo({
+      left: towards(element.scrollLeft, left),
+      top: towards(element.scrollTop, top),
+      behavior: 'instant',
+    })
     return Math.hypot(element.scrollLeft - left, element.scrollTop - top) < 2
   },
 

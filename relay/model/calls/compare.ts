@@ -30,6 +30,14 @@ export interface TracedSide {
   isCut?: boolean | undefined
 }
 
+/** What else may differ between two runs that are not on one device. */
+export interface Allowance {
+  /** A value's text without the app's own address. `key` is its name in an object, or empty for a whole value. */
+  withoutAddress(text: string, key?: string): string
+  /** Whether two results, as JSON without the address, may have been one value. */
+  isSameResult(a: string, b: string): boolean
+}
+
 /** Ids, times and masks. An amount such as 1250 must still count. */
 const VOLATILE =
   /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\b[\da-f]{16,}\b|\d{10,}(?:\.\d+)?|\d{4}-\d\d-\d\dT[\d:.]+Z?|\b\d\d?:\d\d:\d\d\b|\[masked[^\]]*\]|\[hidden\]/gi
@@ -39,12 +47,12 @@ const MAKES_VOLATILE = /random|uu?id|nanoid|nonce|timestamp|(?:^|\.)now$|[a-z](?
 const NOISY_FRACTION = /^-?\d+\.(?!\d*(?:0000|9999))\d{10,}$/
 
 /** A value as it would be in any run. */
-export function lasting(value: Json | undefined): string | undefined {
+export function lasting(value: Json | undefined, allowance?: Allowance): string | undefined {
   return JSON.stringify(value, (key, item) => {
     if (typeof item !== 'string' && typeof item !== 'number') return item
     const text = String(item)
     if (VOLATILE_KEY.test(key) || NOISY_FRACTION.test(text)) return '*'
-    const steady = text.replace(VOLATILE, '*')
+    const steady = (allowance?.withoutAddress(text, key) ?? text).replace(VOLATILE, '*')
     return steady === text ? item : steady
   })
 }
@@ -53,8 +61,8 @@ function nameKey({ site, fn }: Call): string {
   return `${site.loc.file} ${fn}`
 }
 
-function outcomeOf({ returned, threw }: Call): string | undefined {
-  return threw === undefined ? lasting(returned) : 'threw'
+function outcomeOf({ returned, threw }: Call, allowance?: Allowance): string | undefined {
+  return threw === undefined ? lasting(returned, allowance) : 'threw'
 }
 
 /** Gives each call a key that says how many with the same `keyOf` came before it. */
@@ -123,16 +131,22 @@ function inOrderOfEnding(calls: Call[]): Call[] {
 }
 
 /** The first call in `a` to end with a result that the same arguments never gave in `b`, and one of those in `b`. */
-export function firstWithOtherResult(a: Call[], b: Call[]): [Call, Call] | undefined {
+export function firstWithOtherResult(a: Call[], b: Call[], allowance: Allowance): [Call, Call] | undefined {
   // One function may hold many callbacks of one name. If an edit has moved them, they are not compared.
   const keyOf = (call: Call): string =>
     `${invocationKey(call)} ${call.fn.includes(' ') && functionKey(call.site)}`
-  const others = new Map<string, Call[]>()
-  for (const call of b.filter(isComparable))
-    if (!others.get(keyOf(call))?.push(call)) others.set(keyOf(call), [call])
+  const resultOf = (call: Call): string => outcomeOf(call, allowance) ?? ''
+  const others = new Map<string, { first: Call; results: Set<string> }>()
+  for (const call of b.filter(isComparable)) {
+    const alike = others.get(keyOf(call)) ?? { first: call, results: new Set() }
+    alike.results.add(resultOf(call))
+    others.set(keyOf(call), alike)
+  }
   for (const call of inOrderOfEnding(a.filter(isComparable))) {
     const alike = others.get(keyOf(call))
-    if (alike?.[0] && alike.every((other) => outcomeOf(other) !== outcomeOf(call))) return [call, alike[0]]
+    const result = resultOf(call)
+    if (!alike || alike.results.has(result)) continue
+    if (![...alike.results].some((other) => allowance.isSameResult(result, other))) return [call, alike.first]
   }
   return undefined
 }

@@ -8,9 +8,10 @@ import { firstWithOtherResult, lasting } from '../calls/compare.ts'
 import type { Call } from '../calls/trace.ts'
 import { isSeenByProxy } from '../kinds/network.ts'
 import { kindOf, type Line } from '../line.ts'
-import { itemText } from '../screen.ts'
+import { itemText, type ScreenText } from '../screen.ts'
 import { errorsIn, errorsMissingFrom, errorText } from './errors.ts'
 import type { Observed } from './observed.ts'
+import { type Sameness, samenessOf } from './sameness.ts'
 
 /** Something that one side had, and the other did not. */
 interface Odd {
@@ -25,20 +26,21 @@ type Odds = [phone: Odd | undefined, replay: Odd | undefined]
 const TEXT_BYTES = 160
 /** A text that shows for less may have been missed by either side. */
 const NOTICED_MS = 200
-/** Ids, masks, and the seconds of a clock. */
-const UNSTEADY =
-  /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\b[\da-f]{16,}\b|\[masked[^\]]*\]|•+|(?<=\d:\d\d):\d\d\b/gi
 /** Within one step a cause comes before its effects, whatever their times. */
 const FROM_CAUSE_TO_EFFECT: Aspect[] = ['calls', 'errors', 'probes', 'requests', 'screen']
 
 export function matchOf(phone: Observed, replay: Observed): Match {
   const isInBoth = (part: 'screens' | 'calls'): boolean => phone[part].length > 0 && replay[part].length > 0
+  const sameness = samenessOf(
+    [phone, replay].flatMap(({ origin }) => origin ?? []),
+    [phone, replay].flatMap(textsShownIn),
+  )
   const found: Record<Aspect, Odds | false> = {
-    calls: isInBoth('calls') && oddCalls(phone, replay),
+    calls: isInBoth('calls') && oddCalls(phone, replay, sameness),
     errors: oddErrors(phone, replay),
-    probes: phone.lines.some(({ kind }) => kind === 'probe') && oddProbes(phone, replay),
+    probes: phone.lines.some(({ kind }) => kind === 'probe') && oddProbes(phone, replay, sameness),
     requests: oddRequests(phone, replay),
-    screen: isInBoth('screens') && oddScreens(phone, replay),
+    screen: isInBoth('screens') && oddScreens(phone, replay, sameness),
   }
   const stepOf = ({ stepTimes }: Observed, odd: Odd | undefined): number =>
     odd ? stepTimes.findLastIndex((at) => at <= odd.at) : Infinity
@@ -64,14 +66,14 @@ function oddLine(line: Line | undefined, text: (line: Line) => string): Odd | un
   return line && { at: line.at, seq: line.seq, loc: line.loc, text: clip(text(line), TEXT_BYTES) }
 }
 
-function oddCalls(phone: Observed, replay: Observed): Odds {
+function oddCalls(phone: Observed, replay: Observed, sameness: Sameness): Odds {
   const odd = (call: Call | undefined): Odd | undefined =>
     call && {
       at: call.at,
       loc: call.site.loc,
       text: words(invocationText(call), outcomeText(call, 100) ?? '→ undefined'),
     }
-  const [a, b] = firstWithOtherResult(phone.calls, replay.calls) ?? []
+  const [a, b] = firstWithOtherResult(phone.calls, replay.calls, sameness) ?? []
   return [odd(a), odd(b)]
 }
 
@@ -104,11 +106,12 @@ function unpairedLines(a: Line[], b: Line[], keyOf: (line: Line) => string, desc
 }
 
 /** A probe that the phone never fired may have been added since. */
-function oddProbes(phone: Observed, replay: Observed): Odds {
+function oddProbes(phone: Observed, replay: Observed, sameness: Sameness): Odds {
   const fired = phone.lines.filter((line) => line.kind === 'probe')
   const names = new Set(fired.map(({ name }) => name))
   const again = replay.lines.filter(({ kind, name }) => kind === 'probe' && names.has(name))
-  const keyOf = (line: Line): string => `${line.name} ${line.kind === 'probe' && lasting(line.data)}`
+  const keyOf = (line: Line): string =>
+    `${line.name} ${line.kind === 'probe' && lasting(line.data, sameness)}`
   return unpairedLines(fired, again, keyOf, (line) => kindOf(line).text(line))
 }
 
@@ -137,25 +140,37 @@ function shownAs(item: ScreenItem): string {
   return item[0] ? itemText(item) : `"${item[1]}"`
 }
 
-function steady(text: string): string {
-  return text.replace(UNSTEADY, '*')
+function textsShownIn({ screens }: Observed): string[] {
+  return screens.flatMap(({ items }) => items.map(shownAs))
+}
+
+function typedIn(items: ScreenItem[] = []): string[] {
+  return items.flatMap(([role, text]) => (role === 'field' && text ? text : []))
 }
 
 /** Texts that showed long enough to be seen on one side only, or else those that only one side ended with. */
-function oddScreens(phone: Observed, replay: Observed): Odds {
-  const passing: Odds = [firstUnshared(phone, replay), firstUnshared(replay, phone)]
-  return passing[0] || passing[1] ? passing : [oddAtEnd(phone, replay), oddAtEnd(replay, phone)]
+function oddScreens(phone: Observed, replay: Observed, sameness: Sameness): Odds {
+  const passing: Odds = [firstUnshared(phone, replay, sameness), firstUnshared(replay, phone, sameness)]
+  return passing[0] || passing[1]
+    ? passing
+    : [oddAtEnd(phone, replay, sameness), oddAtEnd(replay, phone, sameness)]
 }
 
-function firstUnshared({ screens, stepTimes, until }: Observed, other: Observed): Odd | undefined {
-  const shared = new Set(other.screens.flatMap(({ items }) => items.map((item) => steady(shownAs(item)))))
+function firstUnshared(
+  { screens, stepTimes, until }: Observed,
+  other: Observed,
+  { keyOf }: Sameness,
+): Odd | undefined {
+  const shared = new Set(textsShownIn(other).map(keyOf))
+  const typedThere = [...new Set(other.screens.flatMap(({ items }) => typedIn(items)))]
   // What shows while a page loads depends on the link, and the phone's recorder starts late.
   const from = stepTimes[1] ?? until
   const shownMs = new Map<string, number>()
   for (const [index, { items, since }] of screens.entries()) {
     const end = screens[index + 1]?.since ?? Infinity
-    for (const text of end > from ? items.map(shownAs) : []) {
-      if (shared.has(steady(text))) continue
+    for (const item of end > from ? items : []) {
+      const text = shownAs(item)
+      if (shared.has(keyOf(text)) || isHalfTyped(item, screens.slice(index), typedThere)) continue
       shownMs.set(text, (shownMs.get(text) ?? 0) + end - since)
       if ((shownMs.get(text) ?? 0) >= NOTICED_MS) return { at: since, text: clip(text, TEXT_BYTES) }
     }
@@ -163,13 +178,23 @@ function firstUnshared({ screens, stepTimes, until }: Observed, other: Observed)
   return undefined
 }
 
-function oddAtEnd(own: Observed, other: Observed): Odd | undefined {
+/** The screen is not read after each key. So a field's text does not count if typing went on, and the other side got past it. */
+function isHalfTyped([role, text]: ScreenItem, onward: ScreenText[], typedThere: string[]): boolean {
+  if (role !== 'field' || !typedThere.some((typed) => typed.startsWith(text))) return false
+  const now = typedIn(onward[0]?.items)
+  const next = onward.find(({ items }) => !typedIn(items).includes(text))
+  return typedIn(next?.items).some(
+    (typed) => !now.includes(typed) && (typed.startsWith(text) || text.startsWith(typed)),
+  )
+}
+
+function oddAtEnd(own: Observed, other: Observed, { keyOf }: Sameness): Odd | undefined {
   const lastOf = ({ screens }: Observed): string[] => screens.at(-1)?.items.map(shownAs) ?? []
   const [texts, others] = [lastOf(own), lastOf(other)]
-  const unpaired = firstUnpaired(texts, others, steady)
+  const unpaired = firstUnpaired(texts, others, keyOf)
   if (unpaired !== undefined) return { at: own.until, text: `${clip(unpaired, TEXT_BYTES)} at the end` }
   if (texts.length !== others.length) return undefined
-  const moved = texts.findIndex((text, index) => steady(text) !== steady(others[index] ?? ''))
+  const moved = texts.findIndex((text, index) => keyOf(text) !== keyOf(others[index] ?? ''))
   return moved < 0
     ? undefined
     : { at: own.until, text: `${clip(texts[moved] ?? '', TEXT_BYTES)} as line ${moved + 1}` }

@@ -4,6 +4,7 @@ import { type Call, joinBatches } from '../calls/trace.ts'
 import { isDeep } from '../deep.ts'
 import type { Line } from '../line.ts'
 import { type BodyOf, type ScreenText, screenTextsIn } from '../screen.ts'
+import { isPageLoad } from './base/source.ts'
 
 export interface Observed {
   /** When each step began. */
@@ -17,6 +18,8 @@ export interface Observed {
   screens: ScreenText[]
   /** Empty if no call was traced. */
   calls: Call[]
+  /** Where it reached the app. */
+  origin?: string | undefined
 }
 
 const MAX_DESCRIBED_CALLS = 20_000
@@ -35,7 +38,13 @@ export function observe(
     lines: lines.filter((line) => line.at >= since && !isDeep(line)),
     screens: screens.slice(Math.max(0, standing)),
     calls: callsIn(lines, since, bodyOf),
+    origin: originIn(lines),
   }
+}
+
+function originIn(lines: Line[]): string | undefined {
+  const url = lines.find(isPageLoad)?.data.url ?? ''
+  return /^https?:/.test(url) && URL.canParse(url) ? new URL(url).origin : undefined
 }
 
 function callsIn(lines: Line[], since: number, bodyOf: BodyOf): Call[] {

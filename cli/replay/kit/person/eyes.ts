@@ -36,6 +36,12 @@ export function describe({ role, name, testId, selector }: Target): string {
   return selector ?? testId ?? role ?? 'an element'
 }
 
+function describeNearest({ role, name, row }: Sighting, target: Target): string {
+  const nearest = describe({ role, name, selector: role })
+  if (row === undefined || row === target.row || name !== (target.name ?? '')) return nearest
+  return `${nearest} in ${JSON.stringify(row)}, but the phone’s was in ${JSON.stringify(target.row)}`
+}
+
 export async function openEyes(tab: Tab, patienceMs: number, unending: string[]): Promise<Eyes> {
   const { page, context } = tab
   const open = new Set<Request>()
@@ -94,7 +100,8 @@ export async function openEyes(tab: Tab, patienceMs: number, unending: string[])
       return !isAnimating || last.place === before?.place || seenFor > MOVING_MS
     }, patienceMs)
     if (isFound || (last && last.trust !== 'doubtful')) return
-    const nearest = last ? ` The nearest is ${describe({ ...last, selector: last.role })}.` : ''
+    if (last?.hasRival) throw new Error('several elements fit equally well.')
+    const nearest = last ? ` The nearest is ${describeNearest(last, target)}.` : ''
     throw new Error(`no such element came within ${patienceMs / 1000} s.${nearest}`)
   }
 

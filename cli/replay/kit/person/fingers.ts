@@ -25,10 +25,12 @@ export async function createFingers({ page, context }: Tab, eyes: Eyes): Promise
   const devTools = isChromium ? await context.newCDPSession(page) : undefined
   let flungAt = -Infinity
 
-  async function touch(phase: Phase, [x, y]: Point): Promise<unknown> {
+  async function touch(phase: Phase, [x, y]: Point, restMs = 0): Promise<unknown> {
     if (!devTools) return eyes.inPage('touch', phase, [x, y])
     const touchPoints = phase === 'end' ? [] : [{ x, y }]
-    return devTools.send('Input.dispatchTouchEvent', { type: TOUCH_TYPES[phase], touchPoints })
+    // The rest is only claimed, as the list did not stand still on the phone.
+    const timestamp = restMs ? (Date.now() + restMs) / 1000 : undefined
+    return devTools.send('Input.dispatchTouchEvent', { type: TOUCH_TYPES[phase], touchPoints, timestamp })
   }
 
   async function drag(phase: Phase, [x, y]: Point): Promise<void> {
@@ -66,8 +68,7 @@ export async function createFingers({ page, context }: Tab, eyes: Eyes): Promise
         point = [x + dx, y + dy]
         await act('move', point)
       }
-      if (scrolls) await sleep(REST_MS)
-      await act('end', point)
+      await act('end', point, scrolls ? REST_MS : 0)
       if (devTools && !mouse && !scrolls && path.length > 1) flungAt = performance.now()
     },
 

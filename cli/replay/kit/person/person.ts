@@ -1,8 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import type {
   Lulls,
   PathPoint,
   Point,
   PressOptions,
+  ScrollOptions,
   Size,
   SwipeOptions,
   Target,
@@ -27,7 +29,7 @@ export interface Person {
   tapAgain(options?: PressOptions): Promise<void>
   swipe(target: Target, path: PathPoint[], options?: SwipeOptions): Promise<void>
   /** `null` is the page. */
-  scroll(target: Target | null, to: Point, options?: Timing): Promise<void>
+  scroll(target: Target | null, to: Point, options?: ScrollOptions): Promise<void>
 
   type(target: Target, text: string, options?: TypingOptions): Promise<void>
   /** Types with an input method. The last draft is the text that stays. */
@@ -75,6 +77,7 @@ interface Doing {
 /** How long a step waits for the responses that came before it on the phone. */
 const TURN_MS = 3000
 const SCROLL_MS = 1000
+const FRAME_MS = 16
 
 /** Call it before the page has loaded anything. */
 export async function createPerson(tab: Tab, personOptions: PersonOptions = {}): Promise<Person> {
@@ -160,6 +163,17 @@ export async function createPerson(tab: Tab, personOptions: PersonOptions = {}):
     return step({ what: `${verb} ${describe(target)}`, prepare, moves }, options)
   }
 
+  /** Slows down as a flung list does. A jump would skip the rows between, and what they load. */
+  async function glide(to: Point, isPage: boolean, ms: number): Promise<void> {
+    const endsAt = performance.now() + ms
+    for (let left = ms; left > FRAME_MS; ) {
+      await sleep(FRAME_MS)
+      const before = left
+      left = Math.max(0, endsAt - performance.now())
+      await eyes.inPage('scroll', to, isPage, 1 - (left / before) ** 2)
+    }
+  }
+
   const insert = (text: string) => (text ? page.keyboard.insertText(text) : page.keyboard.press('Delete'))
 
   async function setKeyboard(heightLeft?: number, shrinksPage?: boolean): Promise<void> {
@@ -190,8 +204,11 @@ export async function createPerson(tab: Tab, personOptions: PersonOptions = {}):
       return step({ what: `swipe on ${describe(target)}`, prepare, moves: [move], isLong: true }, options)
     },
     scroll(target, to, options) {
-      // A list may still be growing, and may rightly stay shorter than on the phone.
-      const move = () => eyes.until(() => eyes.inPage('scroll', to, !target), SCROLL_MS)
+      async function move(): Promise<void> {
+        await glide(to, !target, options?.glideMs ?? 0)
+        // A list may still be growing, and may rightly stay shorter than on the phone.
+        await eyes.until(() => eyes.inPage('scroll', to, !target), SCROLL_MS)
+      }
       const prepare = target ? () => eyes.find(target) : undefined
       const what = `scroll ${target ? describe(target) : 'the page'}`
       return step({ what, prepare, moves: [move], isLong: true }, options)

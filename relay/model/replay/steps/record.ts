@@ -69,6 +69,7 @@ export function isInput(step: Step): boolean {
 /** When a step's last key or its release came. */
 export function endOf(step: Step): number {
   if (step.do === 'swipe') return step.at + (step.path.at(-1)?.[2] ?? 0)
+  if (step.do === 'scroll') return step.at + (step.glideMs ?? 0)
   if ('gaps' in step) return (step.gaps ?? []).reduce((sum, gap) => sum + gap, step.at)
   return step.at + ('holdMs' in step ? (step.holdMs ?? 0) : 0)
 }

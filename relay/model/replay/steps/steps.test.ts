@@ -121,6 +121,11 @@ test('the person’s scroll is a step, and the app’s is not', () => {
   })
   expect(done(tap(1000).slice(0, 2), swipe, scrolled)).toEqual(['swipe', 'scroll'])
   expect(done(tap(1000), scrolled)).toEqual(['tap'])
+
+  const flung = note(3000, 'scrolled', { x: 0, y: 2400, tookMs: 1970 })
+  const { later, idle } = read([tap(1000).slice(0, 2), swipe, flung])
+  expect(later[1]).toEqual({ do: 'scroll', target: null, to: [0, 2400], at: 1080, glideMs: 1920 })
+  expect(idle.at(-1)[0]).toBe(3500)
 })
 
 const hearing = note(50, 'page', { hearsLeaving: true, hasReferrer: false })

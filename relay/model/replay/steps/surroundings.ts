@@ -8,6 +8,7 @@ const REACTION_MS = 600
 /** An ordinary `scroll` line comes up to this long after the scroll began. */
 const THROTTLE_MS = 400
 const MOMENTUM_MS = 4000
+const LONGEST_GLIDE_MS = 10_000
 const SAME_CHANGE_MS = 500
 const SCROLLED = is.object({
   target: is.optional(SIGNS),
@@ -48,7 +49,10 @@ export function scrollSteps(reading: Reading, done: Step[]): Step[] {
     const signs = data.target ?? (reading.frames.has(stream) ? { selector: 'html' } : undefined)
     // Its text is that of whatever it holds just now.
     const target = signs ? { ...targetOf(reading, stream, signs), name: undefined, row: undefined } : null
-    return { do: 'scroll', at, target, to: [data.x, data.y] }
+    const step: Step = { do: 'scroll', at, target, to: [data.x, data.y] }
+    const glidesFrom = Math.max(began, last ? endOf(last) : reading.source.startedAt, at - LONGEST_GLIDE_MS)
+    const glideMs = Math.round(at - glidesFrom)
+    return notedPages.has(stream) && glideMs > 0 ? { ...step, at: glidesFrom, glideMs } : step
   })
 }
 
