@@ -157,6 +157,75 @@ test('swipes, scrolls, an input method, shadow roots, frames and turning are rep
   expect(replayed.caveats).toContainEqual(expect.stringContaining("--fill 'input#own=<text>'"))
 })
 
+test('an item is found after a fix has changed every price, and another item is not taken for it @long', async ({
+  tapline,
+  app,
+}) => {
+  const item = (name) => `<div role="button" onclick="say('Took ${name}')"><div>${name} at NaN</div></div>`
+  const shop = await app({
+    'index.html': html(`<main>${['Green tea', 'Black tea', 'Black tea'].map(item).join('')}</main>
+      <p>Dates <button>Add</button></p><p>Figs <button>Add</button></p>${SAY}`),
+  })
+  await shop.show(async () => {
+    await shop.page.getByText('Green').tap()
+    await shop.page.getByText('Black').first().tap()
+    await shop.page.getByText('Add').last().tap()
+  })
+  const presses = tapline.events(({ name }) => name === 'press').map(({ data }) => !!data.target.row)
+  expect(presses).toEqual([false, true, true])
+
+  for (const price of [3, 4, 5]) shop.edit('index.html', 'NaN', `${price}`)
+  shop.edit('index.html', 'Figs', 'Nuts')
+  const replayed = await tapline.json('replay', 'a1')
+  expect(said(replayed)).toEqual(['Took Green tea', 'Took Black tea'])
+  expect(replayed.note).toContain(
+    'The nearest is button "Add" in "Nuts Add", but the phone’s was in "Figs Add".',
+  )
+})
+
+test('a flung list passes its rows, and a page that shows its own address matches @long', async ({
+  tapline,
+  app,
+}) => {
+  const rows = Array.from({ length: 200 }, (_, n) => `<p style="height:100px;margin:0">Row ${n}</p>`)
+  const feed = await app({
+    'index.html': html(
+      `<p id="link" style="position:fixed;right:0"></p>${rows.join('')}<script src="/feed.js"></script>`,
+    ),
+    'feed.js': `function shareLink() {
+        return location.origin + '/feed'
+      }
+      link.textContent = shareLink()
+      const stops = []
+      onscroll = () => { stops.push(scrollY) }
+      onscrollend = () => { window.rested = true }
+      ontouchend = () => { window.rested = false }
+      link.onclick = () => {
+        const longestJump = Math.max(...stops.map((y, n) => y - (stops[n - 1] ?? 0)))
+        tapline.log('said', { y: Math.round(scrollY), passedRows: longestJump < scrollY / 2 })
+      }`,
+  })
+  const { page } = feed
+  const { replayed, phone, replay } = await bothRuns(tapline, feed, async () => {
+    const devTools = await page.context().newCDPSession(page)
+    const began = Date.now() / 1000
+    const touch = (type, n, ...touchPoints) =>
+      devTools.send('Input.dispatchTouchEvent', { type, touchPoints, timestamp: began + n / 100 })
+    await touch('touchStart', 0, { x: 100, y: 600 })
+    for (let n = 1; n <= 8; n++) await touch('touchMove', n, { x: 100, y: 600 - n * 40 })
+    await touch('touchEnd', 8)
+    await page.waitForFunction('rested')
+    await tapline.waitForEvent(({ name }) => name === 'scrolled')
+    await page.click('#link')
+  })
+  expect(phone[0].y).toBeGreaterThan(1000)
+  expect(replay).toEqual([{ y: phone[0].y, passedRows: true }])
+  expect(replayed.match).toEqual({
+    same: true,
+    compared: ['screen', 'requests', 'probes', 'errors', 'calls'],
+  })
+})
+
 test('the person’s Back, Forward, reload and address are replayed, and the app’s own are not doubled @long', async ({
   tapline,
   app,

@@ -39,10 +39,18 @@ export function signsOf({ masker }: Kernel, element: Element): Target {
 }
 
 function hasNamesake(element: Element): boolean {
+  const text = element.textContent
+  const pageText = element.ownerDocument.body?.textContent || ''
+  if (text && pageText.indexOf(text) === pageText.lastIndexOf(text)) return false
   const others = element.ownerDocument.getElementsByTagName(element.localName)
   if (others.length > MAX_COMPARED) return true
   const name = nameOf(element)
   return Array.from(others).some(
-    (other) => other !== element && other.textContent === element.textContent && nameOf(other) === name,
+    (other) =>
+      // A wrapper has the same text as what it wraps.
+      other.textContent === text &&
+      !other.contains(element) &&
+      !element.contains(other) &&
+      nameOf(other) === name,
   )
 }

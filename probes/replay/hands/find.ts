@@ -76,7 +76,8 @@ function assess(
   const isRenamed =
     isOnlySelected && isOfKind && (isByPosition ? isNear && naming >= 0.5 : isNear || naming >= 0.5)
   const isInPlace = isOfKind && isNear && isInRow && (name ? naming >= 0.5 : hasSameSize(element, target))
-  const isRowChanged = !!row && isOnlySelected && (isNamed || !name) && likeness(row, rowOf(element)) > 0.5
+  const isRowChanged =
+    !!row && isOnlySelected && (isNamed || !name || isRenamed) && likeness(row, rowOf(element)) > 0.5
   const isLikely =
     hasId ||
     (isInRow && (hasTestId || isRenamed || (isNamed && element.matches(ACTIVE)))) ||
