@@ -79,3 +79,20 @@ test.each([
   expect(matchOf(showing(TUNNEL, one), showing(LOCAL, other)).same).toBe(same)
   expect(matchOf(showing(TUNNEL, other), showing(LOCAL, one)).same).toBe(same)
 })
+
+const counting = (...values) => values.map((value) => [['button', `Resend in ${value}`]])
+const COUNTED = counting(60, 59, 58, 57, 56)
+
+test.each([
+  ['runs on, and skips idle time', true, COUNTED, counting(60, 57, 55, 54)],
+  ['passes a minute', true, counting('5:03', '5:02', '5:01', '5:00'), counting('5:03', '4:59')],
+  ['stands still', false, COUNTED, counting(60)],
+  ['is slower', false, COUNTED, counting(60, 59, 58)],
+  ['is much faster', false, COUNTED, counting(60, 50, 40)],
+  ['starts elsewhere', false, COUNTED, counting(90, 56)],
+  ['goes on where the phone stopped', false, COUNTED, counting(60, 56, 55), { until: 9000 }],
+  ['counts taps', false, COUNTED, counting(60, 56, 55), { stepTimes: [0, 1400, 2400, 3400, 4400] }],
+])('a count that %s in the replay: same is %s', (_what, same, onPhone, inReplay, more = {}) => {
+  const phone = { ...showing(TUNNEL, onPhone), until: onPhone.length * 1000, ...more }
+  expect(matchOf(phone, showing(LOCAL, inReplay)).same).toBe(same)
+})

@@ -12,6 +12,7 @@ import { itemText, type ScreenText } from '../screen.ts'
 import { errorsIn, errorsMissingFrom, errorText } from './errors.ts'
 import type { Observed } from './observed.ts'
 import { type Sameness, samenessOf } from './sameness.ts'
+import { withTickersAlike } from './tickers.ts'
 
 /** Something that one side had, and the other did not. */
 interface Odd {
@@ -149,7 +150,8 @@ function typedIn(items: ScreenItem[] = []): string[] {
 }
 
 /** Texts that showed long enough to be seen on one side only, or else those that only one side ended with. */
-function oddScreens(phone: Observed, replay: Observed, sameness: Sameness): Odds {
+function oddScreens(onPhone: Observed, inReplay: Observed, sameness: Sameness): Odds {
+  const [phone, replay] = withTickersAlike(onPhone, inReplay)
   const passing: Odds = [firstUnshared(phone, replay, sameness), firstUnshared(replay, phone, sameness)]
   return passing[0] || passing[1]
     ? passing
