@@ -77,6 +77,7 @@ export async function conduct(job: Job): Promise<AttemptReport> {
     details: {
       live: isLive,
       spares: why?.spares,
+      isCutShort: why?.caveat ? true : undefined,
       failedLoads:
         run.failedLoads.length > 0 ? run.failedLoads.map((name) => attempt.masker.text(name)) : undefined,
     },
@@ -96,6 +97,7 @@ function save(
       source,
       trial,
       replayed: run.observed,
+      failedLoads: showsBug(trial, run) ? run.failedLoads : [],
       origin: setup.origin,
       fills: fillsIn(input),
       isLive: !plan.traffic,
@@ -125,7 +127,12 @@ function unrecordedSetup({ setup }: Job, isSlowed = true): Setup {
 async function findServerSide(job: Job): Promise<ReturnType<typeof serverSideOf> | undefined> {
   const { session, source, plan, attempt } = job
   const state = loadState(session)
-  const suspects = suspectsOf(state, source, requireAttempt(state, attempt.id))
+  const suspects = suspectsOf(
+    state,
+    source,
+    requireAttempt(state, attempt.id),
+    session.meta.root ?? job.caller.cwd,
+  )
   if (!plan.traffic || suspects.files.length + suspects.probes.length === 0) return undefined
   const intake = unrecordedIntake(job)
   const code = servedCodeFor(job, intake)
@@ -139,7 +146,8 @@ function showsBug(trial: Trial, run: Run): boolean {
 }
 
 /** Only `--live` allows an order to be placed in each of many runs. */
-function whyNotInquire({ trial, input }: Job, run: Run, isLive: boolean): string | undefined {
+function whyNotInquire({ trial, setup, input }: Job, run: Run, isLive: boolean): string | undefined {
+  if (setup.signals.some((signal) => signal?.aborted)) return '--why was interrupted before its first run.'
   if (!showsBug(trial, run)) return '--why has nothing to take apart, as this replay does not show the bug.'
   if (!isLive || input.live || run.changing.length === 0) return undefined
   return `--why was left out, as each of its runs would send ${listed(run.changing, 2)} to the real server. Add --live to allow that.`

@@ -4,7 +4,7 @@ import type { Browser, BrowserContextOptions, Page } from '@playwright/test'
 import { builtPath } from '../../relay/assets.ts'
 import type { Reason } from '../../relay/model/base/attempt-data.ts'
 import type { Line } from '../../relay/model/line.ts'
-import type { Played } from '../../relay/model/replay/judge.ts'
+import { failureName, type Played } from '../../relay/model/replay/judge.ts'
 import { observe } from '../../relay/model/replay/observed.ts'
 import type { Plan } from '../../relay/model/replay/plan.ts'
 import { withoutSuperseded } from '../../relay/model/timeline.ts'
@@ -14,6 +14,8 @@ import { type BrowserInput, slowDown } from '../browser/playwright.ts'
 import { openContext, thrownBy } from '../browser/run-setup.ts'
 import { gistOf } from '../browser/script.ts'
 import type { ServedCode } from '../browser/served-code.ts'
+import { watchChanges } from './changes.ts'
+import { watchLoads } from './kit/base/loads.ts'
 import { prepareTab } from './kit/base/tab.ts'
 import { performSteps } from './kit/person/perform.ts'
 import { serveTraffic, trafficPrelude, type Unanswered } from './kit/traffic/traffic.ts'
@@ -24,7 +26,6 @@ import {
   restoreWorkers,
   workerPrelude,
 } from './kit/world/world.ts'
-import { watchChanges, watchLoads } from './watch.ts'
 
 /** What all runs of one command share. */
 export interface Setup {
@@ -115,7 +116,7 @@ export async function play(
       ...unanswered,
       reasons,
       changing: [...changing].map((name) => intake.masker.text(name)),
-      failedLoads: [...failedLoads],
+      failedLoads: [...new Set(failedLoads.map(({ url, how }) => failureName(url, how)))],
       observed: observe(withoutSuperseded(lines), intake.bodyOf, { stepTimes, since, until }),
       failure: isStuck
         ? `The page froze after step ${stepTimes.length}, and did not recover.`

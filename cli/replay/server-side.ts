@@ -1,4 +1,6 @@
 /** Recorded answers hide whatever the server does now. This finds out when that matters. */
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Attempt } from '../../relay/model/attempt.ts'
 import { storedBatch } from '../../relay/model/base/trace-data.ts'
 import { extensionOf, roleOf } from '../../relay/model/file-roles.ts'
@@ -21,17 +23,29 @@ const NEVER_HIDDEN = new Set(
   ),
 )
 const MANIFEST = /(?:^|\/)(?:package|[jt]sconfig[^/]*)\.json$/
+/** These tools only check or compile code. */
+const TOOL_CONFIG =
+  /(?:^|\/)\.?(?:eslint|prettier|stylelint|commitlint|babel|swc|postcss|tailwind|uno|browserslist)(?:rc|\.config)(?:\.\w+)?$/
+const BUNDLER_CONFIG = /(?:^|\/)(?:vite|webpack|rspack|rsbuild|rollup)(?:\.\w+)?\.config\.\w+$/
+const ANSWERS_REQUESTS = /proxy|middleware|configureServer|headers|mock/i
 const BUNDLED = /^[cm]?[jt]sx?$/
 
-function mayRunOnServer(file: string): boolean {
-  return roleOf(file) === 'source' && !NEVER_HIDDEN.has(extensionOf(file)) && !MANIFEST.test(file)
+/** `textOf` gives nothing for a file that has gone. */
+export function mayRunOnServer(file: string, textOf: (file: string) => string | undefined): boolean {
+  if (roleOf(file) !== 'source' || NEVER_HIDDEN.has(extensionOf(file))) return false
+  if (MANIFEST.test(file) || TOOL_CONFIG.test(file)) return false
+  const config = BUNDLER_CONFIG.test(file) ? textOf(file) : undefined
+  return config === undefined || ANSWERS_REQUESTS.test(config)
 }
 
 export function suspectsOf(
   state: State,
   { attempt: original, lines, bodyOf }: ReplaySource,
   replay: Attempt,
+  root: string,
 ): Suspects {
+  const textOf = (file: string): string | undefined =>
+    existsSync(join(root, file)) ? readFileSync(join(root, file), 'utf8') : undefined
   const loaded = new Set(
     lines.flatMap((line) => {
       const body: unknown = line.kind === 'trace' && line.data.loaded && bodyOf(line)
@@ -49,7 +63,7 @@ export function suspectsOf(
   return {
     files: changed
       .map(({ file }) => file)
-      .filter((file) => !loaded.has(file) && !isNew(file) && mayRunOnServer(file)),
+      .filter((file) => !loaded.has(file) && !isNew(file) && mayRunOnServer(file, textOf)),
     probes: [...replay.expect, ...replay.expectAbsent].filter((name) => !inPage.has(name)),
   }
 }

@@ -78,4 +78,7 @@ test('a saved test fails before the fix and passes after it, with no Tapline and
   expect(shop.server.requests.filter(({ url }) => url === '/order')).toHaveLength(1)
   // Nothing that was saved counts as a change to the app.
   expect((await tapline.json('verdict')).change).toEqual(['shop.js'])
+
+  shop.edit('shop.js', "'Done'", 'done')
+  expect((await tapline.json('browse', 'checks/total.mjs')).note).toContain('done is not defined')
 })

@@ -65,12 +65,13 @@ function matchText({ same, compared, partings = [] }: Match): string {
   )
 }
 
-function needsText(needs: Need[], spares: unknown): string {
+function needsText(needs: Need[], details: unknown): string {
+  const { spares, isCutShort } = fieldsOf(details)
   const spared = Array.isArray(spares) ? spares.map((what) => groupName(String(what))) : []
   if (needs.length === 0)
     return 'It needs none of the phone’s differences: these steps show it on this computer too.'
   return words(
-    `It needs: ${listed(needs.map(needText), 8)}.`,
+    `It needs${isCutShort ? ' at most' : ''}: ${listed(needs.map(needText), 8)}.`,
     spared.length > 0 && `It does not need: ${listed(spared, 12)}.`,
   )
 }
@@ -80,7 +81,7 @@ export function replayText({ match, needs, caveats = [], details }: AttemptRepor
   const more = caveats.length - CAVEATS_SHOWN
   return paragraph(
     match && matchText(match),
-    needs && needsText(needs, fieldsOf(details).spares),
+    needs && needsText(needs, details),
     ...caveats.slice(0, CAVEATS_SHOWN).map((caveat) => clip(caveat, 220)),
     more > 0 && `--json has ${more} more of these in caveats.`,
   )

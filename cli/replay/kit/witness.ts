@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { includesText } from '../../../probes/core/replay/shown-text.ts'
+import { watchLoads } from './base/loads.ts'
 import type { Tab } from './base/tab.ts'
 
 /** What the page has done so far, for a saved test's assertion. */
@@ -10,6 +11,8 @@ export interface Witness {
   longestFreeze(options?: { whileLoading?: boolean }): Promise<number>
   /** The messages of uncaught errors, and of those that were logged. */
   errors(): Promise<string[]>
+  /** Uncaught errors, and the app's pages and scripts that did not load. Those that hold a text of `except` are left out. */
+  mishaps(options?: { except?: string[] }): Promise<string[]>
   /** Starts afresh from what is on screen now. */
   forget(): void
 }
@@ -25,12 +28,15 @@ const BINDING = '__taplineWitness'
 const NEXT_LOOK_MS = 150
 
 /** Call it before `restoreDevice`, so that it keeps the real clock. */
-export async function createWitness({ context, page, pageScript }: Tab): Promise<Witness> {
+export async function createWitness({ context, page, origin, pageScript }: Tab): Promise<Witness> {
   let news: News[] = []
   let errors: string[] = []
+  let uncaught: string[] = []
+  const failedLoads = watchLoads(page, origin)
   await context.exposeFunction(BINDING, (one: News) => void news.push(one))
   await context.addInitScript(pageScript('witness', BINDING))
   page.on('pageerror', ({ message }) => errors.push(message))
+  page.on('pageerror', ({ message }) => uncaught.push(message))
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()))
 
   /** A page that is blocked replies only once it is free. */
@@ -53,7 +59,13 @@ export async function createWitness({ context, page, pageScript }: Tab): Promise
       await catchUp()
       return errors
     },
+    async mishaps({ except = [] } = {}) {
+      await catchUp()
+      const loads = failedLoads.map(({ url, how }) => `${new URL(url).pathname} (${how})`)
+      return [...loads, ...uncaught].filter((mishap) => !except.some((known) => mishap.includes(known)))
+    },
     forget() {
+      uncaught = []
       news = news.filter(({ text }) => text !== undefined).slice(-1)
       errors = []
     },

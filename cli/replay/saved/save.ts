@@ -5,7 +5,7 @@ import type { Json } from '../../../probes/core/wire.ts'
 import { builtPath } from '../../../relay/assets.ts'
 import { UsageError } from '../../../relay/errors.ts'
 import { hasDeepRecord, type ReplaySource } from '../../../relay/model/replay/base/source.ts'
-import { counterpartsIn, lastingMessage } from '../../../relay/model/replay/errors.ts'
+import { counterpartsIn, errorsIn, lastingMessage } from '../../../relay/model/replay/errors.ts'
 import type { Trial } from '../../../relay/model/replay/judge.ts'
 import type { Observed } from '../../../relay/model/replay/observed.ts'
 import { type PlanOptions, planOf, planWithLiveAnswers } from '../../../relay/model/replay/plan.ts'
@@ -25,6 +25,8 @@ interface Saving extends PlanOptions {
   source: ReplaySource
   trial: Trial
   replayed: Observed
+  /** In a replay that showed the bug all the same. */
+  failedLoads: string[]
   origin: string
   /** The real server answered, at the recorded times. */
   hasLiveAnswers: boolean
@@ -42,6 +44,7 @@ export function restore(page: Page, address: string): Promise<{
     showed(text: string): Promise<boolean>
     longestFreeze(options?: { whileLoading?: boolean }): Promise<number>
     errors(): Promise<string[]>
+    mishaps(options?: { except?: string[] }): Promise<string[]>
     forget(): void
   }
 }>
@@ -90,6 +93,8 @@ export function saveReplay({ script, folder }: Destination, saving: Saving): voi
   const bodyOf: BodyOf = (line) => (line.kind === 'replay' ? safe(source.bodyOf(line)) : source.bodyOf(line))
   const recorded = planOf({ ...source, bodyOf }, { fills, isLive })
   const plan = hasLiveAnswers ? planWithLiveAnswers(recorded) : recorded
+  const uncaught = errorsIn(trial.phone).filter(({ kind }) => kind === 'error')
+  const knownErrors = counterpartsIn(replayed, uncaught).map(lastingMessage)
   const { idle, unending } = plan.steps
   const saved: SavedReplay = {
     attempt: source.attempt.id,
@@ -99,6 +104,7 @@ export function saveReplay({ script, folder }: Destination, saving: Saving): voi
     symptom: criterion?.symptom,
     freezesAtLoad: !!criterion?.countsLoading,
     errors: safe(counterpartsIn(replayed, criterion?.errors ?? []).map(lastingMessage)),
+    knownMishaps: safe([...new Set([...knownErrors, ...saving.failedLoads])].filter(Boolean)),
     variables: [...fills.values()],
     origin,
     isCommonJs: isCommonJs(script),

@@ -14,6 +14,8 @@ export interface SavedReplay {
   freezesAtLoad: boolean
   /** The messages of the errors that are the bug, where no symptom was named. */
   errors: string[]
+  /** The errors and failed loads that the app had anyway. */
+  knownMishaps: string[]
   /** In the steps these stand for what `--fill` gave, and each names the environment variable to read it from. */
   variables: string[]
   origin: string
@@ -87,6 +89,8 @@ function body(saved: SavedReplay, address: string): string {
     `await person.settle({ at: ${endAt} })`,
     '',
     ...assertions(saved),
+    '// An app that broke on the way would not show the bug either.',
+    `expect(await witness.mishaps(${saved.knownMishaps.length > 0 ? literal({ except: saved.knownMishaps }) : ''})).toEqual([])`,
   ]
   return rows.map((row) => row && `  ${row}`).join('\n')
 }
