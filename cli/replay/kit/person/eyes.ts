@@ -39,7 +39,8 @@ export function describe({ role, name, testId, selector }: Target): string {
 function describeNearest({ role, name, row }: Sighting, target: Target): string {
   const nearest = describe({ role, name, selector: role })
   if (row === undefined || row === target.row || name !== (target.name ?? '')) return nearest
-  return `${nearest} in ${JSON.stringify(row)}, but the phone’s was in ${JSON.stringify(target.row)}`
+  const place = row ? ` in ${JSON.stringify(row)}` : ''
+  return `${nearest}${place}, but the phone’s was in ${JSON.stringify(target.row)}`
 }
 
 export async function openEyes(tab: Tab, patienceMs: number, unending: string[]): Promise<Eyes> {
