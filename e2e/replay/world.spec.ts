@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { createStage } from '../../cli/replay/kit/base/tab.ts'
+import { prepareTab } from '../../cli/replay/kit/base/tab.ts'
 import {
   contextOptions,
   restoreDevice,
@@ -54,11 +54,11 @@ function storeOrders(page) {
 async function stageWorld(browser, origin, given) {
   const world = { settings: PHONE, lacks: [], blocked: [], loads: [], databases: [], ...given }
   const context = await browser.newContext({ ...contextOptions(world), baseURL: origin })
-  const stage = createStage(await context.newPage(), origin, SCRIPTS)
-  await restoreStoredData(stage, world)
-  await restoreDevice(stage, world)
-  await restoreWorkers(stage, world)
-  return stage
+  const tab = prepareTab(await context.newPage(), origin, SCRIPTS)
+  await restoreStoredData(tab, world)
+  await restoreDevice(tab, world)
+  await restoreWorkers(tab, world)
+  return tab
 }
 
 function serving(type, text) {

@@ -1,5 +1,6 @@
 /** The entry of `driven-deep.js`. It records all that a phone does, so that a replay can be compared with one. */
-import { createSerialiser } from '../../core/deep/backlog.ts'
+import { createSerialiser, forgetUpTo } from '../../core/deep/backlog.ts'
+import type { DeepEntry } from '../../core/deep-buffer.ts'
 import type { DeepRequest } from '../../core/deep-wire.ts'
 import type { Probe } from '../../core/probe.ts'
 import { doNothing } from '../../core/text.ts'
@@ -26,31 +27,35 @@ function deliverDeepRecord(probe: Probe, isFrame: boolean): () => Promise<void> 
   const { clock, deep, deviceKey: key } = probe
   const { stream, startedAt } = probe.outbox.own
   const serialise = createSerialiser(probe)
+  let sentUpTo = 0
 
-  function takeMessage(): string | undefined {
-    const events = deep.entries.splice(0).map((entry) => serialise(entry, deep))
-    deep.size = 0
-    if (events.length === 0) return undefined
+  function messageOf(entries: DeepEntry[]): string {
     const head: DeepRequest = { key, stream, startedAt, sentAt: clock.now() }
-    return `${JSON.stringify(head).slice(0, -1)},"events":[${events.join()}]}`
+    const events = entries.map((entry) => serialise(entry, deep))
+    return events.length > 0 ? `${JSON.stringify(head).slice(0, -1)},"events":[${events.join()}]}` : ''
   }
 
-  async function send(message: string | null | undefined): Promise<void> {
-    if (message) await page.__taplineDeep(message).catch(doNothing)
+  /** What is sent is kept until it is stored, as the page may close meanwhile. */
+  async function send(): Promise<void> {
+    const message = messageOf(deep.entries.filter(({ n }) => n > sentUpTo))
+    const { last } = deep
+    sentUpTo = last
+    if (message) await page.__taplineDeep(message).then(() => forgetUpTo(deep, last), doNothing)
   }
 
   function keepSending(): void {
-    void send(takeMessage())
+    void send()
     clock.after(SEND_EVERY_MS, keepSending)
   }
 
   if (!isFrame) {
-    void send(storage.read(LEFT_KEY))
+    const left = storage.read(LEFT_KEY)
     storage.remove(LEFT_KEY)
-    listen(probe, window, 'pagehide', () => storage.write(LEFT_KEY, takeMessage() || ''))
+    if (left) page.__taplineDeep(left).catch(doNothing)
+    listen(probe, window, 'pagehide', () => storage.write(LEFT_KEY, messageOf(deep.entries)))
   }
   keepSending()
-  return () => send(takeMessage())
+  return send
 }
 
 startDriven((probe, info) => {

@@ -57,7 +57,9 @@ export function createMasking({
 
   function masked(value: Json | undefined, isSecret: boolean, key = 'value'): Json | undefined {
     if (value === undefined) return undefined
-    return tidied((capture({ [key]: value }) as Record<string, Json>)[key] ?? null, value, isSecret)
+    // The key tells whether the value is a secret, and may itself come back masked.
+    const copy = capture({ [key]: value }) as Record<string, Json>
+    return tidied(copy[Object.keys(copy)[0] as string] ?? null, value, isSecret)
   }
 
   /** Such a call may give the secret back in any form, and hand it on in any. */
