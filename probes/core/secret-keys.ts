@@ -99,3 +99,11 @@ export function isHeaderAndValue(name: string, next: string): boolean {
   const isName = /^([A-Z][a-z]*|[a-z]+(?=-))(-[A-Za-z]+)*$/.test(next)
   return /^(x-|(proxy-)?authorization$|(set-)?cookie$)/i.test(name) && !isName
 }
+
+/** Such as `connect.sid`, `_shop_session` and `remember_me`. */
+const SIGN_IN_KEY = /sess|sid\b|auth|token|[cx]srf|remember|login/i
+
+/** Whether a stored item keeps the person signed in. Only a value that looks random does. */
+export function isSignIn(key: string, value: string): boolean {
+  return SIGN_IN_KEY.test(key) && looksRandom(value.replace(/[|"]/g, ''))
+}

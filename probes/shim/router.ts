@@ -1,10 +1,10 @@
+import { LOOPBACK } from '../core/loopback.ts'
 import type { ShimRoutes } from '../core/shim-wire.ts'
 import { keepListening } from './rewrites.ts'
 
 /** Gives the address to call in place of the app's own, or nothing if that is right as it is. */
 export type Router = (address: unknown) => string | undefined
 
-const LOOPBACK = /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/
 /** Often enough to be in the evidence of each attempt, but not once for every call of a retry loop. */
 const REPEAT_MS = 3000
 const warnedAt: Record<string, number> = {}

@@ -1,12 +1,9 @@
 /** Masks what was recorded with `--no-mask`, as it leaves the recording. */
 import type { Masker } from '../../probes/core/mask.ts'
-import { looksRandom } from '../../probes/core/secret-keys.ts'
+import { isSignIn } from '../../probes/core/secret-keys.ts'
 import { parseJson } from '../../probes/core/text.ts'
 import type { Json } from '../../probes/core/wire.ts'
 import { maskJson } from './masking.ts'
-
-/** Such as `connect.sid`, `_shop_session` and `remember_me`. */
-const SIGN_IN_KEY = /sess|sid\b|auth|token|[cx]srf|remember|login/i
 
 type Fields = Record<string, Json>
 
@@ -21,7 +18,7 @@ function isSecretItem(key: string, value: string, masker: Masker): boolean {
   const whole = parseJson<Json>(value) ?? value
   const names = [key, ...key.split(/[:/|@]/)].filter(masker.isSecretKey)
   if (names.some((name) => masker.hidesField(name, whole))) return true
-  return SIGN_IN_KEY.test(key) && looksRandom(value.replace(/[|"]/g, ''))
+  return isSignIn(key, value)
 }
 
 function holdsSecret(base64: string, masker: Masker): boolean {

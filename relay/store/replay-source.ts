@@ -45,6 +45,7 @@ export function readReplaySource(
     startedAt: load.at,
     endedAt,
     origin: /^\w+:\/\/[^/?#]*/.exec(load.data.url ?? '')?.[0] ?? '',
+    devServer: state.target,
     deep: deepStatusOf(attempt, state),
   }
 }

@@ -9,3 +9,8 @@ test.each([
   [false, '10 items', '0 items'],
   [false, 'Seats: 12', 'Seats: 1'],
 ])('%s: %j holds %j', (holds, shown, wanted) => expect(includesText(shown, wanted)).toBe(holds))
+
+test('a price that is laid out in parts is found as a person reads it', () => {
+  expect(includesText('Total ¥ 26 . 00', '¥26.00')).toBe(true)
+  expect(includesText('Seats 26, 00', '26,00')).toBe(false)
+})

@@ -1,5 +1,11 @@
 function squeezed(text: string): string {
-  return text.normalize().replace(/\s+/g, ' ').trim()
+  // A price is often laid out in parts, which read as `¥ 26 . 00`.
+  return text
+    .normalize()
+    .replace(/\s+/g, ' ')
+    .replace(/(\d) ([.,]) ?(?=\d)/g, '$1$2')
+    .replace(/([$£¥€￥]) (?=\d)/g, '$1')
+    .trim()
 }
 
 /** Whether a screen's text holds a symptom's. "0 items" is not in "10 items", but "12.5" is in "12.50". */

@@ -1,6 +1,6 @@
 import type { Kernel } from '../../core/kernel.ts'
 import type { KeyValueStore } from '../../core/platform.ts'
-import { looksRandom } from '../../core/secret-keys.ts'
+import { isSignIn } from '../../core/secret-keys.ts'
 import { findKnown } from '../../core/secret-shapes.ts'
 import { textOfValue } from '../../core/stored-wire.ts'
 import { parseJson } from '../../core/text.ts'
@@ -37,8 +37,6 @@ const MAX_TYPED_PLACES = 100
 const MAX_PREPARED = 8
 const MAX_DEPTH = 200
 const TOO_DEEP = `[cut: deeper than ${MAX_DEPTH}]`
-/** Such as `connect.sid`, `_shop_session` and `remember_me`. Only a value that looks random is masked. */
-const SIGN_IN_KEY = /sess|sid\b|auth|token|[cx]srf|remember|login/i
 
 export function createStoredMasker(
   { masker, settings }: Pick<Kernel, 'masker' | 'settings'>,
@@ -55,7 +53,7 @@ export function createStoredMasker(
       // Apps store JSON as text, and often JSON as text within that.
       const parsed = /^\s*["[{]/.test(value) ? parseJson<Json>(value) : undefined
       if (parsed === undefined) {
-        const isHidden = isSecret || isTyped(key, value) || isSignIn(key, value)
+        const isHidden = isSecret || isTyped(key, value) || (settings.mask && isSignIn(key, value))
         return isHidden ? masker.hide(value) : masker.text(value, key)
       }
       const masked = JSON.stringify(yield copy(parsed, key, isSecret, depth + 1))
@@ -95,10 +93,6 @@ export function createStoredMasker(
       names.some((name) => masker.hidesField(name, whole)),
       0,
     )
-  }
-
-  function isSignIn(key: string, value: string): boolean {
-    return settings.mask && SIGN_IN_KEY.test(key) && looksRandom(value.replace(/[|"]/g, ''))
   }
 
   function masking(key: string, value: Json): Task {

@@ -1,4 +1,5 @@
 /** A WebSocket and an EventSource whose server is the kit. */
+import { LOOPBACK } from '../../core/loopback.ts'
 import type { Body, Connection, Delivery } from '../../core/replay/traffic.ts'
 import { absolute, type Channel } from './channel.ts'
 
@@ -173,11 +174,10 @@ export function replaceConnections(channel: Channel, toolSockets: string[]): voi
   }
 
   function isTools([address, protocols]: unknown[]): boolean {
-    const { host, pathname } = absolute(address)
-    return (
-      HOT_RELOAD.test(`${pathname} ${protocols}`) ||
-      (host === location.host && toolSockets.includes(pathname))
-    )
+    const { host, hostname, port, pathname } = absolute(address)
+    // webpack names the host that it was told to listen on.
+    const isOwn = host === location.host || (LOOPBACK.test(hostname) && port === location.port)
+    return HOT_RELOAD.test(`${pathname} ${protocols}`) || (isOwn && toolSockets.includes(pathname))
   }
 
   function replace(name: string, Played: new (...args: never[]) => EventTarget): void {

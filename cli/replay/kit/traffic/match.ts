@@ -1,4 +1,5 @@
 /** Whether a request of today's is one that the phone made, though its ids, times and tokens are new. */
+import { LOOPBACK } from '../../../../probes/core/loopback.ts'
 import type { Address, Asked, Body, Traffic } from '../../../../probes/core/replay/traffic.ts'
 
 export interface Likeness {
@@ -21,7 +22,6 @@ export interface Matcher {
 
 type Fields = Map<string, string>
 
-const LOOPBACK = /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/
 const MASK = /\[masked \d+ #\w+\]|••••/
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i
 const PASSING_NAME =

@@ -16,6 +16,8 @@ export interface ReplaySource {
   endedAt: number
   /** Where the phone reached the app, which is seldom where this computer does. */
   origin: string
+  /** The dev server behind that, which names itself in its redirects. */
+  devServer: string | undefined
   deep: DeepStatus
 }
 

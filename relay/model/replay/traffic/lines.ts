@@ -1,4 +1,5 @@
 /** Reads `network` lines as exchanges and connections. */
+import { LOOPBACK } from '../../../../probes/core/loopback.ts'
 import type {
   Address,
   Connection,
@@ -11,9 +12,8 @@ import { fieldsOf } from '../../base/json.ts'
 import type { ReplaySource } from '../base/source.ts'
 import { type Bodies, headersOf, type NetworkLine, wholeTextOf } from './bodies.ts'
 
-type Source = Pick<ReplaySource, 'origin' | 'startedAt' | 'endedAt'>
+type Source = Pick<ReplaySource, 'origin' | 'devServer' | 'startedAt' | 'endedAt'>
 
-const LOOPBACK = /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/
 /** These describe the phone's connection, or would have the browser store something or go somewhere. */
 const UNPLAYED_HEADER =
   /^(?:content-(?:length|encoding|security-policy.*)|transfer-encoding|connection|keep-alive|set-cookie2?|refresh|report.*|nel|alt-svc|clear-site-data|access-control-.*|cross-origin-.*|x-tapline-.*)$/
@@ -82,7 +82,8 @@ export function exchangeOf(line: NetworkLine, source: Source, bodies: Bodies): E
     const isOpaque = fieldsOf(data).opaque === true
     if (location) {
       const target = addressOf(location, origin)
-      return target?.server === '' ? { is: 'redirect', path: target.path } : undefined
+      const isApps = target && ['', addressOf(source.devServer, origin)?.server].includes(target.server)
+      return isApps ? { is: 'redirect', path: target.path } : undefined
     }
     // The app's own server is opaque only in a redirect that the app does not follow.
     if (isOpaque && asked.server === '') return { is: 'redirect', path: '/' }

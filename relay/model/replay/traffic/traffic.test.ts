@@ -9,7 +9,14 @@ const request = (data) =>
   line('fetch', { id: seq, method: 'GET', url: `${origin}/api/cart`, ms: 10, ...data })
 const socket = (event, body?) => line('websocket', { event, url: 'wss://phone.test/ws', body })
 const read = (...lines) =>
-  trafficOf({ lines, bodyOf: ({ body }) => body, origin, startedAt: 1000, endedAt: 9000 })
+  trafficOf({
+    lines,
+    bodyOf: ({ body }) => body,
+    origin,
+    devServer: 'http://127.0.0.1:3000',
+    startedAt: 1000,
+    endedAt: 9000,
+  })
 const CUT = { status: 200, responseBody: '[1,2…[cut: 90000 bytes in all]' }
 
 test.each([
@@ -21,6 +28,10 @@ test.each([
   [
     { status: 200, responseBody: '{"pin":[masked 4 #ab12]}' },
     { body: { text: '{"pin":"[masked 4 #ab12]"}' } },
+  ],
+  [
+    { status: 302, location: 'http://localhost:3000/home' },
+    { is: 'redirect', path: '/home' },
   ],
   [CUT, { is: 'cut' }],
   [{ status: 200, responseBody: { a: '[cut: deeper than 10]' } }, { is: 'cut' }],
