@@ -63,6 +63,7 @@ export function createIntake(
     ...shared,
     limits,
     settings,
+    masker,
     isFull: () => bytesLeft() <= 0,
     readTrace: createTraceReader({ recording: session, masker, tracedScript: copies.table }),
     saveBody(body) {

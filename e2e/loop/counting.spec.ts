@@ -34,7 +34,7 @@ test('a page is never loaded again by POST, and --again goes back to where the p
   expect(orders()).toEqual(['POST', 'POST', 'GET', 'POST', 'GET'])
 })
 
-test('what a reloaded page does before Start is shown, but is none of the steps', async ({
+test('what a reloaded page does before Start is shown, but is none of the steps @long', async ({
   tapline,
   paired,
 }) => {

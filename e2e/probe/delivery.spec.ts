@@ -136,7 +136,7 @@ test('what a full queue drops is counted, and errors and probes go last', async 
   expect(tapline.events(named('early'))).toHaveLength(1)
 })
 
-test('delivery does not depend on storage, the clock, sockets or honest replies', async ({
+test('delivery does not depend on storage, the clock, sockets or honest replies @long', async ({
   paired,
   phone,
   tapline,

@@ -59,7 +59,7 @@ test('replay reproduces a person’s taps, and only the person’s pass proves t
   expect(await tapline.json('verdict')).toMatchObject({ verdict: 'FIX_PROVEN', before: 'a1', after: 'a6' })
 })
 
-test('replay says which secret it lacks, and takes it', async ({ tapline, paired }) => {
+test('replay says which secret it lacks, and takes it @long', async ({ tapline, paired }) => {
   const form = `<input id=code type=password><button onclick="if (code.value === '50%') throw Error('bad coupon')">It's due</button>`
   const { page } = await paired({ '/': html(form) })
   await tapline.run('checkpoint', '--phase', 'pre-fix', '--title', 'Coupon')

@@ -118,7 +118,7 @@ test('what a dev server writes during checkpoints is no fix', async ({ tapline }
   expect(await caseIn(tapline).verdict()).toMatch(/^6 INCONCLUSIVE.*data that the app writes: db.json/s)
 })
 
-test('a suite may gain a case, but not lose one, and a fix may not break another @posix', async ({
+test('a suite may gain a case, but not lose one, and a fix may not break another @posix @long', async ({
   tapline,
 }) => {
   const { wider, verdict } = caseIn(tapline)

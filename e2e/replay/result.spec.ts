@@ -18,7 +18,10 @@ async function addBag({ page }) {
   await expect(page.locator('p')).toHaveText('Total €0.00')
 }
 
-test('a symptom decides a replay, and is remembered for the one after the fix', async ({ tapline, app }) => {
+test('a symptom decides a replay, and is remembered for the one after the fix @long', async ({
+  tapline,
+  app,
+}) => {
   const shop = await app(SHOP)
   await shop.show(() => addBag(shop))
 

@@ -65,7 +65,10 @@ function serving(type, text) {
   return (_request, response) => response.setHeader('content-type', type).end(text)
 }
 
-test('a replay has the phone’s stored data, settings, clock and random values', async ({ tapline, app }) => {
+test('a replay has the phone’s stored data, settings, clock and random values @long', async ({
+  tapline,
+  app,
+}) => {
   const files = pageShowing(
     `async () => {
       const database = await done(indexedDB.open('shop', 3))

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { action, openCheckpoint, result } from '../probe/helpers.ts'
 import { expect, html, test, waitForState } from '../rig/index.ts'
 import { commit } from '../source/repository.ts'
+import { recorded } from './recorded.ts'
 
 /** A shop with no script in its pages. It reads its pricing anew for each order, as a dev server would. */
 const SERVER = `const { writeFileSync } = require('node:fs')
@@ -65,8 +66,10 @@ test('a server-rendered app goes from a 500 to FIX_PROVEN, and leaves no process
   }
   const before = await openCheckpoint(tapline, '--expect', 'order.received')
   await order()
+  await tapline.waitForEvent(({ kind, data }) => kind === 'screen' && /went wrong/.test(JSON.stringify(data)))
   await answer(page, 'reproduced')
   const { stdout } = await tapline.run('await', before)
+  expect(recorded(status)).not.toContain('Echoed77word')
   expect(stdout).toMatch(/POST \/order\?pin=… 500 \d+ms Something went wrong k=\[masked 12 /)
   expect(stdout).toMatch(
     /server: TypeError: Cannot read properties of undefined \(reading 'length'\) {2}price\.js:2\n/,

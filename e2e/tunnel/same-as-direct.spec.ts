@@ -79,7 +79,7 @@ async function useApp(page, apiPort) {
 }
 
 for (const flags of [[], ['--no-tunnel']]) {
-  test(`cookies, streams and odd replies are as without Tapline ${flags}`, async ({
+  test(`cookies, streams and odd replies are as without Tapline ${flags} @long`, async ({
     tapline,
     cloudflare: _,
     site,

@@ -104,7 +104,7 @@ test('the viewer pairs a phone, shows the bug live, takes an answer and compares
   expect(readFileSync(images[0].image)).toEqual(readFileSync(images[1].image))
 })
 
-test('it follows the tail, keeps text as text, and after a crash has each event once and the new address @posix', async ({
+test('it follows the tail, keeps text as text, and after a crash has each event once and the new address @posix @long', async ({
   tapline,
   cloudflare,
   page,

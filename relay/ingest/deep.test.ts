@@ -30,6 +30,7 @@ test('under lost requests, lost replies and restarts, each event is stored whole
           journal,
           settings: { deepBytes },
           timekeeper: createTimekeeper(journal.now),
+          masker: { known: [] },
           isFull: () => false,
           saveBody: (body) => body,
         })

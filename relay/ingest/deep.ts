@@ -9,13 +9,15 @@ import type { ReadBatch, ReadTrace } from './call-trace.ts'
 import { type DeepMessage, parseDeepEvent } from './deep-messages.ts'
 import { createPartJoiner } from './deep-parts.ts'
 import { deviceId } from './devices.ts'
+import { withoutEchoes } from './echoed-secrets.ts'
 import { type Arrival, locateAll } from './locating.ts'
 import type { Timekeeper } from './timekeeper.ts'
 
 /** A page in the agent's own browser counts as a process, since it is no device. */
 export type ReceiveDeep = (message: DeepMessage, options?: { isProcess?: boolean }) => Promise<DeepReply>
 
-interface DeepOptions extends Pick<Writer, 'journal' | 'limits' | 'settings' | 'isFull' | 'saveBody'> {
+interface DeepOptions
+  extends Pick<Writer, 'journal' | 'limits' | 'settings' | 'masker' | 'isFull' | 'saveBody'> {
   locate: Locator['locate']
   timekeeper: Timekeeper
   readTrace: ReadTrace
@@ -30,7 +32,7 @@ export const DEEP_NESTING = 1000
 
 /** Stores each event of a page's deep record once, or counts it in a `lost` line. */
 export function createDeepReceiver(options: DeepOptions): ReceiveDeep {
-  const { journal, settings, timekeeper, locate, isFull, saveBody, readTrace } = options
+  const { journal, settings, timekeeper, locate, masker, isFull, saveBody, readTrace } = options
   const { state } = journal
   // Escapes make the JSON of an event longer than what the phone counted.
   const joinPart = createPartJoiner(settings.deepBytes * 3, DEEP_NESTING)
@@ -52,11 +54,12 @@ export function createDeepReceiver(options: DeepOptions): ReceiveDeep {
 
     for (const { event, at, located, trace } of arrivals) {
       if (event.n <= n || isFull()) continue
-      const { kind, name, ms, data = null } = event
+      const { kind, name, ms } = event
+      const data = withoutEchoes(event.data ?? null, masker)
       countLost(event.n - 1, at)
       n = event.n
       const large = trace ? (trace.body as Json) : event.body
-      const body = large === undefined ? undefined : saveBody(large)
+      const body = large === undefined ? undefined : saveBody(withoutEchoes(large, masker))
       const own = { ...from, deepN: n, worker: trace?.worker }
       const attempt = personsAttemptAt(state, at)
       drafts.push({ ...own, at, kind, name, attempt, ms, data: trace?.data ?? data, body, ...located })

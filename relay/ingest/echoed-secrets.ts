@@ -1,0 +1,12 @@
+import type { Masker } from '../../probes/core/mask.ts'
+import type { Json } from '../../probes/core/wire.ts'
+
+/** A page cannot know what was typed into the one before it, and a server may show that again. The proxy saw the form. */
+export function withoutEchoes(value: Json, masker: Masker): Json {
+  if (masker.known.length === 0 || value === null) return value
+  if (typeof value === 'string')
+    return masker.known.some((secret) => value.includes(secret)) ? masker.text(value) : value
+  if (typeof value !== 'object') return value
+  if (Array.isArray(value)) return value.map((item) => withoutEchoes(item, masker))
+  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, withoutEchoes(field, masker)]))
+}
