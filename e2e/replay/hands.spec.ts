@@ -201,7 +201,8 @@ test('a flung list passes its rows, and a page that shows its own address matche
       onscrollend = () => { window.rested = true }
       ontouchend = () => { window.rested = false }
       link.onclick = () => {
-        const longestJump = Math.max(...stops.map((y, n) => y - (stops[n - 1] ?? 0)))
+        let longestJump = 0
+        for (const [n, y] of stops.entries()) longestJump = Math.max(longestJump, y - (stops[n - 1] ?? 0))
         tapline.log('said', { y: Math.round(scrollY), passedRows: longestJump < scrollY / 2 })
       }`,
   })
@@ -249,7 +250,7 @@ test('the person’s Back, Forward, reload and address are replayed, and the app
     (phone) => phone.goto(new URL('/c/', phone.url()).href),
     (phone) => phone.getByText('Close').tap(),
   ]
-  const { phone, replay } = await bothRuns(tapline, site, async () => {
+  const { phone, replay, replayed } = await bothRuns(tapline, site, async () => {
     for (const move of moves) {
       const count = async () => (await tapline.events()).filter(({ name }) => name === 'said').length
       const before = await count()
@@ -259,7 +260,7 @@ test('the person’s Back, Forward, reload and address are replayed, and the app
     }
   })
   expect(phone.slice(-8)).toEqual(['/b/', '/', '/b/', '/b/', '/b/', '/b/#more', '/c/', '/b/#more'])
-  expect(replay).toEqual(['/', ...phone.slice(-8)])
+  expect(replay, replayed.note).toEqual(['/', ...phone.slice(-8)])
 })
 
 test('the mouse, a long press, a paste, a keypad, the keyboard and going offline are replayed @long', async ({

@@ -235,7 +235,7 @@ test('what the page wrote before IndexedDB’s snapshot is undone @long', async 
           const counts = request.result.transaction('counts', 'readwrite').objectStore('counts')
           counts.get('home').onsuccess = ({ target: { result = 0 } }) => {
             counts.put(result + 1, 'home')
-            resolve(made + ' visit ' + (result + 1))
+            counts.transaction.oncomplete = () => resolve(made + ' visit ' + (result + 1))
           }
         }
       })`,

@@ -17,6 +17,7 @@ export interface Eyes {
   until(check: () => Promise<boolean | undefined>, mostMs: number): Promise<boolean>
   /** Whether the page is still loading, or in the middle of an animation. */
   isBusy(): Promise<boolean>
+  isLoading(): Promise<boolean>
   settle(): Promise<void>
 }
 
@@ -123,12 +124,16 @@ export async function openEyes(tab: Tab, patienceMs: number, unending: string[])
     }
   }
 
-  async function isBusy(): Promise<boolean> {
+  async function isLoading(): Promise<boolean> {
     const activity = await inPage('activity')
-    return !activity || activity.isLoading || activity.isAnimating || [...open].some((one) => !isForData(one))
+    return !activity || activity.isLoading || [...open].some((one) => !isForData(one))
   }
 
-  return { inPage, find, until, isBusy, settle }
+  async function isBusy(): Promise<boolean> {
+    return (await isLoading()) || !!(await inPage('activity'))?.isAnimating
+  }
+
+  return { inPage, find, until, isBusy, isLoading, settle }
 }
 
 function isForData(request: Request): boolean {

@@ -135,7 +135,10 @@ export async function createPerson(tab: Tab, personOptions: PersonOptions = {}):
       // The phone's time is that of the new page's first script.
       if (options?.at !== undefined) rhythm.mark(options.at)
     }
-    return step({ what, moves: [move], isLong: true }, options)
+    // The page that is being left may load more slowly here than it did on the phone.
+    const prepare =
+      stepsBegun > 0 ? () => eyes.until(async () => !(await eyes.isLoading()), TURN_MS) : undefined
+    return step({ what, prepare, moves: [move], isLong: true }, options)
   }
 
   async function aim(target: Target, share: Point | undefined): Promise<void> {

@@ -23,12 +23,20 @@ export async function waitUntil(pace: Pace, isMet: () => boolean, mostMs: number
   for (const end = pace.elapsed() + mostMs; !isMet() && pace.elapsed() < end; ) await pace.wait(POLL_MS)
 }
 
-function inOrderAsked(pace: Pace): InTurn {
+/** A poll may come round less often here, so only the first request for each address is waited for. */
+function firstsOf(exchanges: Exchange[]): Iterable<Exchange> {
+  return new Map(exchanges.toReversed().map((one) => [one.path.split('?')[0], one])).values()
+}
+
+function inOrderAsked(exchanges: Exchange[], pace: Pace, { isUsed }: Chooser): InTurn {
+  for (const first of firstsOf(exchanges)) pace.expectTurn(first.at, () => isUsed(first))
   let last: Promise<unknown> = Promise.resolve()
-  return async (_choice, give, isReady) => {
+  return async ({ isRepeat }, give, isReady) => {
+    // Every step waits for it, or a quick one could still overtake the answer.
+    const turn = isRepeat ? undefined : pace.takeTurn(-Infinity)
     const given = Promise.all([last, isReady]).then(give)
     last = Promise.race([given.catch(() => {}), pace.wait(TURN_MS)])
-    await given
+    await given.then(() => pace.wait(ACT_MS)).finally(turn?.done)
   }
 }
 
@@ -38,9 +46,7 @@ function inRecordedOrder(exchanges: Exchange[], pace: Pace, { isUsed }: Chooser)
     .sort((a, b) => a.endAt - b.endAt)
   const underWay = new Set<Exchange>()
   const givenUp = new Set<Exchange>()
-  // Only the first answer of each address, as a poll may come round less often here.
-  const firsts = new Map(answered.toReversed().map((one) => [one.path.split('?')[0], one]))
-  for (const first of firsts.values()) pace.expectTurn(first.endAt, () => isUsed(first))
+  for (const first of firstsOf(answered)) pace.expectTurn(first.endAt, () => isUsed(first))
 
   /** The pace knows only of the requests that have been made. */
   async function letOvertake({ at, endAt }: Exchange): Promise<void> {
@@ -71,5 +77,5 @@ function inRecordedOrder(exchanges: Exchange[], pace: Pace, { isUsed }: Chooser)
 }
 
 export function createOrder({ isTimed, exchanges }: Traffic, pace: Pace, chooser: Chooser): InTurn {
-  return isTimed ? inRecordedOrder(exchanges, pace, chooser) : inOrderAsked(pace)
+  return isTimed ? inRecordedOrder(exchanges, pace, chooser) : inOrderAsked(exchanges, pace, chooser)
 }
