@@ -9,6 +9,7 @@ import { isWorkerRequest, withWorkerProbe, workerProbeModule } from '../../relay
 import type { Recording } from '../../relay/store/recordings.ts'
 import { loadState } from '../../relay/store/snapshot.ts'
 import type { Intake } from '../attempt/intake.ts'
+import { fulfillWithBody } from '../replay/kit/base/fulfill.ts'
 
 export interface ServedCode {
   /** `workerProbe` is put at the start of each worker. */
@@ -95,10 +96,7 @@ export function createServedCode(session: Recording, { origin, isTraced, journal
       : changeScript(context, url, response))
     copies.note(url, copy)
     const sent = isWorker ? Buffer.from(await withWorkerProbe(body.toString(), pathname, workerProbe)) : body
-    const headers = Object.entries(response.headers()).filter(
-      ([name]) => !/^content-(?:length|encoding)$/.test(name),
-    )
-    await route.fulfill({ response, body: sent, headers: Object.fromEntries(headers) })
+    await fulfillWithBody(route, response, sent)
   }
 
   return {

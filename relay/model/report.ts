@@ -104,9 +104,6 @@ export function reportOn(attempt: Attempt, state: State & Case, timeline: Line[]
   const servers = Object.entries(attempt.servers ?? {}).flatMap(([id, { spans }]) =>
     spans.length > 0 ? id : [],
   )
-  const firstSeq = attempt.lookback?.fromSeq ?? attempt.openedSeq
-  const isOld = (line: Line): boolean =>
-    (state.backgroundErrors[errorSignature(line) ?? ''] ?? Infinity) < firstSeq
   return {
     attempt: id,
     state: attempt.state,
@@ -132,7 +129,7 @@ export function reportOn(attempt: Attempt, state: State & Case, timeline: Line[]
     proxy,
     origin: state.origin,
     kinds,
-    preexisting: timeline.filter(isOld).map((line) => line.seq),
+    preexisting: timeline.filter((line) => isOldError(line, attempt, state)).map((line) => line.seq),
     noise: noiseIn(attempt, timeline),
     omitted: Math.max(
       0,
@@ -141,6 +138,15 @@ export function reportOn(attempt: Attempt, state: State & Case, timeline: Line[]
     ),
     timeline,
   }
+}
+
+/** Whether the page also had this error before the attempt. */
+export function isOldError(
+  line: Line,
+  { lookback, openedSeq }: Attempt,
+  { backgroundErrors }: State,
+): boolean {
+  return (backgroundErrors[errorSignature(line) ?? ''] ?? Infinity) < (lookback?.fromSeq ?? openedSeq)
 }
 
 function flawOfPass(pass: Attempt, state: Case): Shortfall | undefined {

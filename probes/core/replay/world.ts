@@ -1,10 +1,6 @@
 import type { StoreSchema } from '../stored-wire.ts'
 import type { Json } from '../wire.ts'
-
-export interface Size {
-  width: number
-  height: number
-}
+import type { Size } from './steps.ts'
 
 /** What is missing is left as the browser has it. */
 export interface WorldSettings {

@@ -122,7 +122,7 @@ function invocationKey(call: Call): string {
   return `${placeKey(call)} ${lasting(call.args)}`
 }
 
-export function placed({ fn, site, args, returned, threw }: Call): PlacedCall {
+function placed({ fn, site, args, returned, threw }: Call): PlacedCall {
   return { fn, loc: site.loc, args, returned, threw }
 }
 

@@ -4,7 +4,7 @@ import { TaplineError } from '../../errors.ts'
 import { type Attempt, beginningOf } from '../attempt.ts'
 import type { Trigger } from '../base/attempt-data.ts'
 import type { Symptom } from '../base/replay-data.ts'
-import { errorSignature, type Line } from '../line.ts'
+import { isOldError } from '../report.ts'
 import type { State } from '../state.ts'
 import type { ReplaySource } from './base/source.ts'
 import { type Observed, observe } from './observed.ts'
@@ -44,10 +44,7 @@ export function chooseCriterion(
   const symptom =
     given ?? replaysOf(state, original).findLast(({ answer }) => answer?.symptom)?.answer?.symptom
   if (!symptom) {
-    const firstSeq = original.lookback?.fromSeq ?? original.openedSeq
-    const isOld = (line: Line): boolean =>
-      (state.backgroundErrors[errorSignature(line) ?? ''] ?? Infinity) < firstSeq
-    return criterionOfErrors(phone, isOld)
+    return criterionOfErrors(phone, (line) => isOldError(line, original, state))
   }
   const criterion = criterionFor(symptom, phone)
   const { isThere, told } = criterion.signIn(phone)

@@ -1,5 +1,6 @@
 /** The settings that show through CSS. What the browser cannot be told is written into the app's style sheets. */
 import type { DeviceScript, StyleRule, WorldSettings } from '../../../../probes/core/replay/world.ts'
+import { fulfillWithBody } from '../base/fulfill.ts'
 import type { Tab } from '../base/tab.ts'
 
 const SIDES = ['top', 'right', 'bottom', 'left']
@@ -84,8 +85,7 @@ async function rewriteSheets({ context, origin }: Tab, rules: StyleRule[]): Prom
           (text, [pattern, by]) => text.replace(new RegExp(pattern, 'gi'), by),
           css,
         )
-        const { 'content-length': _length, 'content-encoding': _encoding, ...headers } = response.headers()
-        await route.fulfill({ response, headers, body: Buffer.from(changed, 'latin1') })
+        await fulfillWithBody(route, response, Buffer.from(changed, 'latin1'))
       } catch {
         // A request may still be under way as the browser closes.
         await route.abort().catch(() => {})

@@ -1,5 +1,6 @@
 /** Playwright runs no script at the start of a worker, so the phone's world goes into the worker's own. */
 import type { DeviceScript, World } from '../../../../probes/core/replay/world.ts'
+import { fulfillWithBody } from '../base/fulfill.ts'
 import type { Tab } from '../base/tab.ts'
 
 const PRELUDE_PATH = '/__tapline/replay/prelude.js'
@@ -40,8 +41,7 @@ export async function restoreWorkers(tab: Tab, world: World, before = ''): Promi
         const load =
           type === 'module' ? `;import"${PRELUDE_PATH}";` : `;try{importScripts("${PRELUDE_PATH}")}catch{}`
         const body = (await response.text()).replace(PROLOGUE, (prologue) => prologue + load)
-        const { 'content-length': _length, 'content-encoding': _encoding, ...headers } = response.headers()
-        await route.fulfill({ response, headers, body })
+        await fulfillWithBody(route, response, body)
       } catch {
         // A request may still be under way as the browser closes.
         await route.abort().catch(() => {})

@@ -1,6 +1,7 @@
 /** The phone's settings, less any that a browser would refuse. */
 import type { PhoneSettings } from '../../../../probes/core/phone-wire.ts'
-import type { Formats, Size, WorldSettings } from '../../../../probes/core/replay/world.ts'
+import type { Size } from '../../../../probes/core/replay/steps.ts'
+import type { Formats, WorldSettings } from '../../../../probes/core/replay/world.ts'
 import { listed, quote } from '../../../plain.ts'
 import { fieldsOf } from '../../base/json.ts'
 import * as is from '../../base/schema.ts'
