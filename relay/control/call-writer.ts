@@ -4,7 +4,7 @@ import type { WriterCall } from './call.ts'
 import { askRelay } from './client.ts'
 import { unwrap } from './outcome.ts'
 
-/** Has the relay run the call, or runs it here under the recording's lock if there is no relay. */
+/** Sends the call to the relay, or runs it in this process under the recording's lock if no relay is running. */
 export async function callWriter<Input extends z.ZodType, Output>(
   recording: Recording,
   call: WriterCall<Input, Output>,

@@ -14,15 +14,17 @@ export interface Call<Input extends z.ZodType> {
   input: Input
 }
 
-/** Runs where the recording is written: in the relay, or under a short lock when none runs. */
+/**
+ * A call that runs in the recording's writer: the relay, or a command that briefly takes the lock if there is no relay.
+ */
 export interface WriterCall<Input extends z.ZodType = z.ZodType, Output = unknown> extends Call<Input> {
   write(input: z.output<Input>, context: WriteContext): Output | Promise<Output>
 }
 
 export interface WriteContext extends Pick<Writer, 'recording' | 'journal' | 'isFull' | 'saveBody'> {
-  /** Missing when the call runs under a lock. */
+  /** Undefined when a command runs the call without a relay. */
   live?: RelayControls
-  /** Work that the caller need not wait for where a relay can finish it. */
+  /** Registers background work. A relay finishes it after replying. Without a relay, the command waits for it. */
   later(work: Promise<unknown>): void
 }
 

@@ -7,10 +7,13 @@ import { type RunFile, readRun } from '../store/run-file.ts'
 import { INSTANCE_HEADER, type Outcome } from './outcome.ts'
 
 const REPLY_WAIT_MS = 30_000
-/** Another program may now hold the port in a stale run file, and may accept a connection but never answer. */
+/**
+ * The timeout if the run file may be stale. Another program may hold its port, and accept a connection but never
+ * answer.
+ */
 const DOUBTFUL_WAIT_MS = 1500
 
-/** Has the session's relay perform an operation. Returns nothing if none is running. */
+/** Asks the session's relay to perform an operation. Returns undefined if no relay is running. */
 export async function askRelay(
   recording: Recording,
   name: string,
@@ -29,8 +32,9 @@ export async function askRelay(
 }
 
 /**
- * Resolves to nothing only if the relay cannot have acted, so that the caller may try another way. It speaks
- * HTTP/1.0 itself, where a reply simply ends with the connection: `node:http` takes longer to load than the call.
+ * Resolves to undefined only if the relay cannot have acted, so that the caller may safely try another way. Writes
+ * HTTP/1.0 over a raw socket, because loading `node:http` takes longer than the call. The reply ends with the
+ * connection.
  */
 function post(
   { listening, secrets }: RunFile,

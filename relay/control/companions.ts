@@ -1,6 +1,7 @@
 /**
- * A companion is a process that runs the app's server, or follows its logs, and tells the relay what is printed. The
- * command line starts it, within the caller's sandbox. The relay never does: MCP may have started that outside one.
+ * A companion is a process that runs the app's server, or tails its logs, and sends the output to the relay. The CLI
+ * starts it, inside the caller's sandbox. The relay never does, because MCP may have started the relay outside any
+ * sandbox.
  */
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
@@ -13,7 +14,7 @@ import { lockHolder } from '../store/lock.ts'
 import type { Recording } from '../store/recordings.ts'
 import { runFolder } from '../store/run-file.ts'
 
-/** A companion's assignment. The companion exits as soon as this file is deleted. */
+/** What a companion is to run or tail, saved as a file. The companion exits as soon as that file is deleted. */
 export interface Assignment {
   cwd: string
   command?: string[] | undefined
@@ -29,7 +30,7 @@ export function assignmentFile(recording: Recording, source: OutputSource): stri
   return join(runFolder(recording), `${source}.json`)
 }
 
-/** Not in the run folder, which is deleted before the companion has ended. */
+/** The lock is not in the run folder, because that folder is deleted before the companion has exited. */
 export function companionLock({ folder }: Recording, source: OutputSource): string {
   return join(folder, `${source}.lock`)
 }

@@ -9,13 +9,16 @@ import { isPrivate, temporaryHome, temporaryHomes, writeRefusal } from '../store
 import { warn } from '../warn.ts'
 import type { Outcome } from './outcome.ts'
 
-/** A sandbox may forbid both the relay's port and the state folder. It can still leave a file in a private temporary folder. */
+/**
+ * The inbox is a private temporary folder where commands leave requests as files. It works in a sandbox that forbids
+ * both the relay's port and the state folder.
+ */
 
 const PICK_UP_MS = 3000
 const REPLY_WAIT_MS = 30_000
 
 export interface Inbox {
-  /** Nothing if there is no safe temporary folder. */
+  /** Undefined if there is no safe temporary folder. */
   folder?: string
   drain(): void
   close(): void
@@ -46,7 +49,10 @@ export function serveInbox(name: string, perform: (name: string, input: unknown)
 
   const watchers = new Map<string, FSWatcher | undefined>()
 
-  /** A sandbox that cannot write to our folder makes one of the same name in its own temporary folder. */
+  /**
+   * Handles waiting requests. A sandbox that cannot write to the inbox makes its own, of the same name, in its
+   * `TMPDIR`.
+   */
   function drain(): void {
     const folders = temporaryHomes().map((home) => join(home, 'inbox', name))
     for (const found of folders.filter(isPrivate)) {
@@ -77,7 +83,7 @@ function unreachable(folder: string, cause: string | undefined): TaplineError {
   )
 }
 
-/** Returns nothing if the relay has gone. */
+/** Returns undefined if the relay has gone. */
 export async function askThroughInbox(
   folder: string,
   operation: string,

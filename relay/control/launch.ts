@@ -14,8 +14,8 @@ import { runningViewerUrl, viewerFile } from './viewer-file.ts'
 const VIEWER_LOCK_WAIT_MS = 20_000
 
 /**
- * Starts the server, passes its report on and ends. A host that ends its MCP server's whole process tree, as Codex
- * does with `taskkill /T`, then finds no parent that leads to ours.
+ * An intermediate process that starts the server, forwards its report and exits. That takes the server out of this
+ * process tree, so it survives a host that kills its MCP server's whole tree, as Codex does with `taskkill /T`.
  */
 const GO_BETWEEN = `
   const options = { detached: true, windowsHide: true, stdio: ['ignore', 1, 2, 'ipc'] }
@@ -25,7 +25,7 @@ const GO_BETWEEN = `
 interface Launch {
   /** Node's arguments. */
   args: string[]
-  /** Not the project's folder, which Windows would then refuse to move or delete. */
+  /** Must not be the project's folder, or Windows would refuse to move or delete that folder. */
   cwd: string
   env: NodeJS.ProcessEnv
   logFile?: string
@@ -35,7 +35,7 @@ interface Launch {
   failure: TaplineError
 }
 
-/** Starts one of our servers in the background, and waits for its report. */
+/** Starts one of Tapline's servers in the background, and waits for it to call `reportToLauncher`. */
 async function launch({ args, cwd, env, logFile, isAttached, failure }: Launch): Promise<unknown> {
   const log = logFile ? openSync(logFile, 'w', PRIVATE_FILE) : 'ignore'
   const child = spawn(
@@ -60,7 +60,7 @@ async function launch({ args, cwd, env, logFile, isAttached, failure }: Launch):
   return unwrap(report)
 }
 
-/** A launched server's one message: empty once it listens, or why it cannot. */
+/** Sends a launched server's only message: an empty outcome once it is listening, or the reason why it failed. */
 export function reportToLauncher(report: Outcome): Promise<unknown> {
   return new Promise((resolve) => (process.connected ? process.send?.(report, resolve) : resolve(undefined)))
 }
@@ -78,7 +78,7 @@ export function launchRelay(recording: Recording, isAttached: boolean): Promise<
   })
 }
 
-/** Starts the companion that its assignment describes, and gives what that reports. */
+/** Starts the companion that the assignment file describes, and returns the companion's report. */
 export function launchCompanion({ home, id }: Recording, source: string): Promise<unknown> {
   return launch({
     args: [builtPath('companion.js'), home, id, source],
@@ -92,7 +92,7 @@ export function launchCompanion({ home, id }: Recording, source: string): Promis
   })
 }
 
-/** The address of the one viewer that runs without a relay, which is started if need be. */
+/** Returns the URL of the standalone viewer, which runs without a relay, and starts that viewer if necessary. */
 export async function ensureViewer(): Promise<string> {
   const lock = await acquireLock(`${viewerFile()}.lock`, { role: 'command', waitMs: VIEWER_LOCK_WAIT_MS })
   try {

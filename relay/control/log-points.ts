@@ -24,7 +24,7 @@ export const changeLogPoints = writerCall({
         `A session has at most ${MAX_LOG_POINTS} log points.`,
         'Remove one with `tapline logpoint remove`.',
       )
-    // Two files of one name may get the same line.
+    // Log points on the same line number of two files with the same name get the same default name.
     const namesake = journal.state.logPoints?.find(({ name, file }) => name === add.name && file !== add.file)
     if (namesake)
       throw new UsageError(

@@ -36,7 +36,7 @@ export async function noteCode(context: WriteContext, attempt: string): Promise<
   journal.append([{ kind: 'attempt', name: 'code', attempt, data }])
 }
 
-/** Notes the files that were written during an attempt, so that they do not pass for a fix. */
+/** Records the files that were written during an attempt, so that they are not mistaken for a fix. */
 export async function noteWritten(context: WriteContext, attempt: Attempt): Promise<void> {
   const { root } = context.recording.meta
   if (!root) return

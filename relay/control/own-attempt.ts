@@ -9,26 +9,26 @@ import { openAttempt } from '../store/attempts.ts'
 import { writerCall } from './call.ts'
 import { noteCode, noteWritten } from './note-code.ts'
 
-/** The three steps by which `observe`, `browse` and `replay` record an attempt. Only our own commands send these. */
+/** The three calls with which `observe`, `browse` and `replay` record an attempt. Only Tapline's commands send them. */
 
 export const beginAttempt = writerCall({
   name: 'begin-attempt',
   input: z.custom<AttemptSpec>(),
   async write(spec, context) {
     const { id } = openAttempt(context.journal, spec)
-    // Read before the run, which may write files of its own.
+    // Record the code before the run, which may write files of its own.
     await noteCode(context, id)
     return { attempt: id, bytesLeft: context.journal.bytesLeft() }
   },
 })
 
-/** A report with no lines only says that the command is still running. */
+/** A call with no lines is a heartbeat, which says that the command is still running. */
 export const recordLines = writerCall({
   name: 'record-lines',
   input: z.object({
     attempt: z.string(),
     drafts: z.custom<Draft[]>(Array.isArray),
-    /** The large part of each draft that has one, by the name in its `body`. */
+    /** The large parts of the drafts, keyed by the name in each draft's `body`. */
     bodies: z.custom<Record<string, Json>>().default({}),
     /** The command has sent everything that it recorded up to this time. */
     sentUpTo: z.number().optional(),
@@ -59,7 +59,7 @@ export const finishAttempt = writerCall({
     await noteWritten(context, attempt)
     if (attempt.state !== 'pending') return {}
     const data: Answer = { ...answer, via: 'command' }
-    // One write, so that no crash can come between the two.
+    // Write both lines at once, so that a crash cannot leave the attempt answered but not closed.
     journal.append([
       { kind: 'attempt', name: 'answered', attempt: id, data },
       closedLine({ ...attempt, answer: { ...data, at: 0 } }, reasons),

@@ -10,7 +10,7 @@ import { askRelay } from './client.ts'
 import { unwrap } from './outcome.ts'
 import type { RelayStatus } from './relay-status.ts'
 
-/** The calls by which our own commands look at a running relay and steer it. */
+/** The calls with which Tapline's own commands query and control a running relay. */
 
 const EXIT_WAIT_MS = 15_000
 
@@ -50,8 +50,8 @@ export async function liveStatus(recording: Recording): Promise<RelayStatus | un
 }
 
 /**
- * Asks the relay to end, and waits until it has. No signal is ever sent: the pid in a stale run file may be
- * another process's by now. A relay that cannot be asked ends by itself once its run file is gone.
+ * Asks the relay to stop, and waits until it has. Never sends a signal, since the pid in a stale run file may belong to
+ * another process. A relay that cannot be reached stops by itself once its run file is deleted.
  */
 export async function endRelay(recording: Recording, ending: 'stopped' | 'restarting'): Promise<boolean> {
   const isAlive = (): boolean => lockHolder(lockFile(recording)) === 'relay'

@@ -31,13 +31,13 @@ export interface RelayStatus extends SessionStatus {
   target?: string
   /** The origins listed with `--map`. */
   mapped: string[]
-  /** The command that `start` runs and the logs that it follows, each with its `ending` once it has one. */
+  /** The command that `start` runs and the logs that it tails. Each gets an `ending` when it ends. */
   followed: Followed[]
   localUrl: string
   healthUrl: string
   feedUrl: string
   viewerUrl: string
-  /** These three exist only while the address serves. */
+  /** These three are set only while the address for phones is working. */
   reportUrl?: string
   pairUrl?: string
   qrFile?: string
@@ -49,11 +49,11 @@ export interface RelayStatus extends SessionStatus {
   warning?: string
   /** The dev server's address, when `status` finds that nothing answers there. */
   devServerDown?: string
-  /** With `--conversations`. `only` says that there is no dev server, phone or public address to speak of. */
+  /** Set with `--conversations`. `only` means that the relay serves no dev server, phone or public address. */
   conversations?: { count: number; postUrl: string; listUrl: string; only: boolean }
 }
 
-/** A relay that runs for another session than the one that was asked about. */
+/** A relay that is running for a different session from the one that was asked about. */
 export interface OtherRelay {
   session: string
   root?: string

@@ -21,7 +21,7 @@ function endsWithThisCommand(): boolean {
   }
 }
 
-/** Refuses to start a relay that would die the moment that this command reported it ready. */
+/** Throws if a background relay would be killed as soon as this command exits. */
 export async function checkCanDetach(): Promise<void> {
   if (!endsWithThisCommand()) return
   const server = createServer().listen(0, '127.0.0.1')
@@ -29,7 +29,7 @@ export async function checkCanDetach(): Promise<void> {
     () => !!server.close(),
     () => false,
   )
-  // In that case let the relay report the real reason, which running with -f would not fix.
+  // If the sandbox also forbids listening, -f would not help, so let the relay fail and report that reason.
   if (!canListen) return
   throw new TaplineError(
     'cannot_detach',

@@ -20,7 +20,7 @@ import { writerCall } from './call.ts'
 const SILENT_SECONDS = 5
 const BETWEEN_PAGES_MS = 60_000
 
-/** How a companion process hands over what the app's server has printed. */
+/** The call with which a companion sends what the app's server has printed. */
 export const serverOutput = writerCall({
   name: 'server-output',
   input: z.object({
@@ -61,7 +61,7 @@ function attemptAt(state: State, at: number): string | undefined {
   return open && open.openedAt <= at ? open.id : checkpointDuring(state, at, at)
 }
 
-/** Returns a function to call every second. It ends each source whose companion has been killed. */
+/** Returns a function to call every second. It records a source as ended once its companion has stopped reporting. */
 export function watchCompanions(journal: Journal): () => void {
   const silences = new Map<string, { since: number; seconds: number }>()
   return () => {

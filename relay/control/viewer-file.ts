@@ -18,7 +18,7 @@ export function viewerFile(): string {
   return join(writableHome(), 'viewer.json')
 }
 
-/** Another program may hold the port by now, so the reply must name the instance. */
+/** Another program may hold the port by now, so the reply must carry the viewer's instance id. */
 export function runningViewerUrl(): Promise<string | undefined> {
   const saved = readJson<ViewerFile>(viewerFile())
   if (!saved?.port) return Promise.resolve(undefined)

@@ -4,25 +4,26 @@ import type { FileState } from '../model/base/attempt-data.ts'
 import { readJson, writeAtomically } from '../store/files.ts'
 
 export interface KnownFile {
-  /** Its hash when the session first looked. A file that was missing has none. */
+  /** The file's hash when the session first read the code. Undefined if the file did not exist then. */
   first?: string
-  /** A script's text then, by which the functions that an edit changed are found. */
+  /** A script's text at that time, which is used to find the functions that an edit changed. */
   firstText?: string
-  /** The latest hash that was worked out, with the size and times that the file had then. */
+  /** The most recently computed hash. `stamp` is the size and times that the file had then. */
   latest?: { stamp: string; hash?: string; savedAt: number }
   /** The functions that differ from `firstText`, as of `latest`. */
   edited?: Pick<FileState, 'functions' | 'rest'>
 }
 
 export interface KnownPlace {
-  /** The commit that it was on. A file that is not listed was as this commit has it. */
+  /** The commit that was checked out at first. A file that is not in `files` was the same as in this commit. */
   head?: string
   files: Record<string, KnownFile>
 }
 
 /**
- * The code as a session first found it. Each attempt records only what differs from this, so its cost follows the
- * size of the change. It lies beside the log and is no part of an export, since a verdict needs only the differences.
+ * The code as a session first found it. Each attempt records only what differs from the baseline, so its cost depends
+ * on the size of the change. The baseline is stored beside the log and is not exported, as a verdict needs only the
+ * differences.
  */
 export interface Baseline {
   id: string

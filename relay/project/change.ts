@@ -12,11 +12,13 @@ import { withoutProbes } from './regions/without-probes.ts'
 
 const MAX_PATCHES = 40
 const MAX_EDITS = 1000
-/** In these a value needs no quotes. */
+/** In these files a value needs no quotes, so they are masked as plain text. */
 const SETTINGS_FILE = /\.(ya?ml|ini|conf|cfg|properties|sh|xml|txt|md)$|(^|\/)(Dockerfile|Makefile|\.\w+rc)$/
 const MAY_HOLD_SECRETS = /(^|\/)\.env[^/]*$|\.(pem|key|p12)$/
 
-/** Each file's patch since the commit that `before` was on, less the probes. `unseen` places get none. */
+/**
+ * Each file's patch since the commit of `before`, with the probes removed. Files in the `unseen` places get no patch.
+ */
 export async function readChange(
   root: string,
   before: CodeState,

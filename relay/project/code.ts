@@ -15,7 +15,7 @@ import { splitIntoCases } from './test-cases.ts'
 const MAX_TEXT_BYTES = 2 * 1024 * 1024
 const MAX_LISTED_FILES = 500
 const FILES_AT_ONCE = 64
-/** A file can be saved twice within one tick of the file system's clock, so a new stamp is not yet trusted. */
+/** A file can be saved twice within one tick of the file system's clock, so a stamp newer than this is not trusted. */
 const SETTLED_MS = 2000
 const KEPT_TEXT = { fileBytes: 200_000, allBytes: 2_000_000 }
 const MAX_OUTLINED_FILES = 20
@@ -24,10 +24,10 @@ const DELETED = 'deleted'
 const shortSha = (content: string | Buffer): string =>
   createHash('sha1').update(content).digest('hex').slice(0, 12)
 
-/** A file with nothing but probes and comments has no hash, as if it were not there. */
+/** A file that holds only probes and comments has no hash, as if it did not exist. */
 function hashOf(path: string, bytes: Buffer | undefined): string | undefined {
   if (!bytes) return undefined
-  // An empty file, such as __init__.py, can matter by being there.
+  // An empty file still gets a hash, because its existence can matter, as with __init__.py.
   const isText = bytes.length > 0 && bytes.length <= MAX_TEXT_BYTES && !isBinary(bytes)
   if (!isText) return shortSha(bytes)
   const lines = essentialLines(path, bytes)
@@ -65,7 +65,7 @@ async function refresh(root: string, path: string, known: KnownFile): Promise<vo
   if (stats.isSymbolicLink()) hash = hashOf(path, await readlink(file, 'buffer'))
   else if (stats.size > MAX_TEXT_BYTES) hash = await hashLargeFile(file).catch(() => undefined)
   else hash = hashOf(path, await readFile(file).catch(() => undefined))
-  // Not its mtime, which moving or unpacking a file keeps from long before.
+  // Use ctime, because a file that is moved or unpacked keeps its old mtime.
   const savedAt = Math.floor(Math.min(stats.ctimeMs, Date.now()))
   known.latest = { stamp: Date.now() - savedAt > SETTLED_MS ? stamp : '', hash, savedAt }
 }
@@ -79,7 +79,7 @@ function isOutlined(path: string): boolean {
   return hasFunctions(path) && roleOf(path) === 'source'
 }
 
-/** Keeps the first text of as many scripts as there is room for. Without it, only the file is known to have changed. */
+/** Keeps the original text of as many scripts as fit. For the others, an edit cannot be narrowed down to functions. */
 async function keepFirstTexts(
   { files }: KnownPlace,
   paths: string[],
@@ -99,7 +99,7 @@ async function keepFirstTexts(
   }
 }
 
-/** A link is not followed, since it may lead out of the project. */
+/** Does not follow a symbolic link, since it may lead out of the project. */
 async function readSmallFile(file: string): Promise<Buffer | undefined> {
   const stats = await lstat(file).catch(() => undefined)
   return stats?.isFile() && stats.size <= KEPT_TEXT.fileBytes
@@ -122,7 +122,10 @@ interface PlaceReading {
   repositories: string[]
 }
 
-/** Updates what the baseline knows of a place. Returns nothing if git can no longer relate the two. */
+/**
+ * Updates the baseline's record of a place. Returns undefined if git can no longer compare it with the baseline's
+ * commit.
+ */
 async function readPlace(root: string, place: string, baseline: Baseline): Promise<PlaceReading | undefined> {
   const { head, files: uncommitted, repositories } = await listPlace(root, place)
   const isFirstLook = !Object.hasOwn(baseline.places, place)
@@ -164,7 +167,7 @@ function readOriginals(
 }
 
 /**
- * Reads how the code differs from the baseline, which it updates. `separate` names the places to look in besides
+ * Reads how the code differs from the baseline, and updates the baseline. `separate` lists the places to read besides
  * the project and the repositories inside it.
  */
 export async function readCodeState(
@@ -180,7 +183,7 @@ export async function readCodeState(
   let outlined = 0
   for (const place of places) {
     const reading = await readPlace(root, place, baseline)
-    // States from before this cannot be compared with later ones, and the new id says so.
+    // Start a new baseline. Its new id shows that earlier code states cannot be compared with later ones.
     if (!reading) return readCodeState(root, Object.assign(baseline, newBaseline()), separate)
     project ??= reading
     for (const repository of reading.repositories) places.add(repository)

@@ -14,7 +14,7 @@ const CAN_FAIL = /\b(exit|exitCode|throw)\b/
 const LOADS_PROJECT_FILE = /["']\.\.?[/"']/
 const MAX_SCRIPT_BYTES = 256 * 1024
 
-/** What `npm test` and the like really run, with the scripts that those run in turn. */
+/** The package scripts that a command such as `npm test` runs, including the scripts that they call in turn. */
 function packageScripts(folder: string, command: string[]): string[] {
   const scripts = fieldsOf(fieldsOf(readJson(join(folder, 'package.json'))).scripts)
   const found = new Set([command.join(' ')])
@@ -28,13 +28,16 @@ function packageScripts(folder: string, command: string[]): string[] {
   return [...found].slice(1)
 }
 
-/** `node app.js` runs the app, which a fix may change. `node check.js` runs a test of it, which a fix may not. */
+/**
+ * Whether a file tests the app, like `check.js`, or is the app, like `app.js`. A fix may change the app but not its
+ * test.
+ */
 async function isCheck(root: string, path: string, size: number): Promise<boolean> {
   if (roleOf(path) === 'test' || CHECK_NAME.test(posix.basename(path))) return true
   if (size > MAX_SCRIPT_BYTES) return false
   const text = readFileSync(join(root, path), 'utf8')
   if (ASSERTS.test(text)) return true
-  // A command-line app looks the same, but is committed.
+  // A command-line app matches these patterns too, so a file counts as a check only if it is not committed.
   const drivesTheApp = /\.(ba)?sh$/.test(path) || (CAN_FAIL.test(text) && LOADS_PROJECT_FILE.test(text))
   return drivesTheApp && !(await git(root, 'ls-tree', 'HEAD', '--', path))?.length
 }
@@ -46,7 +49,7 @@ export async function readCommandFiles(
 ): Promise<CommandFiles> {
   const folder = join(root, cwd)
   const script = packageScripts(folder, command).join('\n') || undefined
-  // Code that is given inline, as to `node -e`, names what it loads, and that is the app.
+  // Skip inline code, as given to `node -e`. The files that it names are the app, not checks.
   const given = command.filter((word, index) => !/\s/.test(word) || command[index - 1] === '-c')
   const words = [...given, script ?? ''].flatMap((text) => text.split(/[\s;&|]+/))
   const files: CommandFiles = { script: script && shortHash(script), checks: [], namesFiles: false }
@@ -56,7 +59,7 @@ export async function readCommandFiles(
     if (!path || path.startsWith('../') || !['source', 'test'].includes(roleOf(path))) continue
     const stats = statSync(join(root, path), { throwIfNoEntry: false })
     files.namesFiles ||= !!stats?.isFile()
-    // A file that is missing is what made the command fail.
+    // A missing file counts as a check, because its absence is what made the command fail.
     if (!stats || (stats.isFile() && (await isCheck(root, path, stats.size)))) files.checks.push(path)
   }
   return files

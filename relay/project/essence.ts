@@ -5,7 +5,9 @@ import { extensionOf } from '../model/file-roles.ts'
 import { decode } from './regions/encoding.ts'
 import { withoutProbes } from './regions/without-probes.ts'
 
-/** What is left of a file without its probes, comments and blank lines, so that none of those passes for a fix. */
+/**
+ * Reduces a file to its code without probes, comments and blank lines, so that changing those never counts as a fix.
+ */
 
 const QUOTED = String.raw`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`
 const LONG_QUOTED = String.raw`"""[^]*?"""|'''[^]*?'''|\x60[^\x60]*\x60|url\([^)\n]*\)`
@@ -23,7 +25,7 @@ const COMMENT_SYNTAX: [extensions: string, comment: string][] = [
   ['py rb sh bash ps1 pl r ex exs yaml yml toml ini conf properties graphql gql env', HASH],
   ['sql lua hs', String.raw`${BLOCK}|--[^\n]*`],
 ]
-/** Each matches a string, which it captures, or else a comment. */
+/** Each pattern matches either a string, which it captures, or a comment. */
 const STRING_OR_COMMENT = new Map(
   COMMENT_SYNTAX.flatMap(([extensions, comment]) =>
     extensions
@@ -35,12 +37,15 @@ const SCRIPT = /^([cm]?[jt]s|[jt]sx|wxs|sjs)$/
 const MARKUP = /^(html?|vue|svelte|astro|xml|svg|wxml|axml|ttml|ejs|erb|hbs|njk|twig|liquid|jinja|j2)$/
 const MARKUP_PART = /<!--[\s\S]*?-->|\{#\s[^{}]*#\}|(<(script|style)\b[^>]*>)([\s\S]*?)(?=<\/\2)/gi
 
-/** How `logs`, `await`, `verdict`, `casefile` and an export begin, when they are saved in the project. */
+/**
+ * Matches the start of output from `logs`, `await`, `verdict`, `casefile` or an export, if that is saved in the
+ * project.
+ */
 const OWN_OUTPUT =
   /^(#\d+ \d\d:\d\d:\d\d\.|\{"seq":\d+,"ts":|\{"tapline":"export"|\{\s*"(attempt": ?"a\d|verdict": ?"[A-Z]|session": .*\n {2}"title": .*\n {2}"verdict"))/
-/** A script for `browse`. Its attempts have its hash in their trigger. */
+/** Matches a script for `browse`. It is left out here, because an attempt's trigger already holds the script's hash. */
 const BROWSER_SCRIPT = /^export default (async )?(function ?\w*)?\(\{ ?page\b/m
-/** The other scripts of a package are taken to check the app, and not to run it. */
+/** A package's other scripts are assumed to check the app, not to run it. */
 const RUNS_THE_APP = /dev|start|build|serve|preview/
 /** `clean` leaves a probe that calls the app's own functions, but such a probe still does not count as a fix. */
 const PROBE_LINE = /^[ \t]*[\w.:!]+ ?\(\w?["'`]\[tapline\] .*\);?[ \t]*$/gm
@@ -82,7 +87,7 @@ function manifestEssence(text: string): string {
   })
 }
 
-/** A text file's lines that mean something. There are none for a file that Tapline wrote. */
+/** The lines of a text file that affect the program. Returns none for a file that Tapline wrote. */
 export function essentialLines(path: string, bytes: Buffer): string[] {
   const { text } = decode(bytes)
   if (OWN_OUTPUT.test(text) || BROWSER_SCRIPT.test(text)) return []

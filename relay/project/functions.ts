@@ -8,14 +8,14 @@ import { withoutProbes } from './regions/without-probes.ts'
 
 interface Outline {
   functions: FunctionState[]
-  /** A hash of all that is in no function. */
+  /** A hash of all the code outside functions. */
   rest: string
 }
 
 const SCRIPT = /\.(?:[cm]?[jt]s|[jt]sx)$/
 const COMPONENT = /\.(?:vue|svelte|html?)$/
 const MAX_FUNCTIONS = 50
-/** Adding or removing one of these does nothing until other code changes too. */
+/** Adding or removing such a declaration has no effect until other code changes too. */
 const DECLARES_ONLY = /^(?:FunctionDeclaration|TSInterfaceDeclaration|TSTypeAliasDeclaration)$/
 const POSITION = new Set(['start', 'end', 'loc', 'range', 'extra'])
 
@@ -23,7 +23,7 @@ export function hasFunctions(path: string): boolean {
   return SCRIPT.test(path) || COMPONENT.test(path)
 }
 
-/** Nothing if either version does not parse, or very many functions differ. */
+/** Returns an empty object if either version does not parse, or if over `MAX_FUNCTIONS` functions differ. */
 export function changedFunctions(
   path: string,
   was: string,
@@ -47,7 +47,7 @@ function hashOf(text: string): string {
   return createHash('sha1').update(text).digest('hex').slice(0, 12)
 }
 
-/** A component's scripts keep their lines. */
+/** Separates a component's scripts from its markup. The scripts keep their line numbers. */
 function splitComponent(text: string): { script: string; markup: string } {
   const parts = { script: '', markup: '' }
   let from = 0
@@ -84,7 +84,7 @@ function outlineOf(path: string, text: string): Outline | undefined {
   return { functions, rest: hashOf(ownText(program) + markup.replace(/\s+/g, ' ')) }
 }
 
-/** A node's syntax, less the functions within it. */
+/** Serialises a node's syntax, without the functions nested in it. */
 function ownText(root: Node): string {
   const declaresOnly = (node: Node | null): boolean =>
     DECLARES_ONLY.test((node?.type === 'ExportNamedDeclaration' ? node.declaration : node)?.type ?? '')

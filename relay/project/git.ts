@@ -12,7 +12,7 @@ const ABSENCE =
 function environment(settingsOff: string[]): NodeJS.ProcessEnv {
   const env: NodeJS.ProcessEnv = {
     ...process.env,
-    // Its complaints are read, so they must be in English.
+    // Git's error messages are matched below, so they must be in English.
     LC_ALL: 'C',
     GIT_OPTIONAL_LOCKS: '0',
     GIT_ALLOW_PROTOCOL: 'none',
@@ -40,7 +40,7 @@ async function run(
       stdio: 'pipe',
       windowsHide: true,
     })
-    // If git ends without reading, its exit code says why.
+    // Ignore a broken pipe. If git exits without reading its input, its exit code says why.
     child.stdin.on('error', () => {}).end(input)
     const [output, complaint, [code, signal]] = await Promise.all([
       buffer(child.stdout),
@@ -58,9 +58,9 @@ async function run(
 }
 
 /**
- * Runs git in the project. It returns nothing if git, the repository or what was asked for is missing, and
- * nothing with a warning on any other failure. The relay runs outside an agent's sandbox, so the commands that a
- * repository's own settings can name are switched off.
+ * Runs git in the project. Returns undefined if git, the repository or the requested object is missing. Any other
+ * failure also prints a warning. The relay runs outside an agent's sandbox, so settings with which a repository can
+ * make git run a command are switched off.
  */
 export async function git(root: string, command: string, ...args: string[]): Promise<Buffer | undefined> {
   if (command !== 'status') return run(root, [command, ...args], ['core.fsmonitor'])
@@ -69,7 +69,7 @@ export async function git(root: string, command: string, ...args: string[]): Pro
   return run(root, [command, '--ignore-submodules=all', ...args], ['core.fsmonitor', ...filters])
 }
 
-/** The contents of files in a commit, in one run of git. A file that the commit lacks has none. */
+/** Reads files from a commit, in one run of git. A file that is not in the commit gives undefined. */
 export async function readCommitted(
   root: string,
   commit: string,

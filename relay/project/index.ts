@@ -1,4 +1,4 @@
-/** What a small command loads only when it has to look at the code, since the parsers behind it are large. */
+/** Commands import this module lazily, only when they must read the code, because its parsers are large. */
 export { readBaseline, saveBaseline } from './baseline.ts'
 export { readCodeState } from './code.ts'
 export { readCommandFiles } from './command-files.ts'

@@ -3,16 +3,16 @@ import { findScriptElements, parseScript } from './regions/parsers.ts'
 import { childrenOf } from './regions/script-tree.ts'
 
 const MARKUP = /\.(?:vue|svelte|html?|astro)$/
-/** These are gone, or have nothing to run, by the time that a browser has the code. */
+/** Nodes that the build removes, or that have nothing to run in the browser. */
 const NOT_RUN =
   /^(?:TS(?:Interface|TypeAlias|Declare|Type(?:Annotation|Parameter))|Import|ExportAll|JSXText|JSXClosing|Directive|Comment)/
 const HOLDS_ONLY = /^(?:File|Program|BlockStatement|ClassBody|TemplateElement|CatchClause)$/
 
-/** The lines on which something starts that can run. Nothing for a file that is not a script, or does not parse. */
+/** The lines on which runnable code starts. Returns undefined for a file that is not a script, or does not parse. */
 export function linesWithCode(file: string, text: string): Set<number> | undefined {
   if (!MARKUP.test(file)) return scriptLines(text, 0)
   const lineOf = (offset: number): number => text.slice(0, offset).split('\n').length
-  // A template becomes code too, and only the build knows which of its lines do.
+  // A template compiles to code too. Only the build knows which of its lines do, so count every line that is not blank.
   const lines = new Set(text.split('\n').flatMap((line, index) => (line.trim() ? index + 1 : [])))
   for (const { content } of findScriptElements(text)) {
     const first = lineOf(content.start)

@@ -12,7 +12,7 @@ function maskAddress(value: string, masker: Masker): string {
   return /\?\w+=/.test(value) && !value.includes('${') ? masker.text(value) : value
 }
 
-/** Masks a program's secrets. Only a string can be one, so `token = readToken()` stays. */
+/** Masks the secrets in source code. Only a string literal can be a secret, so `token = readToken()` is unchanged. */
 export function maskSource(source: string, masker: Masker): string {
   const named = source.replace(NAMED_STRING, (whole, name: string, _opening, _quote, value: string) => {
     const isSecret = masker.isSecretKey(name) && !isHarmlessValue(name, value) && !value.includes('${')

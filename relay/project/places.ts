@@ -10,15 +10,15 @@ import { walkProject } from './walk.ts'
 export interface Listing {
   /** The commit that is checked out, in a repository that has one. */
   head?: string
-  /** The files that may differ from `head`, or all of them where there is none. */
+  /** The files that may differ from `head`, or all files if there is no `head`. */
   files: string[]
-  /** Submodules and other repositories inside it. */
+  /** Submodules and other repositories inside the place. */
   repositories: string[]
 }
 
 const MAX_FILES_WITHOUT_GIT = 100_000
 
-/** What tools leave behind. */
+/** Files that tools generate. */
 const LEFTOVER =
   /(^|\/)(node_modules|__pycache__|\.pytest_cache|test-results|playwright-report|lcov-report|\.nyc_output)\/|^coverage\/|\.(log|tmp|map|tsbuildinfo|swp|pyc|bak|orig)$/
 
@@ -73,7 +73,9 @@ export async function listPlace(root: string, place: string): Promise<Listing> {
   return { head, files: fromRoot(place, files), repositories: fromRoot(place, repositories) }
 }
 
-/** The files that commits have touched since `base`, or all committed ones. Nothing if git cannot tell. */
+/**
+ * The files that commits changed since `base`, or all committed files if there is no `base`. Undefined if git fails.
+ */
 export async function listCommitted(
   root: string,
   place: string,
@@ -100,7 +102,7 @@ function fromRoot(place: string, paths: string[]): string[] {
   return paths.filter((path) => !LEFTOVER.test(path)).map((path) => posix.join(place, path))
 }
 
-/** Whether listing the project passes over this path, so that it has to be a place of its own. */
+/** Whether the project's listing skips this path, so that it must be read as a separate place. */
 export async function isSeparate(root: string, path: string): Promise<boolean> {
   if (path.startsWith('../') || posix.isAbsolute(path) || LEFTOVER.test(path) || LEFTOVER.test(`${path}/`))
     return true

@@ -12,18 +12,18 @@ type Session = Parameters<typeof runFolder>[0]
 
 /** Paths are from the project's root. */
 export interface StampedProgram {
-  /** The copy that holds the stamp. */
+  /** The copied file that holds the stamp. */
   file: string
-  /** The folder whose edits renew it. */
+  /** The source folder. An edit there renews the stamp. */
   source: string
-  /** A framework builds it, and may take in files from elsewhere. */
+  /** A framework builds the mini program, and may include files from outside `source`. */
   isBuilt: boolean
 }
 
 export const STAMPED_NOTE = 'miniprogram.json'
 const STAMP = /tapline-stamp-(\d{13})/g
 
-/** A string, which no minifier rewrites, and always as long, so that renewing it moves nothing. */
+/** The stamp is a string, so that no minifier rewrites it. Its length is fixed, so that renewing it shifts no code. */
 export function stampText(time: number): string {
   return `tapline-stamp-${String(time).padStart(13, '0')}`
 }
@@ -41,7 +41,7 @@ export function readStamp(root: string, file: string): number | undefined {
   }
 }
 
-/** Writes in place, so that a build never reads half a file, and one that `clean` has deleted stays deleted. */
+/** Writes in place, so that a build never reads half a file, and a file that `clean` has deleted is not recreated. */
 export function renewStamp(root: string, file: string): void {
   const descriptor = openSync(join(root, file), 'r+')
   try {
@@ -52,7 +52,7 @@ export function renewStamp(root: string, file: string): void {
   }
 }
 
-/** Tells the session's relay which stamp to keep. */
+/** Tells the session's relay which stamp to keep up to date. */
 export function noteStamped(session: Session, program: StampedProgram): void {
   writeAtomically(join(makePrivateFolder(runFolder(session)), STAMPED_NOTE), JSON.stringify(program))
 }

@@ -5,9 +5,9 @@ import { join, posix } from 'node:path'
 const NEVER_SOURCE = /^(\.(git|hg|svn|next|nuxt|venv|cache)|node_modules|__pycache__)$/
 
 export interface WalkOptions {
-  /** The folder to start in, from the root. */
+  /** The folder to start in, relative to the root. */
   from?: string
-  /** Whether to pass over a folder of this name, beside those that are never source. */
+  /** Whether to skip a folder of this name, in addition to those in `NEVER_SOURCE`. */
   skips(name: string): boolean
   maxFiles?: number
 }

@@ -14,7 +14,10 @@ const LOOPBACK_ORIGIN = new RegExp(String.raw`^https?://(?:[\w-]+\.(?=localhost)
 const EXTENSION_ORIGIN = /^(?:chrome|moz|safari-web|ms-browser)-extension:\/\/[\w.-]+$/i
 const PROXY_HEADER = /^(?:cf-|x-forwarded-|forwarded$|x-real-ip$)/
 
-/** Who may call: any page or program on this computer; a program or extension but no page; or the token's holder. */
+/**
+ * Who may call. `local`: any page or program on this computer. `programs`: a program or browser extension, but no web
+ * page. `token`: whoever has the control token.
+ */
 type Audience = 'local' | 'programs' | 'token'
 
 /** The parts of a server that only this computer reaches. */
@@ -26,7 +29,9 @@ export interface AccessRule {
   matches(request: IncomingMessage): boolean
 }
 
-/** The relay's local listener. The first rule that matches decides, and a request that matches none is not found. */
+/**
+ * The rules of the relay's local listener. The first rule that matches decides. A request that matches none gets a 404.
+ */
 export const RELAY_RULES: AccessRule[] = [
   { area: 'preflight', audience: 'local', matches: ({ method }) => method === 'OPTIONS' },
   {
@@ -39,19 +44,19 @@ export const RELAY_RULES: AccessRule[] = [
   { area: 'control', audience: 'token', matches: ({ url = '' }) => /^\/(?:$|\?|api\/|feed\b)/.test(url) },
 ]
 
-/** With `start --conversations`, this comes before the others. */
+/** With `start --conversations`, this rule is tried before `RELAY_RULES`. */
 export const CONVERSATIONS_RULE: AccessRule = {
   area: 'conversations',
   audience: 'programs',
-  // With a token, the root is the viewer.
+  // A request for `/` that has an Authorization header is for the viewer instead.
   matches: ({ url = '', headers }) =>
     /^\/(?:conversations(?:[/?]|$)|shutdown$)/.test(url) || (url === '/' && !headers.authorization),
 }
 
-/** The viewer that runs without a relay, and the feed of either server. */
+/** The rules of the viewer that runs without a relay, and of the feed on either server. */
 export const TOKEN_ONLY_RULES: AccessRule[] = [{ area: 'control', audience: 'token', matches: () => true }]
 
-/** The area that a request is for. Throws if its caller may not reach that. */
+/** Returns the area that a request is for. Throws if the caller may not reach that area. */
 export function admitLocal(request: IncomingMessage, rules: AccessRule[], token: string): LocalArea {
   checkLocal(request)
   const rule = rules.find(({ matches }) => matches(request))
@@ -61,7 +66,9 @@ export function admitLocal(request: IncomingMessage, rules: AccessRule[], token:
   return rule.area
 }
 
-/** A tunnel connects from loopback too, and any web page can aim at it, so the address proves nothing. */
+/**
+ * Checks headers, not the IP address: a tunnel connects from loopback too, and any web page can send requests there.
+ */
 export function checkLocal({ headers }: IncomingMessage): void {
   const refuse = (message: string): never => {
     const hint = 'From another machine or site, use the reportUrl that `tapline status` prints.'
@@ -88,7 +95,7 @@ function checkToken(request: IncomingMessage, token: string): void {
   })
 }
 
-/** A page sends no `Origin` when it loads a script or an image, but the browser still says that a site asked. */
+/** A page sends no `Origin` when it loads a script or an image, but `Sec-Fetch-Site` still shows that a page asked. */
 export function checkNotWebPage({ headers }: IncomingMessage): void {
   const { origin, 'sec-fetch-site': site = 'none' } = headers
   if (origin === undefined ? site === 'none' : EXTENSION_ORIGIN.test(origin)) return
@@ -99,7 +106,7 @@ export function checkNotWebPage({ headers }: IncomingMessage): void {
 /** The areas of the device listener. Each needs a different secret. */
 export type DeviceArea = 'report' | 'pairing' | 'app'
 
-/** Returns a function that gives the area which a request's secret opens. A request with no secret is noted as refused. */
+/** Returns a function that gives the area that a request's secret opens, or else reports the request to `onRefused`. */
 export function createDeviceGuard(
   secrets: Secrets,
   cookie: PairingCookie,

@@ -21,7 +21,7 @@ import { createRequestLog } from './request-log.ts'
 import { keepStamp } from './stamp-keeper.ts'
 import { createUntracedLog } from './untraced-scripts.ts'
 
-/** The proxy to the app's dev server, with what is learnt from its traffic. */
+/** The proxy to the app's dev server, together with the parts that learn from its traffic. */
 export interface AppProxy {
   proxy: DevServerProxy
   notes: ReturnType<typeof createProxyNotes>

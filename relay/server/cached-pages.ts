@@ -5,14 +5,15 @@ import { isSecret, pathAndQuery } from './http.ts'
 import { proxiedScripts } from './probe-scripts.ts'
 import type { Services } from './services.ts'
 
-/** What a page needs of the relay when it, or its files, come from a cache. */
+/** Routes for a page that comes from a cache, or whose files do. */
 
 const PROBE_TAG_PATH = /^\/__tapline\/([\w-]+)\/proxied\.js$/
 const MAX_LISTED = 2000
 
 /**
- * A page that a service worker stored names the report key of its day. Returns a function that gives such a page the
- * probe under today's key, and is false for any other request. The pairing cookie stands in for the key.
+ * A page that a service worker cached may ask for the probe with an old report key. The returned handler serves such a
+ * page the probe with the current key, accepting the pairing cookie in place of a key. It returns false for any other
+ * request.
  */
 export function createStoredPageProbe(
   { secrets, config, settings }: Services,
@@ -24,7 +25,7 @@ export function createStoredPageProbe(
     const key = PROBE_TAG_PATH.exec(pathAndQuery(request).path)?.[1]
     if (!target || !key || isSecret(key, secrets.report)) return false
     if (!isPaired(request) || !isFromOwnPage(request, origin)) return false
-    // The probe reads the relay's address from its tag.
+    // The probe reads the relay's address from its script tag, so override that tag's `src`.
     const src = JSON.stringify(`${origin}/__tapline/${secrets.report}/proxied.js`)
     const moved = `Object.defineProperty(document.currentScript,"src",{value:${src}});`
     response.writeHead(200, {
@@ -37,14 +38,14 @@ export function createStoredPageProbe(
 }
 
 /**
- * The script holds the report key, and any site may load a script. So a request that does not say where it is from is
- * refused.
+ * The script holds the report key, and any site may load a script. So a request is refused unless its headers show that
+ * it comes from the app's own page.
  */
 function isFromOwnPage({ headers }: IncomingMessage, origin: string): boolean {
   return headers['sec-fetch-site'] === 'same-origin' || !!headers.referer?.startsWith(`${origin}/`)
 }
 
-/** For `reload --hard`. The header works only on a secure page, so the page also fetches the listed files anew. */
+/** For `reload --hard`. `Clear-Site-Data` works only on a secure page, so the page also refetches the listed files. */
 export function sendCachedFiles(response: ServerResponse, { urls }: Traffic): void {
   const paths = [...urls].flatMap(([url, { type, mayBeKept }]) => (type !== 'page' && mayBeKept ? url : []))
   response.writeHead(200, {

@@ -8,7 +8,7 @@ import type { Hub } from './hub.ts'
 
 const FLUSH_WAIT_MS = 3000
 const LOOKUP_WAIT_MS = 5000
-/** A command that runs an attempt reports every few seconds. */
+/** A command that is running an attempt sends a heartbeat every few seconds. */
 const ABANDONED_AFTER_MS = 30_000
 
 export interface Closer {
@@ -21,7 +21,7 @@ export interface Closer {
 interface CloserOptions {
   journal: Journal
   hub: Hub
-  /** What the proxy had changed that could bear on an answer. */
+  /** Describes any change by the proxy that could have affected the attempt's result. */
   proxyNote(attempt: Attempt): string | undefined
   loadedIn(attempt: Attempt): Promise<Attempt['loaded']>
 }
@@ -29,7 +29,7 @@ interface CloserOptions {
 interface Wait {
   rev: number
   isOverdue: boolean
-  /** What the phone had loaded, which is looked up once its evidence is in. */
+  /** The progress of looking up which files the phone had loaded. The look-up begins once the evidence has arrived. */
   lookup?: 'begun' | 'done'
   loaded?: Attempt['loaded']
 }
@@ -101,7 +101,7 @@ export function startCloser({ journal, hub, proxyNote, loadedIn }: CloserOptions
   }
 }
 
-/** No caller is there to be told of a failure. The next tick tries again. */
+/** Returns false on failure, since there is no caller to report to. The next tick tries again. */
 function write(append: () => unknown): boolean {
   try {
     append()

@@ -23,8 +23,8 @@ export function exchangeOf(command: Command): Exchange {
 }
 
 /**
- * These answer only to the token of a command that is still waiting. Only the control token can start one, and only
- * the page that it is for is told its token. So the report key alone opens neither.
+ * These routes accept only the token of a command that is still waiting. Starting a command takes the control token,
+ * and only the target page learns the command's token. So the report key alone opens neither route.
  */
 export function addCommandRoutes(routes: App, { hub, limits }: Pick<Services, 'hub' | 'limits'>): void {
   function waiting(token: string): Command | undefined {

@@ -20,7 +20,7 @@ import type { Services } from './services.ts'
 /** What `start --conversations` adds to the local listener. */
 export interface ConversationRoutes {
   serve(request: IncomingMessage, response: ServerResponse): Promise<void>
-  /** Reads a post to `/log`. Stores the conversations' events in it, and hands back the probes, if there are any. */
+  /** Reads a POST to `/log`. Stores the conversation events in it, and returns its probe events, if there are any. */
   takePost(request: IncomingMessage): Promise<Buffer | undefined>
 }
 
@@ -32,7 +32,7 @@ const BYTES_PER_CONTAINER = 32
 
 const titleBody = z.object({ title: text(1000) })
 
-/** Nothing here counts as activity, or a client that polls would keep a forgotten public address open. */
+/** These routes do not reset the idle timer, or a client that polls would keep a forgotten public address open. */
 export function createConversationRoutes(
   { limits, masker, recording, journal }: Services,
   stop: () => Promise<unknown>,

@@ -23,7 +23,7 @@ const LATE_COMMANDS = ['storage', 'eval']
 const LATE_WAIT_MS = 3000
 const LOOK_AGAIN_MS = 200
 
-/** Has the page that a person is looking at carry out a command, and returns the line of its reply. */
+/** Runs a command in the page that the person is looking at, and returns the line that holds the page's reply. */
 export async function askPage(
   services: Asking,
   request: CommandRequest,

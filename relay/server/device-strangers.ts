@@ -5,8 +5,9 @@ const MAX_STRANGERS = 512
 const PATIENCE_MS = 10_000
 
 /**
- * Bounds the connections that have shown no secret, in number and in time. When there are too many the oldest
- * goes, so a newcomer always gets in. Returns the function to call once a connection has shown one.
+ * Limits the number and the lifetime of "strangers": connections that have not presented a secret. At the limit, the
+ * oldest is closed, so a new connection is always accepted. Call the returned function once a connection presents a
+ * secret.
  */
 export function limitStrangers(
   server: Server,

@@ -26,7 +26,9 @@ import type { Services } from './services.ts'
 import { createSyncSockets } from './sync-socket.ts'
 import { explainUnreadableRequests } from './unreadable-requests.ts'
 
-/** cloudflared keeps an idle connection for 90 s, and a request sent as we close it would be lost. */
+/**
+ * Outlasts the 90 s that cloudflared keeps an idle connection, since a request sent as the relay closes one is lost.
+ */
 const KEEP_ALIVE_MS = 120_000
 /** Room for an app with many cookies. */
 const MAX_HEADER_BYTES = 64 * 1024
@@ -80,7 +82,7 @@ export function createDeviceListener(services: Services, appProxy: AppProxy): Se
     } else sendPage(response, 403, noCookiesPage(lang, path))
   }
 
-  /** Only a page behind the proxy has anything to tell or ask about the app's files. Gives false for any other request. */
+  /** Serves the routes about the app's files, which only a proxied page needs. Returns false for any other request. */
   function serveFileRoutes(request: IncomingMessage, response: ServerResponse): boolean {
     const isFor = (method: string, path: string): boolean =>
       request.method === method && !!request.url?.endsWith(path) && isPaired(request)
@@ -98,7 +100,7 @@ export function createDeviceListener(services: Services, appProxy: AppProxy): Se
     const area = admit(request, origin)
     const lang = (): 'en' | 'zh' => pageLanguage(request.headers['accept-language'])
     if (!area) {
-      // So that a stranger's body is never read.
+      // Close the connection, so that the body of an unauthorised request is never read.
       response.setHeader('Connection', 'close')
       if (isForServiceWorker(request.headers)) {
         notes.noteRefusal({ path: pathAndQuery(request).path, reason: UNPAIRED_WORKER })
@@ -141,7 +143,7 @@ function isSync({ method, url = '' }: IncomingMessage): boolean {
   return method === 'POST' && /^\/__tapline\/[\w-]+\/sync$/.test(url)
 }
 
-/** Every wrong key gets this, so it tells a stranger nothing. A probe on any origin must be able to read it. */
+/** Every wrong key gets the same reply, so it reveals nothing. A probe on any origin must be able to read the reply. */
 function sendLinkEnded(response: ServerResponse): void {
   const headers = { ...OWN_HEADERS, 'Content-Type': 'application/json', 'Access-Control-Allow-Origin': '*' }
   response.writeHead(401, headers).end(LINK_ENDED)

@@ -57,7 +57,7 @@ export function createDispatcher({
       config.app = app
       saveRun(recording, runFile)
     },
-    // The reply goes out first.
+    // Wait a moment, so that the reply is sent before the relay stops.
     stop: (ending) => void setTimeout(stop, 10, ending),
   }
   const context: WriteContext = {
@@ -72,7 +72,8 @@ export function createDispatcher({
   return {
     status: live.status,
     perform(name, input) {
-      // Neither a forgotten viewer tab nor a running server may keep a public tunnel open.
+      // Calls from a forgotten viewer tab or a running dev server must not reset the idle timer, or the tunnel would
+      // stay open.
       if (name !== pairing.name && name !== serverOutput.name) services.noteActivity()
       return performNamed(name, input, context)
     },

@@ -20,7 +20,7 @@ export const CORS_HEADERS = {
   'Cache-Control': 'no-store',
 }
 
-/** A probe cannot split a batch that it has made, so a lower limit would block its queue for good. */
+/** A probe cannot split a batch once it has made it, so a lower limit would block the probe's queue forever. */
 export function syncLimit({ requestBytes, eventBytes }: Limits): number {
   return Math.max(requestBytes, 1024 * 1024, eventBytes + 16 * 1024)
 }
@@ -52,7 +52,9 @@ export function createLogStore(
   }
 }
 
-/** One sync message over HTTP. A page with no socket asks for the reply to be held until there is news. */
+/**
+ * Handles one sync message over HTTP. A page with no WebSocket long-polls: its reply is held until the view changes.
+ */
 export async function serveSync(
   c: AppContext,
   { hub, limits }: { hub: Hub; limits: Limits },
@@ -69,7 +71,7 @@ export async function serveSync(
         resolve()
       }
       const timer = setTimeout(release, POLL_HOLD_MS)
-      // A poll that set out before the page's socket opened must not displace the socket.
+      // A poll that was sent before the page's WebSocket opened must not replace that socket.
       peer.push ??= release
       c.env.outgoing.once('close', () => {
         if (peer.push === release) hub.hangUp(peer)

@@ -7,12 +7,12 @@ import { logSize, type Recording } from '../store/recordings.ts'
 import { pathAndQuery, refuseUpgrade } from './http.ts'
 import type { Upgrade } from './sync-socket.ts'
 
-/** A log, and a way to hear that it has grown. */
+/** A log file, and a way to be notified when it grows. */
 export interface FeedSource {
   logFile: string
   size(): number
   subscribe(listener: () => void): () => void
-  /** This process writes it, so the lines that are added from now on are whole. */
+  /** This process writes the log, so lines that are added from now on are whole and need not be parsed. */
   isOwn?: boolean
 }
 
@@ -23,8 +23,8 @@ export function watchedSource(recording: Recording): FeedSource {
 }
 
 /**
- * Sends each line as one text frame. A reader is only an offset into the file, and its next chunk is read once
- * the last has gone out, so a slow one holds up nothing and costs one chunk of memory.
+ * Sends each line as one WebSocket text frame. A client's only state is an offset into the file, and its next chunk is
+ * read once the previous chunk has been sent. So a slow client blocks nothing, and costs one chunk of memory.
  */
 export function createFeed(sourceOf: (recording: string | null) => FeedSource): Upgrade {
   const server = new WebSocketServer({ noServer: true, maxPayload: 1024, clientTracking: false })
@@ -48,7 +48,7 @@ export function createFeed(sourceOf: (recording: string | null) => FeedSource): 
         offset >= trustedFrom ? texts : texts.filter((text) => (parseLine(text)?.seq ?? 0) > since)
       offset = chunk.end
       const last = frames.pop()
-      // One system call for the chunk, and not one for each frame.
+      // Corking sends the whole chunk in one system call, instead of one for each frame.
       wire.cork()
       for (const frame of frames) socket.send(frame)
       wire.uncork()

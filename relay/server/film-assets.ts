@@ -13,13 +13,13 @@ interface Addresses {
   origins(): string[]
 }
 
-/** Stores a file that passed the proxy once a film names it, so that the film plays without the dev server. */
+/** Stores each proxied file that a film refers to, so that the film plays without the dev server. */
 export function keepFilmAssets(
   writer: Writer,
   { ownPorts, origins }: Addresses,
 ): Pick<Assets, 'note' | 'close'> {
   const { journal, recording } = writer
-  /** Each file that a film has named, with its page. */
+  /** Maps each file that a film refers to, to the URL of the page that uses it. */
   const named = new Map<string, string>()
   const storedBodies = new Map<string, string>()
   const pageOfStream = new Map<string | undefined, string>()
@@ -58,10 +58,10 @@ export function keepFilmAssets(
   function readNames(line: Line): void {
     if (line.kind !== 'film' || (line.name !== 'snapshot' && line.name !== 'changes')) return
     const addresses = [...addressesIn(readBodyOf(recording, line))]
-    // The first address in a snapshot is its page's.
+    // The first URL in a snapshot is that of the page.
     if (line.name === 'snapshot' && addresses[0]) pageOfStream.set(line.stream, addresses[0])
     const page = pageOfStream.get(line.stream)
-    // After a restart, a page's snapshot is no longer at hand.
+    // After a restart the page's URL is unknown, so resolve its addresses against every origin.
     for (const base of page ? [page] : origins()) {
       name(
         addresses.flatMap((address) => fileKey(address, base) ?? []),

@@ -18,12 +18,12 @@ const STALE_LINK_PAGE = renderPage({
 interface Parts {
   token: string
   rules: AccessRule[]
-  /** Is given only what the rules admit. */
+  /** Called only for requests that the rules admit. */
   serve(request: IncomingMessage, response: ServerResponse, area: LocalArea): Promise<void>
   feed: Upgrade
 }
 
-/** A server for this computer only, with the feed behind the token. */
+/** A server for this computer only. Its feed always needs the token. */
 export function createGuardedServer({ token, rules, serve, feed }: Parts): Server {
   return createServer(async (request, response) => {
     try {

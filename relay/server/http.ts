@@ -10,7 +10,7 @@ import { errorCode, problemOf, Refusal, TaplineError } from '../errors.ts'
 export type App = Hono<{ Bindings: HttpBindings }>
 export type AppContext = Context<{ Bindings: HttpBindings }>
 
-/** An app whose failures are `{ok: false, error}`, with the cause and the remedy. */
+/** Creates a Hono app that replies to a failure with `{ok: false, error}`, giving the cause and the remedy. */
 export function createApp(): App {
   const app: App = new Hono()
   app.onError((error, c) => {
@@ -29,7 +29,7 @@ export function notFound(): Refusal {
 }
 
 export function failureReply(error: unknown): { status: Refusal['status'] | 500; body: object } {
-  // Any other error may hold a local path, which is not for a device to see.
+  // Only a TaplineError is shown as it is. Any other error may hold a local path, which a device must not see.
   const isOurs = error instanceof TaplineError
   if (!isOurs && errorCode(error) !== 'ECONNRESET') console.error(error)
   const { code, message, hint } = problemOf(isOurs ? error : 'The relay failed.')
@@ -65,10 +65,10 @@ export function pathAndQuery(request: IncomingMessage): { path: string; query: U
 
 interface Address {
   host: string
-  /** The developer's choice, made with `flag`. */
+  /** The port that the developer chose with `flag`. */
   required?: number | undefined
   flag: string
-  /** The port of the last run, taken if it is still free. */
+  /** The port of the previous run, which is used if it is still free. */
   preferred?: number | undefined
 }
 
@@ -80,7 +80,7 @@ export async function listen(server: Server, { host, required, preferred, flag }
   } catch (error) {
     const code = errorCode(error)
     if (required === undefined && port !== 0) return listen(server, { host, flag })
-    // Windows says EACCES of a port that another program holds alone, or that Hyper-V has reserved.
+    // Windows reports EACCES for a port that another program has bound exclusively, or that Hyper-V has reserved.
     if (code === 'EADDRINUSE' || (code === 'EACCES' && port > 0 && process.platform === 'win32')) {
       throw new TaplineError(
         'port_busy',

@@ -8,14 +8,14 @@ import { isConnected, type Presence, wasLeftPaused } from '../model/presence.ts'
 import { streamKey } from '../model/state.ts'
 import type { Journal } from '../store/journal.ts'
 
-/** A page or mini program that has been heard from in this run. */
+/** A page or mini program that has contacted this relay process. */
 export interface Peer extends Presence {
   startedAt: number
   /** The abilities that the peer last declared. They grow when it loads a module. */
   abilities: Abilities
   language: string
   commands: Command[]
-  /** Sends the current view over its socket or held request. */
+  /** Sends the current view over the peer's WebSocket or pending long poll. */
   push?: (() => void) | undefined
 }
 
@@ -30,9 +30,9 @@ export interface Hub {
   pushFor(peer: Peer): SyncReply
   hangUp(peer: Peer): void
   peers(): Peer[]
-  /** The page that a person is looking at, on one device or on the last one heard from. */
+  /** The page that a person is looking at, on `device`, or else on the device that was most recently active. */
   frontPeer(device?: string): Peer | undefined
-  /** Sends every peer its view anew, which also asks it to flush. Returns the new revision. */
+  /** Resends every peer its view, which also asks the peer to flush its events. Returns the new revision. */
   refresh(): number
   /** `listener` is called whenever a peer has been heard from or has hung up. */
   onPresence(listener: () => void): void
@@ -162,7 +162,9 @@ function cardFor(attempt: Attempt, peer: Peer): Card {
   return { attempt: id, phase, title, steps, reason, watch, go: pathToLoad(attempt, peer) }
 }
 
-/** A page that was loaded after the checkpoint opened is fresh already. */
+/**
+ * Where the card should navigate, with '' for a reload. A page that loaded after the checkpoint opened needs neither.
+ */
 function pathToLoad({ url, returnTo, reload, openedAt }: Attempt, peer: Peer): string | undefined {
   if (peer.startedAt >= openedAt) return undefined
   return url ?? returnTo ?? (reload ? '' : undefined)

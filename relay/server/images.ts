@@ -5,7 +5,7 @@ import { Refusal } from '../errors.ts'
 import { filesFolder } from '../store/recordings.ts'
 import type { Writer } from '../store/writer.ts'
 
-/** The screenshots of a recording, named by their contents. */
+/** The screenshots of a recording, each named by a hash of its contents. */
 export interface Images {
   save(bytes: Buffer): string
   has(name: string): boolean

@@ -6,9 +6,9 @@ import { listen } from './http.ts'
 export interface Listeners {
   port: number
   devicePort: number
-  /** Closes the device listener alone, with its connections. */
+  /** Closes only the device listener, and its connections. */
   closeDevice(): void
-  /** Closes both, and every connection, upgraded ones too. */
+  /** Closes both listeners and all their connections, including WebSockets. */
   close(): void
 }
 

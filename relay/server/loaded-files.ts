@@ -98,7 +98,7 @@ function streamsOf(attempt: Attempt, device: string, { streams }: State) {
     .slice(0, MAX_PAGES)
 }
 
-/** For a copy that was cached before this relay started. */
+/** Guesses a file's type from its URL, for a copy that the phone cached before this relay started. */
 function guessServed(url: string): Served | undefined {
   if (isForeignUrl(url)) return undefined
   if (pathOf(url).endsWith('.css')) return { type: 'style' }
@@ -118,7 +118,9 @@ async function savedAt(root: string, file: string): Promise<number> {
   return (await stat(join(root, file)).catch(() => undefined))?.mtimeMs ?? 0
 }
 
-/** The files that were saved before the answer, and perhaps after a page's copy of them was sent or built. */
+/**
+ * The files saved before the answer, but possibly after the page's copy was sent or built, so that copy may be stale.
+ */
 async function editedSinceSent(
   pages: LoadedPage[],
   answeredAt: number,
@@ -148,7 +150,9 @@ async function savedLast(files: string[], root: string) {
   }
 }
 
-/** Names each file once, by its last copy. Of the copies that are left with no name, it keeps the oldest. */
+/**
+ * Lists each file only under the last copy that held it. Of the copies that then list no file, keeps only the oldest.
+ */
 function condense(copies: Copy[], named: Set<string>): Copy[] {
   const left = new Set(named)
   const latestFirst = copies

@@ -55,7 +55,7 @@ export function createLocalListener(services: Services, dispatcher: Dispatcher):
   async function serve(request: IncomingMessage, response: ServerResponse, area: LocalArea): Promise<void> {
     if (area === 'conversations') return conversations?.serve(request, response)
     if (area === 'preflight') return void response.writeHead(204, CORS_HEADERS).end()
-    // The busiest route is served without the router, which would cost more than the work.
+    // The busiest route bypasses the router, which would take longer than the route's own work.
     if (area === 'log') {
       const body = await (conversations?.takePost(request) ?? readRequest(request, limits.requestBytes))
       if (!body) return void response.writeHead(200, REPLY_HEADERS).end('{"ok":true}')

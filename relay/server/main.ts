@@ -22,7 +22,7 @@ async function main(): Promise<void> {
     const relay = await startRelay(writer, runFile)
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => relay.stop('interrupted'))
     if (mode === 'attached') process.on('disconnect', () => relay.stop('interrupted'))
-    // One bad request must not cost a person their open checkpoint. Every write is whole or absent.
+    // One bad request must not cost a person their open checkpoint. Carrying on is safe, because writes are atomic.
     process.on('uncaughtException', console.error)
     await reportToLauncher({})
     await relay.ended

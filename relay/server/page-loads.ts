@@ -23,14 +23,14 @@ const isReport = is.object({
   ),
 })
 
-/** What each page behind the proxy says that it has loaded. A page tells a restarted relay again. */
+/** The files that each proxied page reports having loaded. A page reports them again after the relay restarts. */
 export interface PageLoads {
   receive(request: IncomingMessage, response: ServerResponse): Promise<void>
-  /** The page itself comes first. Times are on the relay's clock. */
+  /** The page's own document comes first. Times are on the relay's clock. */
   of(stream: string): Load[] | undefined
 }
 
-/** `onReport` gets the loads that are new. */
+/** `onReport` is called with the loads that were not reported before. */
 export function createPageLoads(
   onReport: (from: IncomingMessage, stream: string, loads: Load[]) => void,
   confirmedAt: ModuleVersions['confirmedAt'],

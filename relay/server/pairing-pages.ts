@@ -43,14 +43,14 @@ const TEXT = {
   },
 }
 
-/** Found anywhere in what was pasted, which is often a whole chat message. */
+/** Matches anywhere in the pasted text, which is often a whole chat message. */
 const PAIRING_LINK = /https?:\/\/[^\s/]+\/__tapline\/pair\/[\w-]+/
 
 function link(url: string, label: string): string {
   return `<a class="button" href="${escapeHtml(url)}">${label}</a>`
 }
 
-/** A page and not a redirect, since some in-app browsers drop a cookie that comes with a redirect. */
+/** Serves a page instead of a redirect, because some in-app browsers drop a cookie that comes with a redirect. */
 export function openingPage(lang: Language, next: string): string {
   const head = `<meta http-equiv="refresh" content="0;url=${escapeHtml(next)}">`
   return renderPage({
@@ -71,11 +71,12 @@ export function noCookiesPage(lang: Language, pairPath: string): string {
   return renderPage({ lang, title: noCookies, paragraphs: [allowCookies], html: link(pairPath, retry) })
 }
 
-/** A home-screen app or an in-app browser has cookies of its own, and no address bar to open the link in. */
+/** A form to paste the link into. A home-screen app or in-app browser has separate cookies, and no address bar. */
 function pasteForm(lang: Language): string {
   const { paste, pair, notALink, outOfDate, askForNew } = TEXT[lang]
   const oldLink = `${outOfDate}${lang === 'zh' ? '。' : '. '}${askForNew}`
-  // The link is tried first, since an old tunnel's address leads to an error page with no way back.
+  // The script fetches the link before opening it, since an old tunnel's address leads to an error page with no way
+  // back.
   return `<form>
 <input aria-label="${paste}" placeholder="${paste}" inputmode="url" autocapitalize="off" autocomplete="off" autocorrect="off" spellcheck="false" required>
 <button>${pair}</button>

@@ -26,7 +26,7 @@ export function createPairingCookie(secret: string): PairingCookie {
 
   return {
     isOn,
-    // A payment page comes back with a POST, which a Lax cookie would miss. `admits` does that check instead.
+    // A payment page returns with a cross-site POST, which carries no Lax cookie. So `admits` checks the site instead.
     header: (isHttps) =>
       `${name}=${value}; Path=/; Max-Age=${COOKIE_SECONDS}; HttpOnly; ${isHttps ? 'Secure; SameSite=None' : 'SameSite=Lax'}`,
     admits: (request, publicOrigin) =>
@@ -48,13 +48,13 @@ function isTopLevelNavigation({ method, headers }: IncomingMessage): boolean {
   if (!/text\/html/.test(headers.accept ?? '')) return false
   // Only a navigation carries this header, and no script can set it.
   if (headers['upgrade-insecure-requests']) return true
-  // Safari before 16.4 sends neither over HTTPS. But unless its tracking prevention is off, it gives another site's
-  // frames and scripts no cookie. A script that could read the reply to a GET would have sent an Origin.
+  // Safari before 16.4 sends neither header over HTTPS. But unless its tracking prevention is off, it sends no cookie
+  // for another site's frames and scripts. A script that could read the reply to a GET would have sent an Origin.
   const isSafari = /AppleWebKit\/60\d/.test(headers['user-agent'] ?? '')
   return isSafari && (method === 'POST' ? FORM_TYPE.test(headers['content-type'] ?? '') : !headers.origin)
 }
 
-/** The address that an unpaired browser had asked for, which the page that it got has left in a cookie. */
+/** The path that the browser asked for before it was paired. The "not paired" page saved that path in a cookie. */
 export function deepLinkOf({ headers }: IncomingMessage): string | undefined {
   const saved = new RegExp(`(?:^|; *)${DEEP_LINK_COOKIE}=([^;]*)`).exec(headers.cookie ?? '')?.[1]
   const path = new URLSearchParams(`path=${saved ?? ''}`).get('path') ?? ''

@@ -20,7 +20,7 @@ export function hubForPhones({ hub, images, recording }: Services): Hub {
 
   function unpack(action: Record<string, unknown>): void {
     if (Array.isArray(action.images)) action.images = action.images.slice(0, MAX_ATTACHMENTS).map(save)
-    // An attempt's id means nothing in another recording.
+    // The action was made for another recording, so its attempt id means nothing here.
     if (action.recording && action.recording !== recording.id) action.attempt = null
   }
 

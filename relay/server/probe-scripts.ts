@@ -9,7 +9,7 @@ export function probeScript(settings: Settings): string {
   return withArguments(readAsset('probe.js'), { taplineSettings: changedSettings(settings) })
 }
 
-/** The two scripts of a proxied page. The second is named after its content, so only its own build loads it. */
+/** The two scripts of a proxied page. The deferred script is named by its hash, so only the matching build loads it. */
 export function proxiedScripts(settings: Settings) {
   const code = readAsset('proxied.js')
   const deferred = readAsset('deferred.js')
@@ -23,7 +23,9 @@ export function proxiedScripts(settings: Settings) {
   return { blocking, deferred, deferredName }
 }
 
-/** The probe must know these before its first event. Defaults are left out, for size. */
+/**
+ * The settings that differ from the defaults. They go in the script, as the probe needs them before its first event.
+ */
 function changedSettings(settings: Settings): Partial<Settings> {
   const changed = Object.entries(settings).filter(
     ([name, value]) => JSON.stringify(value) !== JSON.stringify(DEFAULT_SETTINGS[name as keyof Settings]),
@@ -41,7 +43,7 @@ export function moduleScripts(): Map<string, string> {
   return new Map(readdirSync(builtPath('assets/modules')).map((file) => [file, readAsset(`modules/${file}`)]))
 }
 
-/** What the proxy puts into a worker's script. It takes no arguments, so that its bytes never change. */
+/** The probe that the proxy adds to a worker's script. It takes no arguments, so that its bytes never change. */
 export function workerScript(): string {
   return readAsset('worker.js')
 }
@@ -50,7 +52,7 @@ export function renewingScript(): string {
   return readAsset('renewing.js')
 }
 
-/** What probes of the first release load in place of modules. */
+/** The script that probes from the first release load instead of modules. */
 export function firstReleaseLookScript(): string {
   return readAsset('look.js')
 }

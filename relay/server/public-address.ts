@@ -7,7 +7,7 @@ import type { TunnelStatus } from '../tunnel/status.ts'
 import { openTunnel, type Tunnel } from '../tunnel/tunnel.ts'
 import { qrPng } from './qr-image.ts'
 
-/** Where a phone reaches the relay. Each change is recorded, and the QR image is kept in step. */
+/** The address at which a phone reaches the relay. Each change is recorded, and updates the QR image. */
 export interface PublicAddress {
   /** Opens the tunnel, once the device listener has its port. */
   open(listening: { devicePort: number; instance: string }, pairUrl: () => string | undefined): void

@@ -26,7 +26,7 @@ export type Ending = 'stopped' | 'idle' | 'restarting' | 'interrupted'
 
 export interface RunningRelay {
   stop(ending: Ending): void
-  /** Resolves once nothing of the relay is left but its writer, which the caller closes. */
+  /** Resolves once the relay has shut down, except for its writer, which the caller closes. */
   ended: Promise<void>
 }
 
@@ -114,7 +114,7 @@ function startedLine({ app, exposure, mask, light }: RelayConfig): Draft {
   }
 }
 
-/** It says where conversations were served, since `restart` needs that after the run file is gone. */
+/** The line records where conversations were served, because `restart` needs that after the run file is gone. */
 function endedLine(name: Ending, config: RelayConfig, port: number): Draft {
   const data = config.conversations
     ? { conversations: { port, only: servesOnlyConversations(config) } }

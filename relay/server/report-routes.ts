@@ -12,7 +12,7 @@ import type { Services } from './services.ts'
 
 const UNCHANGING = 'private, max-age=86400, immutable'
 
-/** What the report key opens, from any origin: adding evidence, and reading and answering the card. */
+/** The routes that the report key opens, from any origin: adding evidence, and reading and answering the card. */
 export function createReportApp(services: Services, isPaired: (request: IncomingMessage) => boolean): App {
   const { recording, limits } = services
   const hub = hubForPhones(services)
@@ -24,7 +24,7 @@ export function createReportApp(services: Services, isPaired: (request: Incoming
 
   app.use(async (c, next) => {
     for (const [name, value] of Object.entries(CORS_HEADERS)) c.header(name, value)
-    // For an app that isolates itself from other origins.
+    // An app that is cross-origin isolated can load the probe only with this header.
     c.header('Cross-Origin-Resource-Policy', 'cross-origin')
     await next()
   })
@@ -33,7 +33,7 @@ export function createReportApp(services: Services, isPaired: (request: Incoming
   routes.get('/probe.js', serveProbe)
   routes.get('/proxied.js', (c) => {
     const { target, map } = services.config.app
-    // The shim names the developer's servers, and is of no use without the cookie, as in a sandboxed frame.
+    // The shim reveals the developer's servers, and is useless to a page with no cookie, such as a sandboxed frame.
     if (!target || !isPaired(c.env.incoming)) return serveProbe(c)
     return scriptRoute(proxied.blocking(shimRoutes(target, map.map(parseMapping))))(c)
   })
@@ -61,7 +61,7 @@ function scriptRoute(script: string, caching = 'private, no-cache'): (c: AppCont
     c.header('Cache-Control', caching)
     c.header('ETag', etag)
     if (c.req.header('If-None-Match')?.includes(etag)) return c.body(null, 304)
-    // The character set is named because the page's own may be another.
+    // Name the charset, because the page may use a different one.
     return c.body(script, 200, { 'Content-Type': 'text/javascript; charset=utf-8' })
   }
 }

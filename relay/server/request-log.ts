@@ -6,27 +6,31 @@ import type { State } from '../model/state.ts'
 import type { PageRequest } from '../proxy/page-requests.ts'
 import type { Writer } from '../store/writer.ts'
 
-/** Records what the proxy saw, as evidence from the phone that asked for it. */
+/** Records the requests that the proxy saw, each as evidence from the phone that made it. */
 export interface RequestLog {
   note(from: IncomingMessage, request: PageRequest): void
-  /** A page with this stream runs in the browser that made this request. */
+  /**
+   * Notes that the browser that sent `from` runs the page with this stream, which shows which device the browser is.
+   */
   identify(from: IncomingMessage, stream: string): void
 }
 
 interface Held {
   browser: string
   request: PageRequest
-  /** The recording's length when the request arrived. */
+  /** The recording's last `seq` when the request arrived. */
   seq: number
 }
 
 const BROWSER_COOKIE = 'tapline_browser'
-/** A phone's first page is asked for before its probe has said which device it is. */
+/**
+ * A phone requests its first page before its probe has identified the device, so that request is held for this long.
+ */
 const HOLD_MS = 5000
 const MAX_HELD = 200
 const MAX_BROWSERS = 1000
 
-/** Tells one paired browser's requests from another's. It grants nothing. */
+/** A cookie that distinguishes one paired browser's requests from another's. It grants no access. */
 export function browserCookie(from: IncomingMessage, isHttps: boolean): string {
   const id = cookieIn(from) ?? randomBytes(8).toString('hex')
   const reach = isHttps ? 'Secure; SameSite=None' : 'SameSite=Lax'
@@ -54,7 +58,7 @@ export function createRequestLog({
     if (mayHavePaused(state, device, seq)) return
     const { type, startedAt, path, location, excerpt, ...rest } = request
     const at = journal.now() - (Date.now() - startedAt)
-    // A form may put what was typed into the address, and only the page knows which of that is secret.
+    // A form may put typed values into the URL. Only the page knows which are secret, so drop all of the values.
     const url = type === 'document' ? withoutValues(path, masker) : masker.text(path)
     const data = {
       ...rest,
@@ -89,7 +93,9 @@ export function createRequestLog({
   }
 }
 
-/** Whether the device has been paused since a given line. If the device is unknown, whether any device has. */
+/**
+ * Whether the device has been paused at any time since line `since`. If the device is unknown, whether any device has.
+ */
 function mayHavePaused({ devices }: State, device: string | undefined, since: number): boolean {
   return Object.values(devices).some(
     ({ id, paused, pauseSeq = 0 }) => id === (device ?? id) && (paused || pauseSeq > since),

@@ -22,15 +22,15 @@ export interface Services extends Omit<Writer, 'copyLines' | 'refresh' | 'close'
   hub: Hub
   images: Images
   locate: Locator['locate']
-  /** What the numbers in a page's trace stand for, by the key of their script. */
+  /** Looks up a traced script by its key. The result says what the numbers in a page's trace stand for. */
   tracedScript(key: string): TracedScript | undefined
   receiveDeep: ReceiveDeep
   /** Distinguishes this relay from any other program that later holds its ports. */
   instance: string
   tunnel(): TunnelStatus
-  /** A device or a command was heard from. */
+  /** Resets the idle timer. Call it when a device or a command contacts the relay. */
   noteActivity(): void
-  /** Nothing has been heard for so long that the relay should end, or at least its public address. */
+  /** Whether the relay has been unused for so long that it should stop, or at least close its public address. */
   isIdle(): boolean
 }
 

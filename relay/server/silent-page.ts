@@ -5,18 +5,18 @@ const PING_EVERY_MS = 1000
 const PONGS_NEEDED = 2
 
 /**
- * Tells a page that has stopped running from a phone that has gone. A browser answers a socket's pings by itself,
- * outside the page's thread.
+ * Distinguishes a page whose thread is blocked from a phone that has disconnected. A browser answers WebSocket pings by
+ * itself, outside the page's thread.
  */
 export interface SilenceWatch {
   heard(): void
-  /** The page was sent something that it answers at once. */
+  /** Call this after sending a message that a running page answers at once. */
   asked(): void
   ponged(): void
   stop(): void
 }
 
-/** `onBlocked` is called each time that the socket answers while the page is overdue. */
+/** `onBlocked` is called each time the socket answers a ping while the page's own reply is overdue. */
 export function watchSilence(ping: () => void, onBlocked: () => void): SilenceWatch {
   let timer: NodeJS.Timeout | undefined
   let isOwed = false

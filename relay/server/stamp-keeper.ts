@@ -18,14 +18,14 @@ const RESCAN_MS = 5000
 const SETTLE_MS = 20
 const MAX_FILES = 10_000
 const MAX_EDITED = 100
-/** An edit that was noticed later than this may be in a build that still has the stamp from before it. */
+/** An edit that is noticed later than this may already be in a build that has the previous stamp. */
 const PROMPT_MS = 500
 
 interface Seen {
-  /** Its size and time. */
+  /** The file's size and ctime. */
   stats?: string
   hash?: string
-  /** When its content last changed. */
+  /** When the file's content last changed. */
   savedAt: number
   wasPrompt: boolean
 }
@@ -33,7 +33,7 @@ interface Seen {
 export interface StampKeeper {
   /** When the content of one of the mini program's files last changed. */
   savedAt(file: string): number | undefined
-  /** What was edited after the build that a person's attempt ran. */
+  /** Lists the files that were edited after the build that ran in a person's attempt. */
   loadedIn(attempt: Attempt, state: State): Loaded | undefined
   close(): void
 }
@@ -43,7 +43,7 @@ export function keepStamp({ recording }: Writer, root: string): StampKeeper {
   const files = new Map<string, Seen>()
   const watchers = new Map<string, FSWatcher | undefined>()
   let source: string | undefined
-  /** When a folder last changed before the watching began. A file may have been deleted or moved then. */
+  /** The last change to any folder before watching began. A file may have been deleted or moved at that time. */
   let unwatchedAt: number | undefined
   let scannedAt = 0
   let due: NodeJS.Timeout | undefined
@@ -76,14 +76,14 @@ export function keepStamp({ recording }: Writer, root: string): StampKeeper {
     const stats = found && `${found.size} ${found.ctimeMs}`
     if (before && before.stats === stats) return
     const bytes = found && readFileSync(join(root, file))
-    // Saving a file empties it first.
+    // Saving a file truncates it first, so a file that has just become empty is checked again shortly.
     if (before && bytes?.length === 0 && Math.abs(Date.now() - (found?.ctimeMs ?? 0)) < PROMPT_MS / 2) {
       scanSoon()
       return
     }
     const hash = bytes && createHash('sha1').update(bytes).digest('hex')
     const writtenAt = Math.floor(Math.min(found?.ctimeMs ?? Infinity, Date.now()))
-    // A file that came with a moved folder keeps its old time.
+    // A file inside a folder that was moved keeps its old time.
     const wasMoved = writtenAt < scannedAt - PROMPT_MS
     const savedAt = wasMoved ? Date.now() : writtenAt
     const wasPrompt = !!found && Date.now() - writtenAt < PROMPT_MS
@@ -93,7 +93,7 @@ export function keepStamp({ recording }: Writer, root: string): StampKeeper {
     )
   }
 
-  /** Returns the program, if its stamp is in place and up to date. */
+  /** Brings the stamp up to date. Returns the mini program, or undefined if it has no stamp or the scan failed. */
   function scan(): ReturnType<typeof stampedProgramOf> {
     const program = stampedProgramOf(recording)
     const stamp = program && readStamp(root, program.file)

@@ -46,7 +46,7 @@ async function serveUntilIdle(): Promise<void> {
   await reportToLauncher({})
 
   while (readJson<ViewerFile>(file)?.instance === instance) {
-    // A page in a background tab asks for nothing, but keeps its feed open.
+    // A page in a background tab makes no requests, but keeps its feed open.
     if (feeds > 0) usedAt = performance.now()
     if (performance.now() - usedAt > idleMs) rmSync(file, { force: true })
     else await sleep(TICK_MS)

@@ -59,7 +59,7 @@ export function createSyncSockets(services: Services): Upgrade {
       silence.refresh()
       watch.heard()
       noteActivity()
-      // Nothing is acknowledged, so the probe keeps its events and tries again.
+      // On failure nothing is acknowledged, so the probe keeps its events and tries again.
       receive(String(data)).catch((error) => socket.close(1011, problemOf(error).code))
     })
     socket.on('pong', watch.ponged)

@@ -14,13 +14,13 @@ const REFUSALS: Record<string, Refusal> = {
   HPE_HEADER_OVERFLOW: [431, 'its headers are too large'],
 }
 
-/** Node's own refusal has no body, so in the evidence it would pass for the dev server's. */
+/** Node's own reply to a malformed request has no body, so in the evidence it would look like the dev server's. */
 export function explainUnreadableRequests(server: Server, onRefused: ProxyOptions['onRefused']): void {
   server.on('clientError', (error, socket: Socket) => {
-    // Each further piece of a refused request is reported again.
+    // Node emits this event again for each further chunk of a refused request.
     if (socket.writableEnded) return
     const code = errorCode(error) ?? ''
-    // Any other fault may lie in a body whose response has begun.
+    // A parse error may be in the body of a request whose response has begun, and then it is too late to reply.
     const isMalformed = code.startsWith('HPE_') && socket.bytesWritten === 0
     const refusal = REFUSALS[code] ?? (isMalformed ? MALFORMED : undefined)
     if (!refusal || !socket.writable) return void socket.destroy()

@@ -7,7 +7,7 @@ import { CLOCK_SKEW_MS } from '../sources/served-versions.ts'
 import type { Writer } from '../store/writer.ts'
 
 const MAX_FOR_A_PAGE = 10
-/** A page may tell what it has loaded before its first event has said which device it is on. */
+/** A page may report what it has loaded before its first event has identified its device. */
 const RETRY_MS = 200
 const MAX_TRIES = 25
 

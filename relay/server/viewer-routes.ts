@@ -46,7 +46,7 @@ function missing(what: string): Refusal {
   })
 }
 
-/** An operation's refusal is no fault of the server. */
+/** An error that an operation throws on purpose is not a server error. */
 function statusOf(error: unknown): 400 | 409 | 500 {
   if (error instanceof UsageError) return 400
   return error instanceof TaplineError ? 409 : 500
@@ -71,7 +71,7 @@ function pageHtml(token: string): string {
 </html>`
 }
 
-/** The page and its data. All of it is in the `control` area, which needs the token. */
+/** Adds the viewer's page and its data routes. All are in the `control` area, which needs the token. */
 export function addViewerRoutes(parent: App, { token, current }: { token: string; current?: string }): void {
   const app = createApp()
   const stateOf = createStateCache()
@@ -109,7 +109,7 @@ export function addViewerRoutes(parent: App, { token, current }: { token: string
   app.get('/api/recordings', async (c) => {
     const input = { limit: Number(c.req.query('limit')) || 0 }
     const listing = await perform(listSessions, input, { cwd: process.cwd(), session: current, stateOf })
-    // Only a relay's page has a current session, whichever folder this process is in.
+    // Only a viewer that a relay serves has a current session. This process's working folder does not count.
     return c.json({ ...listing, current })
   })
   app.get('/api/runs', (c) => c.json(listRuns()))

@@ -16,11 +16,11 @@ import type { Journal } from './journal.ts'
 import { readLine, readLines, readLinesBackwards } from './reader.ts'
 import { createTraceLookup } from './traces.ts'
 
-/** An attempt with more lines than twice this is read at both ends, and at its landmarks in between. */
+/** A long attempt is not read whole. Only this many lines at each end are read, plus its landmarks in between. */
 const END_LINES = 2500
 const FINDINGS_AT_LOAD = 3
 
-/** An attempt's evidence in the order that it happened, with the tap on Start where that follows a load. */
+/** An attempt's evidence in order of time. Includes the tap on Start, if that tap followed a page load. */
 function readTimeline(logFile: string, attempt: Attempt, state: State, deepLines: Line[]): Line[] {
   const first = attempt.lookback?.fromSeq ?? attempt.openedSeq
   const last = attempt.closedSeq ?? state.seq
@@ -49,7 +49,7 @@ function readTimeline(logFile: string, attempt: Attempt, state: State, deepLines
   return [...kept.values()].sort((a, b) => a.at - b.at || a.seq - b.seq)
 }
 
-/** Of very many, the first findings and the last lines. */
+/** The deep record's lines for the timeline. If there are very many, keeps the first findings and the last lines. */
 function deepRows(deepLines: Line[], attempt: Attempt): Line[] {
   const since = beginningOf(attempt)
   const rows = deepLines.filter((line) => line.at >= since && isEvidence(line))
@@ -84,7 +84,7 @@ export function readReport(attempt: Attempt, state: State, logFile: string): Att
   return attempt.state === 'answered' ? { ...report, next: stepAfterAttempt(report, state) } : report
 }
 
-/** The address of the page on which the person tapped Start, or else first saw the card or began to be recorded. */
+/** The URL of the page where the person tapped Start, or else where they first saw the card or recording began. */
 export function startingAddress(logFile: string, attempt: Attempt): string | undefined {
   let card: Line | undefined
   for (const line of readLines(logFile, attempt.openedSeq)) {
@@ -98,7 +98,7 @@ export function startingAddress(logFile: string, attempt: Attempt): string | und
   let address: string | undefined
   for (const line of readLinesBackwards(logFile, card.seq)) {
     if (line.kind !== 'navigation' || line.device !== card.device) continue
-    // Another stream may be a frame. But an attempt that looks back may have begun on an earlier page.
+    // Skip other streams, which may be iframes, unless the attempt looks back and so may have begun on an earlier page.
     if (!attempt.lookback && line.stream !== card.stream) continue
     address = line.data.url
     if (line.at <= since) break
@@ -120,7 +120,7 @@ export function lookBack(
   watched: Pick<AttemptSpec, 'expect' | 'expectAbsent'>,
 ): AttemptSpec['lookback'] {
   const tally = emptyTally()
-  // What the agent ran meanwhile is not what the person did, unless it ran throughout as a server does.
+  // Leave out the agent's own attempts, which the person did not do. Keep one that ran all along, as a server does.
   const isServer = (attempt: Attempt): boolean =>
     mayBeServer(attempt) && attempt.state === 'pending' && attempt.openedAt < since
   const except = state.attempts
@@ -128,12 +128,12 @@ export function lookBack(
     .map(({ id }) => id)
   let fromSeq = state.seq + 1
   for (const line of readLinesBackwards(logFile)) {
-    // A line's receipt time is never before its event time.
+    // A line is never received before its event happened, so no earlier line can be in range.
     if (Date.parse(line.ts) < since) break
     if (line.at < since || !isEvidence(line) || isDeep(line)) continue
     if (isEnclosure(line) || except.includes(line.attempt ?? '')) continue
     const page = line.device ? state.streams[streamKey(line.device, line.stream ?? '')] : undefined
-    // A page that was hot-updated since ran older code then.
+    // If the page was hot-updated after this line, the line came from older code.
     addToTally(tally, line, watched, page && Math.min(page.freshAt, line.at))
     fromSeq = line.seq
   }

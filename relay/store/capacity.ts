@@ -5,10 +5,10 @@ import { SENT_KINDS } from '../model/kinds/index.ts'
 import type { Draft } from '../model/line.ts'
 import type { Meta } from './recordings.ts'
 
-/** How much more a recording takes. A line is written if it begins within the limit. */
+/** The room that is left in a recording. A line is written if it begins within the size limit. */
 export interface Capacity {
   bytesLeft(): number
-  /** What a sender is told when its lines do not fit. */
+  /** The error for a sender whose lines do not fit. */
   refusal(): Refusal
 }
 
@@ -31,12 +31,12 @@ export function capacityOf({ type }: Pick<Meta, 'type'>, limit: number, bytesLef
   }
 }
 
-/** More than a line's own fields and a loop warning after it take. */
+/** An upper bound on the size of a line's own fields, plus a loop warning that may follow the line. */
 const LINE_MARGIN_BYTES = 2048
 
 /**
- * For a request that writes to several recordings, and so must know before the first write that all will fit. It
- * errs on the safe side: a line may hold its event twice, once as escaped text.
+ * Throws unless all of `texts` will fit. A request that writes to several recordings must know this before its first
+ * write. The estimate is high, because a line may hold its event twice, once as escaped text.
  */
 export function checkRoomFor(texts: string[], { bytesLeft, refusal }: Capacity): void {
   const most = (text: string): number => 3 * Buffer.byteLength(text) + LINE_MARGIN_BYTES
@@ -54,7 +54,7 @@ export function needsRoom({ kind, name }: Draft): boolean {
   return kind !== 'run' && Object.hasOwn(SENT_KINDS, kind)
 }
 
-/** One gap for each stream and attempt that `drafts` come from. It carries the stream's last number. */
+/** Makes one `gap` line for each stream and attempt in `drafts`. The gap carries the stream's last event number. */
 export function gapsFor(drafts: Draft[]): Draft[] {
   const gaps = new Map<string, Draft & { data: { lost: number } }>()
   for (const { at, kind, device, stream, n, attempt, data } of drafts) {

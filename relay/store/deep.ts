@@ -33,7 +33,7 @@ export function readDeepLines(
   return lines.sort((a, b) => a.at - b.at || a.seq - b.seq)
 }
 
-/** The large part of a line, which is kept in `files/`. Nothing if it has none, or the file is missing or damaged. */
+/** Reads a line's body from `files/`. Returns undefined if the line has none, or the file is missing or damaged. */
 export function readBodyOf(recording: Pick<Recording, 'folder'>, { body }: Line): Json | undefined {
   return body && BODY_NAME.test(body) ? readJson<Json>(join(filesFolder(recording), body)) : undefined
 }

@@ -17,7 +17,7 @@ export const IMAGE_NAME = /^[\w-]{1,128}\.(?:png|jpg)$/
 
 const BATCH_CHARACTERS = 256 * 1024
 
-/** Replaces this computer's folders in JSON text, as a path, a Windows path or a part of a URL spells them. */
+/** Replaces this computer's folders in JSON text, whether written as a POSIX path, a Windows path or part of a URL. */
 export function createPathHider({ meta, folder }: Recording): (json: string) => string {
   const folders = [
     [folder, '<recording>'],
@@ -25,14 +25,14 @@ export function createPathHider({ meta, folder }: Recording): (json: string) => 
     [homedir(), '~'],
   ] as const
   const rules = folders.flatMap(([path, label]) => {
-    // The top of a disk gives nothing away, and is a part of every path.
+    // A root such as / or C:\ reveals nothing, and would match every path.
     if (path.length <= 3) return []
     const slashed = path.replaceAll('\\', '/')
     const spellings = [JSON.stringify(path).slice(1, -1), slashed, encodeURI(slashed)]
     const any = spellings.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|')
-    // A folder of one part, such as /app, may also be the end of a route. There it must start the path.
+    // A top-level folder such as /app could also be the end of a route, so match it only at the start of a path.
     const start = slashed.lastIndexOf('/') === 0 ? String.raw`(?<=\W|@fs|\\[nrt])` : ''
-    // Windows ignores letter case, and tools disagree on a drive's.
+    // Windows ignores letter case, and tools disagree on the case of the drive letter.
     const flags = /^[a-z]:/i.test(path) ? 'gi' : 'g'
     return { pattern: new RegExp(String.raw`${start}(?:${any})(?![\w-])`, flags), label }
   })
@@ -68,7 +68,7 @@ function* records(recording: Recording): Generator<string> {
   }
 }
 
-/** The text of an export, a part at a time. docs/recordings.md gives the format. */
+/** Yields the text of an export in chunks. docs/recordings.md gives the format. */
 export function* exportText(recording: Recording): Generator<string> {
   const hash = createHash('sha256')
   let batch = ''

@@ -6,7 +6,7 @@ export const PRIVATE_FILE = 0o600
 const BUSY_CODES = ['EPERM', 'EACCES', 'EBUSY']
 const BUSY_PAUSES_MS = [2, 5, 10, 20, 50, 100, 200, 400]
 
-/** Windows refuses to replace or make anew a file that a reader or a virus scanner has open, if only for a moment. */
+/** Retries on Windows, which refuses to replace or recreate a file while a reader or a virus scanner has it open. */
 export function retryIfBusy<T>(work: () => T): T {
   for (const pauseMs of process.platform === 'win32' ? BUSY_PAUSES_MS : []) {
     try {
@@ -23,7 +23,7 @@ export function moveInPlace(from: string, to: string): void {
   retryIfBusy(() => renameSync(from, to))
 }
 
-/** Windows takes these names for devices, with any extension, and drops a last dot. */
+/** Windows treats these names as devices, whatever their extension, and drops a trailing dot from any name. */
 export function isReservedName(name: string): boolean {
   return /^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)|\.$/i.test(name)
 }
@@ -33,7 +33,7 @@ export function makePrivateFolder(folder: string): string {
   return folder
 }
 
-/** A reader sees the old contents or the new, never a part. */
+/** A reader sees the old contents or the new, never a partly written file. */
 export function writeAtomically(file: string, contents: string | Uint8Array, mode = PRIVATE_FILE): void {
   const temporary = `${file}.${process.pid}.${Math.random().toString(36).slice(2, 8)}.tmp`
   try {
@@ -45,7 +45,7 @@ export function writeAtomically(file: string, contents: string | Uint8Array, mod
   }
 }
 
-/** Returns nothing for a file that is missing or damaged. */
+/** Returns undefined for a file that is missing or damaged. */
 export function readJson<T>(file: string): T | undefined {
   try {
     return JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, '')) ?? undefined

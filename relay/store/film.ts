@@ -23,7 +23,7 @@ function keptFileOf(body: unknown): KeptFile | undefined {
   return typeof base64 === 'string' ? { type, base64 } : undefined
 }
 
-/** A fix may change a file, so each is taken as it last passed the proxy before `until`. */
+/** A fix may change a file, so use the last version of each that passed through the proxy before `until`. */
 function filesOf(shots: Shot[], assets: Line[], until: number, bodyOf: BodyOf): Film['files'] {
   const files = new Map<string, KeptFile | undefined>()
   for (const { url: page, events } of shots) {
@@ -44,13 +44,13 @@ function filesOf(shots: Shot[], assets: Line[], until: number, bodyOf: BodyOf): 
   return Object.fromEntries([...files].flatMap(([key, file]) => (file ? [[key, file]] : [])))
 }
 
-/** A replay has no device, and looks like the phone that it imitates. */
+/** A replay has no device, so it is drawn as the phone that it imitates. */
 function phoneIn(attempt: Attempt, state: State, device: string | undefined): Phone | undefined {
   if (device === undefined) return findAttempt(state, attempt.again)?.phone
   return attempt.phone?.id === device ? attempt.phone : state.devices[device]
 }
 
-/** The film of `wanted`, or else of the phone that answered. Nothing if there is no picture at all. */
+/** The film of device `wanted`, or else of the phone that answered. Returns undefined if there is no picture. */
 export function readFilm(
   recording: Recording,
   state: State,
@@ -67,7 +67,7 @@ export function readFilm(
   const assets: Line[] = []
   const others: Line[] = []
   for (const line of readLines(recording.logFile)) {
-    // Only the relay's own count. A page could send a line of this name too.
+    // Trust only assets that the relay wrote, which have no stream. A page could send a line of this name too.
     if (line.kind === 'film' && line.name === 'asset' && !line.stream) assets.push(line)
     const isOfPage = line.device === device && pages.has(line.stream) && line.at <= answered.at
     if (isOfPage && (line.kind === 'touch' || line.kind === 'lifecycle')) others.push(line)

@@ -11,7 +11,7 @@ function conversations(): Recording[] {
 
 /** Yields what is added to any conversation from now on, until `signal` aborts. */
 export function followConversations(signal: AbortSignal): AsyncGenerator<{ id: string; lines: Line[] }> {
-  // One that is deleted and posted to again has the same id, and starts anew.
+  // A conversation that is deleted and then posted to again keeps its id, but its lines start over.
   const keyOf = ({ id, meta }: Recording): string => `${id} ${meta.createdAt}`
   const seen = new Map<string, number>()
   for (const recording of conversations()) {
@@ -23,7 +23,7 @@ export function followConversations(signal: AbortSignal): AsyncGenerator<{ id: s
       if (lines.length > 0) seen.set(keyOf(recording), lines.at(-1)?.seq ?? 0)
       return lines
     } catch {
-      // It was deleted just now.
+      // The conversation has just been deleted.
       return []
     }
   }

@@ -3,7 +3,7 @@ import type { Line } from '../model/line.ts'
 import { parseLine } from '../model/parse-line.ts'
 import { offsetAfter, readChunks, textLines } from './reader.ts'
 
-/** For file systems that send no change events, and for a file that has been replaced. */
+/** Polling covers file systems that send no change events, and a file that has been replaced. */
 const POLL_MS = 250
 
 /**
@@ -43,7 +43,7 @@ export async function* followLines(
   }
 }
 
-/** Calls `onChange` whenever the file may have changed. Returns a function that stops. */
+/** Calls `onChange` whenever the file may have changed. Returns a function that stops watching. */
 export function watchFile(file: string, onChange: () => void): () => void {
   const watcher = tryWatch(file, onChange)
   const timer = setInterval(onChange, POLL_MS)

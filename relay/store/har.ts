@@ -22,7 +22,7 @@ function maskBody(text: string, masker: Masker): string {
   return masked === before ? text : masked
 }
 
-/** The text of a HAR file, a request at a time. It is masked as an export is. */
+/** Yields the text of a HAR file, one request at a time. It is masked in the same way as an export. */
 export function* harText(recording: Recording, version: string): Generator<string> {
   const masker = loadState(recording).unmasked && createMasking().masker
   const lines: Line[] = []
@@ -40,7 +40,7 @@ export function* harText(recording: Recording, version: string): Generator<strin
   function bodyOf(line: Line): Json | undefined {
     const body = readBodyOf(recording, line)
     if (!masker) return body
-    // Bytes cannot be masked.
+    // A binary body cannot be masked, so it is left out.
     const { text } = fieldsOf(body)
     return typeof text === 'string' ? { text: maskBody(text, masker) } : undefined
   }

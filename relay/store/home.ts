@@ -8,7 +8,7 @@ import { makePrivateFolder } from './files.ts'
 function preferredHome(): string {
   if (process.env.TAPLINE_HOME) return resolve(process.env.TAPLINE_HOME)
   const paths = envPaths('tapline', { suffix: '' })
-  // On Linux `log` is the XDG state folder. Elsewhere it is one that the system may empty.
+  // On Linux, `log` is the XDG state folder. Elsewhere the system may empty `log`, so use `data`.
   return process.platform === 'linux' ? paths.log : paths.data
 }
 
@@ -16,7 +16,7 @@ function temporaryPath(parent = tmpdir()): string {
   return join(parent, `tapline-${process.getuid?.() ?? 'user'}`)
 }
 
-/** Nothing for a folder that is missing, out of reach or another user's. */
+/** Returns undefined for a folder that is missing, inaccessible or owned by another user. */
 function ownFolder(folder: string): Stats | undefined {
   try {
     const stats = lstatSync(folder, { throwIfNoEntry: false })
@@ -26,20 +26,22 @@ function ownFolder(folder: string): Stats | undefined {
   }
 }
 
-/** Anyone can create a name in the temporary folder, so ours counts only if it is ours alone. */
+/**
+ * Anyone can create a folder in the temporary folder, so trust one only if this user owns it and others have no access.
+ */
 export function isPrivate(folder: string): boolean {
   const stats = ownFolder(folder)
   return !!stats && (!process.getuid || (stats.mode & 0o077) === 0)
 }
 
-/** Claude Code's sandbox gives its commands a `TMPDIR` of their own, and forbids them ours. */
+/** Claude Code's sandbox gives commands a separate `TMPDIR`, and denies them access to the usual one. */
 function sandboxTemporaryFolders(): string[] {
   if (!process.getuid) return []
   const chosen = process.env.CLAUDE_CODE_TMPDIR || process.env.CLAUDE_TMPDIR
   return [chosen || '/tmp/claude', join(chosen || '/tmp', `claude-${process.getuid()}`)].filter(ownFolder)
 }
 
-/** The temporary homes that exist: this process's, and those of commands in a sandbox. */
+/** The temporary homes that exist: the one for this process, and any that sandboxed commands use. */
 export function temporaryHomes(): string[] {
   const parents = [tmpdir(), ...sandboxTemporaryFolders()]
   return [...new Set(parents.map((parent) => temporaryPath(parent)))].filter(isPrivate)
@@ -61,7 +63,7 @@ export function homes(): string[] {
   return process.env.TAPLINE_HOME ? [preferredHome()] : [preferredHome(), ...temporaryHomes()]
 }
 
-/** Tries a write, since a sandbox refuses ones that the permissions allow. Returns the refusal's code. */
+/** Tries a write, since a sandbox can deny what the permissions allow. Returns the error code if the write fails. */
 export function writeRefusal(folder: string): string | undefined {
   try {
     const trial = join(makePrivateFolder(folder), `.${process.pid}.tmp`)

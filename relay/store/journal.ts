@@ -8,14 +8,18 @@ import type { LogFile } from './log-file.ts'
 /** The one writer of a recording. */
 export interface Journal {
   state: State
-  /** The relay's clock. It never runs backwards, or a line could fall before the attempt that it is part of. */
+  /** The relay's clock. It never runs backwards, because a line could then be dated before its own attempt. */
   now(): number
   size(): number
   /** What is left of the recording's size limit. */
   bytesLeft(): number
-  /** Returns once the lines are written, and throws if they are not. Evidence that does not fit is counted in a gap. */
+  /**
+   * Writes synchronously, and throws on failure. Evidence that does not fit is dropped, and counted in a `gap` line.
+   */
   append(drafts: Draft[]): Line[]
-  /** For a sender that can be told: unless all of the lines fit, it throws and writes none. */
+  /**
+   * Writes all of the lines, or throws and writes none if they do not fit. Use it when the sender can get the error.
+   */
   appendOrRefuse(drafts: Draft[]): Line[]
   /** Returns a function that unsubscribes. */
   subscribe(listener: (lines: Line[]) => void): () => void

@@ -1,4 +1,4 @@
-/** Masks what was recorded with `--no-mask`, as it leaves the recording. */
+/** Masks data that was recorded with `--no-mask`, when that data is exported. */
 import type { Masker } from '../../probes/core/mask.ts'
 import { isSignIn } from '../../probes/core/secret-keys.ts'
 import { parseJson } from '../../probes/core/text.ts'
@@ -13,7 +13,7 @@ function* objectsIn(value: Json): Generator<Fields> {
   for (const field of Object.values(value)) yield* objectsIn(field)
 }
 
-/** The rules by which a page masks its stored data, which go by the item's key. */
+/** Applies the rules that a page uses to mask its stored data. They depend on the item's key. */
 function isSecretItem(key: string, value: string, masker: Masker): boolean {
   const whole = parseJson<Json>(value) ?? value
   const names = [key, ...key.split(/[:/|@]/)].filter(masker.isSecretKey)
@@ -26,7 +26,7 @@ function holdsSecret(base64: string, masker: Masker): boolean {
   return [bytes.toString('latin1'), bytes.toString()].some((form) => masker.text(form) !== form)
 }
 
-/** In place. Bytes cannot be masked, so those in which a secret shows are left out, and others are left alone. */
+/** Masks `root` in place. Binary data cannot be masked, so it is removed if it holds a secret, and otherwise kept. */
 export function maskLate(root: Json, masker: Masker): Json {
   const restorers: (() => void)[] = []
   function setAside(fields: Fields, name: string, kept: string): void {

@@ -5,8 +5,8 @@ import { errorCode, TaplineError } from '../errors.ts'
 import { PRIVATE_FILE, readJson, retryIfBusy } from './files.ts'
 
 /**
- * A lock is alive while its file's mtime keeps changing. A pid can only show that the holder is dead, as pids
- * mislead in sandboxes.
+ * The holder keeps a lock alive with a heartbeat, which updates the file's mtime. Pids are unreliable in sandboxes, so
+ * a pid is used only to prove that the holder is dead.
  */
 export interface Lock {
   release(): void
@@ -18,14 +18,14 @@ interface Holder {
   token: string
   role: Role
   pid: number
-  /** Identifies the system in which that pid is valid. */
+  /** The host and pid namespace in which `pid` is valid. */
   space: string
 }
 
 interface LockOptions {
   role: Role
   waitMs: number
-  /** Another process took the lock over while this one was frozen. */
+  /** Called if another process took the lock over while this process was frozen. */
   onLost?(): void
 }
 
@@ -45,7 +45,7 @@ function isProvablyDead(holder: Holder | undefined): boolean {
   if (holder?.space !== pidSpace()) return false
   try {
     process.kill(holder.pid, 0)
-    // In a container, nothing may collect a process that has exited.
+    // In a container, a process that has exited may stay a zombie, because nothing reaps it.
     return process.platform === 'linux' && /\) Z /.test(readFileSync(`/proc/${holder.pid}/stat`, 'utf8'))
   } catch (error) {
     return errorCode(error) === 'ESRCH'
@@ -56,7 +56,7 @@ function beatOf(file: string): number | undefined {
   return retryIfBusy(() => statSync(file, { throwIfNoEntry: false }))?.mtimeMs
 }
 
-/** Who holds the lock, judged at a glance. Only `acquireLock` watches for long enough to be sure. */
+/** A quick guess at who holds the lock. Only `acquireLock` watches the heartbeat for long enough to be sure. */
 export function lockHolder(file: string): Role | undefined {
   const holder = readJson<Holder>(file)
   const isBeating = Math.abs(Date.now() - (beatOf(file) ?? 0)) < STALE_MS
@@ -73,7 +73,7 @@ function createExclusively(file: string, contents: string): boolean {
   }
 }
 
-/** Returns nothing if the lock is taken, even by a holder that has died. */
+/** Returns undefined if the lock is taken, even by a holder that has died. */
 export function tryLock(file: string, { role, onLost }: Omit<LockOptions, 'waitMs'>): Lock | undefined {
   const own: Holder = { token: crypto.randomUUID(), role, pid: process.pid, space: pidSpace() }
   if (!createExclusively(file, JSON.stringify(own))) return undefined
@@ -87,7 +87,7 @@ export function tryLock(file: string, { role, onLost }: Omit<LockOptions, 'waitM
         onLost?.()
       }
     } catch {
-      // The folder is gone or the disk is read-only. The next beat tries again.
+      // The folder is gone or the disk is read-only. The next heartbeat tries again.
     }
   }, BEAT_MS).unref()
   return {
@@ -108,7 +108,7 @@ export async function acquireLock(file: string, options: LockOptions): Promise<L
     const holder = readJson<Holder>(file)
     const now = performance.now()
     if (beat !== seen.beat) seen = { beat, at: now }
-    // Timed by how long we have watched, and not by the file's age, which a laptop's sleep would inflate.
+    // Measure how long we have watched without a heartbeat. The file's age would include a laptop's sleep.
     if (isProvablyDead(holder) || now - seen.at > STALE_MS) breakLock(file, beat)
     if (now - startedAt > options.waitMs) {
       throw new TaplineError(
@@ -121,7 +121,7 @@ export async function acquireLock(file: string, options: LockOptions): Promise<L
   }
 }
 
-/** One waiter at a time, or the second would remove the lock that the first has just taken. */
+/** Only one waiter may break a lock at a time, or a second could remove the lock that the first has just taken. */
 function breakLock(file: string, staleBeat: number | undefined): void {
   const turn = `${file}.break`
   if (createExclusively(turn, '')) {

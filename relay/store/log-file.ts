@@ -6,10 +6,10 @@ import { catchUp, INDEX_EVERY_LINES, loadSnapshot, saveIndex } from './snapshot.
 
 /** Where a journal's lines go. */
 export interface LogFile {
-  /** What the lines so far fold to. The journal folds those that it writes. */
+  /** The state computed from the lines so far. The journal updates it with each line that it writes. */
   state: State
   size(): number
-  /** Takes in whatever happened to the file behind this writer's back. */
+  /** Reads any lines that others have appended, and restores the file if it was deleted. */
   refresh(): void
   /** Writes all of the text, or throws and leaves none of it. */
   write(text: string): void
@@ -27,7 +27,7 @@ export function openLogFile(recording: Recording): LogFile {
   let indexedSeq = snapshot.state.seq
   let indexTimer: NodeJS.Timeout | undefined
 
-  /** The open file outlives its deletion, so it can be put back whole. */
+  /** The open descriptor can still read a deleted file, so the whole log can be copied back. */
   function restore(): void {
     saveMeta(recording)
     const restored = open()
@@ -97,11 +97,11 @@ function writeAll(fd: number, bytes: Buffer): void {
   for (let written = 0; written < bytes.length; ) written += writeSync(fd, bytes, written)
 }
 
-/** By its name, since Windows cannot shorten a file through a handle that appends. */
+/** Truncates by path, because Windows cannot truncate a file through a handle that was opened for appending. */
 function takeBack(file: string, size: number): void {
   try {
     if (statSync(file).size > size) truncateSync(file, size)
   } catch {
-    // The next refresh finds what is left, and treats it as a crash would have.
+    // The next refresh finds the partial write, and treats it like one left by a crash.
   }
 }

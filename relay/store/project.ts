@@ -14,7 +14,7 @@ import {
   type Recording,
 } from './recordings.ts'
 
-/** Which session a caller means: the one it names, else its project's. */
+/** Which session a caller means: the named session, or else the session of the project at `cwd`. */
 export interface SessionQuery {
   cwd: string
   session?: string | undefined
@@ -39,7 +39,7 @@ export function projectRoot(cwd: string): string {
   }
 }
 
-/** Every command comes through here, and loading `node:crypto` would take a tenth of its time. */
+/** Every command calls this, so it avoids `node:crypto`, whose loading would take a tenth of a command's time. */
 function projectFile(home: string, root: string, extension: string): string {
   return join(home, 'projects', shortHash(root) + shortHash([...root].reverse().join('')) + extension)
 }
@@ -62,7 +62,9 @@ export function deletePointer(root: string): void {
   for (const home of homes()) rmSync(projectFile(home, root, '.json'), { force: true })
 }
 
-/** Held while a session is chosen and its relay launched, so that commands run at once agree on one. */
+/**
+ * The lock is held while a session is chosen and its relay launched, so that concurrent commands get the same session.
+ */
 export function lockProject(root: string): Promise<Lock> {
   const file = projectFile(writableHome(), root, '.lock')
   makePrivateFolder(dirname(file))
@@ -111,7 +113,7 @@ export function checkOwner(recording: Recording, root: string): void {
   )
 }
 
-/** For what can come before any `start`, such as `observe` and `note`. */
+/** Finds or creates the session, for commands that can come before any `start`, such as `observe` and `note`. */
 export async function ensureSession(query: SessionQuery): Promise<Recording> {
   const found = findSession(query)
   if (found) return found

@@ -17,7 +17,10 @@ function readAt(fd: number, offset: number, length: number): Buffer {
   return buffer.subarray(0, readSync(fd, buffer, 0, length, offset))
 }
 
-/** About `size` bytes from `offset`, or more if one line is longer. A last line with no newline is left unread. */
+/**
+ * Reads about `size` bytes of whole lines from `offset`, or more if one line is longer. Skips an unterminated last
+ * line.
+ */
 function chunkAt(fd: number, offset: number, size: number): Chunk | undefined {
   for (let length = size; ; length *= 4) {
     const bytes = readAt(fd, offset, length)
@@ -40,7 +43,10 @@ export function textLines(bytes: Buffer): string[] {
   return bytes.toString('utf8', 0, bytes.length - 1).split('\n')
 }
 
-/** The lines after `afterSeq`, in order. Torn lines are skipped, and so is a text that `mayMatter` turns down unparsed. */
+/**
+ * Yields the lines after `afterSeq`, in order, skipping any that are incomplete. `mayMatter` can reject a line by its
+ * text, which saves parsing it.
+ */
 export function* readLines(
   file: string,
   afterSeq = 0,
@@ -55,7 +61,9 @@ export function* readLines(
   }
 }
 
-/** Chunks of whole lines from `end`, which must follow a newline or be the file's end, back to its start. */
+/**
+ * Yields chunks of whole lines from `end` back to the file's start. `end` must follow a newline or be the file's end.
+ */
 export function* readChunksBackwards(file: string, end = Infinity): Generator<Buffer> {
   const fd = openSync(file, 'r')
   try {
@@ -115,7 +123,8 @@ function seek(fd: number, seq: number): number {
   let high = fstatSync(fd).size
   while (low < high) {
     const middle = high - low > SEEK_BYTES ? Math.floor((low + high) / 2) : low
-    // What `middle` falls within is a part of a line, which may look like a whole one.
+    // `middle` may fall inside a line, and the rest of that line could parse as a whole one, so skip to the next
+    // newline.
     const start = middle === low ? low : endOfLine(fd, middle)
     const found = start === undefined ? undefined : firstLineFrom(fd, start)
     if (found && found.line.seq <= seq) low = found.end

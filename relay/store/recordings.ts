@@ -13,9 +13,9 @@ export interface Meta {
   name: string
   type: 'debug' | 'agent' | 'conversation'
   createdAt: string
-  /** The project that it belongs to. */
+  /** The root folder of the project that the recording belongs to. */
   root?: string
-  /** It was imported, and takes no new lines. */
+  /** The recording was imported, and takes no new lines. */
   readOnly?: boolean
   /** The id that a conversation's client knows it by. */
   conversationId?: string
@@ -68,7 +68,7 @@ export function recordingAt(home: string, meta: Meta): Recording {
   return { id: meta.id, home, folder, logFile: join(folder, 'events.ndjson'), meta }
 }
 
-/** Opens it whatever its format, and even if `meta.json` is damaged: the lines are what matters. */
+/** Opens a recording whatever its format, and even if `meta.json` is damaged, since the lines are what matters. */
 export function recordingIn(home: string, id: string): Recording | undefined {
   const folder = join(home, 'recordings', id)
   const log = statSync(join(folder, 'events.ndjson'), { throwIfNoEntry: false })
@@ -78,7 +78,9 @@ export function recordingIn(home: string, id: string): Recording | undefined {
   return recordingAt(home, { ...meta, id: meta.id === id ? id : spelledOnDisk(folder, id) })
 }
 
-/** macOS and Windows find a folder in any letter case, but a session has one name, which marks its probes. */
+/**
+ * macOS and Windows find a folder in any letter case. Probe markers hold the session's id, so it needs one spelling.
+ */
 function spelledOnDisk(folder: string, id: string): string {
   const name = basename(realpathSync.native(folder))
   return name.toLowerCase() === id.toLowerCase() ? name : id
@@ -88,7 +90,7 @@ export function logSize(recording: Recording): number {
   return statSync(recording.logFile, { throwIfNoEntry: false })?.size ?? 0
 }
 
-/** A sandbox may have carried a recording on in its temporary home. The longer copy is the later one. */
+/** A sandboxed command may have continued a recording in its temporary home. The longer copy is the newer one. */
 function longestCopy(id: string): Recording | undefined {
   const copies = homes().flatMap((home) => recordingIn(home, id) ?? [])
   return copies.sort((a, b) => logSize(b) - logSize(a))[0]
@@ -129,7 +131,9 @@ export function filesFolder(recording: Pick<Recording, 'folder'>): string {
   return join(recording.folder, 'files')
 }
 
-/** The recording where it can be written. If it lies where this process may not write, it is carried on in a copy. */
+/**
+ * Returns the recording if this process can write to it. Otherwise copies it to a writable home, and returns the copy.
+ */
 export function writableCopy(recording: Recording): Recording {
   if (recording.meta.readOnly) {
     throw new TaplineError(
@@ -142,7 +146,7 @@ export function writableCopy(recording: Recording): Recording {
   return copyTo(writableHome(), recording)
 }
 
-/** Takes a recording that a sandbox left in the temporary folder back to where it will last. */
+/** Moves a recording that a sandboxed command left in the temporary folder back to the permanent home. */
 export function movedHome(recording: Recording): Recording {
   const [preferred] = homes()
   if (recording.home === preferred || writableHome() !== preferred || lockHolder(lockFile(recording)))

@@ -9,10 +9,10 @@ import { readBodyOf, readDeepLines } from './deep.ts'
 import { readLines, readLinesBackwards } from './reader.ts'
 import type { Recording } from './recordings.ts'
 
-/** What happened before the answer may reach the log after it. */
+/** An event that happened before the answer may reach the log this long after the answer. */
 const ARRIVES_WITHIN_MS = 60_000
 
-/** Nothing if no web page took part. */
+/** Returns undefined if no web page took part in the attempt. */
 export function readReplaySource(
   recording: Recording,
   state: State,
@@ -50,7 +50,7 @@ export function readReplaySource(
   }
 }
 
-/** The load of the page on which the person began. That may be long before the attempt. */
+/** Finds the load of the page on which the person began. That load may be long before the attempt. */
 function firstLoad({ logFile }: Recording, state: State, attempt: Attempt, device: string): Line | undefined {
   const began = attempt.lookback?.since ?? attempt.beganAt ?? attempt.answer?.at ?? Infinity
   const tookPart = new Set(attempt.tally.streams)

@@ -10,17 +10,17 @@ export interface Secrets {
   report: string
 }
 
-/** What is not history, and so stays out of the recording. */
+/** A relay's secrets, settings and ports. They are not history, so they stay out of the recording. */
 export interface RunFile {
   secrets: Secrets
   config: RelayConfig
-  /** The secrets are new, which is yet to be announced as a change of address. */
+  /** The secrets were replaced, and the resulting change of address has not been announced yet. */
   rotated?: boolean
   /** Set by the relay once it listens. A new relay tries the same ports first. */
   listening?: { pid: number; instance: string; port: number; devicePort: number; inbox?: string }
 }
 
-/** What the relay's process prints. */
+/** The file that takes the output of the relay's process. */
 export const RELAY_LOG = 'relay.log'
 
 type RecordingKey = Pick<Recording, 'home' | 'id'>

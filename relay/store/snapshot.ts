@@ -7,7 +7,7 @@ import { writeAtomically } from './files.ts'
 import { readChunks, readChunksBackwards, textLines } from './reader.ts'
 import type { Recording } from './recordings.ts'
 
-/** The state that the lines up to `offset` fold to. On disk it is the index, which is only a cache. */
+/** The state computed from the log's bytes up to `offset`. It is cached on disk as the index. */
 export interface Snapshot {
   state: State
   offset: number
@@ -16,7 +16,7 @@ export interface Snapshot {
 /** Folding fewer lines than this is quicker than saving the result. */
 export const INDEX_EVERY_LINES = 1000
 
-/** Ties an index to its own text and to the last line that it covers, so damage to either is noticed. */
+/** A checksum of the index's text and of the last line that the index covers, so that damage to either is noticed. */
 function seal(recording: Recording, offset: number, json: string): string {
   const [tail] = readChunksBackwards(recording.logFile, offset)
   return shortHash(`${STATE_VERSION} ${offset} ${json} ${tail?.subarray(-1024).toString('latin1')}`)
@@ -38,11 +38,11 @@ export function saveIndex(recording: Recording, { state, offset }: Snapshot): vo
     const json = JSON.stringify(state)
     writeAtomically(join(recording.folder, 'index'), `${offset} ${seal(recording, offset, json)}\n${json}`)
   } catch {
-    // A reader may have no right to write, and nothing depends on the index.
+    // A reader may not have permission to write, and the index is only a cache.
   }
 }
 
-/** Folds what has been written since the snapshot into it. */
+/** Updates the snapshot with the lines that have been written since its offset. */
 export function catchUp(recording: Recording, snapshot: Snapshot): void {
   for (const { bytes, end } of readChunks(recording.logFile, snapshot.offset)) {
     for (const text of textLines(bytes)) {

@@ -17,10 +17,10 @@ export interface Summary extends Pick<Meta, 'id' | 'name' | 'type' | 'createdAt'
   folder: string
 }
 
-/** A conversation has no process of its own, so an unended one counts as live for this long after its last event. */
+/** A conversation has no process of its own, so until it ends it counts as live for this long after its last event. */
 const CONVERSATION_QUIET_MS = 120_000
 
-/** A relay or an agent is writing it. */
+/** Whether a relay or an agent is writing to the recording. */
 export function isLive(recording: Recording): boolean {
   const holder = lockHolder(lockFile(recording))
   return holder === 'relay' || holder === 'agent'

@@ -14,10 +14,13 @@ async function* decoded(path: string): AsyncGenerator<string> {
   }
 }
 
-/** The lines of a file that has been through other hands: marks, line endings and blank lines make no difference. */
+/**
+ * Reads the lines of a file that other tools may have rewritten. Ignores byte order marks, line endings and blank
+ * lines.
+ */
 export async function* readTextLines(path: string): AsyncGenerator<string, undefined> {
   for await (const line of createInterface({ input: Readable.from(decoded(path)), crlfDelay: Infinity })) {
-    // `trim` takes a byte order mark too.
+    // `trim` removes a byte order mark too.
     if (line.trim()) yield line.trim()
   }
 }

@@ -16,7 +16,9 @@ import { readLines } from './reader.ts'
 const LATER_BATCHES = 5
 const MAX_DESCRIBED = 10_000
 
-/** As many `trace` lines from the start of a list as are quick to read. */
+/**
+ * Keeps lines from the start of the list until their batches describe `MAX_DESCRIBED` calls, so reading stays quick.
+ */
 export function firstBatchLines(lines: Line[]): Line[] {
   let described = 0
   return lines.filter((line) => {
@@ -35,7 +37,10 @@ export function readBatches(logFile: string, lines: Line[]): Batch[] {
   })
 }
 
-/** Whether a function that the trace lacks cannot have run. `batches` are those that were read of `deepLines`. */
+/**
+ * Whether the trace is complete, so that a function missing from it cannot have run. `batches` are the batches that
+ * were read from `deepLines`.
+ */
 export function isTraceWhole(attempt: Attempt, state: State, deepLines: Line[], batches: Batch[]): boolean {
   const { state: sending, wholeFrom, missingPages } = deepStatusOf(attempt, state)
   return (
@@ -49,7 +54,7 @@ export function isTraceWhole(attempt: Attempt, state: State, deepLines: Line[], 
   )
 }
 
-/** The batches of a line's page from about its time. */
+/** Reads the batches that the line's page recorded around the time of the line. */
 export function readBatchesAround(logFile: string, state: State, line: Line): Batch[] {
   const page = state.streams[pageOf(line)]?.deep
   if (!page) return []
@@ -64,7 +69,7 @@ export function readBatchesAround(logFile: string, state: State, line: Line): Ba
   return readBatches(logFile, lines.slice(-2 * LATER_BATCHES))
 }
 
-/** For a verdict, which asks about the same attempts again and again. */
+/** Caches each attempt's traced files, because a verdict asks about the same attempts many times. */
 export function createTraceLookup(
   logFile: string,
   state: State,
@@ -76,7 +81,7 @@ export function createTraceLookup(
   }
 }
 
-/** What ran of each file that differs from how the session found it. Nothing for an attempt with no trace. */
+/** Which functions ran in each file that changed during the session. Returns undefined if the attempt has no trace. */
 function readTracedFiles(logFile: string, state: State, attempt: Attempt): TracedFiles | undefined {
   const changes = Object.entries(attempt.code?.changes ?? {}).filter(([, { functions }]) => functions?.length)
   if (!isPersons(attempt) || changes.length === 0) return undefined

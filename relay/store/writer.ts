@@ -21,30 +21,33 @@ export interface Writer {
   recording: Recording
   journal: Journal
   limits: Limits
-  /** What probes that report to this recording are told. */
+  /** The settings that are sent to this recording's probes. */
   settings: Settings
-  /** For evidence that no probe has masked. */
+  /** Masks evidence that no probe has masked. */
   masker: Masker
-  /** The log and the files have reached the size limit. The journal then turns evidence away, and still writes Tapline's own lines. */
+  /**
+   * Whether the log and files have reached the size limit. The journal then drops evidence, but writes Tapline's own
+   * lines.
+   */
   isFull(): boolean
-  /** Throws if it is full, which spares a sender the work of making its lines. */
+  /** Throws if the recording is full, so that a caller can stop before it builds its lines. */
   checkRoom(): void
-  /** Keeps an image in `files/`, or throws if the recording is full. */
+  /** Saves an image in `files/`, or throws if the recording is full. */
   saveFile(name: string, bytes: Uint8Array): void
-  /** Keeps the large part of a line in `files/`, and gives its name there. Equal bodies share a file. */
+  /** Saves the large part of a line in `files/`, and returns the file's name. Equal bodies share a file. */
   saveBody(body: Json): string
   /** Adds imported lines, which already have their numbers and times. Each is one line of JSON. */
   copyLines(texts: string[]): void
-  /** Takes in what happened to the log behind this writer's back, and puts it back if it was deleted. */
+  /** Reads any lines that others have appended, and restores the log if it was deleted. */
   refresh(): void
   close(): void
 }
 
 export interface WriterOptions {
   role: Role
-  /** Another process decided that this one was dead, and has taken over the recording. */
+  /** Called if another process took this one for dead, and has taken over the recording. */
   onLost?(): void
-  /** An agent's own choice. `maskingOf` has the rule for every other writer. */
+  /** The masking that an agent chose. Every other writer gets its masking from `maskingOf`. */
   masking?: Masking
 }
 
@@ -53,7 +56,9 @@ interface Rules {
   masking?: Masking
 }
 
-/** Long enough to see that a dead holder's heartbeat has stopped. A relay may also wait for the last one to end. */
+/**
+ * Long enough to see that a dead holder's heartbeat has stopped. A relay may also wait for the previous relay to exit.
+ */
 const LOCK_WAIT_MS: Record<Role, number> = { command: 5000, agent: 5000, relay: 10_000 }
 
 /** Waits for the lock. Fails with the code `locked` if its holder is alive and keeps it. */
@@ -77,14 +82,14 @@ export function openNewWriter(about: NewMeta, options: WriterOptions & { home?: 
   return writerHolding(lock, recording, { ...options, limits })
 }
 
-/** For an agent that goes on after its run was closed, and cannot wait for a lock. */
+/** Opens a writer synchronously, for an agent that records more after its run was closed and cannot wait for a lock. */
 export function reopenWriter(recording: Recording, options: WriterOptions): Writer {
   const lock = existsSync(recording.logFile) && tryLock(lockFile(recording), options)
   if (!lock) throw new Error(`The recording ${recording.id} is in use, or was deleted.`)
   return writerHolding(lock, recording, { ...options, limits: readLimits() })
 }
 
-/** Writes for a moment, as a command does. */
+/** Holds the lock only while `work` runs, as a command does. */
 export async function withWriter<T>(recording: Recording, work: (writer: Writer) => T): Promise<Awaited<T>> {
   const writer = await openWriter(recording, { role: 'command' })
   try {
@@ -116,7 +121,7 @@ function assemble(lock: Lock, recording: Recording, rules: Rules): Writer {
   }
 
   function saveFile(name: string, bytes: Uint8Array): void {
-    // An import is a copy of a recording that has had its own limit.
+    // An import is exempt, because the original recording was already subject to a limit.
     if (!recording.meta.readOnly) checkRoom()
     try {
       writeAtomically(join(makePrivateFolder(folder), name), bytes)

@@ -6,7 +6,7 @@ import { findNodeAtLocation, type Node, parseTree } from 'jsonc-parser'
 import { COPY_FOLDER } from './regions.ts'
 
 const SECTION = 'usingComponents'
-/** A second name for the card, which says that the section was there, empty, and must stay. */
+/** A second name for the card. It records that the file already had an empty section, which must be kept on removal. */
 const KEEP = `${COPY_FOLDER}-keeps-section`
 const entry = (name: string): string => `"${name}": "/${COPY_FOLDER}/card"`
 

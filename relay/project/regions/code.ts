@@ -1,4 +1,4 @@
-/** A rough reading of source code in any language: enough to tell code from comments and strings. */
+/** A rough scanner for source code in any language. It only tells code from comments and strings. */
 import type { Span } from './regions.ts'
 
 export type Syntax = 'python' | 'shell' | 'hash' | 'dashes' | 'braces'
@@ -21,7 +21,9 @@ const NOISE: Record<Syntax, RegExp> = {
     'g',
   ),
 }
-/** A name inside a string is still a use of it where the string is a template. */
+/**
+ * Captures interpolations such as `{name}` and `$name`, since a name in a template string is still a use of that name.
+ */
 const INTERPOLATED = /(\{[^{}"'\n]{0,200}\}|\$\w+)|[^\r\n]/g
 
 export function syntaxOf(path: string, text: string): Syntax {
@@ -32,7 +34,7 @@ export function syntaxOf(path: string, text: string): Syntax {
 
 const blank = (text: string): string => text.replace(/[^\r\n]/g, ' ')
 
-/** The same length as the text, with comments and the insides of strings blanked. */
+/** Replaces comments and the contents of strings with spaces, so that offsets do not change. */
 export function codeOnly(text: string, syntax: Syntax): string {
   return text.replace(NOISE[syntax], (noise) =>
     /^["'`]/.test(noise)

@@ -1,9 +1,9 @@
-/** A file's text in a form that gives the same bytes back, whatever its encoding. */
+/** A file's text, in a form that encodes back to the same bytes whatever the file's encoding is. */
 export interface Decoded {
-  /** Without the byte order mark. Outside UTF-16 each byte is one character, so only ASCII reads true. */
+  /** Has no byte order mark. Unless the file is UTF-16, each byte is one character, so only ASCII is readable. */
   text: string
   encode(text: string): Buffer
-  /** A piece of the text as a person would read it. */
+  /** Decodes a piece of `text` properly, for display. */
   readable(piece: string): string
 }
 

@@ -1,6 +1,6 @@
 import { clip } from '../../plain.ts'
 
-/** Why a region stays. */
+/** The reason why a region is not safe to remove. */
 export interface Hazard {
   kind: 'name_in_use' | 'empty_block' | 'open_bracket' | 'product_code' | 'unparsed'
   message: string
@@ -16,7 +16,7 @@ export const EMPTY_BLOCK: Hazard = {
 }
 
 export function notLogging(code: string): Hazard {
-  // A key that was cut short would not be recognised later.
+  // Remove the report key before clipping, because a truncated key would not be recognised and masked later.
   const shown = clip(
     code
       .replace(/(?<=\/__tapline\/)[\w/-]+/g, '…')

@@ -13,9 +13,9 @@ import { readScript } from './script-tree.ts'
 export interface Surroundings {
   path: string
   text: string
-  /** Trimmed lines of the last commit that removing the regions would lose. */
+  /** The trimmed lines of committed code that removing the regions would lose. */
   committedLines?: Set<string>
-  /** Another file that imports this name from this one. */
+  /** Finds another file that imports `name` from this file. */
   importerOf?(name: string): string | undefined
 }
 
@@ -34,14 +34,17 @@ const CHANGED_INJECTION: Hazard = {
   message: 'it holds code that `inject` did not write. Move that out of the markers',
 }
 
-/** Each script of a file, with all around it blanked so that positions stay the same. */
+/** The scripts in a file. Each is padded with spaces at the front, so that its offsets match the file's. */
 function scriptsOf(path: string, text: string) {
   const whole = SCRIPT.test(path) ? [{ start: 0, end: text.length }] : []
   const spans = PAGE.test(path) ? findScriptElements(text).map(({ content }) => content) : whole
   return spans.map((span) => ({ span, text: ' '.repeat(span.start) + text.slice(span.start, span.end) }))
 }
 
-/** `regions` are in order and do not overlap. A region that stays may depend on another, so the check is repeated. */
+/**
+ * `regions` must be in order and not overlap. A region that is kept may depend on another region, so the check repeats
+ * until it finds no new hazard.
+ */
 export function findHazards(regions: Region[], around: Surroundings): Map<Region, Hazard> {
   const { path, text, committedLines, importerOf } = around
   const hazards = new Map<Region, Hazard>()
@@ -60,7 +63,7 @@ export function findHazards(regions: Region[], around: Surroundings): Map<Region
     if (region.label === INJECTED) return CHANGED_INJECTION
     const body = bodyOf(region)
     if (body.split('\n').some((line) => committedLines?.has(line.trim()))) return COMMITTED
-    // A script in a page may hold a template's own syntax. A region within it is then read by pattern.
+    // A script in a page may fail to parse because of template syntax. A region inside it is then checked by pattern.
     const isUnparsed = scripts.some(
       ({ span, tree }) => !tree && (SCRIPT.test(path) || contains(region, span)),
     )

@@ -16,7 +16,7 @@ const WRITTEN = new RegExp(
 export function isAsInjected(text: string, { label, body }: Region): boolean {
   if (label !== INJECTED) return false
   const code = text.slice(body.start, body.end)
-  // A second import would pass for part of the first one's path.
+  // Without this check, the pattern would take a second import for part of the first import's path.
   const paths = code.match(/(["']).*?\1/g) ?? []
   const hasOtherImport = /\bimport\b/.test(code) && paths.length > 1
   return !hasOtherImport && WRITTEN.test(code.replace(/[\s"';,]/g, ''))

@@ -1,25 +1,28 @@
 /** Finds `#region` and `#endregion` comments in any language, in one pass over the text. */
 
 export const TAG = 'LOG_SERVER_PROBE'
-/** Cursor's regions name no session. No session can have this name. */
+/** The owner of regions that Cursor wrote, which name no session. No session can have this name. */
 export const CURSOR = '(Cursor)'
 
 export interface Marker {
   opens: boolean
-  /** A session, or `CURSOR`. An ordinary folding marker has none. */
+  /** A session's id, or `CURSOR`. Undefined for an ordinary code-folding marker. */
   owner: string | undefined
   label: string
   line: number
-  /** The comment's own extent. */
+  /** The offsets of the comment itself. */
   start: number
   end: number
-  /** Set where only blanks lie between the comment and that edge. `lineEnd` is past the line break. */
+  /**
+   * Each is set only if nothing but whitespace separates the comment from that end of the line. `lineEnd` is past the
+   * line break.
+   */
   lineStart: number | undefined
   lineEnd: number | undefined
 }
 
 const BLOCK_ENDS: Record<string, string> = { '{/*': '*/}', '/*': '*/', '<!--': '-->' }
-/** Every repeat is bounded, so that no input makes the search go back far. */
+/** Every repetition is bounded, so that no input causes much backtracking. */
 const MARKER =
   /(?:(\{\/\*|\/\*|<!--|\/\/|--|#|;|%)[ \t]{0,8})?#[ \t]?(end)?region\b|(\/\/|<!--|\/\*|--)[ \t]?(end)?region(?= LOG_SERVER_PROBE| agent log)/g
 const OWNER = /^[ \t]{0,8}(?:LOG_SERVER_PROBE\b(?:[ \t]{1,8}([\w.-]{1,128}))?|(agent log))/
@@ -48,7 +51,7 @@ function* inLine(content: string, offset: number, line: number): Generator<Marke
     const { index } = match
     if (index < consumed) continue
     const leader = match[1] ?? match[3] ?? '#'
-    // The text of a page is full of stray apostrophes, so there a comment may follow any tag.
+    // Skip a marker in a string. Page text has stray apostrophes, so an HTML comment right after a tag always counts.
     if (quotes.isOpenAt(index) && !(leader === '<!--' && content[index - 1] === '>')) continue
 
     const after = index + match[0].length
@@ -57,7 +60,7 @@ function* inLine(content: string, offset: number, line: number): Generator<Marke
     const words = content.slice(after, Math.min(closesAt < 0 ? last : closesAt, after + MAX_LABEL))
     const owned = OWNER.exec(words)
     consumed = closer && closesAt >= 0 ? closesAt + closer.length : last
-    // Half of a longer comment is prose about markers, and cutting there would break the comment.
+    // Inside a multi-line comment this is only prose about markers, and cutting here would break the comment.
     if (closer && closesAt < 0) return
     if (leader === '#' && index > first && content[first] === '*') return
     quotes.skipTo(consumed)
@@ -74,7 +77,7 @@ function* inLine(content: string, offset: number, line: number): Generator<Marke
   }
 }
 
-/** Tells a marker from a string that quotes one. It is asked about positions in rising order. */
+/** Tracks open quotes, to tell a marker from a string that contains one. Positions must be given in ascending order. */
 function trackQuotes(content: string): { isOpenAt(index: number): boolean; skipTo(index: number): void } {
   const lastOf = new Map([...'"\'`'].map((quote) => [quote, content.lastIndexOf(quote)]))
   let open: string | undefined

@@ -14,7 +14,7 @@ function onlyLogs(expressions: string): boolean {
   return fragment.children.every((child) => !tree.sourceOf(child).trim() || !findEffect(child))
 }
 
-/** What a region's `body` holds besides logging. The code in its script elements is checked as a script. */
+/** Returns whatever a region's `body` holds besides logging. The code in script elements is checked separately. */
 export function findContent(body: string): string | undefined {
   const scripts = findScriptElements(body).filter(({ attributes: { src, type = 'module' } }) =>
     src === undefined ? /module|javascript/.test(type) : PROBE_DESTINATION.test(src),

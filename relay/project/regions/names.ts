@@ -11,7 +11,7 @@ const DECLARATIONS = [
   String.raw`\bimport[ \t]+(?:static[ \t]+)?(?:\w+\.){1,20}(\w+);`,
   String.raw`\bimport[ \t]+(\w+)[ \t]+"`,
   String.raw`^[ \t]*(${NAME}(?:, ?${NAME}){0,9}) ?:=`,
-  // C, Java and their kin: a type, then the name.
+  // C, Java and similar languages: a type, then the name.
   String.raw`^[ \t]*(?!(?:return|await|new|else|throw|yield|go|defer|echo|export)\b)(?=\w)(?:[\w.<>[\]*]{1,80} ){1,6}\*?(${NAME}) ?(?:=(?!=)|\([^()]{0,300}\)[\w ,]{0,80}\{)`,
 ].map((source) => new RegExp(source, 'gm'))
 const SCRIPT_DECLARATIONS = [
@@ -21,7 +21,7 @@ const SCRIPT_DECLARATIONS = [
   /^[ \t]*(?:export |local )?(\w+)[ \t]*(?:=(?!=)|<-)/gm,
 ]
 
-/** Blanks what lies between braces that follow a call or an arrow: names defined there stay there. */
+/** Blanks the bodies of blocks, such as braces after a call or an arrow, because names defined there are local. */
 function outermost(code: string): string {
   const isBody: boolean[] = []
   let depth = 0
@@ -53,7 +53,7 @@ export function outsideFunctions(code: string): string {
 export function definedNames(code: string, syntax: Syntax): Set<string> {
   const patterns = syntax === 'braces' || syntax === 'dashes' ? DECLARATIONS : SCRIPT_DECLARATIONS
   const lists = patterns.flatMap((pattern) => [...code.matchAll(pattern)].map((match) => match[1] as string))
-  // Of `a as b` and `a: b` the last word is the new name; of `os.path`, the first.
+  // In `a as b` and `a: b`, the new name is the last word. In `os.path`, it is the first.
   const names = lists
     .flatMap((list) => list.split(/[,{}]/))
     .map(
@@ -68,7 +68,7 @@ export function definedNames(code: string, syntax: Syntax): Set<string> {
   return new Set(names.filter((name) => /^[\w$]+$/.test(name) && name !== '_'))
 }
 
-/** The names that `code` leaves for the code around it to use. */
+/** The names that `code` defines and that are visible to the code around it. */
 export function offeredNames(code: string, syntax: Syntax): Set<string> {
   return definedNames(syntax === 'python' ? outsideFunctions(code) : outermost(code), syntax)
 }

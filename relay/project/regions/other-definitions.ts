@@ -1,4 +1,4 @@
-/** Finds definitions that something outside the file may read, in a language that has no parser here. */
+/** Finds definitions that code outside the file may read, in languages that Tapline has no parser for. */
 import type { Syntax } from './code.ts'
 import { PROBE_DESTINATION } from './hazard.ts'
 import { definedNames, usesName } from './names.ts'
@@ -7,11 +7,14 @@ import { assignedNames, SNIPPET_NAME, statementsOf } from './other-logging.ts'
 /** Importing any other Python module may have side effects that the app needs. */
 const HARMLESS_IMPORT =
   /^(import|from) (json|time|datetime|os|sys|logging|traceback|threading|pprint|inspect)\b[^,]*$/
-/** Settings and the environment are spelled so, and are read from elsewhere even if a probe logs them. */
+/** Settings and environment variables have upper-case names. Other code reads them, even if a probe logs them too. */
 const SETTING = /^(?!DBG|TAPLINE|PROBE)[A-Z][A-Z_][A-Z\d_]*$/
 const READS_CLOCK = /\$\(date\b|\b(time|monotonic|perf_counter|now)\(\)/
 
-/** `body` is a region as written, `code` is that without strings and comments, and `probes` is all such code. */
+/**
+ * Returns a name that a region defines and the app may need. `body` is the region as written, `code` is `body` without
+ * strings and comments, and `probes` is the `code` of all the regions.
+ */
 export function findAppDefinition(
   body: string,
   code: string,

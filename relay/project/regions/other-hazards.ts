@@ -1,4 +1,4 @@
-/** Decides by pattern which regions cannot go, in a language that has no parser here. */
+/** Decides by pattern which regions are unsafe to remove, in languages that Tapline has no parser for. */
 import * as read from './code.ts'
 import { EMPTY_BLOCK, type Hazard, nameInUse, notForProbes, notLogging, OPEN_BRACKET } from './hazard.ts'
 import { definedNames, offeredNames, scopeAround, usesName } from './names.ts'
@@ -9,7 +9,7 @@ import type { Region } from './regions.ts'
 const PRINTS_PAGE = /\.(php|phtml|cgi)$/i
 const CONTINUES = /^\s*(else|elif|elsif|elseif|except|catch|finally|rescue|ensure)\b/
 
-/** True of `if (a(b))` and `else`, and not of `if (a) b()`. */
+/** Whether the code ends in a header that still needs a body, like `if (a(b))` or `else`, but not `if (a) b()`. */
 function awaitsBody(code: string): boolean {
   const head = code.trimEnd()
   if (!head.endsWith(')')) return /(\belse|\bdo|=>|->)$/.test(head.slice(-10))
@@ -30,7 +30,7 @@ function pairsUp(code: string, opener: RegExp, closer: RegExp): boolean {
   return depth === 0
 }
 
-/** Whether `code` is whole statements, given the line after it. */
+/** Whether `code` consists of complete statements. `after` is the line that follows it. */
 function standsAlone(code: string, after: string, syntax: read.Syntax): boolean {
   if (CONTINUES.test(code) || !pairsUp(code, /[([{]/, /[)\]}]/)) return false
   if (syntax === 'braces') return !awaitsBody(code) && !CONTINUES.test(after)
@@ -57,7 +57,7 @@ function isWholeBody(code: string, before: string, after: string, syntax: read.S
   )
 }
 
-/** Returns the check for one of the regions that are `going`. */
+/** `going` lists the regions that are to be removed. Returns a function that checks one of them. */
 export function createOtherCheck(
   path: string,
   text: string,

@@ -1,15 +1,15 @@
-/** Tells logging from other code in a language that has no parser here. What is not recognised is not logging. */
+/** Tells logging from other code, in languages that Tapline has no parser for. Unrecognised code is not logging. */
 import { codeOnly, lineAfter, type Syntax } from './code.ts'
 import { PROBE_DESTINATION } from './hazard.ts'
 import { outsideFunctions } from './names.ts'
 
 export interface ProbeContext {
   syntax: Syntax
-  /** Whether only probes have this name. */
+  /** Whether this name belongs only to probes, and not to the app. */
   isOwn(name: string): boolean
   /** Whether this is a function that a probe defines. */
   isHelper(name: string): boolean
-  /** Whether what the file prints is the page itself. */
+  /** Whether the file's printed output is the page itself, as in PHP. */
   printsPage: boolean
 }
 
@@ -32,7 +32,7 @@ const READS = new RegExp(
     'get|keys|values|items|size|length|isEmpty|contains|equals|[Tt]oString|String|Error|valueOf|getMessage|getBytes|getenv|getOrDefault',
   ].join('|')})$`,
 )
-/** These only log in a region that names a probe's address or file. */
+/** These calls count as logging only in a region that names a probe's address or file. */
 const SENDS =
   /^(open|urllib\.request\.(urlopen|Request)|requests\.post|File\.AppendAllText|file_put_contents|java\.net\.URI\.create|\.(open|close|write|toURL|openConnection|Post))$/
 const KEYWORD = /^(if|elif|elseif|for|foreach|catch|except|with|in|and|or|not|is|else|import|def)$/
@@ -40,7 +40,7 @@ const HEADER = /^(if|elif|elseif|else|unless|for|foreach|try|catch|except|finall
 const INERT = /^(pass|end|(import|using|#include)\s+[^_\s].*|from [\w.]+ import [^*]+)$/s
 const LEAVES =
   /\b(return|break|continue|raise|throw|goto|yield|await|del|exit|die|global|nonlocal|assert|defer)\b|<-\s*\w+\s*\)/
-/** These take from a queue or a server, unlike a map's `get`. */
+/** Unlike a map's `get`, these calls take an item from a queue or send a request. */
 const TAKES = /\w+\.get\(\)|\b(requests|httpx?|client|session)\.get\(/
 const NAME = String.raw`[\w$@.]+(?:\[[^\]]*\])?`
 const ASSIGNS = String.raw`(${NAME}(?:, ?${NAME})*) *(?:[-+*/|&:?%^]{0,2}=(?![=>~])|<-|\+\+|--)`
@@ -72,7 +72,10 @@ export function assignedNames(statement: string, syntax: Syntax): string[] {
   return [...statement.matchAll(assigns)].flatMap(([, names = '']) => names.split(/, ?/))
 }
 
-/** Printing that may be the program's own output: to one of its files, or untagged where output is its result. */
+/**
+ * Finds printing that may be the app's own output: a write to one of its files, or an untagged write to the output that
+ * is its result.
+ */
 function findOutput(
   body: string,
   code: string,
@@ -115,7 +118,7 @@ export function findOtherEffect(body: string, context: ProbeContext): string | u
     const looped = syntax === 'python' ? /^for (.+?) in /.exec(statement)?.[1]?.match(/\w+/g) : undefined
     if (looped && !looped.every(isOwnName)) return false
     const [name = ''] = /^[\w$.]+!?/.exec(statement) ?? []
-    // Where a call needs no brackets, `queue.pop` is one.
+    // In languages where a call needs no brackets, `queue.pop` is a call.
     if (syntax === 'hash' && /\.(pop|shift|save|delete|destroy|clear|next|\w+!)/.test(statement)) return false
     return targets.length > 0 || HEADER.test(statement) || INERT.test(statement) || logs(name)
   }
@@ -130,7 +133,7 @@ export function findOtherEffect(body: string, context: ProbeContext): string | u
     statementsOf(code, syntax).find(
       (one) => !isKnown(one) && !(syntax === 'python' && /^return( None)?$/.test(one)),
     ) ??
-    // A function that never logs is the app's.
+    // A function that never logs belongs to the app.
     code
       .split(/^(?=\s*def )/m)
       .find(
@@ -142,7 +145,9 @@ export function findOtherEffect(body: string, context: ProbeContext): string | u
 
 const SHELL_READS =
   /"\$\(printf %s "\$\{\w+-\}" \| tr '[^']*' ' ' \| sed '[^']*'\)"|\$\((date|pwd|whoami|hostname)\b[^()|;&>`]*\)/g
-/** Quotes within `$(…)` mislead a rough reading, so those known to only read are taken out first. */
+/**
+ * Quotes inside `$(…)` confuse `codeOnly`, so first remove the substitutions that are known to have no side effects.
+ */
 export const withoutShellReads = (body: string): string => body.replace(SHELL_READS, '""')
 const SHELL_LOGS =
   /^((if|then|elif|else)\s+)?(echo|printf(?! -v)|true|:|\[\[?|test|date|pwd|then|else|fi)(\s|$)/

@@ -11,11 +11,13 @@ export interface ScriptElement extends Span {
 const DIALECTS: ParserPlugin[][] = [['typescript', 'jsx'], ['typescript'], ['flow', 'jsx']]
 const DECORATORS: ParserPlugin[] = ['decorators-legacy', 'decorators']
 
-/** Text may be read a byte to a character. As letters, such bytes are valid in names as well as in strings. */
+/**
+ * The text may have one character for each byte. Mapping high bytes to letters makes them valid in names and strings.
+ */
 const bytesAsLetters = (text: string): string =>
   text.replace(/[\x80-\xff]/g, (byte) => String.fromCharCode(0x4e00 + byte.charCodeAt(0)))
 
-/** Returns nothing for what is neither JavaScript nor TypeScript. */
+/** Returns undefined if the text is neither JavaScript nor TypeScript. */
 export function parseScript(text: string): File | undefined {
   const { parse }: typeof import('@babel/parser') = require('@babel/parser')
   const source = bytesAsLetters(text)
@@ -32,7 +34,7 @@ export function parseScript(text: string): File | undefined {
           tokens: true,
         })
       } catch {
-        // The next dialect may fit.
+        // Try the next dialect.
       }
     }
   }

@@ -5,7 +5,7 @@ export interface Span {
   end: number
 }
 
-/** A marked stretch of temporary code. Its span is what goes when it is removed. */
+/** A marked stretch of temporary code. Its span is the text that is deleted when the region is removed. */
 export interface Region extends Span {
   owner: string
   label: string
@@ -18,9 +18,9 @@ export interface Region extends Span {
 }
 
 export interface Regions {
-  /** In order of their start. One may lie inside another. */
+  /** Sorted by start offset. Regions may be nested. */
   regions: Region[]
-  /** Markers of probes that have no partner. */
+  /** Probe markers with no matching opener or closer. */
   unpaired: Marker[]
 }
 
@@ -59,11 +59,11 @@ export function findRegions(text: string): Regions {
     stack.pop()
     const { owner } = top.marker
     if (owner !== undefined) found.regions.push(regionOf(top.marker, marker, owner, top.holds))
-    // Two owners are enough to know that it holds someone else's, and keep deep nesting cheap.
+    // Two owners are enough to show that a region holds another owner's region, and the cap keeps deep nesting cheap.
     for (const held of [...new Set([owner, ...top.holds])].filter((name) => name !== undefined).slice(0, 2))
       stack.at(-1)?.holds.add(held)
   }
-  // With an opener left over, a bare closer may have been taken from the folding region around a probe.
+  // If an opener is unmatched, a Cursor region may have taken the plain closer of the folding region around it.
   const isDoubtful = stack.length > 0 && found.regions.some(({ owner }) => owner === CURSOR)
   for (const { marker } of stack) if (isDoubtful || marker.owner !== undefined) found.unpaired.push(marker)
   found.regions.sort((a, b) => a.start - b.start)
@@ -94,7 +94,7 @@ export function contains(outer: Span, inner: Span): boolean {
   return outer.start <= inner.start && inner.end <= outer.end
 }
 
-/** Leaves out the regions that lie inside another. */
+/** Drops the regions that are nested in another region. */
 export function outermost(regions: Region[]): Region[] {
   let end = 0
   return regions.filter((region) => {
@@ -104,7 +104,7 @@ export function outermost(regions: Region[]): Region[] {
   })
 }
 
-/** `spans` are in order of their start. A file that ended in one without a line break still ends without. */
+/** Removes `spans`, which must be sorted by start. A file that had no final line break still has none afterwards. */
 export function cut(text: string, spans: Span[]): string {
   let kept = ''
   let position = 0

@@ -3,15 +3,15 @@
 const oneOf = (...patterns: string[]): RegExp =>
   new RegExp(`^(?:${patterns.join(' ').replaceAll(' ', '|')})$`)
 
-/** These match the whole name, such as `console.log`. */
+/** The patterns from here to `OBSERVERS` match the whole name, such as `console.log`. */
 export const LOGS = oneOf(
   String.raw`console\.\w+ (tapline|probe)\.log process\.stderr\.write performance\.(mark|measure)`,
   String.raw`(\w+\.)?_?(log|logger)\.(log|trace|debug|info|warn|error) _*(log|dbg|debug|(debug|dbg|agent)Log)`,
 )
-/** These log when their text starts with `[tapline]`. */
+/** These calls count as logging if their text starts with `[tapline]`. */
 export const LOGS_IF_TAGGED =
   /(log\w*|debug|dbg|trace|info|warn(ing)?|\berror|verbose|print\w*|stdout\.write)$/i
-/** These only log when they are given a probe's address or file. */
+/** These calls count as logging only if they are given a probe's address or file. */
 export const SENDS = oneOf(
   String.raw`fetch navigator\.sendBeacon axios\.post (wx|my|tt|uni|Taro)\.request`,
   String.raw`(.*\.)?(appendFile|appendFileSync|mkdirSync)`,
@@ -28,7 +28,7 @@ export const CONSTRUCTS = oneOf(
 )
 export const OBSERVERS = oneOf('(Resize|Mutation|Intersection|Performance)Observer')
 
-/** The rest match only the last part of the name. */
+/** The remaining patterns match only the last part of the name. */
 export const READING_METHODS = oneOf(
   'at slice concat split includes indexOf lastIndexOf startsWith endsWith substring substr charAt charCodeAt',
   'trim(Start|End)? pad(Start|End) repeat match test flat keys values entries has valueOf localeCompare',
@@ -37,7 +37,7 @@ export const READING_METHODS = oneOf(
   'get(Attribute|BoundingClientRect|PropertyValue|Elements?By[A-Za-z]+|Entries[A-Za-z]*|SystemInfoSync)',
   'querySelector(All)? closest matches contains composedPath elementFromPoint',
 )
-/** A `get` on these looks a value up. On anything else it may send a request or add a route. */
+/** On objects with these names, `get` looks up a value. On anything else it may send a request or add a route. */
 export const LOOKUP_NAMES = /(headers|params|query|cookies|formData|map|ById)$/i
 export const LOOKUP_CLASSES = oneOf('Map WeakMap URLSearchParams Headers FormData')
 export const BODY_METHODS = oneOf('text json blob arrayBuffer formData')

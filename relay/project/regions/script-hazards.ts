@@ -1,4 +1,4 @@
-/** Decides from a script's syntax tree which regions cannot go. */
+/** Decides from a script's syntax tree which regions are unsafe to remove. */
 import type { Node, TryStatement } from '@babel/types'
 import { indentOf, lineAfter } from './code.ts'
 import { EMPTY_BLOCK, type Hazard, nameInUse, notForProbes, notLogging, OPEN_BRACKET } from './hazard.ts'
@@ -11,9 +11,9 @@ import { type Binding, childrenOf, isFunction, type ScriptTree } from './script-
 export interface Script {
   text: string
   tree: ScriptTree
-  /** What else uses a name from the script's top level: its page, or for an export another file. */
+  /** Names what else uses one of the script's top-level names: the page or, for an export, another file. */
   userOf(name: string, isExported: boolean): string | undefined
-  /** Whether a probe elsewhere in its page uses such a name. */
+  /** Whether a probe elsewhere in the page uses one of the script's top-level names. */
   isUsedByPageProbe(name: string): boolean
 }
 
@@ -24,13 +24,13 @@ const JOINS_NEIGHBOURS: Hazard = {
 const HOLDS_A_LIST = /^(Program|BlockStatement|StaticBlock|TSModuleBlock|SwitchCase|JSXElement|JSXFragment)$/
 const JSX_FACTORY = /^(React|h|jsx|createElement|Fragment)$/
 const IS_DATA = /^(TemplateElement|StringLiteral|JSXText)$/
-/** A probe above `'use strict'` turns that into a plain string until it goes. */
+/** A probe above `'use strict'` makes that directive parse as a plain string, so the two forms are treated as equal. */
 const SAME_AS: Record<string, string> = {
   Directive: 'ExpressionStatement',
   DirectiveLiteral: 'StringLiteral',
 }
 
-/** The kinds of the nodes and how they nest. `replace` gives what stands in a node's place. */
+/** Describes the types of the nodes and how they nest. `replace` may return other nodes to use in a node's place. */
 function outline(node: Node, replace: (node: Node) => Node[] | undefined = () => undefined): string {
   if (node.type === 'EmptyStatement' || node.type === 'JSXText') return ''
   const inner = (nodes: Node[]): string => nodes.map((child) => outline(child, replace)).join('')
@@ -38,7 +38,7 @@ function outline(node: Node, replace: (node: Node) => Node[] | undefined = () =>
   return replacement ? inner(replacement) : `${SAME_AS[node.type] ?? node.type}(${inner(childrenOf(node))})`
 }
 
-/** `regions` are those that are still to go, in order. */
+/** `regions` are the regions that are still to be removed, in order. */
 export function findScriptHazards(
   { text, tree, userOf, isUsedByPageProbe }: Script,
   regions: Region[],
@@ -55,7 +55,7 @@ export function findScriptHazards(
     if (effect) report(regionOf(node), notLogging(tree.sourceOf(effect)))
   }
 
-  /** `try {` in one region and its end in another, around the app's code, where any error is thrown on. */
+  /** Whether `try {` is in one region and its end is in another, wrapping the app's code and rethrowing any error. */
   function isWrapper(node: Node): node is TryStatement {
     if (node.type !== 'TryStatement' || regionOf(node)) return false
     const { start, end } = tree.spanOf(node)
@@ -78,7 +78,10 @@ export function findScriptHazards(
       report(region, notLogging(text.slice(region.body.start, region.body.end)))
   }
 
-  /** A region that swallowed the app's `if` looks like a guarded log, but the old body is still indented. */
+  /**
+   * If the markers enclose the app's own `if`, it looks like a guarded log, but the `if`'s old body is still indented
+   * below.
+   */
   function hasDisplacedBody(node: Node, region: Region): boolean {
     if (node.type !== 'IfStatement') return false
     const bodyHasOwnLine = node.consequent.loc?.start.line !== node.test.loc?.end.line
@@ -106,7 +109,7 @@ export function findScriptHazards(
     }
   }
 
-  /** Svelte's `$cart` and JSX use names without spelling them. */
+  /** Svelte's `$cart` uses `cart`, and JSX uses `React`, without the name itself appearing in the code. */
   function isUsedUnnamed(name: string): boolean {
     const isUse = (node: Node): boolean =>
       node.type === 'Identifier'

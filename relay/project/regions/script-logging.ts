@@ -6,7 +6,7 @@ import { childrenOf, isFunction, nodesIn, type ScriptTree } from './script-tree.
 
 type Call = CallExpression | OptionalCallExpression
 
-/** These do nothing by themselves, so only what they hold matters. */
+/** These nodes have no effect by themselves, so only their children matter. */
 const INERT = new RegExp(
   [
     'Literal$|Pattern$|^TS(?!Enum|Module|ImportEquals|ExportAssignment)|Annotation$|^Directive$|^Import$',
@@ -17,7 +17,7 @@ const INERT = new RegExp(
 )
 /** A global that probes keep their own counts in. */
 const PROBE_GLOBAL = /^(window|globalThis|self|global)\._+(tl|tapline|dbg|debug|probe|agent)\w*$/i
-/** A global with a name like this is the probes' only if they do nothing but count in it and log it. */
+/** A global with such a name belongs to the probes only if they do nothing but increment it and log it. */
 const COUNTER_GLOBAL = /^(window|globalThis|self|global)\.__[a-z][a-zA-Z\d]*$/
 /** `++n`, `n++`, `n += 1`, `n ??= 0` or `n = (n ?? 0) + 1`, without the spaces. */
 const COUNTS = /^\+\+|\+\+$|^[\w.]+(\+|\?\?|\|\|)?=([01]|\([\w.]+(\?\?|\|\|)0\)\+1)$/
@@ -43,9 +43,9 @@ const calledName = (callee: Node): string => dottedName(callee).replace(/^(windo
 const methodName = (callee: Node): string => dottedName(callee).replace(/.*\./, '')
 const isNewObject = (node: Node): boolean => /^(Array|Object|New)Expression$/.test(node.type)
 
-/** `isInProbe` says whether a node goes when the probes do. */
+/** `isInProbe` says whether a node would be removed along with the probes. */
 export function createLoggingCheck(tree: ScriptTree, isInProbe: (node: Node) => boolean) {
-  /** The declaration of a name that only probes have. */
+  /** Returns a name's declaration, if only probes declare that name. */
   function ownDeclaration(node: Node | undefined): Node | undefined {
     const bindings = node ? tree.bindingsOf(node) : []
     return bindings.every(({ declaration }) => isInProbe(declaration)) ? bindings[0]?.declaration : undefined
@@ -58,7 +58,7 @@ export function createLoggingCheck(tree: ScriptTree, isInProbe: (node: Node) => 
   const reassigned = new Set(writes.flatMap(({ target }) => tree.bindingsOf(unwrapped(target))))
   const writesTo = (name: string) => writes.filter(({ target }) => calledName(target) === name)
 
-  /** What a name stands for, unless it may stand for something else by now. */
+  /** Returns a name's declaration, unless the name is declared twice or is ever reassigned. */
   function fixedDeclaration(node: Node | undefined): Node | undefined {
     const [binding, another] = node ? tree.bindingsOf(node) : []
     return binding && !another && !reassigned.has(binding) ? binding.declaration : undefined
@@ -142,7 +142,9 @@ export function createLoggingCheck(tree: ScriptTree, isInProbe: (node: Node) => 
     return known.OBSERVERS.test(calledName(value.callee)) && value.arguments.some(logsLater)
   }
 
-  /** `response.clone().text()` leaves the body for the app. Waiting for it only delays the app while it is there. */
+  /**
+   * `response.clone().text()` leaves the body for the app. Awaiting it only delays the app, until the probe is removed.
+   */
   function readsClonedBody(node: Node): boolean {
     if (!isCall(node) || !known.BODY_METHODS.test(methodName(node.callee))) return false
     const receiver = receiverOf(node.callee)
@@ -156,7 +158,8 @@ export function createLoggingCheck(tree: ScriptTree, isInProbe: (node: Node) => 
     if (isLogCall(call) || isOwnFunction(call.callee) || isHarmlessImport(call)) return true
     const method = methodName(call.callee)
     const receiver = receiverOf(call.callee)
-    // Catching the app's own promise, or listening for its errors, keeps it from failing.
+    // Catching the app's own promise, or listening for its errors, could stop the app from failing, so neither is
+    // logging.
     if (known.PROMISE_METHODS.test(method))
       return (
         !!receiver &&
@@ -182,7 +185,10 @@ export function createLoggingCheck(tree: ScriptTree, isInProbe: (node: Node) => 
     return known.LOOKUP_NAMES.test(dottedName(node))
   }
 
-  /** Routers, `location` and `classList` have a `replace` too, but take no pattern and no empty text. */
+  /**
+   * Whether this is a string's `replace`. Those of routers, `location` and `classList` take no regex and no empty
+   * string.
+   */
   function replacesText(pattern: Node | undefined, replacement: Node | undefined): boolean {
     if (!pattern || !replacement) return false
     const isText = replacement.type === 'StringLiteral'
@@ -198,13 +204,16 @@ export function createLoggingCheck(tree: ScriptTree, isInProbe: (node: Node) => 
     if (!receiver) return false
     if (/^get(All)?$/.test(method)) return !second && isLookup(receiver)
     if (/^replace(All)?$/.test(method)) return replacesText(first, second)
-    // Unlike `socket.join(room)`, a list is joined with punctuation.
+    // An array is joined with punctuation, which tells this call from `socket.join(room)`.
     if (method === 'join') return !first || (first.type === 'StringLiteral' && !/\w/.test(first.value))
     if (method === 'clone') return !first
     return known.VISITING_METHODS.test(method) ? isSafeCallback(first) : known.READING_METHODS.test(method)
   }
 
-  /** A bare read is there for an effect that cannot be seen, as `box.offsetHeight` is. */
+  /**
+   * A statement that only reads a value is not a probe. It must be there for a hidden effect, as with
+   * `box.offsetHeight`.
+   */
   function isProbeStatement(node: Node): boolean {
     if (node.type === 'LogicalExpression') return isProbeStatement(node.right)
     if (node.type === 'SequenceExpression') return node.expressions.some(isProbeStatement)
@@ -214,7 +223,7 @@ export function createLoggingCheck(tree: ScriptTree, isInProbe: (node: Node) => 
     return /^(Assignment|Update)Expression$/.test(node.type) || isProbeAction(node)
   }
 
-  /** `{console.log(a)}` among markup shows nothing. */
+  /** Whether an expression in markup renders nothing, like `{console.log(a)}`. */
   function showsNothing(node: Node): boolean {
     if (node.type === 'LogicalExpression')
       return node.operator === '&&' ? showsNothing(node.right) : [node.left, node.right].every(showsNothing)
@@ -283,7 +292,7 @@ export function createLoggingCheck(tree: ScriptTree, isInProbe: (node: Node) => 
 
   return {
     findEffect,
-    /** A function that is there to log, and not to give a result. */
+    /** Whether a function exists to log, and not to return a result. */
     isLogger: (node: Node): boolean => isFunction(node) && logs(node) && returnsNothing(node),
   }
 }

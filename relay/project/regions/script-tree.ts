@@ -5,7 +5,7 @@ import type { Span } from './regions.ts'
 
 export interface Binding {
   name: string
-  /** The declarator, function, class or import that makes it. */
+  /** The declarator, function, class or import that declares the name. */
   declaration: Node
   scope: Node
 }
@@ -14,7 +14,7 @@ export interface ScriptTree {
   program: Node
   nodes: Node[]
   parentOf(node: Node): Node | undefined
-  /** Without a final semicolon, which a style with none puts at the start of the next statement. */
+  /** Excludes a final semicolon, because code that omits semicolons may put one at the start of the next statement. */
   spanOf(node: Node): Span
   sourceOf(node: Node): string
   /** The declarations that a name refers to. A `var` may have several, and a global has none. */
@@ -34,7 +34,7 @@ export function childrenOf(node: Node): Node[] {
   return children.sort((a, b) => (a.start ?? 0) - (b.start ?? 0))
 }
 
-/** The node and all that it holds. */
+/** The node and all its descendants. */
 export function nodesIn(root: Node): Node[] {
   const nodes = [root]
   for (const node of nodes) for (const child of childrenOf(node)) nodes.push(child)
@@ -50,7 +50,7 @@ function namesIn(pattern: Node | null | undefined): string[] {
     : []
 }
 
-/** False of the `b` in `a.b` and in `{ b: 1 }`. */
+/** Returns false for the `b` in `a.b` and in `{ b: 1 }`. */
 function isVariable(node: Node, parent: Node | undefined): boolean {
   if (!parent || ('computed' in parent && parent.computed)) return true
   if (parent.type === 'JSXAttribute') return false
