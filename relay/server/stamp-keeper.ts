@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { type Dirent, type FSWatcher, readdirSync, readFileSync, statSync, watch } from 'node:fs'
+import { type Dirent, type FSWatcher, readdirSync, readFileSync, statSync } from 'node:fs'
 import { join, posix } from 'node:path'
 import { errorMessage } from '../errors.ts'
 import type { Attempt } from '../model/attempt.ts'
@@ -8,6 +8,7 @@ import { isOutsideBuilds, isStampedFile, stampOf } from '../model/mini-program-b
 import { answeringPhone } from '../model/phone.ts'
 import type { State } from '../model/state.ts'
 import { readStamp, renewStamp, STAMPED_NOTE, stampedProgramOf } from '../project/stamp.ts'
+import { tryWatch } from '../store/follow.ts'
 import { runFolder } from '../store/run-file.ts'
 import type { Writer } from '../store/writer.ts'
 import { warn } from '../warn.ts'
@@ -63,7 +64,7 @@ export function keepStamp({ recording }: Writer, root: string): StampKeeper {
       watchers.delete(folder)
     }
     for (const folder of folders)
-      if (!watchers.has(folder)) watchers.set(folder, tryToWatch(join(root, folder), scanSoon))
+      if (!watchers.has(folder)) watchers.set(folder, tryWatch(join(root, folder), scanSoon))
   }
 
   /**
@@ -126,7 +127,7 @@ export function keepStamp({ recording }: Writer, root: string): StampKeeper {
     }
   }
 
-  const noteWatcher = tryToWatch(runFolder(recording), (name) => name === STAMPED_NOTE && scanSoon())
+  const noteWatcher = tryWatch(runFolder(recording), (name) => name === STAMPED_NOTE && scanSoon())
   const timer = setInterval(scan, RESCAN_MS).unref()
   scanSoon()
 
@@ -158,14 +159,6 @@ export function keepStamp({ recording }: Writer, root: string): StampKeeper {
       noteWatcher?.close()
       watchOnly([])
     },
-  }
-}
-
-function tryToWatch(folder: string, onChange: (name: string | null) => void): FSWatcher | undefined {
-  try {
-    return watch(folder, { persistent: false }, (_event, name) => onChange(name)).on('error', () => {})
-  } catch {
-    return undefined
   }
 }
 

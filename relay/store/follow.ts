@@ -53,10 +53,10 @@ export function watchFile(file: string, onChange: () => void): () => void {
   }
 }
 
-export function tryWatch(path: string, onChange: () => void): FSWatcher | undefined {
+export function tryWatch(path: string, onChange: (name: string | null) => void): FSWatcher | undefined {
   try {
     // On Windows, watching a folder by a short name such as RUNNER~1 can abort the process.
-    return watch(realpathSync.native(path), onChange).on('error', () => {})
+    return watch(realpathSync.native(path), (_event, name) => onChange(name)).on('error', () => {})
   } catch {
     return undefined
   }
