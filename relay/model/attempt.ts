@@ -6,7 +6,7 @@ import type { Phone } from './phone.ts'
 
 export interface Attempt extends AttemptSpec {
   id: string
-  /** Stays `pending` after the answer, until the evidence behind it is in. */
+  /** Stays `pending` after the answer, until the events that preceded the answer have arrived. */
   state: 'pending' | 'answered' | 'cancelled'
   openedSeq: number
   openedAt: number
@@ -18,9 +18,11 @@ export interface Attempt extends AttemptSpec {
   start?: { seq: number; at: number }
   /** A page was loaded before any tap on Start. */
   loadedFirst?: boolean
-  /** What each command that may be the app's server recorded meanwhile, by its attempt. */
+  /** What each command that may be the app's server recorded during this attempt, keyed by the command's attempt id. */
   servers?: Record<string, ServerEvidence>
-  /** The agent's own attempt under which an expected probe fired meanwhile, by `:` and the probe's name. */
+  /**
+   * For each expected probe that fired in one of the agent's attempts instead, that attempt's id. Keyed by `probeKey`.
+   */
   firedUnder?: Record<string, string>
   /** The relay's address changed during the attempt, so a phone could not deliver its unsent events. */
   stranded?: boolean
@@ -31,15 +33,15 @@ export interface Attempt extends AttemptSpec {
   cancelledAt?: number
   closedSeq?: number
   evidence?: Evidence
-  /** What the proxy had changed that could bear on the answer. */
+  /** Describes any changes that the proxy made to the app which could have affected the answer. */
   proxy?: string
   /** Which copies of the app's files the answering phone had, when its pages came through the proxy. */
   loaded?: Loaded
   /** For how long a page had been blocked when the attempt closed. */
   blockedMs?: number | undefined
-  /** The phone that took part, as it was then. */
+  /** The phone that took part, as it was when the attempt closed. */
   phone?: Phone
-  /** It was opened in a session that keeps no deep record. */
+  /** The attempt was opened in a session that keeps no deep record. */
   light?: boolean
   /** The relay was following the server's output. */
   hasServerOutput?: boolean
@@ -47,23 +49,23 @@ export interface Attempt extends AttemptSpec {
   tally: Tally
 }
 
-/** What has become of an attempt's deep record, once a person has released it. */
+/** The delivery progress of an attempt's deep record, once a person has allowed the phone to send it. */
 export interface DeepOfAttempt {
-  /** The devices that have not yet sent all of theirs. */
+  /** The devices that have not yet sent all of their deep record. */
   awaited: string[]
   /** The line at which the last device finished sending. */
   sentSeq?: number
-  /** Something was dropped, and the record is whole only from this time. */
+  /** Set if events were dropped. The record is complete only from this time on. */
   wholeFrom?: number
-  /** Pages that took part, and closed before they could keep their record. */
+  /** How many pages took part, but closed before they could save their deep record. */
   missingPages?: number
-  /** Those pages are launches of a mini program. */
+  /** The missing pages are launches of a mini program. */
   isOfLaunches?: boolean
 }
 
 interface ServerEvidence {
   tally: Tally
-  /** The stretches of its lines that count, by `seq`. */
+  /** The `seq` ranges of the server's lines that count for the checkpoint. */
   spans: { first: number; last: number }[]
   isInterrupted: boolean
 }
@@ -76,7 +78,7 @@ export function isPersons({ trigger }: AttemptSpec): boolean {
   return trigger.type === 'checkpoint' || trigger.type === 'report'
 }
 
-/** When its evidence begins, which may be before it was opened. */
+/** When the attempt's evidence begins, which may be before the attempt was opened. */
 export function beginningOf({ lookback, openedAt }: Attempt): number {
   return lookback?.since ?? openedAt
 }
@@ -130,7 +132,10 @@ export function isEvidenceOf(attempt: Attempt, line: Line): boolean {
   return isOwn || borrows(attempt, line, isEnclosure(line))
 }
 
-/** Whether a line without the attempt's id still counts for it, as earlier lines that it includes and its servers' lines do. */
+/**
+ * Whether a line counts for an attempt without carrying its id. That is true of lines in the attempt's
+ * lookback period, and of lines from its servers.
+ */
 export function borrows(
   { lookback, openedSeq, openedAt, answer, servers }: Omit<Attempt, 'tally'>,
   { seq, at, attempt = '' }: Pick<Line, 'seq' | 'at' | 'attempt'>,
@@ -144,7 +149,9 @@ export function borrows(
   return seq >= lookback.fromSeq && at >= lookback.since
 }
 
-/** A screenshot that the person sent with an answer says nothing of a later attempt. */
+/**
+ * Whether a line is a screenshot that the person attached to an answer. Such a line never counts for a later attempt.
+ */
 export function isEnclosure(line: Line): boolean {
   return line.kind === 'look' && !!line.attempt && line.data.drawn === false
 }

@@ -8,14 +8,16 @@ export interface BlindSpot {
   /** Such as `worker` or `server`. */
   what: string
   text: string
-  /** The line by which a page first told of it. */
+  /** The line in which a page first reported the blind spot. */
   seq: number
 }
 
 const MAX_FOR_A_PAGE = 20
 /** Code runs in these, so a probe may have fired there unseen. */
 const RUNS_CODE = ['worker', 'service worker', 'frame', 'hidden frame', 'server', 'other server']
-/** Most pages have some, for analytics and the like. They matter only once a probe is missing. */
+/**
+ * Most pages have some of these, for analytics and the like. They are reported only if an expected probe is missing.
+ */
 const USUALLY_IDLE = ['hidden frame', 'other server']
 
 export function foldBlindSpot(
@@ -55,7 +57,7 @@ export function mayHideProbes({ what }: BlindSpot): boolean {
 
 function serverSpots({ tally, servers = {}, hasServerOutput, openedSeq, evidence }: Attempt): BlindSpot[] {
   const isHeard = hasServerOutput || Object.values(servers).some(({ spans }) => spans.length > 0)
-  // Any page may have been rendered there, which matters once a probe is missing.
+  // Any page may have been rendered on the server, which matters only if an expected probe is missing.
   const mayHaveRun = tally.calledServer || (tally.loadedDocument && !!evidence?.missing.length)
   if (!mayHaveRun || isHeard) return []
   const text = 'the server’s output (give it to start, with --log <file> or -- <command>)'

@@ -10,7 +10,10 @@ import type { SentDraft } from './line.ts'
 
 export type AgentCall = Pick<SentDraft, 'kind' | 'name' | 'data' | 'at'>
 
-/** Two values may differ only in a secret, such as a page token, or far into a long text. */
+/**
+ * Copies without masking or truncating, as two values may differ only in a secret (a page token) or late in a
+ * long text.
+ */
 const copyWhole = createCapture({
   settings: { stringBytes: Infinity, depth: 50, eventBytes: 64 * 1024 * 1024 },
   masker: createMasker('', { mask: false, maskKeys: [] }),
@@ -22,7 +25,7 @@ const BOOKKEEPING =
   /^(?:(?:tool_?)?(?:call|use)_?id|(?:request|trace)_?id|(?:elapsed|duration|latency)_?ms|took)$/i
 const ISO_TIME = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?/g
 const TIME_KEY = /^(?:ts|time|timestamp|now)$|(?:_at|At)$/
-/** A time this close to the call is when the reply was made. An older one is data. */
+/** A timestamp this close to the call is taken to be the time of the reply. Any other timestamp is data. */
 const JUST_NOW_MS = 60_000
 
 function sortKeys(value: Json): Json {
@@ -51,8 +54,8 @@ function digest(...parts: string[]): string {
 }
 
 /**
- * A tool call is known by its arguments and its result, since "scroll down" makes progress while it shows something
- * new. A model call is known by its prompt, or by its reply if the prompt was not recorded.
+ * A tool call is identified by its arguments and its result, since repeating "scroll down" is progress as long as the
+ * result changes. A model call is identified by its prompt, or by its reply if the prompt was not recorded.
  */
 export function signatureOf(call: AgentCall): string {
   const { args, result, prompt, response, error } = agentFields(call)
@@ -66,7 +69,9 @@ export function signatureOf(call: AgentCall): string {
   return digest(call.kind, call.name, isEmpty ? reply() : given)
 }
 
-/** For requests that made no tool line. What the model was told about them is at the end of its next prompt. */
+/**
+ * The signature of tool requests that produced no `tool` line. Their results are at the end of the model's next prompt.
+ */
 export function signatureOfRequests(requests: ToolRequest[], next: AgentCall): string {
   const messages = messagesOf(agentFields(next).prompt, 'user')
   const told = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1)

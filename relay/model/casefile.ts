@@ -7,7 +7,7 @@ export interface FileChange {
   file: string
   /** Left out for a file that is binary, too changed to compare, likely to hold secrets, or not under git. */
   patch?: string
-  /** It had uncommitted edits when the bug was reproduced, and the patch holds those too. */
+  /** The file had uncommitted edits when the bug was reproduced, and the patch includes those too. */
   hasEarlierEdits: boolean
 }
 

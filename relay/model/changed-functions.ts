@@ -4,9 +4,9 @@ import type { Attempt } from './attempt.ts'
 import type { CodeState, FunctionState } from './base/attempt-data.ts'
 import type { SavedFile } from './base/loaded-data.ts'
 
-/** What an attempt's call trace says of the files that had changed. Each function is given by its first line. */
+/** What an attempt's call trace says about the changed files. Each function is identified by its first line. */
 export interface TracedFiles {
-  /** No call can have gone unrecorded. */
+  /** The trace is complete: no call can have gone unrecorded. */
   isWhole: boolean
   files: Record<string, TracedFile>
 }
@@ -14,7 +14,10 @@ export interface TracedFiles {
 export interface TracedFile {
   /** The first line of each function that was traced, in a copy loaded since the file was saved. */
   traced: number[]
-  /** `count` is of the calls during the attempt. With none, it ran on the same page before the attempt. */
+  /**
+   * `count` is the number of calls during the attempt. If it is 0, the function ran on the same page before
+   * the attempt.
+   */
   ran: { line: number; name: string; count: number }[]
 }
 
@@ -27,7 +30,7 @@ interface Touched extends FunctionState {
   file: string
 }
 
-/** What differs between two states of a file. `hasOther` is for a change that no function's call would show. */
+/** The functions that differ between two states of a file. `hasOther` means a change that no call trace could show. */
 function touchedIn(
   file: string,
   before?: CodeState,

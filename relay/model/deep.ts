@@ -1,4 +1,4 @@
-/** What the lines say of the deep record: who released it, and how much of it has arrived. */
+/** Tracks the deep record's delivery: which devices were allowed to send it, and how much has arrived. */
 
 import type { Attempt, DeepOfAttempt } from './attempt.ts'
 import { isMiniProgram } from './base/mini-programs.ts'
@@ -6,21 +6,21 @@ import type { Line } from './line.ts'
 
 /** What has arrived of one page's deep record. */
 export interface DeepStream {
-  /** The last number that is stored or counted as lost. */
+  /** The highest `deepN` that is stored or counted as lost. */
   n: number
   firstSeq: number
   lastSeq: number
   /** When the latest loss ended. */
   lostUntil?: number
-  /** The page has closed, and all that it kept is here. */
+  /** The page has closed, and everything that it saved has arrived. */
   isEnded?: boolean
 }
 
-/** How an attempt's deep record stands. */
+/** The delivery status of an attempt's deep record. */
 export interface DeepStatus extends Pick<DeepOfAttempt, 'wholeFrom' | 'missingPages' | 'isOfLaunches'> {
   /**
-   * `off`: the session is light, or no probe keeps one. `withheld`: nobody took part on a phone. `arriving`: a phone
-   * has more to send. `sent`: it has sent all that it kept.
+   * `off`: the session is light, or no probe keeps a deep record. `withheld`: nobody took part on a phone.
+   * `arriving`: a phone has more to send. `sent`: every phone has sent all that it kept.
    */
   state: 'off' | 'withheld' | 'arriving' | 'sent'
 }
@@ -42,7 +42,7 @@ export function isDeep(line: Pick<Line, 'deepN'>): boolean {
   return line.deepN !== undefined
 }
 
-/** The person tapped Start, answered or reported on this device. */
+/** The person tapped Start, answered or reported on this device, which allows it to send its deep record. */
 export function foldRelease(state: Folded, attempt: Attempt, device: string): void {
   if (attempt.light || !state.devices[device]?.info.deep) return
   attempt.deep ??= { awaited: [] }
@@ -60,7 +60,7 @@ export function foldDeepLine(state: Folded, line: Line, page: Page): void {
   else if (line.name === 'sent') for (const attempt of state.attempts) foldSent(state, attempt, line, page)
 }
 
-/** The agent's own browser needs no consent, and has sent all that it has by the time that its attempt ends. */
+/** The agent's own browser needs no consent, and sends its whole deep record before its attempt ends. */
 function foldOwnDeepLine({ attempts }: Folded, { attempt: id, kind, name, at }: Line): void {
   const attempt = attempts.findLast((one) => one.id === id)
   if (!attempt) return

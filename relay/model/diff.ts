@@ -5,7 +5,9 @@ import { isErrorLine, kindNamed, kindOf, type Line } from './line.ts'
 import { isStartLine } from './start.ts'
 import { isUnfinished, requestKey, withoutSuperseded } from './timeline.ts'
 
-/** As much of a line as a comparison needs, so that the largest attempt can be compared whole. */
+/**
+ * The parts of a line that a comparison needs. An outline is small, so even the largest attempt can be compared whole.
+ */
 export interface Outline {
   seq: number
   at: number
@@ -33,7 +35,7 @@ export interface StepDifference {
 export interface Difference<Place = Line> {
   changes: StepDifference[]
   unchanged: number
-  /** The first steps that differ, after `matched` that agree. A side that had ended has none. */
+  /** The first steps that differ, after `matched` steps that agree. Missing for a side that had already ended. */
   parting?: { matched: number; a?: Place; b?: Place }
 }
 
@@ -124,7 +126,7 @@ export function compareSteps(
     const [before, after] = narrow([valuesOf(steps[0]), valuesOf(steps[1])])
     const first = firstDifference(before, after)
     if (first < 0 && steps[0].length === steps[1].length) return []
-    // A long run is shown from where the two sides first differ. If one only ends there, the counts say it all.
+    // A long list is shown from the first difference. If one side simply ends there, only the counts are shown.
     const from = Math.max(before.length, after.length) > MAX_VALUES ? first : 0
     const isOnlyLonger = from > 0 && from === Math.min(before.length, after.length)
     const shown = (values: string[]): string[] => values.slice(from, from + MAX_VALUES)
@@ -149,7 +151,7 @@ export function compareSteps(
   }
 }
 
-/** Each side holds one line for each request. */
+/** Each side must already be reduced to one line for each request. */
 export function compareOutlines(a: Outline[], b: Outline[]): Difference<Outline> {
   const sides = [stepsOf(a, b), stepsOf(b, a)] as const
   return {
@@ -180,14 +182,17 @@ function partingOf(a: TakenStep[], b: TakenStep[]): Difference<Outline>['parting
   return undefined
 }
 
-/** Each side's values in about `bytes`. They begin just before their difference if it would otherwise be cut off. */
+/**
+ * Formats each side's values in about `bytes`. If the first difference would be cut off, both texts start
+ * just before it.
+ */
 export function contrastValues([before, after]: [string[], string[]], bytes: number): string[] {
   const texts = [before.join(', '), after.join(', ')] as const
   const first = firstDifference(...texts)
   const shared = texts[0].slice(0, Math.max(0, first))
   const isCutOff = clip(shared, bytes * 0.7) !== plain(shared)
   if (!isCutOff) return texts.map((text) => clip(text, bytes))
-  // By code points, so that no emoji is cut in half.
+  // Slice by code points, so that no emoji is cut in half.
   const leadIn = [...shared.slice(-2 * LEAD_IN_CHARACTERS)].slice(-LEAD_IN_CHARACTERS).join('')
   return texts.map((text) => `…${clip(leadIn + text.slice(first), bytes)}`)
 }

@@ -4,7 +4,7 @@ export type TouchLine = LineOf<'touch'>
 
 /** The lines that one press of a finger or of the mouse gave rise to. */
 export interface Gesture {
-  /** Its events, as the app heard them. */
+  /** The gesture's events, as the app received them. */
   parts: TouchLine[]
   /** The probe's summary of those events. Mini programs and older probes send none. */
   swipe?: TouchLine
@@ -29,7 +29,9 @@ export const isHeld = ({ parts }: Gesture): boolean => parts.some(({ name }) => 
 export const releaseOf = ({ parts }: Gesture): TouchLine | undefined =>
   parts.findLast(({ name }) => RELEASES.has(name))
 
-/** Groups a timeline's `touch` lines. Whatever fits no gesture, such as a second click, is left out. */
+/**
+ * Groups a timeline's `touch` lines into gestures. A line that fits no gesture, such as a second click, is left out.
+ */
 export function gesturesIn(timeline: Line[]): Gesture[] {
   const gestures: Gesture[] = []
   const latest = new Map<string, Gesture>()

@@ -9,9 +9,9 @@ import { type CompareCode, codeAtEnd, codeComparer } from './versions.ts'
 
 /** What a verdict is computed from. */
 export interface Case extends Pick<State, 'attempts' | 'notes' | 'devices' | 'tracked' | 'damagedAfter'> {
-  /** The code as it is now, where that can be read. Otherwise the latest attempt's stands for it. */
+  /** The current code, if it can be read. Otherwise the code of the latest attempt is used. */
   codeNow?: CodeState
-  /** What an attempt's call trace says, where that can be read. */
+  /** What an attempt's call trace says about the changed files, if the trace can be read. */
   traceOf?(attempt: Attempt): TracedFiles | undefined
 }
 
@@ -21,11 +21,11 @@ export interface History {
   /** The answered attempts that say whether the bug is there. */
   trials: Attempt[]
   reproductions: Attempt[]
-  /** The reproduction that a fix has to answer. */
+  /** The reproduction that a fix has to be verified against. */
   lead: Attempt
   /** The latest trial that showed the bug. */
   lastFailure: Attempt
-  /** The post-fix trials after it. */
+  /** The post-fix trials after `lastFailure`. */
   sinceFailure: Attempt[]
   /** Failures that do not count as trials, because the phone ran older code. */
   staleFailures: Attempt[]
@@ -53,7 +53,10 @@ export function idsOf(attempts: Attempt[]): string {
   return attempts.map(({ id }) => id).join(', ')
 }
 
-/** An answer that hands the bug over to the agent has no result. A failure counts at once, even if its attempt never closed. */
+/**
+ * The attempts that say whether the bug is there. An `autopilot` answer does not, as it only hands the bug to
+ * the agent. A failure counts at once, even if its attempt never closed.
+ */
 export function trialsOf(attempts: Attempt[]): Attempt[] {
   return attempts.filter(
     (one) =>
@@ -64,7 +67,7 @@ export function trialsOf(attempts: Attempt[]): Attempt[] {
   )
 }
 
-/** Nothing if the bug was never reproduced. */
+/** Returns undefined if the bug was never reproduced. */
 export function historyOf(facts: Case): History | undefined {
   const { attempts, devices, tracked, codeNow, damagedAfter, traceOf } = facts
   const asked = trialsOf(attempts)
@@ -138,8 +141,8 @@ export function failureOn(history: History, code: CodeState | undefined): Attemp
 }
 
 /**
- * A replay that has the bug can try a fix before the person is asked. One that passed while the phone still failed
- * cannot.
+ * The replay with which to try a fix before asking the person. It must have reproduced the bug. Returns
+ * undefined if a replay has passed while the phone still failed.
  */
 export function replayToRepeat({ all, lead, lastFailure }: History): Attempt | undefined {
   const replays = replaysOf(all, lead)

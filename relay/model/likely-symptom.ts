@@ -12,7 +12,7 @@ export interface LikelySymptom {
 
 const LONGEST_TEXT = 60
 const SHORTEST_FREEZE_MS = 500
-/** The screen never had these words: they stand for something that was cut, hidden or has no text. */
+/** Placeholders for text that was truncated, masked or absent. They never appeared on the screen. */
 const STAND_IN = /…|\[(?:masked|cut)|^\(.*\)$/
 
 function isUsable(text: unknown): text is string {
@@ -24,7 +24,7 @@ function shows(text: string): LikelySymptom {
   return { flag: `--shows ${shellWords([text])}`, condition: 'if that text is the bug' }
 }
 
-/** `hasError` says that the page had a new error, by which a replay judges when it is given no symptom. */
+/** `hasError` means that the page had a new error. A replay that is given no symptom is judged by that error. */
 export function likelySymptom(lines: Line[], hasError: boolean): LikelySymptom | undefined {
   const changes = lines.flatMap((line) =>
     line.kind === 'screen' && line.name === 'changed' ? line.data : [],

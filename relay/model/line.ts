@@ -10,14 +10,16 @@ type BodyOf<Name extends KindName> = Name extends KindName
   ? { kind: Name } & (Kinds[Name] extends Kind<infer Own> ? Own : never)
   : never
 
-/** Set on a line that reads differently from how it is stored. As JSON, it is still what is stored. */
+/** Set on a line whose parsed form differs from its stored form, so that it still serialises as it was stored. */
 export interface Original {
   toJSON?(): StoredLine
 }
 
 export type LineOf<Name extends KindName> = Envelope & BodyOf<Name> & Original
 
-/** `unknown` is of a kind or a name that a later Tapline added. `damaged` lacks what its kind needs. */
+/**
+ * An `unknown` line has a kind or name that a later Tapline added. A `damaged` line lacks a field that its kind needs.
+ */
 export type UnreadLine = Envelope & { kind: 'unknown' | 'damaged'; data: unknown } & Original
 
 /** A line of a recording, checked against its kind. */
@@ -51,7 +53,7 @@ export function kindOf({ kind }: Line): Reading {
   return KINDS.get(kind) ?? (kind === 'damaged' ? DAMAGED : UNREAD)
 }
 
-/** The line as the recording has it, for whoever shows, counts or filters lines of any kind. */
+/** The line exactly as it is stored, for code that shows, counts or filters lines of any kind. */
 export function asStored(line: Line): StoredLine {
   return line.toJSON?.() ?? (line as StoredLine)
 }
@@ -65,7 +67,7 @@ export function rankOf(line: Line): Rank {
   return kindOf(line).rank?.(line) ?? 'ordinary'
 }
 
-/** The same for two occurrences of one error. Nothing for a line that reports none. */
+/** Equal for two occurrences of the same error. Undefined if the line reports no error. */
 export function errorSignature(line: Line): string | undefined {
   const rank = rankOf(line)
   return typeof rank === 'object' && rank.group === ERROR_GROUP ? rank.subject : undefined

@@ -5,9 +5,14 @@ import { buildRunIn, staleBuildIn } from './mini-program-build.ts'
 
 /** What is known of one file. */
 interface Finding extends CodeRun {
-  /** `page`: a page had a copy of it. `unloaded`: it is for a browser, and none had. `server`: neither. */
+  /**
+   * `page`: a page loaded the file. `unloaded`: the file is for a browser, but no page loaded it. `server`: neither.
+   */
   place: 'page' | 'unloaded' | 'server'
-  /** An expected probe from there would settle what is unknown. */
+  /**
+   * Where an expected probe would have to fire to settle an `unknown`: in the page, or in either the page or
+   * the server.
+   */
   settledBy?: 'page' | 'either'
 }
 
@@ -48,7 +53,7 @@ export function codeRunIn(attempt: Attempt, change: SavedFile[]): CodeRun {
   if (old) return codeRun(old)
   if (expect.length > 0 && !sawExpected(attempt)) return byProbes
 
-  // A file that was never needed does no harm, so long as the page ran some of the change.
+  // A changed file that no page loaded is harmless, as long as the page ran some other part of the change.
   const inPage = findings.find(({ place, ran }) => place === 'page' && ran === 'new')
   const open = findings.filter(({ ran, place }) => ran === 'unknown' && !(inPage && place === 'unloaded'))
   const isServerProbe = sawExpected(attempt) && attempt.tally.expectedFreshAt === 0
@@ -65,7 +70,7 @@ export function codeRunIn(attempt: Attempt, change: SavedFile[]): CodeRun {
     : { ran, why }
 }
 
-/** Names a copy that a page took from a cache, unless each is known to be from after `time`. */
+/** Describes a cached copy that may be older than `time`. Returns undefined if the pages used no such copy. */
 export function storedCopyIn({ pages }: Loaded, time: number): string | undefined {
   const stored = usedOf(pages)
     .flatMap((page) => [...page.copies, page.document])
@@ -73,7 +78,7 @@ export function storedCopyIn({ pages }: Loaded, time: number): string | undefine
   return stored && `a copy of ${stored.files[0] ?? 'one of the app’s files'} ${ORIGINS[stored.from].words}`
 }
 
-/** One sentence on the files that were edited before a person's attempt, of which the phone surely ran older copies. */
+/** A sentence that names the edited files of which the phone certainly ran older copies in a person's attempt. */
 export function staleCodeIn(attempt: Attempt): string | undefined {
   const { id, loaded } = attempt
   if (!loaded) return undefined
@@ -189,7 +194,9 @@ function judgeCopy(id: string, page: LoadedPage, copy: Copy, { file, savedAt }: 
   return { ran: 'unknown', why: `Nothing shows which version of ${file} the phone had in ${id}.`, remedy }
 }
 
-/** A script in a folder of modules that the page loads one by one is most likely such a module too. */
+/**
+ * If the page loads other scripts in this file's folder as separate modules, this file is probably browser code too.
+ */
 function isBesideModules(file: string, { pages }: Loaded): boolean {
   if (!SCRIPT.test(file) || /server|\bapi\b/i.test(file)) return false
   const modules = pages.flatMap(({ copies }) =>
@@ -199,7 +206,9 @@ function isBesideModules(file: string, { pages }: Loaded): boolean {
   return folders.some((folder) => folder !== '' && file.startsWith(folder))
 }
 
-/** A bundle that does not name its files may hold this one, so it has to be as new. */
+/**
+ * A bundle that does not list its files may contain this file, so the bundle must be newer than the file's last save.
+ */
 function doubtAboutBundles(
   id: string,
   pages: LoadedPage[],
@@ -219,7 +228,10 @@ function doubtAboutBundles(
   return { ran: 'unknown', why, remedy, place: 'page', settledBy: 'either' }
 }
 
-/** No page loads the server's code, so we can only show that the server answered a request after the change. */
+/**
+ * No page loads the server's code, so the most that can be shown is that the server answered a request after
+ * the change.
+ */
 function judgeServerFile(id: string, pages: LoadedPage[], { file, savedAt }: SavedFile): Finding {
   const stale = pages.find(({ document }) => (document.earliest ?? 0) < savedAt)
   if (!stale)

@@ -7,9 +7,9 @@ export interface KnownLogPoint extends LogPoint {
   addedAt: number
   /** The proxy has sent the point to a page. */
   isPlaced?: boolean
-  /** The agent's own attempts whose browser got it. */
+  /** The agent's own attempts whose browser received the log point. */
   placedIn?: string[]
-  /** Why the last script that held its file went without it. */
+  /** Why the log point could not be added to the last script that contained its file. */
   whyUnplaced?: string | undefined
 }
 
@@ -31,7 +31,7 @@ export function foldLogPoint(state: Folded, line: LineOf<'logpoint'>): void {
   }
 }
 
-/** Why each log point that an attempt's pages did not have could not fire there, by its name. */
+/** For each log point that was absent from an attempt's pages, a sentence that says why. Keyed by the point's name. */
 export function absentLogPoints(
   { id, trigger, tally, answer, light }: Attempt,
   { logPoints = [], streams }: Folded,

@@ -9,11 +9,11 @@ export type LoopSettings = typeof LOOP_DEFAULTS
 
 export interface Loop {
   pattern: string
-  /** How many times in a row it has gone round so far. */
+  /** How many times in a row the pattern has occurred so far. */
   repetitions: number
-  /** The `seq` of each call in its latest turns. */
+  /** The `seq` of each call in the loop's latest repetitions. */
   evidence: number[]
-  /** It has not been reported before. */
+  /** The loop has not been reported before. */
   isNew: boolean
 }
 
@@ -27,7 +27,7 @@ interface Seen {
   seq: number
 }
 
-/** One call, or the calls of one turn, whose order does not count. */
+/** One call, or all the calls of one turn. Their order within the turn is ignored. */
 interface Step {
   signature: string
   calls: Seen[]
@@ -45,10 +45,10 @@ function stepOf(calls: Seen[]): Step {
   return { signature: signatures.sort().join(), calls: [...calls] }
 }
 
-/** Finds the shortest block of steps that the latest ones repeat. */
+/** Finds the shortest block of steps that keeps repeating at the end of the run. */
 function createRepeatFinder({ loopRepetitions, loopLength }: LoopSettings) {
   const recent: Step[] = []
-  /** For each length, how many steps in a row have equalled the one that far back. */
+  /** Indexed by block length: how many steps in a row have equalled the step that many places earlier. */
   let streaks = new Array<number>(loopLength + 1).fill(0)
 
   const streaksWith = (step: Step): number[] =>
@@ -120,7 +120,7 @@ function cycleOf(block: Step[]): string {
   return [...new Set(members.map(({ signature }) => signature))].sort().join()
 }
 
-/** The one that has gone round most often, or the first of those. */
+/** The repeat with the most repetitions. The first wins a tie. */
 export function longest<T extends { repetitions: number }>(repeats: (T | undefined)[]): T | undefined {
   return repeats.reduce(
     (best, one) => ((one?.repetitions ?? 0) > (best?.repetitions ?? 0) ? one : best),

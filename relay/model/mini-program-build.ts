@@ -1,4 +1,4 @@
-/** Which edits a mini program's build holds, going by the stamp that it carries. */
+/** Works out from a mini program's build stamp which edits the build includes. */
 import type { DeviceInfo } from '../../probes/core/wire.ts'
 import { listed } from '../plain.ts'
 import type { Attempt } from './attempt.ts'
@@ -12,18 +12,18 @@ const INJECT_AGAIN = `Run \`tapline inject miniprogram\`, or give connect() a st
 
 const OUTSIDE_BUILDS =
   /(?:^|\/)(?:\.[^/]+|node_modules|tapline-probe|cloudfunctions?|uniCloud[^/]*)\/|^(?:dist|unpackage)\//
-/** The IDE and the frameworks' plugins write these by themselves. */
+/** The IDE and the frameworks' plugins generate these files. */
 const TOOLS_OWN = /(?:^|\/)(?:\.[^/]*|project(?:\.private)?\.config\.json)$|\.d\.ts$/
 const PACKED_DATA = /\.(?:json|nvue|uvue|uts|png|jpe?g|gif|webp|svg|woff2?|ttf|mp[34]|br)$/
 const MARKUP = /\.(?:(?:wx|ax|tt)ml|(?:wx|ac|tt)ss|wxs|sjs)$/
 const BUNDLED = /\.(?:[cm]?[jt]sx?|[nu]?vue|css|s[ac]ss|less|styl|json)$|(?:^|\/)\.env[^/]*$/
 
-/** The build holds every edit up to this time. */
+/** The build's stamp. The build includes every edit up to this time. */
 export function stampOf(info: DeviceInfo | undefined): number | undefined {
   return isMiniProgram(info) && typeof info?.stamp === 'number' && info.stamp > 0 ? info.stamp : undefined
 }
 
-/** Whether a path lies where no build of the program in `source` takes its own code from. A folder's ends in `/`. */
+/** Whether a path is outside the source code of the program in `source`. A folder's path must end in `/`. */
 export function isOutsideBuilds(path: string, source: string): boolean {
   if (source === '.') return OUTSIDE_BUILDS.test(path)
   return !isWithin(path, source) || OUTSIDE_BUILDS.test(path.slice(source.length + 1))
@@ -37,7 +37,7 @@ export function isStampedFile(file: string, source: string): boolean {
   return role !== 'prose' && (role !== 'data' || (PACKED_DATA.test(file) && !isDatabase(file)))
 }
 
-/** Whether a mini program's build held a change. `byProbes` is what the expected probes say of it. */
+/** Whether a mini program's build included a change. `byProbes` is the answer that the expected probes alone give. */
 export function buildRunIn(attempt: Attempt, change: SavedFile[], byProbes: CodeRun): CodeRun {
   const { id, loaded, phone, evidence, expect, tally } = attempt
   const stamp = stampOf(phone?.info)
@@ -87,7 +87,7 @@ export function buildRunIn(attempt: Attempt, change: SavedFile[], byProbes: Code
     : byProbes
 }
 
-/** One sentence on the files that were edited before the answer, and that the phone's build is older than. */
+/** A sentence that names the files which were edited after the phone's build, and before the answer. */
 export function staleBuildIn({ loaded, answer }: Attempt): string | undefined {
   const edits = loaded?.build?.edits ?? []
   const files = edits.filter(({ savedAt, wasPrompt }) => wasPrompt && savedAt <= (answer?.at ?? Infinity))

@@ -4,7 +4,7 @@ const PROBE = 'a probe, such as console.log("[tapline] name", value), and previe
 const READ_DATA = '`tapline inspect page`, `tapline inspect data` or `tapline inspect data.<path>`'
 const PICTURE = 'Ask the person for a screenshot in the chat'
 
-/** Why a host cannot do each thing, and what to do in its place. */
+/** For each command that a mini program cannot support: the reason, and what to do instead. */
 const LIMITS = {
   eval: ['its host runs no code from a text', `Use ${READ_DATA}, or \`tapline storage\`. Or add ${PROBE}.`],
   screenshot: ['its host lets no script draw the page', `${PICTURE}, or use ${READ_DATA}.`],

@@ -24,7 +24,9 @@ const UNKNOWN_SYMPTOM = {
   condition: 'or with no flag if an error is the bug',
 }
 
-/** The first replay of a person's reproduction, unless it is done, impossible or too late. */
+/**
+ * Suggests the first replay of a person's reproduction, unless it has run, cannot run, or a fix has already been tried.
+ */
 export function firstReplayStep({ all, lead, trials }: History, symptom?: LikelySymptom): string | undefined {
   const isFixTried = trials.slice(trials.indexOf(lead)).some(({ phase }) => phase === 'post-fix')
   if (!isReplayable(lead) || replaysOf(all, lead).length > 0 || isFixTried) return undefined
@@ -37,7 +39,10 @@ function stepAfterFix(history: History): string {
   return `after the fix${preview}, ${repeatCommand(replayToRepeat(history) ?? history.lead)}`
 }
 
-/** The step that takes the case on, for an output that only reads. Nothing if no bug has been reproduced. */
+/**
+ * The next step in the case, for a read-only command. Undefined if no checkpoint is open and no bug has been
+ * reproduced.
+ */
 export function stepInCase(facts: Case, symptom?: LikelySymptom): string | undefined {
   const open = openCheckpoint(facts)
   if (open) return `tapline await ${open.id}`

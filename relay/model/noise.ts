@@ -6,7 +6,7 @@ import { streamKey } from './base/envelope.ts'
 import { fieldsOf } from './base/json.ts'
 import { kindOf, type Line } from './line.ts'
 
-/** How browsers and request libraries word a request that was cut off. */
+/** How browsers and request libraries describe an aborted request. */
 const CUT_OFF =
   /Failed to fetch|Load failed|Network ?Error|AbortError|aborted|access control checks|Could not load/i
 const WEBPACK_FRAME = /^\{"?type"?:"(?:liveReload|overlay|hash|still-ok|invalid)"/
@@ -47,7 +47,9 @@ function isCutOff(line: Line): boolean {
   return !!error || !!unfinished || event === 'close' || event === 'error'
 }
 
-/** The page knows only that a file did not load. The proxy's line says why. */
+/**
+ * Resource errors that the proxy also recorded. The page knows only that a file failed, but the proxy's line says why.
+ */
 function toldByProxyToo(timeline: Line[]): Line[] {
   const failed = new Set(
     timeline.flatMap((line) =>

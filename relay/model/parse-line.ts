@@ -8,8 +8,8 @@ function unread(kind: UnreadLine['kind'], stored: StoredLine): UnreadLine {
 }
 
 /**
- * Checks a line against its kind. A field of the wrong type reads as absent, since masking or an odd sender can
- * cause that. The line is damaged only if its kind cannot do without the field.
+ * Checks a line against its kind. A field of the wrong type is treated as absent, since masking or an unusual
+ * sender can cause that. The line is damaged only if its kind requires the field.
  */
 export function checkLine(stored: StoredLine): Line {
   const { kind, name, data } = stored
@@ -21,7 +21,7 @@ export function checkLine(stored: StoredLine): Line {
   return { ...mended, toJSON: () => stored } as Line
 }
 
-/** Returns nothing for a torn or foreign line. */
+/** Returns undefined for a line that is partly written, or that Tapline did not write. */
 export function parseLine(text: string): Line | undefined {
   let stored: StoredLine | null
   try {

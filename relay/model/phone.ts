@@ -32,7 +32,7 @@ const USUAL_NUMBER = '1,234.5'
 const LACKS_IN_LINE = 6
 
 interface Fact {
-  /** Missing if the phone did not tell. */
+  /** Missing if the phone did not report it. */
   text: string | false | undefined
   isUnusual: boolean
 }
@@ -55,13 +55,15 @@ interface Seen {
   streams: Record<string, { device?: string; freshAt: number; touchedAt?: number; stamp?: number }>
 }
 
-/** The phone that answered, or else the first that took part, as it is now but with the attempt's own stamp. */
+/**
+ * The phone that answered, or else the first that took part. It has its current details, but the attempt's build stamp.
+ */
 export function answeringPhone(attempt: Closed, { devices, streams }: Seen): Phone | undefined {
   const device = devices[attempt.answer?.device ?? attempt.tally.devices[0] ?? '']
   if (!device) return undefined
   const { id, name, os, browser, info } = device
   if (typeof info.stamp !== 'number') return { id, name, os, browser, info }
-  // A newer build may deliver an older one's answer, or be opened only after the steps were done.
+  // A newer build may deliver an older build's answer, or may be opened only after the steps were done.
   const launches = Object.values(streams)
     .filter((launch) => launch.device === id && launch.freshAt <= (attempt.answer?.at ?? Infinity))
     .sort((a, b) => a.freshAt - b.freshAt)
@@ -71,14 +73,16 @@ export function answeringPhone(attempt: Closed, { devices, streams }: Seen): Pho
   return { id, name, os, browser, info: { ...info, stamp } }
 }
 
-/** What is special about an attempt's phone, unless its last attempt said the same. */
+/**
+ * What is unusual about an attempt's phone. Returns undefined if nothing has changed since that phone's last attempt.
+ */
 export function newsOfPhone(attempt: Closed, attempts: Closed[]): string | undefined {
   const { phone } = attempt
   if (!phone) return undefined
   const last = attempts
     .slice(0, attempts.indexOf(attempt))
     .findLast((other) => other.phone?.id === phone.id)?.phone
-  // The address bar comes and goes.
+  // The viewport's height changes as the address bar shows and hides.
   const withoutHeight = ({ info }: Phone): string => specialAbout(info).replace(/(viewport \d+)×\d+/, '$1')
   if (last && withoutHeight(last) === withoutHeight(phone)) return undefined
   return specialAbout(phone.info) || undefined
@@ -97,7 +101,7 @@ function sentenceOf(facts: Fact[]): string {
   return facts.flatMap(({ text }) => text || []).join(', ')
 }
 
-/** Those that have the right type. */
+/** The phone's settings, without any that have the wrong type. */
 export function settingsIn({ settings }: DeviceInfo): PhoneSettings {
   return (is.anyObject(settings) ? is.validPart(SETTINGS, settings) : {}) as PhoneSettings
 }

@@ -9,13 +9,13 @@ export interface Presence {
   device: string
   stream: string
   heardAt: number
-  /** Its socket or held request ended, and it has not been heard from since. */
+  /** The page's socket or long poll ended, and the page has not been heard from since. */
   hungUp: boolean
-  /** When its socket last answered a ping while the page itself was overdue. */
+  /** When the page's socket last answered a ping while the page's own heartbeat was overdue. */
   blockedAt?: number
-  /** The latest number that it has told of, sent or not. */
+  /** The highest event number that the page has announced, whether or not it has sent that event. */
   last: number
-  /** The latest revision of the view by which it had sent everything. */
+  /** The latest view revision that the page acknowledged with all of its events stored. */
   flushedRev: number
 }
 
@@ -26,7 +26,7 @@ export interface DeviceStatus {
   browser: string
   platform: string
   state: 'connected' | 'background' | 'offline'
-  /** Given while it is connected but its page does not run: how long the page has been silent. */
+  /** Set while the device is connected but its page is blocked: how long the page has been silent. */
   blockedMs?: number | undefined
   lastSeenAt: string
   paused: boolean
@@ -52,7 +52,7 @@ export function blockedFor({ blockedAt = 0, heardAt, hungUp }: Presence, now: nu
   return !hungUp && blockedAt > heardAt && now - blockedAt < PONG_HOLDS_MS ? now - heardAt : undefined
 }
 
-/** All that is known of a blocked page. A long script and an open dialog look the same from outside. */
+/** Describes a blocked page. From outside, a long-running script and an open dialog look the same. */
 export function blockedText(ms: number): string {
   return `connected, but its page is blocked (silent for ${duration(ms)}: a script that is still running, or an open dialog)`
 }
@@ -67,7 +67,7 @@ export function isConnected(presence: Presence, state: State, now: number): bool
   return !presence.hungUp && isThere && away !== 'gone'
 }
 
-/** Each device's pages, the last heard from first. */
+/** Each device's pages, most recently heard from first. */
 function pagesByDevice(state: State, present: Presence[], now: number): Map<string, Page[]> {
   const byKey = new Map(present.map((presence) => [streamKey(presence.device, presence.stream), presence]))
   const devices = new Map<string, Page[]>(Object.keys(state.devices).map((id) => [id, []]))
@@ -90,7 +90,7 @@ function stateOf(pages: Page[]): DeviceStatus['state'] {
   return pages[0]?.away === 'hidden' ? 'background' : 'offline'
 }
 
-/** The last heard from first. */
+/** Lists the devices, most recently heard from first. */
 export function listDevices(state: State, present: Presence[], now: number): DeviceStatus[] {
   const pages = pagesByDevice(state, present, now)
   return Object.values(state.devices)
@@ -115,7 +115,7 @@ export function listDevices(state: State, present: Presence[], now: number): Dev
     .sort((a, b) => b.lastSeenAt.localeCompare(a.lastSeenAt))
 }
 
-/** Whether some device may still hold events of an answered attempt. `rev` is the view that asked for them. */
+/** Whether a device may still hold events of an answered attempt. `rev` is the view revision that asked for a flush. */
 export function mayHaveUnsentEvents(
   attempt: Attempt,
   state: State,
@@ -158,8 +158,8 @@ export function mayHaveUnsentEvents(
 }
 
 /**
- * Whether the person last chose to pause, on this device or on one that cannot be told from it. At a new address, or
- * with its storage gone, a phone joins as a new device. Pausing its twin by mistake costs only a tap.
+ * Whether the person left recording paused, on this device or on one that looks identical. A phone joins as a new
+ * device at a new address, or after its storage is cleared. Pausing an identical phone by mistake costs only a tap.
  */
 export function wasLeftPaused(state: State, id: string): boolean {
   const looksOf = (device?: Device): string => {

@@ -51,7 +51,9 @@ const sameTestPassed: Condition = ({ before, after }, history) => {
   ]
 }
 
-/** What changed in the test that a command runs. Adding cases changes none that failed. */
+/**
+ * The files of a command's test that changed. A file that only gained cases is left out, as the failing case is intact.
+ */
 function editedChecks(
   before: CodeState | undefined,
   after: CodeState | undefined,
@@ -68,7 +70,7 @@ function editedChecks(
   }
   const onlyGainedCases = (file: string): boolean => {
     const kept = casesOf(before, file)
-    // A named file that was missing is what made the command fail.
+    // If the command names a file that did not exist before, the missing file is why the command failed.
     if (roleOf(file) !== 'test' || (now.namesFiles && kept.length === 0)) return false
     return kept.every((one) => casesOf(after, file).includes(one))
   }
@@ -94,7 +96,7 @@ const nothingFailedSince: Condition = (_fix, history) => {
 const finalCodePassed: Condition = ({ after }, history) => {
   const { relation, app } = history.compareCode(after.code, history.finalCode)
   if (relation === 'same') {
-    // The final code may be a wider check's, and its command is another.
+    // The final code may have been recorded by a wider check, which ran a different command, so ignore that command.
     const edited = editedChecks(
       after.code,
       history.finalCode && { ...history.finalCode, command: undefined },
@@ -156,7 +158,7 @@ const evidenceIsComplete: Condition = ({ after, passes }, history) => {
 
 const changedCodeRan: Condition = ({ after }, history) => unusedChangeIn(after, history)
 
-/** The call trace shows that a pass never reached the change. */
+/** Returns a shortfall if the call trace shows that a pass never ran the changed code. */
 export function unusedChangeIn(pass: Attempt, history: History): Shortfall | undefined {
   const { ran, why = '' } = changeRunOf(history, pass)
   if (ran !== 'none') return undefined
@@ -191,7 +193,7 @@ const widerChecksPassed: Condition = ({ wider, after }, { compareCode }) => {
   return stale && [`The code has changed since the wider check ${checkLabel(stale)}.`, widerCommand(stale)]
 }
 
-/** In the order that docs/proof.md gives them. */
+/** In the same order as in docs/proof.md. */
 const CONDITIONS = [
   samePersonPassed,
   sameTestPassed,

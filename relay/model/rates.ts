@@ -1,7 +1,7 @@
 const Z_95 = 1.96
 const CHANCE = 0.05
 
-/** Wilson's 95% interval, which holds for few runs and for rates near 0 or 1. */
+/** Wilson's 95% interval, which stays accurate for few runs and for rates near 0 or 1. */
 export function failureInterval(failed: number, total: number): [number, number] {
   const centre = failed + Z_95 ** 2 / 2
   const spread = Z_95 * Math.sqrt((failed * (total - failed)) / total + Z_95 ** 2 / 4)
@@ -10,7 +10,9 @@ export function failureInterval(failed: number, total: number): [number, number]
   return [bound(-1), bound(1)]
 }
 
-/** How many passes in a row are needed, so that an unfixed bug at this rate would give them less than one time in twenty. */
+/**
+ * How many passes in a row it takes before the chance that an unfixed bug with this failure rate gave them is under 5%.
+ */
 export function passesNeeded(failed: number, total: number): number {
   return Math.max(1, Math.ceil(Math.log(CHANCE) / Math.log(1 - failed / total)))
 }

@@ -20,14 +20,14 @@ export interface Progress {
   relay: boolean
   seen: boolean
   started: boolean
-  /** The answer is in, and the evidence behind it is being gathered. */
+  /** The answer has arrived, but some of the events that preceded it have not. */
   answered: boolean
   events: number
   addressChanged: boolean
   devices: Pick<DeviceStatus, 'id' | 'name' | 'state' | 'blockedMs'>[]
   /** The dev server's address, if nothing answers there. */
   devServerDown?: string
-  /** With no relay, the command that carries this session on. */
+  /** Set if no relay is running: the command that resumes this session. */
   resume?: string
 }
 
@@ -44,18 +44,18 @@ export interface AttemptReport extends Partial<Omit<Answer, 'marks' | 'result'>>
   result?: Result
   /** The answering device, in words. */
   device?: string
-  /** It is a mini program, which the agent cannot run by itself. */
+  /** The device is a mini program, which the agent cannot run by itself. */
   inMiniProgram?: boolean | undefined
-  /** What is special about the phone. It is given with its first attempt, and again when it has changed. */
+  /** What is unusual about the phone. Set for the phone's first attempt, and again whenever that changes. */
   phone?: string
-  /** The old stored data that the page read, where no row shows it. */
+  /** Describes data from an earlier page that this page read, if no timeline row shows the read. */
   stored?: string
   /** The name of each device by its id, when the events come from more than one. */
   senders?: Record<string, string>
   progress?: Progress
-  /** Given for a report that was there before `await --report` began. `since` is for waiting for the next. */
+  /** Set for a report that existed before `await --report` began. Pass `since` to wait for the next report. */
   old?: { ageMs: number; since: number }
-  /** Given while the phone has to scan. */
+  /** Set while the phone still has to scan the pairing code. */
   pairUrl?: string
   evidence: Evidence
   deep: DeepStatus
@@ -64,9 +64,9 @@ export interface AttemptReport extends Partial<Omit<Answer, 'marks' | 'result'>>
   explanation?: string
   /** The agent's attempts whose commands ran throughout, and whose events count here too. */
   servers?: string[]
-  /** Why a person's pass will not prove the fix. It is told at once, while they still hold the phone. */
+  /** Why a person's pass will not prove the fix. Reported at once, while the person still holds the phone. */
   shortfall?: Shortfall
-  /** The phone ran copies of files that had been edited. */
+  /** Says that the phone ran outdated copies of edited files. */
   stale?: string
   /** The app's scripts were instrumented, and the attempt has a call trace. */
   traced?: boolean
@@ -79,12 +79,12 @@ export interface AttemptReport extends Partial<Omit<Answer, 'marks' | 'result'>>
   kinds: Record<string, number>
   /** The `seq` of each error that the page also had before the attempt. */
   preexisting: number[]
-  /** The `seq` of each line that a dev server or Tapline's own reload caused, or that another line tells better. */
+  /** The `seq` of each line that a dev server or Tapline's own reload caused, or that another line makes redundant. */
   noise: number[]
-  /** Lines in the middle of a very large attempt that `timeline` lacks. */
+  /** How many lines from the middle of a very large attempt are left out of `timeline`. */
   omitted: number
   timeline: Line[]
-  /** What to do next, once it is answered. */
+  /** What to do next. Set once the attempt is answered. */
   next?: string | undefined
 }
 
@@ -167,7 +167,7 @@ function namesOf(ids: string[], { devices }: State): Record<string, string> {
   return Object.fromEntries(ids.map((id, i) => [id, `${names[i]}${isAlike ? ` ${id.slice(0, 5)}` : ''}`]))
 }
 
-/** A missing probe that did fire, but not as part of the person's steps. */
+/** Explains a missing probe that did fire, but not as part of the person's steps. */
 function explainUncounted({ id, tally, firedUnder }: Attempt, missing: string[]): string | undefined {
   for (const name of missing) {
     if (probeCount(tally, name) > 0)
@@ -186,7 +186,10 @@ function absenceText({ tally }: Attempt, unseen: string): string {
   return `The evidence is complete, so the missing code did not run${where}.`
 }
 
-/** An agent will take silence for "the code did not run". That is said only when nothing else accounts for it. */
+/**
+ * Explains missing evidence. An agent will assume that the code did not run, so say that only if no other
+ * cause is possible.
+ */
 function explain(
   attempt: Attempt,
   { events, missing, complete }: Evidence,
@@ -194,7 +197,8 @@ function explain(
   timeline: Line[],
   spots: BlindSpot[],
 ): string | undefined {
-  // Expected probes come first. An unexpected one is mentioned too, because its silence could be misread.
+  // Explain an absent log point, preferring an expected one. Others are mentioned too, as their silence could
+  // be misread.
   const absent = absentLogPoints(attempt, state)
   const aboutPoint = [...missing, ...absent.keys()].map((name) => absent.get(name)).find(Boolean)
   if (aboutPoint && missing.every((name) => absent.has(name))) return aboutPoint

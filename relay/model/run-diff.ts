@@ -3,17 +3,17 @@ import type { Step } from './base/kind.ts'
 import { compareSteps, type Difference, type Outline } from './diff.ts'
 import type { RunOutline } from './run-outline.ts'
 
-/** Compares two runs of an agent. Whatever ran at once may have finished in any order. */
+/** Compares two runs of an agent. Steps that ran in parallel may have finished in any order. */
 
 interface RunStep extends RunOutline {
   identity: string
-  /** How many of the run's steps came before it. */
+  /** How many of the run's steps came before this step. */
   place: number
 }
 
 type Sides<Item> = [Item, Item]
 
-/** How far ahead a step is looked for among those that ran at the same time. */
+/** How far ahead to search for a match among steps that ran in parallel. */
 const MAX_AHEAD = 1000
 
 function namedSteps(run: RunOutline[]): { kind: string; step: Step }[] {
@@ -35,7 +35,10 @@ function unmatched(values: string[], other: string[]): string[] {
   })
 }
 
-/** Leaves out the values that both have. If one side only has more, they are all shown, since the other has some. */
+/**
+ * Drops the values that both sides have. If that would empty only one side, keeps all values, so that neither
+ * looks empty.
+ */
 function differingValues([a, b]: Sides<string[]>): Sides<string[]> {
   const [onlyA, onlyB] = [unmatched(a, b), unmatched(b, a)]
   return onlyA.length > 0 === onlyB.length > 0 ? [onlyA, onlyB] : [a, b]
@@ -61,7 +64,10 @@ function ranAtOnce(first: RunStep, later: RunStep): boolean {
   return first.ms !== undefined && later.ms !== undefined && later.at + 1 < first.at + first.ms
 }
 
-/** Takes `wanted` out of `steps`, if it is the next one or ran at the same time as that. */
+/**
+ * Removes and returns the match for `wanted` in `steps`, if that is the next step or ran in parallel with the
+ * next step.
+ */
 function take(wanted: RunStep, steps: RunStep[]): RunStep | undefined {
   const [next] = steps
   if (!next) return undefined
@@ -72,7 +78,7 @@ function take(wanted: RunStep, steps: RunStep[]): RunStep | undefined {
   return index < 0 ? undefined : steps.splice(index, 1)[0]
 }
 
-/** Moves steps that match from `a` and `b` to `pairs`, until one of each is left in front that has no match. */
+/** Moves matching steps from `a` and `b` to `pairs`, until neither list's first step has a match. */
 function matchSteps(a: RunStep[], b: RunStep[], pairs: Sides<RunStep>[]): void {
   while (a[0] && b[0]) {
     const [nextA, nextB] = [a[0], b[0]]

@@ -8,24 +8,24 @@ import { type Message, messagesOf, textOf } from './base/messages.ts'
 import { type Outline, outlineOf } from './diff.ts'
 import type { Line, LineOf } from './line.ts'
 
-/** A line of an agent's run, with what only the lines before it can tell. */
+/** A line of an agent's run, with context that comes from the lines before it. */
 export interface RunOutline extends Outline {
   ms?: number | undefined
   trace?: string
-  /** Steps that share one ran at once, so their order means nothing. */
+  /** Steps in the same batch ran in parallel, so their order means nothing. */
   batch?: string | undefined
-  /** What it first shows of what the run was given, or of how it ended. */
+  /** The run's inputs that first appear in this line, such as its task or model, or how the run ended. */
   facts?: Required<Step>[]
 }
 
 interface Trace {
   /** How many traces of this name are running. */
   open: number
-  /** Lasts from when a second one of this name begins until the last has ended. */
+  /** Set from when a second trace of this name begins until the last of them ends. */
   overlap?: number | undefined
-  /** Lasts from when the model asks for several tools until it is called again. */
+  /** Set from when the model asks for several tools until the model is called again. */
   turn?: string | undefined
-  /** A model call that begins before this has seen no reply, so it holds the task. */
+  /** A model call that begins before this time has seen no reply yet, so its prompt holds the task. */
   firstReplyAt: number
   hasUserMessage?: boolean
 }
@@ -34,7 +34,10 @@ type GivenLine = LineOf<'llm' | 'prompt' | 'run'>
 
 const REPLY = ':reply'
 const MAX_REPLIES = 200
-/** A single word, such as a label that picks a branch, is a choice. So is JSON. */
+/**
+ * Matches free text. A single word, such as a label that picks a branch, counts as a decision instead, and so
+ * does JSON.
+ */
 const PROSE = /^(?![[{]).*?(?:\s|\p{Sentence_Terminal}$)/su
 
 function promptOf(line: Line): Message[] {
@@ -66,7 +69,7 @@ function offeredTools(tools: unknown, line: Line): [string, string][] {
   ]
 }
 
-/** The settings of a call or a run. They may stand beside the prompt, or in a whole request given as one. */
+/** The settings of a call or a run. They may be beside the prompt, or inside it if the prompt is a whole request. */
 function settingsOf(line: GivenLine, prompt: Message[]): [string, string][] {
   const given = { ...fieldsOf(agentFields(line).prompt), ...line.data }
   const system = [
@@ -94,12 +97,14 @@ function endingOf(line: LineOf<'run'>): string {
   return lastingText([status, reason, guardrail].map(textOf).filter(Boolean).join(' ') || 'ended', line)
 }
 
-/** Outlines the lines of one run, which it must be given in order. */
+/** Returns a function that outlines the lines of one run. Call it with the lines in order. */
 export function createRunOutliner(): (line: Line) => RunOutline {
   const traces = new Map<string, Trace>()
   const known = new Set<string>()
   let replies: string[] = []
-  /** Replies that repeat the prompt, such as a tool's result. Those words are not the model's everywhere. */
+  /**
+   * Replies that repeat part of the prompt, such as a tool's result. The same text elsewhere may not be from the model.
+   */
   const echoes = new Set<unknown>()
 
   function traceNamed(name: string): Trace {
@@ -115,13 +120,13 @@ export function createRunOutliner(): (line: Line) => RunOutline {
     trace.turn = undefined
   }
 
-  /** What is nested in traces that overlap is mixed up too. */
+  /** If traces overlap, the lines of their nested traces are interleaved too. */
   function overlapAround(name: string): number | undefined {
     const outer = name.includes('/') ? overlapAround(name.slice(0, name.lastIndexOf('/'))) : undefined
     return outer ?? traces.get(name)?.overlap
   }
 
-  /** A line names its batch if it was made in one of a graph's parallel branches, or beside another agent. */
+  /** A line has a `batch` field if it was made in one of a graph's parallel branches, or alongside another agent. */
   function batchOf(line: Line): string | undefined {
     const overlap = overlapAround(traceOf(line))
     if (overlap) return `traces ${overlap}`
@@ -148,7 +153,7 @@ export function createRunOutliner(): (line: Line) => RunOutline {
     const task = taskOf(line, prompt, trace)
     const given = settingsOf(line, prompt)
     if (task) given.push(['task', comparableText(task, line)])
-    // Every call repeats them.
+    // Every call repeats these settings, so report each only the first time.
     return given.flatMap(([what, text]) => {
       const value = withoutReplies(text)
       const key = `${traceOf(line)}\n${what}\n${value}`
@@ -169,7 +174,7 @@ export function createRunOutliner(): (line: Line) => RunOutline {
     }
   }
 
-  /** An agent copies what its model said into its state, and into the next call. */
+  /** Replaces the model's wording, which varies between runs. An agent copies it into its state and its next prompt. */
   function withoutReplies(text: string): string {
     return replies
       .filter((reply) => text.includes(reply))

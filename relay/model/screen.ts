@@ -22,7 +22,7 @@ export function momentOfAnswer({ answer, cancelledAt, tally }: Attempt): Moment 
   return { at: answer?.at ?? cancelledAt ?? Infinity, device: answer?.device ?? tally.devices[0] }
 }
 
-/** Just after an event: once a request has ended, and with what a `screen` row tells of in view. */
+/** The time just after an event: when a request has ended, or when the change in a `screen` row is visible. */
 export function timeAfter({
   kind,
   at,
@@ -39,7 +39,7 @@ export function momentAfter(line: Line, attempt: Attempt): Moment {
   return { device: line.device ?? momentOfAnswer(attempt).device, at: timeAfter(line) }
 }
 
-/** The `film` lines of the page that was in front at a moment, with the marks of its deep record. */
+/** The `film` and `deep` lines of the page that was in the foreground at a moment. */
 function pageLinesAt(deepLines: Line[], { at, device }: Moment): Line[] {
   const own = deepLines.filter(
     (line) => line.device === device && (line.kind === 'film' || line.kind === 'deep'),
@@ -51,11 +51,11 @@ function pageLinesAt(deepLines: Line[], { at, device }: Moment): Line[] {
 
 export interface ScreenText {
   items: ScreenItem[]
-  /** Since when the screen had been so. */
+  /** When the screen began to show these items. */
   since: number
 }
 
-/** Nothing if the screen was not recorded at that moment. */
+/** Returns undefined if the screen was not recorded at that moment. */
 export function screenTextAt(deepLines: Line[], moment: Moment, bodyOf: BodyOf): ScreenText | undefined {
   const before = pageLinesAt(deepLines, moment).filter(({ at }) => at <= moment.at)
   const last = before.findLast(

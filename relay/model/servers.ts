@@ -21,12 +21,14 @@ function ranFirst(command: Attempt, checkpoint: Attempt): boolean {
   return command.openedSeq < checkpoint.openedSeq || command.openedAt < (checkpoint.beganAt ?? 0)
 }
 
-/** The commands that would be its servers if it were answered now. */
+/** The commands that would be the checkpoint's servers if it were answered now. */
 export function serversOf(checkpoint: Attempt, state: WithAttempts): Attempt[] {
   return runningAgentAttempts(state).filter((command) => ranFirst(command, checkpoint))
 }
 
-/** Sets a line of one of the agent's attempts aside for the open checkpoint, if it may be a server's. */
+/**
+ * Holds a line from one of the agent's commands for the open checkpoint, in case that command turns out to be a server.
+ */
 export function foldServerLine(state: WithAttempts, command: Attempt, line: Line): void {
   const checkpoint = latestCheckpoint(state)
   if (!checkpoint?.rules || checkpoint.state !== 'pending' || checkpoint.answer) return
@@ -38,7 +40,7 @@ export function foldServerLine(state: WithAttempts, command: Attempt, line: Line
   checkpoint.servers ??= {}
   const server = checkpoint.servers[command.id] ?? { tally: emptyTally(), spans: [], isInterrupted: true }
   checkpoint.servers[command.id] = server
-  // While the agent runs a test or a browser, the server may be answering that and not the person.
+  // While the agent runs a test or a browser, the server may be responding to that instead of the person.
   if (!runningAgentAttempts(state).every((other) => ranFirst(other, checkpoint))) {
     server.isInterrupted = true
     return
@@ -50,7 +52,7 @@ export function foldServerLine(state: WithAttempts, command: Attempt, line: Line
   addToTally(server.tally, line, checkpoint)
 }
 
-/** At the answer, what was set aside becomes evidence if its command is still running. */
+/** When the checkpoint is answered, the held lines of each command that is still running become its evidence. */
 export function adoptServers(checkpoint: Attempt, state: WithAttempts): void {
   const running = serversOf(checkpoint, state).map(({ id }) => id)
   for (const [id, { tally }] of Object.entries(checkpoint.servers ?? {})) {

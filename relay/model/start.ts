@@ -20,12 +20,14 @@ function asksForLoad({ reload, url }: Attempt): boolean {
   return !!reload || url !== undefined
 }
 
-/** The tap on Start that separates a page load from the steps. With `--since` there is none, as earlier events count. */
+/**
+ * The tap on Start that separates a page load from the steps. Undefined with `--since`, where earlier events count too.
+ */
 export function startAfterLoad(attempt: Attempt): Attempt['start'] {
   return !attempt.lookback && (asksForLoad(attempt) || attempt.loadedFirst) ? attempt.start : undefined
 }
 
-/** The time from which a probe satisfies `--expect`. Only a load that the checkpoint asked for is left out. */
+/** The time from which a probe satisfies `--expect`. A page load is excluded only if the checkpoint asked for it. */
 export function countsFrom(attempt: Attempt, probe: string): number {
   if (!asksForLoad(attempt) || attempt.expectAtLoad?.includes(probe)) return -Infinity
   return startAfterLoad(attempt)?.at ?? -Infinity

@@ -17,33 +17,33 @@ import { adoptServers, foldServerLine } from './servers.ts'
 import { foldBeginning, foldStart } from './start.ts'
 import { addStream, addToTally, emptyTally } from './tally.ts'
 
-/** Raise this when the fold changes, so that indexes made by the old one are not used. */
+/** Raise this when the fold changes, so that indexes made by the old fold are not used. */
 export const STATE_VERSION = 12
 
 export interface Device extends DeviceDescription {
   id: string
   joinedSeq: number
   paused?: boolean
-  /** The line that last said whether it is paused. */
+  /** The line that last paused or resumed the device. */
   pauseSeq?: number
   url?: string
 }
 
 export interface Stream {
   device?: string
-  /** The last number that is stored or counted as lost. */
+  /** The highest event number that is stored or counted as lost. */
   n: number
   lastAt: number
-  /** When it was loaded or last hot-updated. */
+  /** When the page was loaded or last hot-updated. */
   freshAt: number
   hotUpdatedAt?: number
   touchedAt?: number
-  /** Of a mini program's launch: the stamp that its device had when it was first heard of. */
+  /** For a launch of a mini program: the device's build stamp when the launch was first seen. */
   stamp?: number
-  /** When it began its last request that a server on this computer may have answered. */
+  /** When the page began its last request that a server on this computer may have answered. */
   requestedAt?: number
   away?: 'hidden' | 'gone'
-  /** It is neither a frame nor a worker. */
+  /** The stream is neither a frame nor a worker. */
   isTopPage?: boolean
   blind?: BlindSpot[]
   deep?: DeepStream
@@ -53,11 +53,11 @@ export interface Stream {
 export interface State {
   seq: number
   writtenAt: number
-  /** Lines that are not JSON, and lines that lack what their kind needs. */
+  /** How many lines are not JSON, or lack a field that their kind needs. */
   torn: number
-  /** The last line before the latest place where one is torn, damaged or missing. */
+  /** The `seq` of the line just before the latest torn, damaged or missing line. */
   damagedAfter?: number
-  /** Lines of each kind. */
+  /** The number of lines of each kind. */
   counts: Record<string, number>
   attempts: Attempt[]
   devices: Record<string, Device>
@@ -65,7 +65,7 @@ export interface State {
   notes: Note[]
   tracked: TrackedPath[]
   logPoints?: KnownLogPoint[]
-  /** Where each error was first seen outside any attempt, by its signature. */
+  /** The `seq` at which each error was first seen outside any attempt, keyed by the error's signature. */
   backgroundErrors: Record<string, number>
   /** The latest `session` line's name. */
   session?: string
@@ -74,13 +74,13 @@ export interface State {
   target?: string
   /** A browser has been through the pairing page. */
   paired?: boolean
-  /** It was recorded with `--no-mask`, at least in part. */
+  /** At least part of the recording was made with `--no-mask`. */
   unmasked?: boolean
   /** As of the latest start, no deep record is kept. */
   light?: boolean
   /** Where the server's output comes from. */
   followed?: Partial<Record<OutputSource, Followed>>
-  /** How an agent's latest run stands. */
+  /** The status of an agent's latest run. */
   run?: 'running' | 'ok' | 'error'
   tokens?: Tokens
 }
@@ -125,7 +125,7 @@ export function foldLine(state: State, line: Line): void {
   const { kind } = asStored(line)
   state.counts[kind] = (Object.hasOwn(state.counts, kind) ? (state.counts[kind] ?? 0) : 0) + 1
   const stream = line.stream === undefined ? undefined : foldStream(state, line, line.stream)
-  // The deep record may come long after the answer, so it is no part of an attempt's counts.
+  // The deep record may arrive long after the answer, so it is left out of an attempt's counts.
   if (stream && isDeep(line)) foldDeepLine(state, line, stream)
   else if (isEvidence(line)) foldEvidence(state, line, stream)
   else if (stream && line.kind === 'blind') foldBlindSpot(stream, line, state.origin)
@@ -144,7 +144,7 @@ export function foldLine(state: State, line: Line): void {
 
 let lastTime = { ts: '', ms: 0 }
 
-/** The lines of a batch share a time, and parsing it anew for each would dominate the fold. */
+/** The lines of a batch share a timestamp. Parsing it again for each line would take most of the fold's time. */
 function timeOf(ts: string): number {
   if (ts !== lastTime.ts) lastTime = { ts, ms: Date.parse(ts) || 0 }
   return lastTime.ms
@@ -210,7 +210,7 @@ function isAnsweredByApp(
 function foldEvidence(state: State, line: Line, stream: Stream | undefined): void {
   if (line.attempt) {
     const attempt = findAttempt(state, line.attempt)
-    // A late arrival is stored, but changes no closed attempt.
+    // A late line is stored, but does not change a closed attempt.
     if (attempt?.state !== 'pending') return
     addToTally(attempt.tally, line, attempt, line.device ? stream?.freshAt : 0)
     if (line.kind === 'network' && isServersWork(line, state)) attempt.tally.calledServer = true

@@ -15,9 +15,9 @@ import { isToolsKey, valueText } from './kinds/storage.ts'
 import type { Line, LineOf } from './line.ts'
 
 export interface AttemptItem extends StoredItem {
-  /** The app read it. */
+  /** The app read the item. */
   read?: boolean
-  /** What it was at the end, if it changed. `value` is then what it was at first, or null if it was `added`. */
+  /** The final value, if the item changed. `value` is then the initial value, or null if the item was `added`. */
   became?: Json
   added?: boolean
   removed?: boolean
@@ -30,7 +30,7 @@ export interface AttemptStorage extends StoredData {
 
 type StorageLine = LineOf<'storage'>
 
-/** What each snapshot is `of`, and the area to name if it is missing. */
+/** Each snapshot's `of` field, and the area to name if that snapshot is missing. */
 const PAGE_SNAPSHOTS = [
   ['text', 'Web Storage and cookies'],
   ['databases', 'indexedDB'],
@@ -49,7 +49,7 @@ function listOf<Item>(value: unknown, check: is.Schema<unknown>): Item[] {
   return Array.isArray(value) ? (value.filter(check) as Item[]) : []
 }
 
-/** A device sent it, so whatever has the wrong form is left out. */
+/** Parses stored data that a device sent, and drops anything malformed. */
 export function storedDataIn(sent: unknown): StoredData {
   const { items, databases, unread } = fieldsOf(sent)
   return {
@@ -70,7 +70,7 @@ function linesOf(attempt: Attempt, deepLines: Line[], device = attempt.answer?.d
   return lines.filter(({ at, stream }) => !first || at >= first.at || stream === first.stream)
 }
 
-/** Nothing if no snapshot arrived. */
+/** Returns undefined if no snapshot arrived. */
 export function storageDuring(
   attempt: Attempt,
   deepLines: Line[],
@@ -122,7 +122,7 @@ export function storageDuring(
 
   for (const line of lines) {
     const { area, key = '', value, bytes = 0, failed, of } = line.data
-    // A later page's snapshot shows what changed unseen, as during a pause.
+    // A later page's snapshot reveals changes that were not recorded, such as those made during a pause.
     if (of && line.stream !== first.stream)
       for (const item of storedDataIn(bodyOf(line)).items) apply(item, 'write')
     if (!area || failed) continue
@@ -138,7 +138,7 @@ export function storageDuring(
   return { ...found, items: [...items.values()] }
 }
 
-/** Only numbers and texts are compared. A record with another sort of key is left as it was. */
+/** Only number and string keys are compared. A record with any other key is treated as outside the range. */
 function isInRange({ record }: StoredItem, range: NonNullable<StoredChange['range']>): boolean {
   const key = record?.key
   if (typeof key !== 'number' && typeof key !== 'string') return false
@@ -154,7 +154,7 @@ function isInRange({ record }: StoredItem, range: NonNullable<StoredChange['rang
 
 const NAMED_READS = 3
 
-/** The stored data that may bear on an attempt though its rows do not show it, and the command that does. */
+/** Describes stored data that may matter to an attempt but is not in its rows, and names the command that shows it. */
 export function unshownReads(attempt: Attempt, deepLines: Line[], timeline: Line[]): string | undefined {
   const lines = linesOf(attempt, deepLines)
   const read = oldReadsOutside(
@@ -172,7 +172,9 @@ export function unshownReads(attempt: Attempt, deepLines: Line[], timeline: Line
   )
 }
 
-/** Those from before the attempt opened, and cookies, whose reads get no row. */
+/**
+ * Reads of old data that the timeline does not show: reads from before the attempt, and cookie reads, which get no row.
+ */
 function oldReadsOutside(lines: StorageLine[], timeline: Line[]): string[] {
   const inTimeline = new Set(timeline.map(({ seq }) => seq))
   const idOf = ({ data }: StorageLine): string => `${data.area} ${data.key}`

@@ -22,7 +22,7 @@ export function emptyTally(): Tally {
   }
 }
 
-/** The prefix keeps a probe named `constructor` or `__proto__` from meeting the prototype. */
+/** The prefix keeps a probe named `constructor` or `__proto__` from colliding with `Object.prototype`. */
 function probeKey(name: string): string {
   return `:${name}`
 }
@@ -57,7 +57,7 @@ function landmarkKey(line: Line): string | undefined {
   return typeof rank === 'object' ? `${rank.group} ${rank.subject}` : undefined
 }
 
-/** `Object.keys` on every line of a flood would cost more than the rest of the fold. */
+/** Caches each record's key count. Calling `Object.keys` for every line would cost more than the rest of the fold. */
 const keyCounts = new WeakMap<object, number>()
 
 function hasRoomFor(record: Record<string, unknown>, key: string): boolean {
@@ -110,7 +110,7 @@ export function addToTally(
   }
 }
 
-/** Adds what a process recorded, which has no devices, pauses or touches. */
+/** Adds a server process's tally, which has no devices, pauses or touches. */
 export function mergeTally(tally: Tally, other: Tally): void {
   tally.events += other.events
   tally.lost += other.lost

@@ -1,6 +1,9 @@
 import type { Line } from './line.ts'
 
-/** Equal for the lines of one request, or one call to a mini program's host: a slow one is recorded as unfinished, again when it ends, and again if its body fails. */
+/**
+ * Equal for all the lines of one request, or of one call to a mini program's host. A slow request is recorded
+ * as unfinished, again when it ends, and again if its body fails.
+ */
 export function requestKey(line: Line): string | undefined {
   if ((line.kind !== 'network' && line.kind !== 'api') || line.data.id === undefined) return undefined
   return `${line.device}/${line.stream}/${line.data.id}`

@@ -5,7 +5,7 @@ import type { Draft } from './line.ts'
 import type { State } from './state.ts'
 import { evidenceOf } from './tally.ts'
 
-/** The lines by which an attempt moves on. */
+/** Helpers for opening, answering and closing an attempt. */
 
 export function nextAttemptId(state: State): string {
   return `a${Number(state.attempts.at(-1)?.id.slice(1) ?? 0) + 1}`

@@ -8,13 +8,13 @@ function deviceOf({ answer, tally }: Attempt, devices: Devices): Device | undefi
   return devices[answer?.device ?? tally.devices[0] ?? '']
 }
 
-/** Versions and models may differ. The system, the browser, touch, and whether a person holds it may not. */
+/** Devices in one class may differ in version and model, but not in system, browser, touch support or automation. */
 function classOf(device: Device): string {
   const { os, browser, info } = device
   return [os, browser, !!info.touch, !!info.automated].join().replace(/ [\d.]+/g, '')
 }
 
-/** Whether `after` did again what `before` did, so that a different result says something of the code. */
+/** Whether `after` repeated what `before` did, so that a different result can be attributed to the code. */
 export function isSameTrigger(before: Attempt, after: Attempt, devices: Devices): boolean {
   if (!isPersons(before) || !isPersons(after))
     return JSON.stringify(before.trigger) === JSON.stringify(after.trigger)
@@ -28,7 +28,7 @@ export function isSameTrigger(before: Attempt, after: Attempt, devices: Devices)
   return steps(before) === steps(after)
 }
 
-/** A person's session in a proxied page, with the deep record from which a replay restores it. */
+/** Whether this is a person's attempt in a proxied web page, with the deep record that a replay needs. */
 export function isReplayable(attempt: Attempt): boolean {
   return isPersons(attempt) && !!attempt.deep && !!attempt.loaded && !isMiniProgram(attempt.phone?.info)
 }
@@ -43,7 +43,7 @@ export function shellWords(command: string[]): string {
     .join(' ')
 }
 
-/** The folder is part of the trigger. */
+/** Includes the working directory, because that is part of the trigger. */
 export function observeCommand(flags: string, { command, cwd }: { command: string[]; cwd: string }): string {
   return `${cwd === '.' ? '' : `(in ${shellWords([cwd])}/) `}tapline observe ${flags} -- ${shellWords(command)}`
 }

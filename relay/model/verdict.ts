@@ -23,7 +23,7 @@ import { checkLabel, widerChecksOf, widerCommand } from './wider-checks.ts'
 import { withoutReproduction } from './without-reproduction.ts'
 
 export interface Verdict extends Pick<Ruling, 'verdict' | 'reasons' | 'next'> {
-  /** The attempts that it rests on. */
+  /** The attempts that the verdict rests on. */
   before?: string
   after?: string
   wider: string[]
@@ -105,7 +105,7 @@ function isOnChangedCode(pass: Attempt, history: History): boolean {
   )
 }
 
-/** Why passes under the right trigger say nothing of a fix. */
+/** Explains why passes under the right trigger do not prove a fix, when no change to the code is known. */
 function withoutChange(passes: Attempt[], history: History): Pick<Ruling, 'reasons' | 'next'> {
   const { code } = passes.at(-1) as Attempt
   const failure = failureOn(history, code) ?? history.lastFailure
@@ -232,7 +232,7 @@ function withFix(fix: Fix, history: History): Ruling {
   )
 }
 
-/** What happened, whatever it proves. */
+/** Sentences that say what happened, whatever the verdict is. */
 function accountOf({ before, after, wider }: Fix, { sinceFailure, compareCode }: History): string[] {
   const skipped = sinceFailure.filter((trial) => resultOf(trial) === 'inconclusive')
   const { app, tests } = compareCode(before.code, after.code)

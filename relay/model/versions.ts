@@ -5,7 +5,7 @@ import { isDatabase, isWithin, roleOf } from './file-roles.ts'
 import type { TrackedPath } from './kinds/tracked.ts'
 
 export interface CodeDifference {
-  /** Of the app's code. It is `unknown` where one side was not recorded, or looked in fewer places. */
+  /** Compares only the app's code. `unknown` means that one side was not recorded, or scanned fewer paths. */
   relation: 'same' | 'differs' | 'unknown'
   app: SavedFile[]
   /** Tests, and scripts that a trigger runs to check the app. */
@@ -18,7 +18,7 @@ export type CompareCode = (before: CodeState | undefined, after: CodeState | und
 
 const UNKNOWN: CodeDifference = { relation: 'unknown', app: [], tests: [], uncounted: [] }
 
-/** Compares states of the code, with what a case's attempts showed about each file. */
+/** Returns a function that compares two states of the code, using what the attempts revealed about each file. */
 export function codeComparer(attempts: Attempt[], tracked: TrackedPath[]): CompareCode {
   const written = new Set(attempts.flatMap(({ code }) => code?.written ?? []).map(({ file }) => file))
   const checks = new Set(attempts.flatMap(({ code, wider }) => (!wider && code?.command?.checks) || []))
@@ -27,7 +27,8 @@ export function codeComparer(attempts: Attempt[], tracked: TrackedPath[]): Compa
   function sortOf(file: string, { isNew }: FileState): 'app' | 'tests' | 'uncounted' {
     const role = roleOf(file)
     const isWrittenData = role === 'data' && (written.has(file) || isDatabase(file))
-    // Naming a folder must not turn its tests, or the database in it, into a fix.
+    // Only a file tracked by its own path always counts. Tracking a folder must not turn its tests or
+    // database into a fix.
     if (tracked.some(({ path }) => path === file)) return 'app'
     if (role === 'test' || checks.has(file)) return 'tests'
     if (role === 'source' || (!isWrittenData && tracked.some(({ path }) => isWithin(file, path))))
@@ -70,8 +71,8 @@ function compareByHash(before: CodeState, after: CodeState): CodeDifference {
 }
 
 /**
- * A source file that is as a command left it counts as it was before, since nobody edited it. A command that other
- * attempts ran beside is a server, and what was saved meanwhile is the agent's own work.
+ * Maps each file version that a command generated to the version before it, since that change was nobody's edit. A
+ * command that overlapped other attempts is skipped: it is a server, and files saved meanwhile are the agent's edits.
  */
 function generatedSources(attempts: Attempt[]): Map<string, string | undefined> {
   const earlierHashes = new Map<string, string | undefined>()
@@ -86,7 +87,7 @@ function generatedSources(attempts: Attempt[]): Map<string, string | undefined> 
   return earlierHashes
 }
 
-/** The hash of a file in `written` that is back to how the session found it. */
+/** The hash that `written` gives to a file that is back to its state at the start of the session. */
 const UNCHANGED = 'unchanged'
 
 /** The files that were saved between two states, and no later than `until`. */

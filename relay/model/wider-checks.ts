@@ -2,12 +2,12 @@ import type { Attempt } from './attempt.ts'
 import { failureOn, type History, hasPassed, resultOf } from './history.ts'
 import { observeCommand, shellWords } from './triggers.ts'
 
-/** How the wider checks stand since a fix. */
+/** The results of the wider checks since a fix. */
 export interface WiderChecks {
   /** The latest run of each command. */
   latest: Attempt[]
   regressions: Attempt[]
-  /** Those that fail now, each with the run that shows that it failed before the fix too. */
+  /** The checks that fail now, each with a run which shows that it also failed before the fix. */
   failingBefore: { check: Attempt; earlier: Attempt }[]
   withdrawn: Attempt[]
 }
@@ -19,7 +19,9 @@ function failureMarksOf({ answer }: Attempt): string[] {
   return typeof marks === 'string' && marks ? marks.split(' ') : []
 }
 
-/** A suite that failed on the bug's own test can still gain failures from the fix. */
+/**
+ * Whether a check has no new failures. A suite that already failed on the bug's own test can gain more from the fix.
+ */
 function failsNoWorse(check: Attempt, earlier: Attempt): boolean {
   const known = failureMarksOf(earlier)
   return failureMarksOf(check).every((mark) => known.includes(mark))

@@ -46,7 +46,7 @@ type AwaitInput = z.output<typeof awaitInput>
 interface Sighting {
   state: 'pending' | 'found'
   event?: Line
-  /** Given while the phone has to scan. */
+  /** Set while the phone still has to scan the pairing code. */
   pairUrl?: string
   devServerDown?: string
 }
@@ -54,7 +54,7 @@ interface Sighting {
 interface Wait {
   recording: Recording
   state: State
-  /** Folds each new line into the state until one satisfies `isEnd`, and returns that one. */
+  /** Folds each new line into the state until a line satisfies `isEnd`, and returns that line. */
   until(isEnd: (line: Line) => boolean, atMostMs?: number): Promise<Line | undefined>
 }
 
@@ -109,7 +109,7 @@ export type CheckpointCard = Pick<Attempt, 'id' | 'phase' | 'title' | 'steps'> &
   devices: string[]
 }
 
-/** What a checkpoint asks, for a front that asks it too. */
+/** The contents of a checkpoint's card, for a front end that shows the request too. */
 export const checkpointCard = callerCall({
   name: 'checkpoint-card',
   input: z.object({ id: z.string() }),
@@ -176,7 +176,7 @@ async function waitForAnswer(wait: Wait, attempt: Attempt, caller: Caller): Prom
     return attempt.state !== 'pending' || (isCheckpoint && !attempt.answer && (isMoved(line) || isGone()))
   }
   const end = attempt.state === 'pending' && !(isCheckpoint && isGone()) ? await until(isEnd) : undefined
-  // The relay closes an answered attempt within seconds, so even one look should wait for that.
+  // The relay closes an answered attempt within seconds, so wait for that even with `--timeout 0`.
   if (
     attempt.state === 'pending' &&
     attempt.answer &&
@@ -202,7 +202,7 @@ async function waitForAnswer(wait: Wait, attempt: Attempt, caller: Caller): Prom
     }),
   )
   const devServerDown = await silentDevServer(live)
-  // A paired phone that waits for the dev server has no probe, and so looks offline.
+  // A paired phone that is waiting for the dev server has not loaded the probe, and so looks offline.
   const isWaiting = !!devServerDown && !!state.paired && !attempt.stranded
   const needsScan = isMoved(end) || (!isWaiting && !devices.some((device) => device.state !== 'offline'))
   const progress = {
@@ -233,7 +233,7 @@ async function waitForDeepRecord(
   if (!isSent() && (await isSending())) await until(isSent, isAskedAgain ? DEEP_WAIT_AGAIN_MS : DEEP_WAIT_MS)
 }
 
-/** With no `since`, the latest one counts. With it, the first after. */
+/** Without `since`, returns the probe's latest event. With `since`, returns its first event after that `seq`. */
 async function waitForProbe(
   { recording, until }: Wait,
   name: string,
@@ -253,7 +253,8 @@ async function waitForDevice(
   { recording, state, until }: Wait,
   since: number | undefined,
 ): Promise<Sighting> {
-  // The proxy sends a document before its page is there, and a deep record may be of a page that has gone.
+  // Neither of these shows that a page is open: the proxy logs a document before it loads, and a deep record
+  // may come from a page that has closed.
   const isPagesOwn = (line: Line): boolean => !isSeenByProxy(line) && !isDeep(line)
   const matches = (line: Line): boolean =>
     !!line.device && line.seq > (since ?? 0) && !LEAVING.includes(line.name) && isPagesOwn(line)

@@ -54,16 +54,16 @@ type Input = z.output<typeof input>
 interface Calls {
   attempt: string
   calls: CallRow[]
-  /** Calls that match, and that no row stands for. */
+  /** How many matching calls no row stands for. */
   omitted: number
-  /** Calls on the same pages before the attempt began. With a filter, those that match it. */
+  /** How many calls the same pages made before the attempt began. With a filter, only matching calls count. */
   earlier: number
-  /** How the trace falls short of all that ran. */
+  /** Sentences that say what the trace is missing. */
   caveats: string[]
   next: string | undefined
 }
 
-/** The lines of some pages that may have set a call off, from a time on. */
+/** Reads the events that may have triggered the calls in these batches, from the same pages and shortly before them. */
 function readCauses({ logFile }: Recording, state: State, batches: Line[]): Causes {
   const pages = new Set(batches.map(pageOf))
   const since = batches.reduce((first, { at }) => Math.min(first, at), Infinity) - LEAD_IN_MS
@@ -194,7 +194,7 @@ export interface CallsAfter {
   attempt?: string | undefined
 }
 
-/** For the viewer: the calls that followed from a tap, a response or a load, or all those of one batch. */
+/** For the viewer: the calls that a tap, a response or a load triggered, or all the calls of one batch. */
 export const callsAfter = callerCall({
   name: 'calls-after',
   input: z.object({ seq: z.number() }),

@@ -73,12 +73,12 @@ async function readCase(recording: Recording): Promise<Casefile> {
       senders: report.senders,
       expected: attempt.expect,
     })
-    // A pull request is no place for this computer's paths.
+    // The casefile is meant for a pull request, so remove this computer's paths.
     const keyEvidence = rows.map((row) => (root ? row.replaceAll(root + sep, '') : row))
     return { ...report, trigger: attempt.trigger, steps: attempt.steps, keyEvidence }
   }
   const first = findAttempt(state, before)
-  // It is meant for a pull request, so it is masked even if the recording is not.
+  // The casefile is meant for a pull request, so it is masked even if the recording is not.
   const { masker } = createMasking({ mask: true, maskKeys: maskingOf(recording).maskKeys })
   const found: Casefile = {
     session: recording.id,
@@ -102,7 +102,7 @@ async function readCase(recording: Recording): Promise<Casefile> {
   return { ...masked, change: await changeSince(first?.code, facts, recording, masker) }
 }
 
-/** Where a command puts what it makes for the developer. It is outside the project, and no export holds it. */
+/** The folder for files that a command makes for the developer. It is outside the project, and exports leave it out. */
 export function artifactsFolder(recording: Recording): string {
   const isWritable = !writeRefusal(recording.folder)
   return makePrivateFolder(
@@ -123,7 +123,7 @@ interface Written {
   jsonFile: string
   markdown: string
   pictures: CasePictures
-  /** Why a screen that was recorded is not among them. */
+  /** Why a recorded screen is missing from `pictures`. */
   notDrawn?: string | undefined
 }
 
@@ -156,7 +156,7 @@ async function drawCase(
   }
 }
 
-/** Without `draw`, it has no pictures. */
+/** Without `draw`, the casefile has no pictures. */
 export function casefileDrawnBy(draw?: DrawMoments): CallerOperation<typeof input, Written> {
   return {
     name: 'casefile',

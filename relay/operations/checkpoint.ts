@@ -74,7 +74,7 @@ export const checkpoint = writerOperation({
     if (input.since)
       spec.lookback = lookBack(recording.logFile, state, journal.now() - input.since * 1000, spec)
     const { id } = openAttempt(journal, spec)
-    // The reply goes out first, since starting git holds this process up.
+    // Send the reply first, because spawning git blocks this process.
     context.later(setImmediate().then(() => noteCode(context, id)))
     const devices = live?.devices() ?? listDevices(state, [], journal.now())
     const needsScan = !devices.some((device) => device.state === 'connected')
@@ -144,7 +144,9 @@ function specOf(input: z.output<typeof checkpointInput>, earlier: Attempt | unde
   }
 }
 
-/** Where the first of a series of attempts began. The page that the last one ended on may be a form's result. */
+/**
+ * The path at which the first attempt in an `--again` chain began. The last attempt may have ended on a form's result.
+ */
 function firstPath(attempt: Attempt, context: WriteContext): string | undefined {
   const earlier = findAttempt(context.journal.state, attempt.again)
   const inherited = earlier && firstPath(earlier, context)
@@ -158,7 +160,7 @@ function firstPath(attempt: Attempt, context: WriteContext): string | undefined 
     : appPath(unmasked)
 }
 
-/** Only the path is kept: the phone knows the app by another host, and is never sent to another site. */
+/** Keeps only the path, because the phone reaches the app at another host, and must never be sent to another site. */
 function appPath(typed: string): string {
   const address = /^(localhost|[\d.]+):\d/.test(typed) ? `http://${typed}` : typed
   const url = URL.canParse(address, 'http://app') ? new URL(address, 'http://app') : undefined
@@ -210,7 +212,7 @@ export const answer = writerOperation({
       )
     }
     const word = typed.toLowerCase().replace(/[\s-]+/g, '_')
-    // That button has a result for each phase.
+    // The "Didn't happen" button gives a different result in each phase.
     const didNotHappen = /^didn['’]?t_happen$/.test(word) && attempt.phase !== 'post-fix'
     const result = didNotHappen
       ? PHASE_RESULTS[attempt.phase][1]
@@ -233,7 +235,8 @@ export const answer = writerOperation({
     // Another answer may have come meanwhile.
     requireOpen(context, id)
     journal.append([{ kind: 'attempt', name: 'answered', attempt: attempt.id, data: { result, via, note } }])
-    // A relay asks the phones to flush before it closes the attempt. With none, they cannot be asked.
+    // A relay asks the phones to flush before it closes the attempt. Without a relay they cannot be asked, so
+    // close now.
     if (!live)
       journal.append([
         closedLine(

@@ -6,7 +6,9 @@ import { readRun } from '../store/run-file.ts'
 
 export type Served = NonNullable<NonNullable<LineOf<'session'>['data']>['conversations']>
 
-/** Adds what a relay with `--conversations` holds. The caller counts, since the relay gives its status often. */
+/**
+ * Adds the details of a `--conversations` relay. The caller counts the conversations, as the relay is polled too often.
+ */
 export async function withConversations(status: RelayStatus, recording: Recording): Promise<RelayStatus> {
   const config = readRun(recording)?.config
   if (!config?.conversations) return status
@@ -23,7 +25,7 @@ export async function withConversations(status: RelayStatus, recording: Recordin
   }
 }
 
-/** How a relay that was stopped had served conversations. Its run file is gone, so its last line tells. */
+/** How a stopped relay had served conversations. Its run file is gone, so this reads its last `session` line. */
 export async function servedBeforeStop(recording: Recording): Promise<Served | undefined> {
   if (readRun(recording) || recording.meta.readOnly) return undefined
   const { firstOf, readLinesBackwards } = await import('../store/reader.ts')
@@ -31,7 +33,7 @@ export async function servedBeforeStop(recording: Recording): Promise<Served | u
   return firstOf(lines, (line): line is LineOf<'session'> => line.kind === 'session')?.data?.conversations
 }
 
-/** What `start` must be given to serve them again. */
+/** The arguments that `start` needs to serve the conversations again. */
 export function flagsToServe({ port, only }: Served): string {
   return `${only ? '' : '<port> '}--conversations${port === CONVERSATIONS_PORT ? '' : ` --port ${port}`}`
 }

@@ -54,9 +54,9 @@ export interface Comparison extends Difference {
   a: Side
   b: Side
   origin?: string | undefined
-  /** Given when both attempts have a call trace. */
+  /** Set if both attempts have a call trace. */
   calls?: CallsDifference | undefined
-  /** The lines of text that only one of the screens at the two answers had. Given when both were recorded. */
+  /** The lines of text that only one side's screen showed at its answer. Set if both screens were recorded. */
   screen?: { onlyA: string[]; onlyB: string[] } | undefined
 }
 
@@ -64,10 +64,10 @@ export interface Reading {
   side: Side
   logFile: string
   outline: Outline[]
-  /** It is an agent's run, and no attempt. */
+  /** This side is an agent's run, and not an attempt. */
   isRun?: boolean
   origin?: string | undefined
-  /** Given once its deep record has arrived. */
+  /** Set once the attempt's deep record has arrived. */
   deep?: { outline: Outline[]; screen: ScreenItem[] | undefined } | undefined
   trace?: (TracedSide & { findings: Outline[]; startAt: number | undefined; hasLoad: boolean }) | undefined
 }
@@ -78,7 +78,10 @@ interface Stretch {
   includes?(line: Line): boolean
 }
 
-/** Keeps the last line of each request. It yields to the event loop often, because it may be running inside a relay. */
+/**
+ * Outlines a range of the log, keeping only the last line of each request. Yields to the event loop often,
+ * because this may be running inside a relay.
+ */
 async function readOutline(
   logFile: string,
   { first = 1, last = Infinity, includes = () => true }: Stretch,
@@ -231,7 +234,7 @@ export const diff = callerOperation({
 
 function screensText({ onlyA, onlyB }: NonNullable<Comparison['screen']>, [a, b]: [string, string]): string {
   if (onlyA.length + onlyB.length === 0) return 'The screens at the two answers have the same text.'
-  // A page's text has commas and quotes of its own.
+  // Join with `|`, because a page's text has commas and quotes of its own.
   const row = (name: string, texts: string[]): string | false => {
     const shown = texts.slice(0, MAX_SCREEN_TEXTS).map((text) => clip(text, 60))
     const rest = texts.length - shown.length
@@ -255,7 +258,7 @@ function changeRow({ kind, what, counts, values, ms }: StepDifference): string {
       .map((text) => text || 'none')
       .join(' → ')
   const took = ms?.map((longest, side) => (counts[side] === 0 ? 'none' : duration(longest))).join(' → ')
-  // How often a duration was measured says nothing, and nor does how often a run was given its prompt.
+  // Omit the count where it means nothing: for a measured duration, and for a run's settings.
   const isCounted = !(kind === 'perf' && took) && kind !== 'run'
   const facts = [isCounted && count, shown, took]
   return `  ${kind.padEnd(8)} ${clip(what, 100)}: ${facts.filter(Boolean).join('; ')}`

@@ -9,7 +9,7 @@ import { argument, flag } from './fields.ts'
 import { seconds, text } from './inputs.ts'
 import { EXIT, writerOperation } from './operation.ts'
 
-/** A command must have its reply from the relay within half a minute. */
+/** The relay must reply to a command within 30 seconds. */
 const MAX_SECONDS = 20
 const VALUE_BYTES = 3800
 
@@ -38,7 +38,7 @@ export const evaluate = writerOperation({
   }),
   async write({ device, expression, timeout }, context): Promise<Evaluated> {
     const { expressionScript } = await import('../sources/expression-script.ts')
-    // A mistake in it is told at once, and never reaches the page.
+    // Parse the expression here, so that a syntax error is reported at once and never reaches the page.
     expressionScript(expression)
     const command = { name: 'eval', token: randomUUID(), expression, timeoutMs: timeout * 1000 } as const
     const { seq, device: id, data } = await ask(context, command, device)

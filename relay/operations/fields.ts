@@ -1,11 +1,11 @@
 import * as z from 'zod'
 
 /**
- * An operation describes each field where it declares it. The CLI's flags and the tools' parameters are made from
- * that. A field with no description is offered by neither.
+ * The description that an operation gives each of its fields. The CLI's flags and the tools' parameters are
+ * generated from it. A field with no description appears in neither.
  */
 export interface FieldHelp {
-  /** Read by people and agents alike, so it names no flag. */
+  /** Shown both on the command line and in tool schemas, so it must not name a flag. */
   help: string
   /** For the command line only, in brackets after the help. */
   note?: string
@@ -17,7 +17,7 @@ export interface FieldHelp {
   short?: string
   /** An environment variable that stands in for the flag. */
   env?: string
-  /** It is typed by position, and has no flag. */
+  /** The field is a positional argument, and has no flag. */
   isArgument?: boolean
 }
 
@@ -32,7 +32,7 @@ type Details = Omit<FieldHelp, 'help' | 'value' | 'isArgument'>
 const helpOf = new WeakMap<z.ZodType, FieldHelp>()
 
 function described<Schema extends z.ZodType>(schema: Schema, help: FieldHelp): Schema {
-  // Several fields may share one schema.
+  // Several fields may share one schema, so attach the help to a copy.
   const own = schema.clone()
   helpOf.set(own, help)
   return own

@@ -1,7 +1,7 @@
 import * as z from 'zod'
 import { PHASE_RESULTS, type Phase } from '../../probes/core/wire.ts'
 
-/** Values as people and agents type them. */
+/** Schemas that parse values as people and agents type them. */
 
 const PHASES = Object.keys(PHASE_RESULTS) as [Phase, ...Phase[]]
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000 }

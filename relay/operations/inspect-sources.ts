@@ -5,7 +5,7 @@ import { framesOfFunctions } from '../sources/function-frames.ts'
 import { placeOfRule } from '../sources/rule-lines.ts'
 import { readRun } from '../store/run-file.ts'
 
-/** Gives each rule and listener its `source`, where that can be had, in place of the clues to it. */
+/** Gives each rule and listener a `source` if one can be found, and removes the fields that served to find it. */
 export async function addSources(reply: InspectReply, at: number, context: WriteContext): Promise<void> {
   const { elements, scripts = [], loadedMsAgo = 0 } = reply
   const { recording } = context

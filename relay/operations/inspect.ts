@@ -8,7 +8,10 @@ import { argument } from './fields.ts'
 import { text } from './inputs.ts'
 import { writerOperation } from './operation.ts'
 
-/** The probe sends the value under the keys of its path. A secret key may have made one text of all below it. */
+/**
+ * Unwraps a value that the probe sent nested under the keys of its path. Masking may have replaced a whole
+ * subtree with one string.
+ */
 function valueWithin(within: Json | undefined, path: string): Json | undefined {
   const inward = (value: Json | undefined): Json | undefined =>
     typeof value === 'string' ? value : (Object.values(fieldsOf(value))[0] as Json | undefined)

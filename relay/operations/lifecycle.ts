@@ -16,9 +16,12 @@ interface Stopped {
   session?: string
   logFile?: string
   checkpoint?: string
-  /** With an open checkpoint, the command that carries the session on. */
+  /** Set if a checkpoint is open: the command that resumes the session. */
   resume?: string
-  /** When there was nothing to stop: the relays that do run. It still exits 0, since scripts call it to tidy up. */
+  /**
+   * Set if there was nothing to stop: the other running relays. `stop` still exits 0, since scripts call it
+   * to clean up.
+   */
   elsewhere?: OtherRelay[]
 }
 

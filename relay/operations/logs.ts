@@ -31,7 +31,9 @@ import { callerOperation } from './operation.ts'
 export const JSON_LIMIT = 1000
 
 const MAX_CALLERS = 8
-/** These only point at files, which `screen` and `calls` read. They are listed when they are asked for. */
+/**
+ * These lines only point to files, which `screen` and `calls` read. They are listed only if asked for by kind or name.
+ */
 const BULK_KINDS = ['film', 'trace', 'replay']
 
 const logsInput = z.object({
@@ -57,7 +59,7 @@ export interface Query {
   matches(line: Line): boolean
 }
 
-/** A pattern matches as it was typed, and as a regular expression if it is one. */
+/** A pattern matches as literal text, and also as a regular expression if it is a valid one. */
 function patternOf(grep: string): RegExp {
   const literal = JSON.stringify(grep)
     .slice(1, -1)
@@ -106,7 +108,7 @@ function matching(bytes: Buffer, query: Query): Line[] {
   })
 }
 
-/** Every match in order, a chunk's worth at a time. */
+/** Yields every match in order, one chunk of the log at a time. */
 export function* allMatches({ logFile }: Recording, query: Query): Generator<Line[]> {
   for (const { bytes } of readChunks(logFile, offsetAfter(logFile, query.afterSeq)))
     yield matching(bytes, query)
@@ -128,7 +130,7 @@ export const logs = callerOperation({
   input: logsInput,
   run(input, caller): { events: Line[]; more?: 'earlier' | 'later' } {
     const recording = requireSession(caller)
-    // From a seq it reads on, so that it can be paged. Otherwise the latest lines are the ones wanted.
+    // With `--since <seq>`, read forwards so that the output can be paged. Otherwise show the latest lines.
     const isForward = /^#?\d+$/.test(input.since ?? '')
     const limit = input.limit || Infinity
     const found: Line[] = []

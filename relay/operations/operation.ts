@@ -22,15 +22,15 @@ export interface CallerOperation<Input extends z.ZodType, Output>
 export interface WriterOperation<Input extends z.ZodType, Output>
   extends WriterCall<Input, Output>,
     Presented<Input, Output> {
-  /** It may be the first command in a project. */
+  /** The operation creates a session if there is none, so it may be the first command in a project. */
   createsSession?: boolean
 }
 
-/** Each thing that a caller can ask for is defined once. The CLI, MCP, Pi and the viewer are thin fronts. */
+/** Each thing that a caller can ask for is defined once. The CLI, MCP, Pi and the viewer are thin wrappers. */
 export type Operation<Input extends z.ZodType = z.ZodType, Output = unknown> =
   CallerOperation<Input, Output> | WriterOperation<Input, Output>
 
-/** For a front that draws the result itself, and so needs no text. */
+/** For a front end that presents the result itself, and so needs no text. */
 export function callerCall<Input extends z.ZodType, Output>(
   call: CallerCall<Input, Output>,
 ): CallerCall<Input, Output> {
@@ -50,10 +50,10 @@ export function writerOperation<Input extends z.ZodType, Output>(
 }
 
 export interface Caller extends SessionQuery {
-  /** Ends a wait, and nothing else. */
+  /** Aborts a wait. Other work is not interrupted. */
   signal?: AbortSignal
   progress?(text: string): void
-  /** A caller that asks again and again keeps each recording's state, and gives it here. */
+  /** Lets a caller that polls supply each recording's state from its cache. */
   stateOf?(recording: Recording): State
 }
 

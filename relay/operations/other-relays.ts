@@ -9,7 +9,10 @@ import { requireSession, type SessionQuery } from '../store/project.ts'
 import { lockFile, type Recording, recordingIn } from '../store/recordings.ts'
 import { readRun } from '../store/run-file.ts'
 
-/** Every relay that runs, whatever its project. They are not asked, since that would keep an idle one alive. */
+/**
+ * Every running relay, in any project. This reads files instead of calling them, as a call would keep an idle
+ * relay alive.
+ */
 export function runningRelays(): OtherRelay[] {
   return homes().flatMap((home) => {
     const folder = join(home, 'run')

@@ -18,7 +18,7 @@ export interface Picture {
 
 export type DrawMoments = (moments: FilmMoment[], projectFolder: string) => Promise<Picture[]>
 
-/** `isShared` is for a path that the caller chose. Tapline's own folders are private. */
+/** Set `isShared` for a path that the caller chose. Files in Tapline's own folders are private. */
 export function writePicture(file: string, { png }: Picture, isShared: boolean): void {
   try {
     mkdirSync(dirname(file), { recursive: true })

@@ -9,27 +9,27 @@ import type { Recording } from '../store/recordings.ts'
 import { isLive } from '../store/summary.ts'
 import { createTraceLookup } from '../store/traces.ts'
 
-/** What the recording alone says of a case. A live writer may be in the middle of its last line. */
+/** The case according to the recording alone. A partial last line counts as damage only if no writer is running. */
 export function recordedCase(recording: Recording, state: State): Case {
   const isTorn = endsMidLine(recording.logFile) && !isLive(recording)
   const traceOf = createTraceLookup(recording.logFile, state)
   return { ...state, traceOf, damagedAfter: isTorn ? state.seq : state.damagedAfter }
 }
 
-/** Looking at the project takes time, and can change only a verdict that rests on a fix. */
+/** Scanning the project is slow, and can change only a verdict that rests on a fix, so it is skipped otherwise. */
 export async function readVerdict(recording: Recording, state: State): Promise<Verdict> {
   const recorded = recordedCase(recording, state)
   const verdict = judge(recorded)
   return verdict.change.length > 0 ? judge(await withCodeNow(recording, recorded)) : verdict
 }
 
-/** Adds the code as it is now, where the project is on this computer. */
+/** Adds the current state of the code, if the project is on this computer. */
 export async function withCodeNow({ meta, folder }: Recording, recorded: Case): Promise<Case> {
   const last = recorded.attempts.findLast(({ code }) => code)
   if (!meta.root || meta.readOnly || !last?.code?.baseline || !existsSync(meta.root)) return recorded
   const { readBaseline, readCodeState } = await import('../project/index.ts')
   const codeNow = await readCodeState(meta.root, readBaseline(folder), separatePlaces(recorded.tracked))
-  // The relay notes what was written during a checkpoint a moment after the answer.
+  // The relay records the files written during a checkpoint only a moment after the answer, so they may be missing.
   const code = { written: writtenBetween(last.code, codeNow, last.answer?.at ?? 0), ...last.code }
   return {
     ...recorded,

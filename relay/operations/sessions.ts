@@ -41,7 +41,7 @@ function currentId(caller: Caller): string | undefined {
   try {
     return findSession(caller)?.id
   } catch {
-    // The list is how a person finds a recording that cannot be opened.
+    // Do not fail, because this list is how a person finds a recording that cannot be opened.
     return undefined
   }
 }
@@ -84,7 +84,7 @@ export const deleteSession = callerOperation({
   name: 'sessions delete',
   input: z.object({ id: argument('a recording', text(140)) }),
   run({ id: typed }, caller) {
-    // By its whole id, even one of a newer format can be deleted.
+    // Try the full id first, which works even for a recording of a newer format.
     const { id } = copiesOf(typed)[0] ?? requireSession({ ...caller, session: typed })
     deleteRecording(id)
     return { id, deleted: true }

@@ -4,7 +4,7 @@ import type { State } from '../model/state.ts'
 import { clip } from '../plain.ts'
 import { readStamp, stampedProgramOf } from '../project/stamp.ts'
 
-/** Names the phones whose mini program is older than its files, before a person spends a try on it. */
+/** Warns of phones whose mini program is older than its source, before a person wastes an attempt on it. */
 export function staleBuildWarning(
   recording: WriteContext['recording'],
   devices: { id: string; name: string; state: string }[],

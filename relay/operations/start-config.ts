@@ -40,7 +40,7 @@ export type StartInput = z.output<typeof startInput>
 
 function exposureOf({ tunnel, lan, origin, cloudflared }: StartInput, cwd: string): Exposure | undefined {
   const chosen = [lan && '--lan', origin && '--origin', cloudflared && '--cloudflared'].filter(Boolean)
-  // --lan and --origin need no tunnel of ours, so saying so as well is no conflict.
+  // --lan and --origin start no tunnel, so --no-tunnel does not conflict with them.
   if (tunnel === false && cloudflared) chosen.push('--no-tunnel')
   if (chosen.length > 1)
     throw new UsageError(
@@ -66,7 +66,7 @@ function mapFolder(typed: string, cwd: string): string {
   )
 }
 
-/** What was asked for, over what the last run had. */
+/** Merges the requested settings over those of the last run. */
 export function configOf(input: StartInput, cwd: string, last?: RelayConfig): RelayConfig {
   const union = (old: string[] = [], added: string[] = []): string[] => [...new Set([...old, ...added])]
   // With only conversations to serve, there is nothing for a phone to reach.

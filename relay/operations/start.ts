@@ -64,7 +64,7 @@ export const restart = callerOperation({
   exitCode: (status) => statusExitCode(status),
 })
 
-/** Undoes the mark that `stop` left, or the next `start` would begin a new session. */
+/** Clears the `ended` mark that `stop` left. Otherwise the next `start` would begin a new session. */
 function reopened(recording: Recording): Recording {
   const { root } = recording.meta
   if (root && readPointer(root)?.session === recording.id) savePointer(root, recording.id)
@@ -83,7 +83,7 @@ async function bringUp(
   isRestart: boolean,
   attach?: Attach,
 ): Promise<RelayStatus> {
-  // Whatever is wrong with the request is found before anything is changed.
+  // Validate the request before changing anything.
   readLimits()
   configOf(input, caller.cwd)
   if (caller.session !== undefined) checkRecordingId(caller.session)
@@ -134,7 +134,7 @@ async function chooseSession(input: StartInput, caller: Caller): Promise<Recordi
   }
   if (caller.session === undefined && current) {
     if (!input.new && !readPointer(root)?.ended) return current
-    // No command would find its relay again.
+    // Stop the old session's relay, because no command would find it once the new session is current.
     if (current.meta.root === root) await stopSession(current)
   }
   return createSession(root, caller.session)
@@ -173,7 +173,10 @@ function checkTarget({ app, port, devicePort }: RelayConfig, runFile: RunFile | 
   )
 }
 
-/** Leaving out `--port` is no remedy here, and the usual cause is a relay that was started in another folder. */
+/**
+ * Rewrites the error for a busy conversations port. Leaving out `--port` would not help, and the usual cause
+ * is a relay that was started in another folder.
+ */
 function conversationsPortBusy(error: unknown, port: number | undefined): unknown {
   const message = errorMessage(error)
   if (errorCode(error) !== 'port_busy' || !message.includes(` ${port} `)) return error
@@ -183,8 +186,8 @@ function conversationsPortBusy(error: unknown, port: number | undefined): unknow
 }
 
 /**
- * A launch that fails leaves the session as it was, so that a busy port is not asked for again. The port of its
- * conversations is kept, since their client knows no other.
+ * If the launch fails, this restores the last run file without its fixed ports, so that a busy port is not
+ * requested again. The conversations port is kept, since clients know no other.
  */
 async function launch(
   recording: Recording,

@@ -68,7 +68,7 @@ export function renderStatus(status: Status, extra?: string): string {
       : `Session ${session}: ${plural(events, 'event')}. ${addressText(status)}`,
     conversationsText(status),
     status.warning && `Warning: ${status.warning}`,
-    // An older relay has none.
+    // An older relay's status has no `followed`.
     ...(status.followed ?? []).map(followedText),
     status.devServerDown && devServerDownText(status.devServerDown),
     status.full &&

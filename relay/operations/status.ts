@@ -25,8 +25,8 @@ function exposureFlag(origin = 'http://127.0.0.1'): string | false {
 }
 
 /**
- * After `stop` a bare `start` makes a new session, and after any end but a crash it has forgotten the dev server and
- * who may reach it. `origin` is the address that the session last had.
+ * The command that resumes a session. After `stop`, a bare `start` would begin a new one. After any exit but
+ * a crash, the dev server and the exposure are forgotten too. `origin` is the session's last address.
  */
 export function resumeCommand(recording: Recording, origin: string | undefined, served?: Served): string {
   const pointer = readPointer(recording.meta.root ?? '')

@@ -33,11 +33,11 @@ const input = liveInput.extend({
 interface Storage extends StoredData {
   items: AttemptItem[]
   device: string | undefined
-  /** The line that records the look. */
+  /** The line that records this `storage` command. */
   seq?: number
   attempt?: string
   isMiniProgram?: true | undefined
-  /** How much of the attempt's deep record has arrived, unless all has. */
+  /** Says what is missing from the attempt's deep record, if anything is. */
   caveat?: string | undefined
   next?: string | undefined
 }

@@ -23,15 +23,15 @@ import { type Comparison, compareReadings, type Reading, readAgentRun, readAttem
 import { type Caller, callerCall } from './operation.ts'
 import { readVerdict } from './read-case.ts'
 
-/** What the page is told of a recording, besides its rows. */
+/** What the viewer's page is told about a recording, besides its rows. */
 export interface Overview extends Omit<Summary, 'attempts'> {
   attempts: Omit<Attempt, 'tally' | 'code'>[]
   /** The attempts whose pages have sent a deep record, and so may have a film. */
   deepAttempts: string[]
   checkpoint?: { attempt: string; results: Result[] }
-  /** Changes when another recording takes this one's id, as an import can. */
+  /** Changes when another recording takes over this id, as an import can. */
   edition: string
-  /** `name` has the browser too. Either tells the device from the others. */
+  /** `name` is `shortName` plus the browser. Both are unique among the devices. */
   devices: { id: string; name: string; shortName: string }[]
   hypotheses: Hypothesis[]
   rootCause?: string
@@ -44,7 +44,7 @@ export interface Overview extends Omit<Summary, 'attempts'> {
 }
 
 export interface SideBySide extends Omit<Comparison, 'parting'> {
-  /** Each side's rows around where they part, and the `seq` of its first step that differs. */
+  /** Each side's rows around the first difference, and the `seq` of its first differing step. */
   columns: { rows: Row[]; leftOut: number; parting?: number }[]
 }
 
@@ -55,7 +55,9 @@ const PAGE_ROWS = 5000
 const COLUMN_ROWS = 200
 const SEARCH_BATCH = 2000
 
-/** An import keeps the id and the date of what was exported, but never changes afterwards. */
+/**
+ * An import keeps the exported recording's id and date. It never changes afterwards, so its file's stats identify it.
+ */
 function editionOf({ meta, logFile }: Recording): string {
   if (!meta.readOnly) return meta.createdAt
   const { size, mtimeMs } = statSync(logFile)
@@ -93,7 +95,7 @@ function stateOf(recording: Recording, caller: Caller): State {
 
 let lastVerdict: { key: string; verdict: Promise<Verdict> } | undefined
 
-/** The page asks every second, which is too often to run git. */
+/** Caches the verdict for a few seconds. The page polls every second, which is too often to run git. */
 function recentVerdict(recording: Recording, state: State): Promise<Verdict> {
   const key = `${recording.folder} ${editionOf(recording)} ${state.seq} ${Math.floor(Date.now() / VERDICT_KEPT_MS)}`
   if (lastVerdict?.key !== key) lastVerdict = { key, verdict: readVerdict(recording, state) }
@@ -155,7 +157,7 @@ export const lineAt = callerCall({
   run: ({ seq }, caller) => readLine(requireSession(caller).logFile, seq),
 })
 
-/** Null if there is none. A film is large, so it is left out if the page has this version. */
+/** `film` is null if there is none. A film is large, so it is left out if the page already has this version. */
 export const filmOf = callerCall({
   name: 'film',
   input: z.object({ attempt: z.string(), device: z.string(), have: z.string() }),
@@ -198,7 +200,7 @@ function columnOf(
   { outline, logFile, origin }: Reading,
   parting: number | undefined,
 ): SideBySide['columns'][number] {
-  // From the first touch, since only one side may have had to load the page.
+  // Start at the first touch, since only one side may have had to load the page.
   const firstTouch = outline.findIndex(({ kind }) => kind === 'touch')
   const start = Math.max(0, firstTouch, outline.findIndex(({ seq }) => seq === parting) - COLUMN_ROWS / 4)
   const rows = outline

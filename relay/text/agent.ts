@@ -11,7 +11,7 @@ export function conversationOf(line: Line): Message[] {
   return kindOf(line).conversation?.(line) ?? []
 }
 
-/** Indented, so that nothing a model said can pass for our own words. */
+/** The rows are indented, so that nothing a model said can pass for Tapline's own output. */
 export function conversationText(messages: Message[]): string[] {
   const leftOut = messages.length - LAST_MESSAGES
   const rows = messages
@@ -27,7 +27,7 @@ export function conversationText(messages: Message[]): string[] {
 
 const SPOKEN = /^(prompt|messages|history|userMessage|response|text|reasoning|thinking|toolCalls)$/
 
-/** A line's data, less what is shown by itself: its conversation and its stack. */
+/** A line's data without the parts that are shown separately: its conversation and its stack. */
 export function remainingData(line: Line): unknown {
   const { data, stack } = asStored(line)
   if (!isObject(data)) return data

@@ -14,14 +14,14 @@ const LIMITS = {
   long: 'Only the start of a very long trace was compared.',
 }
 const NAMELESS = / callback$|^\(anonymous\)$/
-/** In levels of the tree. */
+/** Penalties that lower a row's priority, measured in levels of the tree. */
 const RANK = { repeat: 3, saysLittle: 6 }
 
 export function locText({ file, line }: Loc): string {
   return `${clip(file, 100)}:${line}`
 }
 
-/** What came of a call, and of those that are folded with it. */
+/** Notes on the outcome of a call, and of the calls that are merged into its row. */
 export function remarksOf(row: DescribedRow): string {
   const { count, varies, ms = 0, isPartlyTimed, isLate, waiting, caught = [], isSource } = row
   return words(
@@ -49,7 +49,7 @@ function lineOf(row: CallRow, bytes: number): string {
   return `${'  '.repeat(Math.min(row.depth + 1, MAX_INDENT))}${callText(row, bytes)}`
 }
 
-/** The lowest is shown first: what stands out, and then each function once, from the outside in. */
+/** Ranks rows, lowest first: calls that stand out, and then each function once, from the outermost inwards. */
 function ranksOf(rows: CallRow[]): number[] {
   const turns = new Map<string, number>()
   const levels: number[] = []
@@ -64,7 +64,7 @@ function ranksOf(rows: CallRow[]): number[] {
   })
 }
 
-/** The rows that fit, in their order, each with those that led to it. Among equals the latest is taken. */
+/** The rows that fit, in their original order, each with its ancestors. Among rows of equal rank, the latest wins. */
 export function chooseRows<Row extends CallRow>(
   rows: Row[],
   room: number,
@@ -97,7 +97,7 @@ export function chooseRows<Row extends CallRow>(
   return rows.filter((_row, index) => chosen.has(index))
 }
 
-/** The tree under its headings, within `bytes`. Values get more room where there are few. */
+/** The tree under its headings, within `bytes`. Values get more room if there are few rows. */
 export function treeText(rows: CallRow[], bytes: number): { text: string; shown: CallRow[] } {
   const valueBytes = rows.length <= 8 ? 180 : 70
   const sizes = new Map(rows.map((row) => [row, Buffer.byteLength(lineOf(row, valueBytes)) + 1]))

@@ -3,7 +3,7 @@ import { shellWords } from '../model/triggers.ts'
 import { plain } from '../plain.ts'
 import { evidenceText } from './report.ts'
 
-/** Text that stays text: no emphasis, link, tag, table cell or mention. */
+/** Escapes text for Markdown, so that it cannot become emphasis, a link, a tag, a table cell or a mention. */
 function inline(text: string): string {
   return plain(text.replace(/\s+/g, ' '))
     .replace(/[\\`*[\]<>|~&#$]|(?<!\w)_|_(?!\w)|^[-+]|(?<=^\d+)[.)]|:(?=\/\/)/g, '\\$&')
@@ -61,7 +61,7 @@ function attemptSection(title: string, attempt: CaseAttempt | undefined): string
   )
 }
 
-/** The files that show the screen at each answer. They lie beside the Markdown. */
+/** The image files that show the screen at each answer. They are in the same folder as the Markdown. */
 export type CasePictures = Partial<Record<'before' | 'after', string>>
 
 function picturesText({ before, after }: CasePictures): string | undefined {

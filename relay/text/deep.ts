@@ -7,7 +7,7 @@ const ABSENT = {
   withheld: 'has no deep record. The phone sends it only when the person taps Start or answers there.',
 }
 
-/** What a reader of an attempt's deep record must know. Nothing if it is whole. */
+/** Says what is missing from an attempt's deep record. Returns undefined if the record is complete. */
 export function deepText(attempt: string, status: DeepStatus): string | undefined {
   const { state } = status
   if (state === 'off' || state === 'withheld') return `${attempt} ${ABSENT[state]}`

@@ -8,7 +8,7 @@ import { clockTime, formatRow, summariseLine } from './event.ts'
 const MAX_DATA_BYTES = 12_000
 const MAX_STACK_LINES = 20
 
-/** Everything about one line. What came from a device is indented, so it cannot pass for our own words. */
+/** Everything about one line. Text from a device is indented, so that it cannot pass for Tapline's own output. */
 export function renderDetail(line: Line, image?: string, calls?: DescribedRow[]): string {
   const { attempt, device, stream, n, loc, code } = line
   const about = [

@@ -11,7 +11,7 @@ export interface DigestOptions {
   expected: string[]
   /** Errors that the page had before the attempt, by `seq`. */
   preexisting: number[]
-  /** Each row names its device, or one tap on each of two phones would read as a double tap. */
+  /** If set, each row names its device. Otherwise one tap on each of two phones would read as a double tap. */
   senders?: Record<string, string> | undefined
   /** Keep only the rows that hold this text. */
   focus?: string | undefined
@@ -25,12 +25,12 @@ export interface Digest {
 
 interface Row {
   line: Line
-  /** Made when it is asked for, since most rows of a long attempt are left out. */
+  /** Computed on demand, since most rows of a long attempt are left out. */
   summary(): string
   /** Equal for true repeats, which differ in nothing but their time. */
   identity: string
   count: number
-  /** Every line that it stands for. */
+  /** Every line that the row stands for. */
   parts: Line[]
   isOld: boolean
 }
@@ -39,7 +39,7 @@ const LAST_ROWS = 5
 const MOST_PASSED = 200
 /** After this many rows of one probe or error, other events are more informative than further repeats. */
 const FLOOD_ROWS = 10
-/** What is kept first when there is no room for all. */
+/** Priorities for when not all rows fit. The lowest is kept first. */
 const TIERS = { firstFinding: 0, repeatedFinding: 1, context: 2, ordinary: 3, chatter: 4 }
 
 /** Fits an attempt's lines into `bytes`, keeping what an engineer would look at first. */
@@ -100,7 +100,7 @@ function toRows(timeline: Line[], { origin, preexisting, senders, focus }: Diges
   return lines.flatMap((line, index): Row | [] => {
     const summary = (): string => named(line, summariseLine(line, origin))
     const gesture = gestures.get(line)
-    // A focus that a gesture's own events match shows them one by one.
+    // If the focus matches one of a gesture's events, show its events separately.
     const isWhole = !terms || !gesture?.parts.some((part) => isInFocus(part, summariseLine(part, origin)))
     if (gesture && isWhole) {
       if (line.seq !== gesture.line.seq) return []
@@ -129,7 +129,7 @@ function toRows(timeline: Line[], { origin, preexisting, senders, focus }: Diges
   })
 }
 
-/** Folds repeats that follow one another, and for rows that `anywhere` allows, those that do not. */
+/** Merges consecutive repeats. Rows for which `anywhere` is true are merged even if they are not consecutive. */
 function fold(rows: Row[], anywhere: (row: Row) => boolean): Row[] {
   const firsts = new Map<string, Row>()
   const folded: Row[] = []
@@ -151,7 +151,7 @@ function tierOf(occurrence: number): number {
   return occurrence < FLOOD_ROWS ? TIERS.repeatedFinding : TIERS.ordinary
 }
 
-/** Each row's place in the queue for room. Within a tier the groups of findings take turns. */
+/** Each row's position in the priority queue. Within a tier, the groups of findings take turns. */
 function placesOf(rows: Row[], expected: string[]): Map<Row, number> {
   const tierSize = rows.length * 2
   const places = new Map<Row, number>()

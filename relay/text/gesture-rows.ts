@@ -6,9 +6,9 @@ import type { Line } from '../model/line.ts'
 import { clip, duration, words } from '../plain.ts'
 import { summariseLine } from './event.ts'
 
-/** One row in the place of several lines. */
+/** One row that replaces several lines. */
 export interface GestureRow {
-  /** Gives the row its number, time, rank and source line. */
+  /** The line that gives the row its number, time, rank and source location. */
   line: Line
   summary: string
   parts: Line[]
@@ -18,14 +18,14 @@ const TAP_SLOP_PX = 10
 const SUMMARY_BYTES = 260
 const EFFECT_KINDS = new Set(['probe', 'error', 'network', 'api', 'console', 'navigation'])
 
-/** The row that each line of a gesture belongs to. A line with none is shown by itself. */
+/** Maps each line of a gesture to its row. A line that is not in the map is shown by itself. */
 export function gestureRows(timeline: Line[]): Map<Line, GestureRow> {
   const handled = linesWithEffects(timeline)
   const rows = gesturesIn(timeline).flatMap((gesture) => rowsOf(gesture, handled))
   return new Map(rows.flatMap((row) => row.parts.map((part) => [part, row] as const)))
 }
 
-/** The events that the app did something about at once. */
+/** The touch events to which the app reacted immediately. */
 function linesWithEffects(timeline: Line[]): Set<Line> {
   const handled = new Set<Line>()
   let event: Line | undefined
@@ -112,7 +112,7 @@ function preventedText({ parts }: Gesture): string | false {
   return names.length > 0 && `${[...new Set(names)].join(' and ')} prevented`
 }
 
-/** Nothing for a tap that ended as it should, in a click on the same element. */
+/** Returns false for a tap that ended normally, in a click on the same element. */
 function endingText(gesture: Gesture): string | false {
   const [{ data: pressed }] = gesture.parts as [TouchLine]
   const click = clickOf(gesture)

@@ -27,7 +27,7 @@ export function renderInspection(inspection: Inspection, selector: string): stri
   return paragraph(head, ...blocks, elements.length > 0 && foot)
 }
 
-/** The first row is always given. Rules and listeners take turns for the room that is left. */
+/** The title row is always shown. Facts, listeners and rules take turns for the remaining room. */
 function elementText(element: InspectedElement, bytes: number): string {
   const { selector, label, box, style, rules = [], listeners } = element
   const title = `  ${clip(`${selector} ${compact(label)}: ${conditionText(element)}, box ${compact(box)}`, 400)}`
@@ -77,7 +77,7 @@ function safeAreaText({ safeArea }: InspectedElement): string | undefined {
 }
 
 function scrollerText({ scroller, rules }: InspectedElement): string | undefined {
-  // A reply without rules is from a probe that does not look.
+  // A reply without `rules` is from a probe that does not look for scroll containers.
   if (!scroller) return rules && 'nothing around it scrolls'
   const { selector, scrolls, overflow, at, range } = scroller
   const axes = ['x', 'y'].flatMap((axis, index) =>

@@ -4,8 +4,8 @@ const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s"{}[\],:]+
 const MAX_INDENTS = 40
 
 /**
- * Indents a JSON object or array, or gives nothing for other text. It works on the text, since parsing would round
- * numbers, drop a repeated key and reorder keys that are digits.
+ * Indents a JSON object or array, or returns undefined for other text. It works on the text, since parsing
+ * would round numbers, drop a repeated key and reorder numeric keys.
  */
 export function layOutJson(text: string): string | undefined {
   if (!/^\s*[[{]/.test(text) || parseJson(text) === undefined) return undefined
@@ -19,7 +19,7 @@ export function layOutJson(text: string): string | undefined {
     if (token === '}' || token === ']') return newLine(-1) + token
     if (token === ',') return token + newLine(0)
     if (token === ':') return ': '
-    // Many servers escape every letter that is not ASCII.
+    // Unescape strings, because many servers escape every character that is not ASCII.
     return token.startsWith('"') ? JSON.stringify(JSON.parse(token)) : token.replace(/\s/g, '')
   }
   return text.match(TOKEN)?.map(laidOut).join('')

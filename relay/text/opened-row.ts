@@ -5,7 +5,7 @@ import { conversationOf, remainingData } from './agent.ts'
 import { clockTime } from './event.ts'
 import { layOutJson } from './json-layout.ts'
 
-/** What the viewer shows of a line once its row is opened. Its search looks in the same text. */
+/** What the viewer shows of a line once its row is opened. The viewer's search looks in the same text. */
 
 export function panelsOf(line: Line): Panel[] {
   const title = conversationOf(line).length > 0 ? 'Details' : 'Payload'
@@ -18,7 +18,7 @@ export function mappedStackOf({ loc, frames = loc ? [loc] : [] }: Line): string 
     .join('\n')
 }
 
-/** Copied text has the indents of its layout, and a search field takes its line breaks away. */
+/** Ignores white space, because copied text includes indentation, and a search field strips line breaks. */
 function comparable(text: string): string {
   return plain(text.replace(/\s+/g, '')).toLowerCase()
 }
@@ -38,7 +38,7 @@ function textsOf(line: Line): Set<string | undefined> {
   return new Set([...values.flatMap(spellingsOf), ...about])
 }
 
-/** Letter case and white space make no difference. */
+/** The search ignores letter case and white space. */
 export function createSearch(text: string): (line: Line) => boolean {
   const needles = [text, JSON.stringify(text).slice(1, -1)].map(comparable)
   const holdsIt = (shown: string): boolean => needles.some((needle) => shown.includes(needle))

@@ -14,7 +14,7 @@ const LINE_BYTES = 300
 export const NOT_PIXELS =
   'This is the page’s data, not its pixels: the template decides what is shown, and may add text of its own.'
 
-/** As many lines as fit, indented, and how many did not. */
+/** Returns as many lines as fit, indented, followed by a count of those that did not. */
 export function fittingLines(lines: string[]): string[] {
   let room = MAX_BYTES
   const shown = lines

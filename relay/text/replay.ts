@@ -40,7 +40,7 @@ function needText({ what, key, area, value }: Need): string {
   return `${clip(area ?? groupName(what), 30)} ${quote(key, 60)}`
 }
 
-/** If all of a group's several items are listed, the group's name replaces them. */
+/** If `needs` has every item of a group with several items, the group's name is shown instead of the items. */
 export function needNames(needs: Need[], all: Need[]): string[] {
   const countOf = (some: Need[], group: string): number => some.filter(({ what }) => what === group).length
   const isWhole = (group: string): boolean =>

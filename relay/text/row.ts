@@ -17,7 +17,7 @@ export interface Row
   unfinished?: boolean
   /** A screenshot that came with an answer. */
   enclosed?: boolean
-  /** Of the deep record, so it may have been stored long after it happened. */
+  /** The line is part of the deep record, so it may have been stored long after it happened. */
   deep?: boolean
 }
 

@@ -27,7 +27,9 @@ function rowOf(item: AttemptItem, valueBytes: number): string {
   )
 }
 
-/** What the app touched comes first. Then areas and stores take turns, so that one large one does not hide the rest. */
+/**
+ * Items that the app touched come first. Then areas and stores take turns, so that a large one does not hide the rest.
+ */
 function fitting(items: AttemptItem[], valueBytes: number): Set<AttemptItem> {
   const turns = new Map<string, number>()
   const queue = items.map((item) => {

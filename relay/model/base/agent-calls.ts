@@ -20,7 +20,7 @@ type Fields = Record<
   Json | undefined
 >
 
-/** A conversation's events are stored as they were sent, so their names for things are read here too. */
+/** A conversation's events are stored as they were sent, so this also accepts the field names that those events use. */
 export function agentFields({ data }: { data: unknown }): Fields {
   const given = fieldsOf(data)
   return {
@@ -40,7 +40,9 @@ export function textOf(value: Json | undefined): string {
   return typeof value === 'object' ? JSON.stringify(value) : String(value)
 }
 
-/** Where a part of the input that came from a cache is named. DeepSeek's, Gemini's and the AI SDK's are among them. */
+/**
+ * Field names for the number of input tokens that came from a cache, including DeepSeek's, Gemini's and the AI SDK's.
+ */
 const CACHED = [
   'cached',
   'cachedInput',
@@ -61,7 +63,7 @@ const INPUT_DETAILS = [
 ]
 const OUTPUT_DETAILS = ['completion_tokens_details', 'output_tokens_details']
 
-/** The first count that one of `holders` has under one of `names`, however that is spelled. */
+/** The first count found in `holders` under one of `names`, in any of its usual spellings. */
 function countIn(holders: unknown[], ...names: string[]): number | undefined {
   const keys = names.flatMap((name) => [
     name,
@@ -77,7 +79,7 @@ function countIn(holders: unknown[], ...names: string[]): number | undefined {
     .find((value): value is number => typeof value === 'number' && value >= 0)
 }
 
-/** Token counts in any provider's or framework's shape, with each token counted once. It reads its own result too. */
+/** Normalises any provider's or framework's token counts, counting each token once. Also accepts its own output. */
 export function tokensOf(usage: unknown): Tokens | undefined {
   const given = fieldsOf(usage)
   // Cohere keeps its counts under `tokens`.
@@ -90,14 +92,14 @@ export function tokensOf(usage: unknown): Tokens | undefined {
   const written = count('cache_creation_input', 'cacheCreationInput', 'cacheWriteInput')
   const cached = read ?? countIn([given, ...within(INPUT_DETAILS)], ...CACHED) ?? 0
 
-  // Anthropic and Bedrock count their cache apart from the input, and Gemini its tools' results and its thoughts.
-  // A gateway may repeat those fields beside counts that include them, and then its total leaves no room for them.
+  // Anthropic and Bedrock leave cached tokens out of the input count, and Gemini leaves out tool results and thoughts.
+  // A gateway may repeat those fields beside counts that already include them, in which case `room` is 0.
   const room = (stated ?? Infinity) - input - output
   const isApart = (part: number, whole: number): boolean => room > 0 || part > whole
   const moreInput =
     (read ?? 0) + (written ?? 0) + (count('toolUsePrompt', 'tool_use_prompt', 'tool_use') ?? 0)
   const thoughts = count('thoughts', 'thought') ?? 0
-  // Others include both, unless their own numbers show that they have not.
+  // Other providers include cached and reasoning tokens, unless their own totals show otherwise.
   const reasoning = countIn([given, ...within(OUTPUT_DETAILS)], 'reasoning')
   const cache = cached + (count('cacheWrite') ?? 0)
   if (moreInput > 0) input += isApart(moreInput, input) ? moreInput : 0
@@ -111,7 +113,9 @@ export function tokensOf(usage: unknown): Tokens | undefined {
   return { input, output, total, ...(cached > 0 && { cached }) }
 }
 
-/** A model gives a tool's arguments as JSON text. One with a 64-bit id stays text, which parsing would round. */
+/**
+ * Parses the JSON text of a tool's arguments. Text that may hold a 64-bit id is left alone, as parsing would round it.
+ */
 export function decodeArguments(args: unknown): unknown {
   return typeof args === 'string' && !/\d{16}/.test(args) ? (parseJson(args) ?? args) : args
 }

@@ -5,7 +5,7 @@ import { fieldsOf, type JsonFields } from './json.ts'
 import type { Tone } from './kind.ts'
 import { type Message, messagesOf } from './messages.ts'
 
-/** What the kinds of an agent's run share. */
+/** Text helpers shared by the kinds of line in an agent's run. */
 
 type AgentLine = { data: JsonFields }
 
@@ -14,7 +14,7 @@ export function callText({ name, args }: ToolRequest, room = 100): string {
   return `${name}(${clip(typeof args === 'string' ? args : compact(args, room), room)})`
 }
 
-/** The nested trace that a line was made in, such as "research/reader". It is empty in the run's own. */
+/** The nested trace that a line belongs to, such as "research/reader". Empty for the run's top-level trace. */
 export function traceOf({ data }: { data: unknown }): string {
   const { trace } = fieldsOf(data)
   // A conversation's event may have a stack trace under that name.

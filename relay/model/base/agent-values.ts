@@ -5,7 +5,7 @@ import { decodeArguments, type ToolRequest } from './agent-calls.ts'
 import { fieldsOf, isObject } from './json.ts'
 import { chatMessageOf, type Message } from './messages.ts'
 
-/** An agent's values in terms that hold from one run to the next. */
+/** Normalises an agent's values, so that two runs can be compared. */
 
 interface Moment {
   at: number
@@ -14,7 +14,10 @@ interface Moment {
 
 interface Walk {
   moment: Moment
-  /** A state holds the run's own chat. In a tool's arguments or result, a message is data unless it is LangChain's. */
+  /**
+   * A state holds the run's own chat, whose messages are normalised. In a tool's arguments or result, only
+   * LangChain's messages are, and anything else is plain data.
+   */
   isState: boolean
   depth: number
 }
@@ -32,7 +35,7 @@ const ID_KEY = /^tool_?(?:call|use)_?id$/i
 const FINGERPRINT = /(\[masked \d+) #\w+/g
 
 function isClockReading(time: string, { at, ms = 0 }: Moment): boolean {
-  // It may be in seconds, and one without a zone may be local or UTC.
+  // A numeric time may be in seconds, and a time without a zone may be local or UTC.
   const readings = [Number(time), Number(time) * 1000, Date.parse(time), Date.parse(`${time}Z`)]
   return readings.some((reading) => reading >= at - CLOCK.beforeMs && reading <= at + ms + CLOCK.afterMs)
 }
@@ -54,14 +57,14 @@ function sorted(items: unknown[], moment: Moment): unknown[] {
     .map(({ item }) => item)
 }
 
-/** Of the model's own message, only what it chose to do is kept. */
+/** For a message from the model, only its tool calls are kept. */
 function lastingMessage({ role, text, calls }: Message, content: unknown, walk: Walk): unknown {
   if (role !== 'assistant') return { role, content: lastingValue(content ?? text, walk) }
   const requests = calls.map((call) => lastingValue(call, walk))
   return requests.length > 0 ? { role, calls: sorted(requests, walk.moment) } : { role }
 }
 
-/** The results of one turn's tools are listed as they finished. */
+/** Sorts each run of tool results, because tools that run in parallel finish in any order. */
 function withResultsSorted(items: unknown[], moment: Moment): unknown[] {
   const stretches: unknown[][] = []
   const isResult = (item: unknown): boolean =>

@@ -5,7 +5,7 @@ import type { Envelope } from './envelope.ts'
 import { fieldsOf } from './json.ts'
 import type { Finding, Step } from './kind.ts'
 
-/** What the kinds that can report an error share. An app may throw or log any value. */
+/** Helpers for the kinds of line that can report an error. An app may throw or log any value. */
 
 export const ERROR_GROUP = 'error'
 const STEP_BYTES = 220
@@ -17,7 +17,7 @@ export function thrownText(thrown: unknown): string {
   return typeof name === 'string' ? `${name}: ${said}` : said
 }
 
-/** A value as a console prints it: text bare, and an error by its message. */
+/** Formats a value as a console does: a string without quotes, and an error as its name and message. */
 export function loggedText(value: unknown): string {
   if (typeof value === 'string') return value
   return typeof fieldsOf(value).stack === 'string' ? thrownText(value) : compact(value)

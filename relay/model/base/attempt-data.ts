@@ -2,12 +2,14 @@ import { PHASE_RESULTS, type Phase } from '../../../probes/core/wire.ts'
 import { match, need, symptom } from './replay-data.ts'
 import * as is from './schema.ts'
 
-/** What an attempt's lines hold. */
+/** The schemas of the data in an attempt's lines. */
 
 const texts = is.array(is.string)
 const counts = is.record(is.number)
 
-/** An export masks the value under a key that looks like a secret's, such as a probe named `token`. */
+/**
+ * The values are not checked, because an export masks any value whose key looks secret, such as a probe named `token`.
+ */
 const byProbeName = <Value>(): is.Schema<Record<string, Value>> =>
   is.anyObject as is.Schema<Record<string, Value>>
 
@@ -30,7 +32,7 @@ const tally = is.object({
   probes: byProbeName<number>(),
   /** When each expected probe last fired. Keyed by `probeKey`. */
   firedAt: is.optional(byProbeName<number>()),
-  /** The one that was touched comes first. */
+  /** The device that was touched most recently comes first. */
   devices: texts,
   /** The pages and workers that took part, by `streamKey`. */
   streams: is.optional(texts),
@@ -38,16 +40,16 @@ const tally = is.object({
   calledServer: is.optional(is.boolean),
   /** The first few hosts, besides its own, that a page made requests to. */
   otherServers: is.optional(texts),
-  /** A document came through the proxy. */
+  /** An HTML document was loaded through the proxy. */
   loadedDocument: is.optional(is.boolean),
   /** When the freshest page that fired an expected probe was loaded or hot-updated. */
   expectedFreshAt: is.number,
-  /** The first few lines of each finding, so that a huge attempt need not be read whole. */
+  /** The `seq` of the first few lines of each finding, so that a summary need not read all of a huge attempt. */
   landmarks: byProbeName<number[]>(),
-  /** The latest touch, which is kept beside the landmark that it led to. */
+  /** The `seq` of the latest touch. Each landmark is stored with the touch that preceded it. */
   touchSeq: is.number,
 })
-/** What an attempt's lines add up to, in bounded space however many there are. */
+/** Running totals of an attempt's lines. The size is bounded, however many lines there are. */
 export type Tally = is.TypeOf<typeof tally>
 
 export const attemptSpec = is.object({
@@ -62,9 +64,9 @@ export const attemptSpec = is.object({
   reload: is.optional(is.boolean),
   watch: is.optional(texts),
   again: is.optional(is.string),
-  /** The path at which the attempt that it repeats began. Unlike `url`, it is no part of the trigger. */
+  /** With `again`, the path at which the original attempt began. Unlike `url`, this is not part of the trigger. */
   returnTo: is.optional(is.string),
-  /** Those of `expect` that count though they fire before Start. */
+  /** The probes in `expect` that count even if they fire before Start. */
   expectAtLoad: is.optional(texts),
   /**
    * Version 2 keeps a page load before Start apart from the steps, and counts its servers' events. Older checkpoints
@@ -73,12 +75,12 @@ export const attemptSpec = is.object({
   rules: is.optional(is.number),
   /** A wider check, which is never a before or an after run. */
   wider: is.optional(is.boolean),
-  /** Lines from before the attempt was opened that count as its own, less those of the attempts in `except`. */
+  /** Earlier lines that count for this attempt, apart from lines that belong to the attempts in `except`. */
   lookback: is.optional(
     is.object({ since: is.number, fromSeq: is.number, except: is.optional(texts), tally }),
   ),
 })
-/** What an attempt is to try. */
+/** What an attempt asks for: its trigger, steps and expectations. */
 export type AttemptSpec = is.TypeOf<typeof attemptSpec>
 
 export const answer = is.object({
@@ -86,7 +88,7 @@ export const answer = is.object({
   via: is.oneOf(['device', 'viewer', 'chat', 'command']),
   note: is.optional(is.string),
   automated: is.optional(is.boolean),
-  /** The last number of each stream on the answering device. */
+  /** The number of the last event in each stream on the answering device. */
   marks: is.optional(counts),
   /** For the agent's own attempts: how many runs there were, and how many showed the bug. */
   runs: is.optional(is.object({ total: is.number, failed: is.number })),
@@ -94,14 +96,14 @@ export const answer = is.object({
   outcome: is.optional(is.string),
   /** The next five fields are set only by a replay. */
   match: is.optional(match),
-  /** What it was judged by, if that was named. */
+  /** The symptom that the replay was judged by, if one was named. */
   symptom: is.optional(symptom),
   needs: is.optional(is.array(need)),
-  /** What it could not restore, or did otherwise than the phone. */
+  /** What the replay could not restore, or did differently from the phone. */
   caveats: is.optional(texts),
-  /** The requests that it had no answer to, and did not send. */
+  /** The requests that had no recorded response, and that the replay did not send. */
   unsent: is.optional(texts),
-  /** Whatever else the trigger has to say of itself, such as an exit code or a trace file. */
+  /** Other details of the run, such as an exit code or a trace file. */
   details: is.optional(is.record(is.anything)),
 })
 export type Answer = is.TypeOf<typeof answer>
@@ -118,7 +120,7 @@ export const evidence = is.object({
   missing: texts,
   /** Probes of `--expect-absent` that fired. */
   unexpected: texts,
-  /** What took part but was not recorded. It is worked out as the attempt is read, and never stored. */
+  /** What took part but was not recorded. Computed when the attempt is read, and never stored. */
   blind: is.optional(texts),
 })
 export type Evidence = is.TypeOf<typeof evidence>
@@ -126,24 +128,26 @@ export type Evidence = is.TypeOf<typeof evidence>
 const functionState = is.object({
   name: is.string,
   line: is.number,
-  /** Where its body opens. */
+  /** The line on which the function's body opens. */
   bodyLine: is.number,
   /** A hash of the function's own code, without the functions nested in it. */
   hash: is.string,
-  /** Another function begins between `line` and `bodyLine`, or this one on such a line of another's. */
+  /**
+   * Another function begins between `line` and `bodyLine`, or this function begins in that range of another function.
+   */
   sharesLine: is.optional(is.boolean),
 })
 export type FunctionState = is.TypeOf<typeof functionState>
 
 const fileState = is.object({
-  /** Of its contents less probes, comments and blank lines, or `deleted`. */
+  /** A hash of the file without its probes, comments and blank lines, or the word `deleted`. */
   hash: is.string,
   savedAt: is.number,
   /** The baseline has no such file. */
   isNew: is.optional(is.boolean),
-  /** A test's hash in the baseline. A test's hash is that of each of its cases, joined by dots. */
+  /** For a test file, its hash in the baseline. A test file's hash is the hashes of its cases, joined by dots. */
   was: is.optional(is.string),
-  /** A script's functions that differ from the baseline. It is missing where they could not be worked out. */
+  /** A script's functions that differ from the baseline. Missing if they could not be determined. */
   functions: is.optional(is.array(functionState)),
   /** A hash of the code outside all functions, if that differs too. */
   rest: is.optional(is.string),
@@ -151,11 +155,11 @@ const fileState = is.object({
 export type FileState = is.TypeOf<typeof fileState>
 
 const commandFiles = is.object({
-  /** A hash of the package script that it runs. */
+  /** A hash of the package.json script that the command runs. */
   script: is.optional(is.string),
-  /** It names source files, and so does not run a whole suite. */
+  /** The command names source files, and so does not run a whole suite. */
   namesFiles: is.boolean,
-  /** Those of them that test the app, or are missing. */
+  /** The named files that test the app, or that do not exist. */
   checks: texts,
 })
 export type CommandFiles = is.TypeOf<typeof commandFiles>
@@ -171,10 +175,10 @@ export const codeState = is.object({
   baseline: is.optional(is.string),
   /** Each file that differs from the baseline. */
   changes: is.optional(is.record(fileState)),
-  /** Where it looked, besides the project. */
+  /** The tracked paths that were scanned in addition to the project. */
   places: is.optional(texts),
   command: is.optional(commandFiles),
-  /** What was written during the attempt, with each file's hash in `changes` before and after. */
+  /** The files that were written during the attempt, each with its `changes` hash before and after. */
   written: is.optional(is.array(is.object({ file: is.string, was: is.optional(is.string), now: is.string }))),
 })
 /** The project's code as an attempt began. */

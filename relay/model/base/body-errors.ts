@@ -4,7 +4,7 @@ import { fieldsOf } from './json.ts'
 
 /** Many servers answer 200, and put the failure in the body, as in `{code: 500, msg: '库存不足'}`. */
 export interface BodyError {
-  /** The field that tells, with its value, such as `code 500`. */
+  /** The field that signals the failure, with its value, such as `code 500`. */
   sign: string
   message?: string | undefined
 }
@@ -34,7 +34,7 @@ const MESSAGE_KEYS = [
 const USUAL_SUCCESS = /^(?:0+|2\d\d|[12]0{3,5}|ok|success)$/i
 const SAYS_SUCCESS = /^ok$|:ok$|success|成功/i
 const SAYS_FAILURE = /fail|error|invalid|denied|expired|失败|错误|异常|无效|过期|不足|不存在|未登录/i
-/** Such an error is short, so a large body need not be parsed for each row. */
+/** Error bodies are short, so longer bodies are not parsed for each row. */
 const LONGEST_BODY = 4000
 
 export function errorInBody(body: unknown): BodyError | undefined {
@@ -46,7 +46,8 @@ export function errorInBody(body: unknown): BodyError | undefined {
   const key = CODE_KEYS.find((name) => ['number', 'string'].includes(typeof fields[name]))
   if (!key || !message) return undefined
   const code = String(fields[key])
-  // Servers disagree on what 0 and 1 mean, and a `status` or a word may be the data's own. Then the message decides.
+  // Servers disagree on what 0 and 1 mean, and a `status` or a non-numeric code may be ordinary data. In
+  // those cases the message decides.
   const isErrorCode = /^-?\d+$/.test(code) && !USUAL_SUCCESS.test(code) && code !== '1'
   const isTelling = isErrorCode && (key !== 'status' || Number(code) >= 400)
   const saysFailure = SAYS_FAILURE.test(message) && !/^no error/i.test(message)

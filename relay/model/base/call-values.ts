@@ -5,10 +5,10 @@ import { fieldsOf } from './json.ts'
 
 export interface CallValues {
   fn: string
-  /** By the names of the parameters. A call that was only counted has none. */
+  /** Keyed by parameter name. Missing for a call that was only counted. */
   args?: Json | undefined
   returned?: Json | undefined
-  /** It is null if no code of the app's saw the value. */
+  /** Null if the call threw, but none of the app's code saw the thrown value. */
   threw?: Json | undefined
 }
 
@@ -17,9 +17,9 @@ export type Oddity = (typeof ODDITIES)[number]
 
 export const UNDEFINED = '[undefined]'
 const BARE = /"\[(NaN|undefined|-?Infinity|Invalid Date)\]"/g
-/** Such as a function, an error, an element or the length of a list. */
+/** A placeholder for a function, an error, an element, a list's length or the like. */
 const BRACKETED = /"(\[(?:\d+ (?:items|keys) in all|[A-Za-z][\w-]*(?:[ :.#](?:[^"\\]|\\.)*)?)\])"/g
-/** The letters may also be part of a word or a token. */
+/** These patterns avoid matching `NaN` inside a word or a token. */
 const IN_TEXT: Record<Oddity, RegExp> = {
   NaN: /(?<![A-Za-z\d])NaN(?:px|ms|r?em|[dhms])?(?![A-Za-z\d])/,
   'Invalid Date': /Invalid Date/,
@@ -40,7 +40,7 @@ export function thrownValueText(thrown: Json | undefined, bytes = 120): string {
   return error ? clip(error, bytes) : valueText(thrown, bytes)
 }
 
-/** What a log of the same error would hold. */
+/** A thrown value's message, as it would appear in a log of the same error. */
 export function messageOf(thrown: Json | undefined): string {
   const text = typeof thrown === 'string' ? thrown : fieldsOf(thrown).message
   if (typeof text !== 'string') return ''
@@ -56,14 +56,14 @@ export function invocationText({ fn, args }: CallValues, bytes = 90): string {
   return `${clip(fn, 60)}(${values.map((value) => valueText(value, share)).join(', ')})`
 }
 
-/** Nothing for a function that gives no result. */
+/** Returns undefined if the call returned no value. */
 export function outcomeText({ returned, threw }: CallValues, bytes = 80): string | undefined {
   if (threw === null) return 'threw (the value was not seen)'
   if (threw !== undefined) return `threw ${thrownValueText(threw, bytes * 1.5)}`
   return returned === undefined || returned === UNDEFINED ? undefined : `→ ${valueText(returned, bytes)}`
 }
 
-/** The keys that lead to the first such value, or nothing if there is none. */
+/** The keys that lead to the first occurrence of `oddity`, or undefined if there is none. */
 export function pathToOddity(value: Json | undefined, oddity: Oddity): string[] | undefined {
   if (typeof value === 'string') return IN_TEXT[oddity].test(value) ? [] : undefined
   if (typeof value !== 'object' || value === null) return undefined

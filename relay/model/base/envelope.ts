@@ -16,9 +16,9 @@ export interface Located {
   frames?: Loc[]
   /** The lines around `loc`. */
   code?: { firstLine: number; lines: string[] }
-  /** Why there is no `loc`, where that is known. */
+  /** Why there is no `loc`, if the reason is known. */
   unmapped?: string
-  /** `loc` is the only place where such a call is written. It is not from the stack. */
+  /** `loc` does not come from the stack. It was found by name, as the only such call in the source. */
   byName?: boolean
 }
 
@@ -31,19 +31,19 @@ export interface Envelope extends Located {
   device?: string
   stream?: string
   n?: number
-  /** Its number in the stream's deep record. Such a line has no `n`. */
+  /** The line's number in its stream's deep record. Such a line has no `n`. */
   deepN?: number
-  /** The file in `files/` that holds its large part. */
+  /** The file in `files/` that holds the line's bulky data. */
   body?: string
   attempt?: string
   hypothesis?: string
-  /** The worker that it happened in, such as `service worker sw.js`. Its page delivered it. */
+  /** The worker in which the event happened, such as `service worker sw.js`. The worker's page delivered it. */
   worker?: string
-  /** How long it lasted. */
+  /** How long the event lasted. */
   ms?: number
   /** The raw stack, where `loc` could not be trusted or the line is an error. */
   stack?: string
-  /** A conversation's event as it was sent, where `data` would not give the same text back. */
+  /** A conversation's event exactly as it was sent. Set only if serialising `data` would give different text. */
   sent?: string
 }
 
@@ -53,7 +53,7 @@ export interface StoredLine extends Envelope {
   data: unknown
 }
 
-/** A stream's id is its sender's choice, so it counts only together with the device. */
+/** Senders choose their own stream ids, so an id is unique only together with the device. */
 export function streamKey(device: string | undefined, stream: string): string {
   return `${device ?? ''}/${stream}`
 }

@@ -8,7 +8,7 @@ export const GESTURE_FIELDS = {
   x: is.optional(is.number),
   y: is.optional(is.number),
   prevented: is.optional(is.boolean),
-  /** A script sent it, and not the person. */
+  /** A script dispatched the event, and not the person. */
   synthetic: is.optional(is.boolean),
 }
 export type Gesture = is.ObjectOf<typeof GESTURE_FIELDS>

@@ -6,7 +6,7 @@ export function isObject(value: unknown): value is JsonFields {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
 }
 
-/** Reads a value whose shape is up to an app or a model's provider. What is no object has no fields. */
+/** Reads a value whose shape is up to an app or a model's provider. Returns `{}` for anything but an object. */
 export function fieldsOf(value: unknown): JsonFields {
   return isObject(value) ? value : {}
 }

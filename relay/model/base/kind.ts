@@ -9,7 +9,7 @@ export interface Body {
 }
 
 export interface BodySchema<Own extends Body> {
-  /** Nothing for a name that the kind does not have. */
+  /** Returns undefined for a name that the kind does not have. */
   dataFor(name: string): Schema<Own['data']> | undefined
 }
 
@@ -19,25 +19,25 @@ export type BodyIn<Of> = Of extends BodySchema<infer Own> ? Own : never
 export interface Finding {
   /** Groups share a summary's space in turn, so that many findings in one group cannot crowd out the others. */
   group: string
-  /** Equal for two occurrences of one thing. The first of each is kept before any second. */
+  /** Equal for two occurrences of the same thing. A summary keeps the first of every subject before any repeats. */
   subject: string
 }
 
 /** A line's priority when a summary cannot fit all lines: findings first, and routine lines last. */
 export type Rank = Finding | 'context' | 'ordinary' | 'chatter'
 
-/** One thing that happened, in terms that hold from one run to the next. */
+/** One thing that happened, described without details that vary between runs. */
 export interface Step {
   what: string
   /** Such as a probe's data or a request's status. */
   value?: string
 }
 
-/** How long something took, in terms that hold from one run to the next. */
+/** How long something took. `what` has no details that vary between runs. */
 export interface Timing {
   what: string
   ms: number
-  /** A run without such a line spent no time on it. */
+  /** If a run has no such line, its duration counts as zero. */
   isZeroIfAbsent?: boolean
 }
 
@@ -46,7 +46,7 @@ export type Neighbour = { kind: string; name: string; at: number } | undefined
 
 export type Tone = 'error' | 'warning'
 
-/** A part of a line's data that the viewer shows by itself. */
+/** A part of a line's data that the viewer shows in a separate panel. */
 export interface Panel {
   title: string
   value: unknown
@@ -55,20 +55,20 @@ export interface Panel {
 /** All that Tapline knows of one kind of line. */
 export interface Kind<Own extends Body> {
   schema: BodySchema<Own>
-  /** It is what the app did, a command printed or the person showed, and so counts towards an attempt. */
+  /** The line records what the app did, a command printed or the person showed, and so counts towards an attempt. */
   isEvidence: boolean
-  /** What happened, in a few words. `origin` is the app's own, which an address need not repeat. */
+  /** What happened, in a few words. `origin` is the app's origin, which may be left out of URLs. */
   text(line: Envelope & Own, origin?: string): string
   rank?(line: Envelope & Own): Rank
-  /** A summary leaves it out, even when there is room. */
+  /** A summary leaves out a routine line, even when there is room. */
   isRoutine?(line: Envelope & Own, next: Neighbour, previous?: Neighbour): boolean
-  /** The data by which a summary knows a repeat, where that is not all of it. */
+  /** The data that a summary compares to detect a repeat. The default is all of the line's data. */
   identity?(line: Envelope & Own): unknown
   /** What `diff` compares. A line with no step is not compared. */
   step?(line: Envelope & Own): Step | undefined
   /** The duration that `diff` compares, with a tolerance. */
   timing?(line: Envelope & Own): Timing | undefined
-  /** `diff` lists the lowest first, and kinds without one last. */
+  /** `diff` lists kinds with a lower order first, and kinds with no order last. */
   diffOrder?: number
   tone?(line: Envelope & Own): Tone | undefined
   panels?(line: Envelope & Own): Panel[] | undefined
@@ -76,7 +76,7 @@ export interface Kind<Own extends Body> {
   conversation?(line: Envelope & Own): Message[]
 }
 
-/** Takes the type of a kind's lines from its schema. */
+/** Infers the type of a kind's lines from its schema. */
 export function defineKind<Own extends Body>(kind: Kind<Own>): Kind<Own> {
   return kind
 }

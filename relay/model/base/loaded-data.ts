@@ -3,7 +3,7 @@ import * as is from './schema.ts'
 /** What the `closed` line of a person's attempt says of the code in the phone's pages. */
 
 const copyFields = {
-  /** The dev server sent or confirmed it between these times. Either is left out when it is not known. */
+  /** The dev server sent or revalidated the copy between these times. Either time is left out if it is unknown. */
   earliest: is.optional(is.number),
   latest: is.optional(is.number),
   from: is.oneOf(['network', 'cache', 'worker']),
@@ -11,13 +11,13 @@ const copyFields = {
 
 const copy = is.object({
   ...copyFields,
-  /** The project's files that it holds, from the project's root. */
+  /** The project's files that the copy contains, relative to the project root. */
   files: is.array(is.string),
-  /** It may hold scripts or styles that it does not name, as a minified bundle does. */
+  /** The copy may contain scripts or styles that it does not name, as a minified bundle does. */
   mayHold: is.optional(is.oneOf(['script', 'style'])),
-  /** The `Last-Modified` of something that was built from other files. */
+  /** The `Last-Modified` time of a copy that was built from other files. */
   builtAt: is.optional(is.number),
-  /** Its dev server replaces its modules over a socket, where the proxy does not see which. */
+  /** The dev server hot-updates the copy's modules over a socket, so the proxy cannot see which modules changed. */
   socketUpdates: is.optional(is.boolean),
 })
 /** One response, as a page got it. */
@@ -25,13 +25,13 @@ export type Copy = is.TypeOf<typeof copy>
 
 const page = is.object({
   stream: is.string,
-  /** The person touched it, or had it open at the answer. */
+  /** The person touched the page, or had it open when they answered. */
   used: is.boolean,
   document: copy,
   /** Each file is listed only under the last response that contained it. */
   copies: is.array(copy),
   hotUpdatedAt: is.optional(is.number),
-  /** When it last made a request that the dev server, or a mapped one, answered. */
+  /** When the page last made a request that the dev server, or a mapped server, answered. */
   requestedAt: is.optional(is.number),
 })
 export type LoadedPage = is.TypeOf<typeof page>
@@ -43,16 +43,19 @@ export const loaded = is.object({
   unloaded: is.array(is.string),
   /** The files in these pages that may have been saved since their copy was sent. */
   edited: is.optional(is.array(is.object({ file: is.string, savedAt: is.number }))),
-  /** Only the files that were saved last are named. Any that was saved by this time may be left out. */
+  /** Only the most recently saved files are listed. A file that was saved at or before this time may be missing. */
   omittedUpTo: is.optional(is.number),
-  /** For a mini program, which has no pages here. */
+  /** Set for a mini program, whose `pages` is empty. */
   build: is.optional(
     is.object({
-      /** The folder whose edits renew its stamp. */
+      /** The program's source folder. An edit there renews the build stamp. */
       source: is.string,
-      /** A framework builds it, and may take in files from elsewhere. */
+      /** A framework builds the program, and may bundle files from outside `source`. */
       isBuilt: is.boolean,
-      /** What changed in `source` after the phone's stamp. `wasPrompt`: the stamp was renewed at once. */
+      /**
+       * The files in `source` that changed after the phone's stamp. `wasPrompt` means that the stamp was
+       * renewed right after the edit.
+       */
       edits: is.array(is.object({ file: is.string, savedAt: is.number, wasPrompt: is.boolean })),
     }),
   ),

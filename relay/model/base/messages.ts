@@ -7,7 +7,7 @@ export interface Message {
   calls: ToolRequest[]
 }
 
-/** The usual role for each name that a provider or a framework gives one. */
+/** Maps the role names of each provider and framework to the standard ones. */
 const ROLES = new Map(
   Object.entries({
     system: ['system', 'developer'],
@@ -19,7 +19,7 @@ const ROLES = new Map(
 const CALL_PARTS = new Set<unknown>(['tool_use', 'tool-call', 'tool_call', 'toolCall'])
 const RESULT_ITEMS = new Set<unknown>(['function_call_output', 'function_call_result'])
 
-/** The words of a message, whether it is a string or a list of parts. Anything else is given as JSON. */
+/** The text of a message, whether it is a string or a list of parts. Anything else is returned as JSON. */
 export function textOf(content: unknown): string {
   if (content === undefined || content === null) return ''
   if (typeof content === 'string') return content
@@ -28,14 +28,14 @@ export function textOf(content: unknown): string {
   return Array.isArray(content) ? content.map(textOf).join('\n') : JSON.stringify(content)
 }
 
-/** Anthropic, Gemini and the AI SDK ask for a tool in a part of the content. */
+/** Anthropic, Gemini and the AI SDK put tool calls among the parts of a message's content. */
 function callsAmong(parts: unknown): ToolRequest[] {
   const callIn = (part: JsonFields): unknown =>
     part.functionCall ?? (CALL_PARTS.has(part.type) ? { name: part.toolName, ...part } : [])
   return toolRequestsOf(Array.isArray(parts) ? parts.map(fieldsOf).flatMap(callIn) : [])
 }
 
-/** A value that is plainly a message of a chat, in any library's shape, with its role under the usual name. */
+/** Parses a chat message in any library's format, and normalises its role. Returns undefined for any other value. */
 export function chatMessageOf(value: unknown): Message | undefined {
   const { lc, id, kwargs, '@type': className } = fieldsOf(value)
   const fields = fieldsOf(lc ? kwargs : value)
@@ -44,7 +44,7 @@ export function chatMessageOf(value: unknown): Message | undefined {
   if (type === 'reasoning' && Array.isArray(fields.summary ?? content))
     return { role: 'assistant', text: '', calls: [] }
   if (RESULT_ITEMS.has(type)) return { role: 'tool', text: textOf(output), calls: [] }
-  // LangChain's are known by their class.
+  // A LangChain message's role is given by its class name.
   const name = role ?? (lc && Array.isArray(id) ? id.at(-1) : (className ?? type))
   const usual = typeof name === 'string' && ROLES.get(name.replace(/Message(Chunk)?$/, '').toLowerCase())
   const listed = toolRequestsOf(toolCalls ?? tool_calls)

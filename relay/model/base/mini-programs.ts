@@ -10,7 +10,7 @@ export function isMiniProgram(info: Record<string, unknown> | undefined): boolea
   return MINI_PROGRAM_HOSTS.has(String(info?.platform))
 }
 
-/** Every device that has paired is one, and no dev server is proxied for a page to come from. */
+/** Whether every paired device is a mini program, and no dev server is proxied that could serve a web page. */
 export function hasOnlyMiniPrograms(state: {
   devices: Record<string, { info: Record<string, unknown> }>
   target?: unknown

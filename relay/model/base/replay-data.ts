@@ -5,7 +5,7 @@ import * as is from './schema.ts'
 
 const text = is.optional(is.string)
 
-/** How the bug shows. Exactly one of the fields is given. */
+/** How the bug shows itself. Exactly one of the fields is set. */
 export const symptom = is.object({ shows: text, lacks: text, freezes: is.optional(is.number) })
 export type Symptom = is.TypeOf<typeof symptom>
 
@@ -14,7 +14,7 @@ export type Aspect = (typeof ASPECTS)[number]
 
 const parting = is.object({
   in: is.oneOf(ASPECTS),
-  /** What the phone and the replay each had, in words. Missing for a side that had nothing. */
+  /** Describes what the phone and the replay each had. Missing for a side that had nothing. */
   phone: text,
   replay: text,
   /** The phone's line. */
@@ -25,7 +25,7 @@ export type Parting = is.TypeOf<typeof parting>
 
 export const match = is.object({
   same: is.boolean,
-  /** What both sides recorded. */
+  /** The aspects that both sides recorded. */
   compared: is.array(is.oneOf(ASPECTS)),
   partedAt: is.optional(parting),
   /** The first difference in each aspect, earliest first. */

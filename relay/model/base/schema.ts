@@ -2,8 +2,8 @@ import type { Json } from '../../../probes/core/wire.ts'
 import { isObject, type JsonFields } from './json.ts'
 
 /**
- * Checks a stored value, and copies nothing. Every line that any command reads passes through these. With zod in
- * their place, `logs` took half as long again, and so did folding a long recording.
+ * A type guard that checks a stored value without copying it. Every line that any command reads is checked by
+ * one. With zod instead, `logs` took 50% longer, and so did folding a long recording.
  */
 export interface Schema<Type> {
   (value: unknown): value is Type
@@ -25,7 +25,7 @@ export const number = (value: unknown): value is number => typeof value === 'num
 export const boolean = (value: unknown): value is boolean => typeof value === 'boolean'
 export const nothing = (value: unknown): value is null => value === null
 export const anyObject: Schema<JsonFields> = isObject
-/** What was parsed from JSON is JSON, so there is nothing to check. */
+/** Any value that was parsed from JSON passes, so there is nothing to check. */
 export const anyJson = (_value: unknown): _value is Json | undefined => true
 
 export const anything = (_value: unknown): _value is unknown => true
@@ -53,20 +53,20 @@ export function record<Item>(item: Schema<Item>): Schema<Record<string, Item>> {
   return (value): value is Record<string, Item> => isObject(value) && Object.values(value).every(item)
 }
 
-/** It may have other fields too, such as those that a later Tapline adds. */
+/** The object may have other fields too, such as those that a later Tapline adds. */
 export function object<Of extends Fields>(fields: Of): Schema<ObjectOf<Of>> {
   const checks = new Map(Object.entries(fields))
   const required = Object.keys(fields).filter((key) => !fields[key]?.(undefined))
   function check(value: unknown): value is ObjectOf<Of> {
     if (!isObject(value)) return false
-    // Going by the fields that are there is much quicker than asking for each that might be.
+    // Looping over the value's fields is much faster than looking up every field of the schema.
     for (const key in value) if (checks.get(key)?.(value[key]) === false) return false
     return required.every((key) => key in value)
   }
   return Object.assign(check, { fields })
 }
 
-/** A copy of an object, less the fields that fail their check. */
+/** Copies an object without the fields that fail their check. */
 export function validPart<Value>({ fields = {} }: Schema<unknown>, value: Value): Value {
   if (!isObject(value)) return value
   const valid = Object.entries(value).filter(

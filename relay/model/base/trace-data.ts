@@ -1,19 +1,19 @@
-/** The body of a `trace` line. It stands alone: each place in the code is given by name, file and line. */
+/** The body of a `trace` line. It is self-contained: each place in the code is given by name, file and line. */
 import { CODE, LOC } from './envelope.ts'
 import * as is from './schema.ts'
 
 const site = is.object({
-  /** The function's name. For a `catch` or an `await`, that of the function around it. */
+  /** The function's name. For a `catch` or an `await`, the name of the enclosing function. */
   name: is.string,
   loc: LOC,
   endLine: is.number,
-  /** Its first lines. They are missing if the file may have been saved since the page loaded it. */
+  /** The site's first lines of source. Missing if the file may have been saved since the page loaded it. */
   code: is.optional(CODE),
   mayRethrow: is.optional(is.boolean),
 })
 export type Site = is.TypeOf<typeof site>
 
-/** As a `WireCall`, but a site is an index into `sites`, and times are on the relay's clock. */
+/** Like a `WireCall`, except that `site` is an index into `sites`, and times are on the relay's clock. */
 const call = is.object({
   id: is.number,
   end: is.optional(is.number),
@@ -49,7 +49,7 @@ export type StoredStall = is.TypeOf<typeof stall>
 
 export const storedBatch = is.object({
   sites: is.array(site),
-  /** The files that began to run, each with the first lines of its traced functions. */
+  /** The files that began to run, each with the line numbers at which its traced functions start. */
   loaded: is.array(is.object({ file: is.string, lines: is.array(is.number) })),
   calls: is.array(call),
   catches: is.array(caught),

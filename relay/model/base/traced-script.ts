@@ -3,21 +3,21 @@ import type { Loc } from './envelope.ts'
 /** A function, `catch` or `await` of the app's, in its original source. */
 export interface TracedSite {
   type: 'function' | 'catch' | 'await'
-  /** The function's name. For the others, that of the function around them. */
+  /** The function's name. For a `catch` or an `await`, the name of the enclosing function. */
   name: string
   loc: Loc
   endLine: number
-  /** A function whose calls are counted and never described, such as a generator. */
+  /** The function's calls are only counted, and their values are never recorded. A generator is an example. */
   isCountedOnly?: boolean
-  /** A `catch` that may pass the error on. */
+  /** A `catch` that may rethrow the error. */
   mayRethrow?: boolean
 }
 
-/** What the numbers in a page's trace stand for. The relay keeps one for each script that it has changed. */
+/** Maps the numbers in a page's trace to the source. The relay keeps one for each script that it has instrumented. */
 export interface TracedScript {
   key: string
-  /** The project's files whose code it holds. */
+  /** The project's files whose code is in the script. */
   files: string[]
-  /** By number. One that could not be placed in the source is null. */
+  /** Indexed by site number. A site that could not be mapped to the source is null. */
   sites: (TracedSite | null)[]
 }

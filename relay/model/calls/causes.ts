@@ -1,4 +1,4 @@
-/** What set a call off: a tap, a response, a load or something else. It is worked out from the timeline. */
+/** Infers from the timeline what triggered a call: a tap, a response, a page load or something else. */
 
 import { BY_PERSON } from '../../../probes/core/calls-wire.ts'
 import { clip, words } from '../../plain.ts'
@@ -11,7 +11,7 @@ import type { Call } from './trace.ts'
 
 export interface Cause {
   text: string
-  /** The event that it is, if it is one. */
+  /** The line of the triggering event, if there is one. */
   seq?: number
 }
 
@@ -19,22 +19,22 @@ interface Occasion extends Cause {
   type: 'person' | 'response' | 'load'
   page: string
   at: number
-  /** Code that begins by then is taken to follow from it. */
+  /** A call that begins by this time is attributed to this occasion. */
   until: number
-  /** Every line that it stands for. A tap has several. */
+  /** Every line that belongs to this occasion. A tap has several. */
   seqs: number[]
 }
 
 export interface Causes {
-  /** Of a call that has no caller. */
+  /** The cause of a call that has no caller. */
   causeOf(call: Call): Cause
-  /** The cause that a line is a part of. */
+  /** The cause that a line belongs to. */
   causeAt(seq: number): Cause | undefined
 }
 
 const FOLLOWS_MS = { person: 100, response: 100, load: 3000 }
 const AFTER_LOADED_MS = 1000
-/** A handler's event may be recorded later than it ran, as a swipe is once it ends. */
+/** An event may be recorded after its handler ran. A swipe, for example, is recorded only when it ends. */
 const PERSON_SLACK_MS = 2000
 const COUNTED_ONLY: Cause = { text: 'only counted, so with no values or callers' }
 
@@ -55,7 +55,7 @@ export function causesIn(timeline: Line[], origin: string | undefined): Causes {
     const found = BY_PERSON.test(event ?? '')
       ? latest(({ type, until }) => type === 'person' && at <= until + PERSON_SLACK_MS)
       : latest(({ until }) => at <= until)
-    // A framework's scheduler posts itself a message.
+    // Frameworks schedule work by posting themselves a message, so a `message` event is treated as a timer.
     const isPlainEvent = event && event !== 'message'
     return found ?? other(isPlainEvent ? `${clip(event, 40)} event` : 'a timer or other callback')
   }

@@ -1,4 +1,4 @@
-/** How the app's code ran differently in two attempts. An edit moves lines, so a function is known by file and name. */
+/** Compares the calls of two attempts. An edit moves lines, so a function is identified by its file and name. */
 import type { Json } from '../../../probes/core/wire.ts'
 import type { CallValues } from '../base/call-values.ts'
 import type { Loc } from '../base/envelope.ts'
@@ -15,26 +15,28 @@ export interface FunctionCount {
 }
 
 export interface CallsDifference {
-  /** The earliest described call to end differently, on each side. */
+  /** The earliest call whose recorded outcome differs, as it was on each side. */
   first?: [PlacedCall, PlacedCall] | undefined
-  /** The functions that ran on only one side. Nothing is listed against a side whose trace has holes. */
+  /** The functions that ran on only one side. A side's list is empty if the other side's trace is incomplete. */
   only: [FunctionCount[], FunctionCount[]]
-  /** `holes`: a trace lacks some calls. `long`: only the start of a very long one was compared. */
+  /** `holes`: a trace lacks some calls. `long`: a trace is very long, and only its start was compared. */
   limit?: 'holes' | 'long' | undefined
 }
 
 export interface TracedSide {
   calls: Call[]
   isWhole: boolean
-  /** These are only its first calls. */
+  /** `calls` holds only the first calls of the trace. */
   isCut?: boolean | undefined
 }
 
-/** What else may differ between two runs that are not on one device. */
+/** Further differences to ignore when the two runs were on different devices. */
 export interface Allowance {
-  /** A value's text without the app's own address. `key` is its name in an object, or empty for a whole value. */
+  /**
+   * Removes the app's own address from a value's text. `key` is the value's property name, or empty at the top level.
+   */
   withoutAddress(text: string, key?: string): string
-  /** Whether two results, as JSON without the address, may have been one value. */
+  /** Whether two results may be the same value. Each is given as JSON, with the address removed. */
   isSameResult(a: string, b: string): boolean
 }
 
@@ -43,10 +45,10 @@ const VOLATILE =
   /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\b[\da-f]{16,}\b|\d{10,}(?:\.\d+)?|\d{4}-\d\d-\d\dT[\d:.]+Z?|\b\d\d?:\d\d:\d\d\b|\[masked[^\]]*\]|\[hidden\]/gi
 const VOLATILE_KEY = /^(?:_?id|key|uu?id|nonce|ts|now|time(?:stamp)?|elapsed)$|[a-z](?:Id|ID|_id|At|_at)$/
 const MAKES_VOLATILE = /random|uu?id|nanoid|nonce|timestamp|(?:^|\.)now$|[a-z](?:Id|ID|Now)$/
-/** A random number or a clock's reading. A rounding error has a long run of one digit, and is kept. */
+/** Matches a random number or a clock reading. A rounding error has a long run of 0s or 9s, and does not match. */
 const NOISY_FRACTION = /^-?\d+\.(?!\d*(?:0000|9999))\d{10,}$/
 
-/** A value as it would be in any run. */
+/** A value as JSON, with the parts that vary between runs replaced by `*`. */
 export function lasting(value: Json | undefined, allowance?: Allowance): string | undefined {
   return JSON.stringify(value, (key, item) => {
     if (typeof item !== 'string' && typeof item !== 'number') return item
@@ -65,7 +67,7 @@ function outcomeOf({ returned, threw }: Call, allowance?: Allowance): string | u
   return threw === undefined ? lasting(returned, allowance) : 'threw'
 }
 
-/** Gives each call a key that says how many with the same `keyOf` came before it. */
+/** Keys each call by `keyOf` and by its position among the calls with the same key. */
 function numbered(calls: Call[], keyOf: (call: Call) => string): Map<string, Call> {
   const counts = new Map<string, number>()
   return new Map(
@@ -130,9 +132,13 @@ function inOrderOfEnding(calls: Call[]): Call[] {
   return calls.toSorted((x, y) => x.line.seq - y.line.seq || (x.end ?? 0) - (y.end ?? 0))
 }
 
-/** The first call in `a` to end with a result that the same arguments never gave in `b`, and one of those in `b`. */
+/**
+ * Finds the first call to end in `a` with a result that the same arguments never gave in `b`. Returns that
+ * call, and a call in `b` with those arguments.
+ */
 export function firstWithOtherResult(a: Call[], b: Call[], allowance: Allowance): [Call, Call] | undefined {
-  // One function may hold many callbacks of one name. If an edit has moved them, they are not compared.
+  // Callbacks in one function may share a name, so their position is part of the key. Those that an edit
+  // moved are not compared.
   const keyOf = (call: Call): string =>
     `${invocationKey(call)} ${call.fn.includes(' ') && functionKey(call.site)}`
   const resultOf = (call: Call): string => outcomeOf(call, allowance) ?? ''

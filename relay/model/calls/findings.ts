@@ -1,4 +1,6 @@
-/** What stands out in one batch of the trace. `standing.ts` then weighs each against the other evidence. */
+/**
+ * Finds suspicious calls in one batch of the trace. `standing.ts` then checks each finding against the other evidence.
+ */
 import { BY_PERSON } from '../../../probes/core/calls-wire.ts'
 import type { Json } from '../../../probes/core/wire.ts'
 import { messageOf, thrownValueText } from '../base/call-values.ts'
@@ -23,7 +25,7 @@ const MOST_OF_A_KIND = 5
 const BUSY = { slow: 3, frequent: 2 }
 export const MANY_CALLS = 100
 
-/** A request that the app called off, and a promise that is thrown to suspend a render. */
+/** Errors that are not failures, such as a request that the app cancelled, or a promise thrown to suspend a render. */
 const NO_FAILURE = /AbortError|Cancell?ed(?:Error)?\b|^\[Promise\]|NEXT_(?:REDIRECT|NOT_FOUND)/
 const ASKS_WHETHER = /(?:^|\.)_?(?:is|has|can|supports?|detect)[A-Z]|(?:Supported|Available)$/
 const LACKS_FEATURE = /^ReferenceError|is not a constructor|not supported|NotSupportedError|SecurityError/
@@ -91,7 +93,7 @@ function swallowedErrors({ catches, calls, sites, page }: Reading): Found[] {
   })
 }
 
-/** The clause hands its error to something that shows or reports it. */
+/** Whether the `catch` clause passes its error to something that shows or reports it. */
 function tellsOfError(site: Site): boolean {
   const source = sourceOf(site)
   const [opening = '', name] = /catch *\( *(?:async *)?(?:function *)?\(? *(\w+)/.exec(source) ?? []
@@ -156,11 +158,11 @@ function* callersOf(call: StoredCall, parentOf: Reading['parentOf']): Generator<
   for (let caller = parentOf(call); caller; caller = parentOf(caller)) yield caller
 }
 
-/** The innermost function that took most of the time comes first. */
+/** Names the functions that kept the page busy. The innermost function that took most of the time comes first. */
 function busyStretch({ at, ms, functions }: StoredStall, { sites }: Reading): Found | undefined {
   const slow = functions
     .filter((one) => one.ms >= ms / 3)
-    // Innermost first. Of two that took as long, that is the one entered later.
+    // Sort innermost first. If two functions took equally long, the one that was entered later is the inner one.
     .reverse()
     .sort((a, b) => a.ms - b.ms)
     .slice(0, BUSY.slow)
@@ -173,7 +175,7 @@ function busyStretch({ at, ms, functions }: StoredStall, { sites }: Reading): Fo
   if (!first) return undefined
   const named = chosen.map(({ site, count, timed, ms: spent }): BusyFunction => {
     const { name: fn, loc } = sites[site] as Site
-    // The levels of a recursion are each timed with those within them.
+    // Each level of a recursion is timed with the levels inside it, so the sum may exceed the stall.
     return { fn, loc, count, timed, ms: Math.round(Math.min(spent, ms)) }
   })
   return {

@@ -6,7 +6,10 @@ import { type Call, callersOf } from './trace.ts'
 /** A rejection is reported, or a caught error logged, a moment after it was thrown. */
 const REPORTED_WITHIN_MS = 1000
 
-/** The call that an error or a finding came from, and then its callers. Nothing unless the trace shows which it was. */
+/**
+ * The call that an error or a finding came from, followed by its callers. Empty if the trace does not
+ * identify the call.
+ */
 export function callsThatLedTo(line: Line, calls: Call[]): Call[] {
   const own = calls.filter((call) => call.line.worker === line.worker && !call.isCountedOnly)
   const innermost = line.kind === 'call' ? own.find(({ id }) => id === line.data.id) : throwerOf(line, own)

@@ -1,4 +1,4 @@
-/** A finding comes from the trace alone. The rest of the evidence may show that it is nothing to worry about. */
+/** Findings come from the trace alone. This drops those that the rest of the evidence shows to be harmless. */
 import type { Attempt } from '../attempt.ts'
 import { messageOf } from '../base/call-values.ts'
 import { streamKey } from '../base/envelope.ts'
@@ -12,12 +12,12 @@ import type { Found } from './findings.ts'
 type Finding = LineOf<'call'>
 type Swallowed = Pick<Extract<Found, { name: 'swallowed' }>, 'at' | 'loc' | 'data'>
 
-/** Lines and calls are timed apart, so their order is not sure within this. */
+/** Lines and calls are timed separately, so their order is uncertain within this margin. */
 export const CLOCK_SLACK_MS = 25
 const REPORTED_WITHIN_MS = 1000
 const EFFECT_WITHIN_MS = 500
 const ORDINARY_REQUEST_MS = 2000
-/** A page tells of its unsettled calls as the person answers, and also as it closes. */
+/** A page reports its unsettled calls when the person answers, and also when the page closes. */
 const ANSWER_SLACK_MS = 1500
 const MESSAGE_CHARACTERS = 60
 const EFFECTS = new Set(['network', 'navigation', 'probe', 'console', 'error', 'storage'])

@@ -14,26 +14,26 @@ export interface Batch {
 export interface Call extends Omit<StoredCall, 'site' | 'parent' | 'waiting'> {
   fn: string
   site: Site
-  /** The line of its batch. */
+  /** The `trace` line of the call's batch. */
   line: Batch['line']
   parent?: Call | undefined
   children: Call[]
-  /** It has not settled. `site` is the `await` that it has reached. */
+  /** Set if the call has not settled. `site` is the `await` that it has reached. */
   waiting?: { site: Site | undefined; ms: number } | undefined
-  /** The errors that its `catch` clauses got. */
+  /** The errors that the call's `catch` clauses caught. */
   caught: Json[]
-  /** Further calls of its function from the same caller, which were only counted. */
+  /** How many more calls the same caller made to this function. They were counted, but not recorded in detail. */
   others: number
-  /** It stands for calls that were only counted, and has no values, time or caller. */
+  /** This is a placeholder for calls that were only counted, so it has no values, duration or caller. */
   isCountedOnly?: boolean
-  /** Its function was among the busiest while the page was blocked. */
+  /** The function was among the busiest while the page was blocked. */
   isInStall?: boolean
 }
 
 const SLOW_MS = 50
 const SLOW_ASYNC_MS = 1000
 
-/** The same for one function in any batch of an attempt. */
+/** Identifies a function across all the batches of an attempt. */
 export function functionKey({ loc, name }: Site): string {
   return `${loc.file}:${loc.line}:${loc.column} ${name}`
 }
@@ -46,14 +46,17 @@ export function wentWrong({ threw, waiting, caught, returned }: Call): boolean {
   return threw !== undefined || !!waiting || caught.length > 0 || holdsOddity(returned)
 }
 
-/** From the nearest outwards. */
+/** The nearest caller comes first. */
 export function callersOf(call: Call): Call[] {
   const callers: Call[] = []
   for (let caller = call.parent; caller; caller = caller.parent) callers.push(caller)
   return callers
 }
 
-/** Every call in the order that they began. An unsettled one is as the latest batch has it. */
+/**
+ * Returns every call, in order of starting. A call that was unsettled takes its state from the latest batch
+ * that has it.
+ */
 export function joinBatches(batches: Batch[]): Call[] {
   const byId = new Map<string, Call>()
   const parentIds = new Map<Call, number | undefined>()
@@ -100,8 +103,8 @@ function stallsOf(site: number, { stalls }: StoredBatch): StoredStall[] {
 }
 
 /**
- * Adds the calls that were only counted to a described one of the same batch, if all of those had one caller.
- * It returns a stand-in for each of the rest.
+ * Adds the calls that were only counted to a detailed call of the same function and batch, if all such
+ * detailed calls had the same caller. Returns a placeholder for each count that could not be added.
  */
 function spreadCounts(batches: Batch[], calls: Call[]): Call[] {
   const keyIn = (line: Batch['line'], site: Site): string => `${line.seq} ${functionKey(site)}`
@@ -128,7 +131,7 @@ function spreadCounts(batches: Batch[], calls: Call[]): Call[] {
   )
 }
 
-/** An async call is counted as it begins, and described once it has settled. */
+/** An async call is counted in the batch in which it begins, but its details come in the batch in which it settles. */
 function batchOfStart({ line, at, isAsync, site }: Call, batches: Batch[]): Batch['line'] {
   if (!isAsync || at > line.at + CLOCK_SLACK_MS) return line
   const hasCounted = ({ line: other, body }: Batch): boolean =>

@@ -1,4 +1,4 @@
-/** The calls as rows of a tree, in which the calls of one function from one caller are folded together. */
+/** Lays out calls as the rows of a tree. Calls to one function from one caller are merged into a single row. */
 import type { Json } from '../../../probes/core/wire.ts'
 import { type CallValues, thrownValueText, valueText } from '../base/call-values.ts'
 import type { Loc } from '../base/envelope.ts'
@@ -8,26 +8,26 @@ import { type Call, callersOf, functionKey, isSlow, wentWrong } from './trace.ts
 
 export interface CallRow extends CallValues {
   loc: Loc
-  /** How many calls it stands for. The values are those of the first. */
+  /** How many calls the row stands for. The values shown are those of the first call. */
   count: number
-  /** The others had other values, or were only counted. */
+  /** The other calls had different values, or were only counted. */
   varies?: boolean | undefined
-  /** In all, for those of the calls that were timed. An async call's is until it settled. */
+  /** The total duration of the calls that were timed. An async call lasts until it settles. */
   ms?: number | undefined
   /** Some of the calls were not timed. */
   isPartlyTimed?: boolean | undefined
-  /** The arguments were read as it ended, so it may have changed them. */
+  /** The arguments were read when the call ended, so the call may have changed them. */
   isLate?: boolean | undefined
-  /** It had not settled. `loc` is the `await` that it had reached. */
+  /** Set if the call had not settled. `loc` is the `await` that it had reached. */
   waiting?: { ms: number; loc?: Loc | undefined } | undefined
   caught?: Json[] | undefined
-  /** It threw, caught an error, gave `NaN` or an invalid date, did not settle or was slow. */
+  /** The call threw, caught an error, returned `NaN` or an invalid date, did not settle or was slow. */
   standsOut?: boolean | undefined
   /** With `grep`: this call returned the value, which was in neither its arguments nor the described calls within it. */
   isSource?: boolean | undefined
-  /** How far below its heading it is. The row above it that is one less deep led to it. */
+  /** The row's depth below its heading. Its parent is the nearest row above with a depth that is one less. */
   depth: number
-  /** Where a filter left its callers out: their names, from the nearest outwards. */
+  /** Set if a filter hid the call's callers. Holds their names, nearest first. */
   callers?: string[] | undefined
   after: Cause
 }
@@ -63,7 +63,7 @@ function createSearch(grep: string): (value: Json | undefined) => boolean {
   const escaped = grep.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
   const isNumber = /^-?\d+(?:\.\d+)?$/.test(grep)
   const pattern = new RegExp(isNumber ? String.raw`(?<!\d\.?)${escaped}(?!\d|\.\d*[1-9])` : escaped, 'i')
-  // What was copied from a row has its keys and quotes.
+  // Text that was copied from a printed row includes keys and quotes, so also match the printed form.
   const isPrinted = /[:"{[]/.test(grep)
   return (value) =>
     leavesOf(value).some((leaf) => !/^\[\d+ \w+ in all\]$/.test(leaf) && pattern.test(leaf)) ||
@@ -142,7 +142,7 @@ function groupBy(calls: Call[], keyOf: (call: Call) => string): Folded[] {
   return [...groups.values()]
 }
 
-/** A call that went wrong is never hidden behind an ordinary one. */
+/** Groups sibling calls into rows. A call that went wrong is never merged with an ordinary call. */
 function fold(siblings: Call[], distinct: number, countsOthers: boolean): Folded[] {
   const places = new Map(siblings.map((call, index) => [call, index]))
   const outcomeKey = (call: Call): string =>

@@ -1,4 +1,4 @@
-/** Finds the pictures, style sheets and fonts that a film names. */
+/** Finds the images, style sheets and fonts that a film refers to. */
 
 const QUOTED = String.raw`"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'`
 const CSS_ADDRESS = new RegExp(
@@ -15,7 +15,7 @@ export function replaceCssAddresses(css: string, replace: (address: string) => s
   })
 }
 
-/** An address may hold commas, but no spaces. */
+/** Parses a `srcset`, in which a URL may contain commas but no spaces. */
 export function candidatesIn(srcset: string): { address: string; size: string }[] {
   return [...srcset.matchAll(/([^\s,]\S*?)(?:,+(?=\s|$)|\s+([^,]*)|$)/g)].map(
     ([, address = '', size = '']) => ({
@@ -34,7 +34,7 @@ function addressesInCss(css: string): string[] {
   return found
 }
 
-/** Every address in any part of a film. It may find more than the page loaded. */
+/** Collects every URL in any part of a film. The result may include URLs that the page never loaded. */
 export function addressesIn(part: unknown, found = new Set<string>(), key = ''): Set<string> {
   if (typeof part === 'object' && part !== null)
     for (const [name, value] of Object.entries(part)) addressesIn(value, found, name)
@@ -53,14 +53,17 @@ export function parseAddress(address: string, base: string): URL | undefined {
   }
 }
 
-/** What a file is kept under: its path and query. Nothing if it is another site's, and so never passed the proxy. */
+/**
+ * The key that a file is stored under: its path and query. Undefined for another site's file, which the proxy
+ * never saw.
+ */
 export function fileKey(address: string, base: string): string | undefined {
   const url = parseAddress(address, base)
   const isOwn = url && /^https?:$/.test(url.protocol) && url.origin === parseAddress('/', base)?.origin
   return isOwn ? url.pathname + url.search : undefined
 }
 
-/** The files that a kept style sheet names. */
+/** The keys of the files that a stored style sheet refers to. */
 export function keysInSheet(css: string, key: string, page: string): string[] {
   const base = parseAddress(key, page)?.href ?? page
   return addressesInCss(css).flatMap((address) => fileKey(address, base) ?? [])

@@ -1,21 +1,21 @@
 /**
- * A film comes from whoever has the report key. This takes out all that could run or fetch. It is one of several
- * layers: docs/viewer.md has the others.
+ * Anyone with the report key can send a film, so this removes everything that could run code or fetch a
+ * resource. It is one of several defences, which docs/viewer.md lists.
  */
 import { RRWEB_EVENT } from '../../../probes/core/screen-wire.ts'
 import { isObject } from '../base/json.ts'
 import { candidatesIn } from './addresses.ts'
 import type { FilmEvent } from './film.ts'
 
-/** Each gives an address that needs no network. */
+/** Resolves a film's URLs to URLs that need no network. */
 export interface Files {
-  /** Nothing if it was not kept. */
+  /** Returns undefined if the file was not stored. */
   find(address: string): string | undefined
-  /** A stand-in for a picture that was not kept. */
+  /** Returns a placeholder for an image that was not stored. */
   missingPicture(address: string): string
   missingSheet(address: string): void
   css(text: string): string
-  /** The text of a style sheet that was kept, already cleaned. */
+  /** The text of a stored style sheet, already cleaned. */
   sheet(address: string): string | undefined
 }
 
@@ -26,7 +26,7 @@ const SOURCE = { mutation: 0, scroll: 3, input: 5, rule: 8, declaration: 13, ado
 const ELEMENT = 2
 const TEXT = 3
 
-/** They keep their place among their siblings, which selectors count, but do nothing. */
+/** These elements are emptied instead of removed, because selectors such as `:nth-child` count siblings. */
 const INERT_TAGS = new Set(['script', 'noscript', 'base', 'frame', 'frameset', 'tapline-indicator'])
 const FRAME_TAGS = new Set(['object', 'embed', 'applet', 'portal', 'fencedframe'])
 const PICTURE_TAGS = new Set(['img', 'input', 'image', 'feimage'])
@@ -54,15 +54,18 @@ function tagOf({ tagName }: Fields): string {
 }
 
 /**
- * Returns a function that cleans one shot's events, in order. It changes none, and gives nothing for one that is not played.
- * It throws at one that no recorder could have made.
+ * Returns a function that cleans one shot's events, in order. That function never mutates an event. It
+ * returns undefined for an event that is not played, and throws on an event that no recorder could have made.
  */
 export function createCleaner(files: Files): (event: FilmEvent) => Fields | undefined {
   const tags = new Map<unknown, string>()
   const styleTexts = new Set<unknown>()
   const css = (value: unknown): unknown => (typeof value === 'string' ? files.css(value) : value)
 
-  /** A later change is cleaned by its node's tag, while rrweb may still hold the first node that had the id. */
+  /**
+   * Later changes are cleaned according to the node's tag. An id must keep its tag, since rrweb may apply a
+   * change to the first node that had the id.
+   */
   function noteTag(node: Fields): string {
     const tag = node.type === ELEMENT ? tagOf(node) : `#${node.type}`
     if ((tags.get(node.id) ?? tag) !== tag) throw new Error('A node of the film changed its tag.')
@@ -88,7 +91,7 @@ export function createCleaner(files: Files): (event: FilmEvent) => Fields | unde
     return kept.join(', ') || undefined
   }
 
-  /** Null takes an attribute away. */
+  /** Returns null to remove an attribute from its element, and undefined to ignore the attribute. */
   function cleanAttribute(tag: string, name: string, value: unknown, all: Fields): unknown {
     if (DROPPED_ATTRIBUTE.test(name) || INERT_TAGS.has(tag)) return undefined
     if (value === null) return null
@@ -98,10 +101,10 @@ export function createCleaner(files: Files): (event: FilmEvent) => Fields | unde
     if (/^(?:src|background|(?:.*:)?href)$/.test(name)) return addressFor(tag, name, text, all.rel) ?? null
     if (name === 'srcset') return srcsetOf(text) ?? null
     if (name === 'attributename' && UNANIMATED.test(text)) return undefined
-    // Some kinds of link make a connection that no policy covers.
+    // Some kinds of link open a connection that no content security policy covers.
     if (name === 'rel' && tag === 'link') return text === 'stylesheet' ? text : null
     if (name === 'content' && tag === 'meta') return all.name === 'color-scheme' ? text : null
-    // The recorder adds the address where the browser's copy of the sheet has lost something.
+    // The recorder adds `href` if the browser's copy of the sheet is incomplete. In that case, prefer the stored file.
     if (name === '_csstext') return (typeof all.href === 'string' && files.sheet(all.href)) || files.css(text)
     if (name === 'style' || name === 'media') return files.css(text)
     if (name !== 'value' && /url\(/i.test(text)) return files.css(text)
@@ -142,7 +145,7 @@ export function createCleaner(files: Files): (event: FilmEvent) => Fields | unde
   }
 
   function cleanMutation({ adds, removes, texts, attributes }: Fields): Fields {
-    // A text may come before the <style> that it goes into.
+    // A text node may be listed before the <style> that contains it.
     for (const { node } of listOf(adds)) noteTag(fieldsOf(node))
     return {
       source: SOURCE.mutation,
@@ -172,7 +175,7 @@ export function createCleaner(files: Files): (event: FilmEvent) => Fields | unde
       case SOURCE.input:
         return data
       case SOURCE.rule: {
-        // `replace` would take effect only after the moment has been drawn.
+        // `replace` is asynchronous, and would take effect only after the frame has been drawn.
         const { replace, replaceSync = replace, ...rest } = data
         return { ...rest, adds: cleanRules(data.adds), replaceSync: css(replaceSync) }
       }

@@ -1,4 +1,4 @@
-/** Cuts the `film` lines of a phone's pages into one film. */
+/** Joins the `film` lines of a phone's pages into one film. */
 import { RRWEB_EVENT } from '../../../probes/core/screen-wire.ts'
 import { fieldsOf, isObject } from '../base/json.ts'
 import type { Line } from '../line.ts'
@@ -29,7 +29,10 @@ function addEvents(shot: Shot, events: FilmEvent[]): void {
   }
 }
 
-/** One page's cuts. Its shots are added to `shots`. The lines are taken as they were sent, since a loss lies between two. */
+/**
+ * Returns one page's cuts, and adds its shots to `shots`. Lines are read in the order they were sent, because
+ * a `lost` line marks a gap between its neighbours.
+ */
 function cutPage(lines: Line[], shots: Shot[], bodyOf: BodyOf): Cut[] {
   const cuts: Cut[] = []
   let shot: Shot | undefined
@@ -48,11 +51,11 @@ function cutPage(lines: Line[], shots: Shot[], bodyOf: BodyOf): Cut[] {
       const [meta, full] = events
       const isWhole = meta?.type === RRWEB_EVENT.meta && full?.type === RRWEB_EVENT.fullSnapshot
       shot = isWhole ? { url: String(meta.data.href), events: [], viewports: [] } : undefined
-      // A hole that was found before it ends here, whatever time it was given.
+      // Every earlier cut must come before this snapshot, whatever its own timestamp says.
       for (const cut of cuts) cut.at = Math.min(cut.at, line.at)
       if (!shot) cutTo('damaged', line.at)
       else {
-        // The page did not change while it was being copied.
+        // The page did not change while the snapshot was taken, so both of its events get the line's time.
         addEvents(shot, [
           ...events.slice(0, 2).map((event) => ({ ...event, at: line.at })),
           ...events.slice(2),
@@ -74,7 +77,7 @@ function cutPage(lines: Line[], shots: Shot[], bodyOf: BodyOf): Cut[] {
 const HIDES = new Set(['hidden', 'pagehide'])
 const SHOWS = new Set(['visible', 'restored'])
 
-/** `deepLines` and `lifecycle` are one device's. At each moment the film shows the page that was in front. */
+/** `deepLines` and `lifecycle` must come from one device. At each moment, the film shows the page in the foreground. */
 export function cutFilm(deepLines: Line[], lifecycle: Line[], bodyOf: BodyOf): Pick<Film, 'shots' | 'cuts'> {
   const shots: Shot[] = []
   const pages = new Set(deepLines.filter(({ kind }) => kind === 'film').map(({ stream }) => stream))

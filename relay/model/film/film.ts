@@ -41,7 +41,7 @@ export interface Gesture {
   points: [x: number, y: number, ms: number][]
 }
 
-/** What a page's style sheets may ask about the phone. */
+/** The phone's settings that a style sheet can query. */
 export interface Look {
   dark: boolean
   reducedMotion: boolean
@@ -58,16 +58,16 @@ export type KeptFile = { type: string; text: string } | { type: string; base64: 
 export interface Film {
   attempt: string
   device: string
-  /** The stretch in which the person took part. There may be pictures before it. */
+  /** The period in which the person took part. The film may have frames from before `from`. */
   from: number
   to: number
   shots: Shot[]
   cuts: Cut[]
   gestures: Gesture[]
-  /** The height that the keyboard left in view. There is none once it has gone. */
+  /** `above` is the height that stayed visible above the keyboard. It is missing once the keyboard has closed. */
   keyboards: { at: number; above?: number }[]
   look: Look
-  /** By path and query. */
+  /** Keyed by path and query. */
   files: Record<string, KeptFile>
 }
 
@@ -82,7 +82,7 @@ export function cutAt({ cuts }: Film, at: number): Cut {
   return cuts.findLast((cut) => cut.at <= at) ?? { at: -Infinity, hole: 'loading' }
 }
 
-/** A hole is as large as the picture before it. */
+/** The screen's size at a moment. During a hole, it keeps the size of the previous shot. */
 export function screenAt({ cuts, shots, keyboards }: Film, at: number): Screen {
   const index = cuts.findLast((cut) => cut.at <= at && !cut.hole)?.shot ?? 0
   const viewports = shots[index]?.viewports ?? []

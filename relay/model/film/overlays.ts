@@ -1,10 +1,10 @@
-/** What the film does not hold, and other lines do: fingers, the keyboard and the phone's settings. */
+/** Overlays that come from lines other than the film's: touches, the keyboard and the phone's settings. */
 import { fieldsOf } from '../base/json.ts'
 import type { Line } from '../line.ts'
 import type { Phone } from '../phone.ts'
 import type { Film, Gesture, Look } from './film.ts'
 
-/** One press is told by a pointer event, a touch event and perhaps a swipe. */
+/** One press produces a pointer event, a touch event and perhaps a swipe, all within this time. */
 const SAME_PRESS_MS = 40
 
 function pointsOf(line: Line): Gesture['points'] {

@@ -7,7 +7,7 @@ const FEATURE =
   /\(\s*(prefers-color-scheme|prefers-reduced-motion|prefers-contrast|display-mode|scripting|(?:any-)?(?:hover|pointer))\s*(?::\s*([\w-]+)\s*)?\)/gi
 const SAFE_AREA = /env\(\s*safe-area-inset-(top|right|bottom|left)\s*(?:,[^()]*)?\)/gi
 
-/** Answers a style sheet's questions about the device as the phone did, and not as the computer that plays it would. */
+/** Resolves a style sheet's device queries and safe-area insets with the phone's values, instead of this computer's. */
 export function asOnPhone(css: string, look: Look): string {
   const answers: Record<string, string> = {
     'prefers-color-scheme': look.dark ? 'dark' : 'light',

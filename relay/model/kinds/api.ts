@@ -14,11 +14,11 @@ const schema = withAnyName(
     args: is.anyJson,
     result: is.anyJson,
     error: is.anyJson,
-    /** The app gave no callback, and the host made no promise. */
+    /** The app passed no callback, and the host returned no promise. */
     unseen: is.optional(is.boolean),
     paused: is.optional(is.boolean),
     ms: is.optional(is.number),
-    /** Of a line named `counted`: how often each noisy API was called. */
+    /** Set on a line named `counted`: how often each noisy API was called. */
     counts: is.anyJson,
   }),
 )

@@ -14,7 +14,7 @@ const schema = byName({
     result: is.optional(is.string),
     via: is.optional(is.string),
     evidence,
-    /** What the proxy had changed that could bear on the answer. */
+    /** Describes any changes that the proxy made to the app which could have affected the answer. */
     proxy: is.optional(is.string),
     loaded: is.optional(loaded),
     /** A page was connected, and had been silent for this long. */
@@ -22,7 +22,7 @@ const schema = byName({
   }),
   cancelled: is.either(is.object({ reason: is.optional(is.string) }), is.nothing),
   withdrawn: is.object({ reason: is.string }),
-  /** Something that the person did with the card, and that did not count. */
+  /** An action of the person's on the card that did not count. */
   ignored: is.object({ action: is.string, why: is.string, sent: is.anything }),
 })
 

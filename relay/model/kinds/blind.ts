@@ -2,7 +2,7 @@ import { defineKind, withAnyName } from '../base/kind.ts'
 import * as is from '../base/schema.ts'
 
 const spot = is.object({
-  /** Which one, such as a worker's address. */
+  /** Identifies what is not recorded, such as a worker's URL. */
   subject: is.string,
   /** Why it is not recorded, in a few words. */
   why: is.string,
@@ -11,7 +11,7 @@ const spot = is.object({
 /** Something in a page that Tapline cannot record. The name says what it is, such as `worker` or `frame`. */
 export const blind = defineKind({
   schema: withAnyName(spot),
-  // It holds for as long as its page lives, so it belongs to no one attempt.
+  // A blind spot lasts as long as its page, so it belongs to no single attempt.
   isEvidence: false,
   text: ({ name, data }) => `${name} ${data.subject} (${data.why})`,
 })

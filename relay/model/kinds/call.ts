@@ -9,13 +9,13 @@ import * as is from '../base/schema.ts'
 const CALL_FIELDS = {
   fn: is.string,
   args: is.anyJson,
-  /** The arguments were read as the call ended. */
+  /** The arguments were read when the call ended. */
   isLate: is.optional(is.boolean),
 }
 const FINDING_FIELDS = {
   /** The call's number in its page's trace. */
   id: is.optional(is.number),
-  /** It happened as the page loaded, before the person did anything. */
+  /** The call happened while the page was loading, before the person did anything. */
   atLoad: is.optional(is.boolean),
 }
 
@@ -23,7 +23,7 @@ const busyFunction = is.object({
   fn: is.string,
   loc: LOC,
   count: is.number,
-  /** The time of those of its calls that were `timed`, with what they called. */
+  /** The total duration of the `timed` calls, including the functions that they called. */
   ms: is.number,
   timed: is.number,
 })
@@ -42,9 +42,9 @@ const schema = byName({
     ...FINDING_FIELDS,
     ...CALL_FIELDS,
     oddity: is.oneOf(ODDITIES),
-    /** It is missing if the value came as an argument. */
+    /** Missing if the odd value came in as an argument. */
     returned: is.anyJson,
-    /** Where in the result or the arguments it is. */
+    /** The odd value's path within the result or the arguments. */
     path: is.string,
     /** This is the first such value in the page's trace. */
     isFirst: is.optional(is.boolean),

@@ -8,7 +8,7 @@ import * as is from '../base/schema.ts'
 const MAX_ARGUMENTS = 20
 const STEP_BYTES = 220
 const HOT_UPDATE = /^\[(vite\] (css )?hot updated|Fast Refresh\] done|HMR\] Updated modules)/
-/** What a dev server's client and a framework say at every load or build. */
+/** What dev-server clients and frameworks log on every load or build. */
 const TOOL_CHATTER =
   /^\[(?:vite|HMR|WDS|webpack-dev-server|Fast Refresh|astro|nuxt)\] |^Download the (?:React|Vue) Dev[tT]ools|^You are running a development build of Vue|^Angular is running in dev/
 
@@ -24,7 +24,7 @@ function argumentsOf({ data }: ConsoleLine): unknown[] {
   return typeof data === 'string' ? [data] : data.args
 }
 
-/** The dev server's client says that it has swapped code in the page. */
+/** Whether the dev server's client logged that it has hot-updated the page. */
 export function isHotUpdate(line: ConsoleLine): boolean {
   const [first] = argumentsOf(line)
   return typeof first === 'string' && HOT_UPDATE.test(first)

@@ -9,7 +9,7 @@ const WORDS = {
   sent: 'all of the deep record has arrived',
 }
 
-/** What the deep record says of itself. */
+/** Status markers in a page's deep record. */
 export const deep = defineKind({
   schema: byName({
     /** Events between this line and the one before it were dropped. */
@@ -17,9 +17,9 @@ export const deep = defineKind({
     /** Nothing was recorded from here until `resumed`. */
     paused: is.nothing,
     resumed: is.nothing,
-    /** The page has closed, and all that it kept has been sent. */
+    /** The page has closed, and everything that it saved has been sent. */
     left: is.nothing,
-    /** All that the phone had when the person finished has now been sent. */
+    /** Everything that the phone had recorded when the person finished has been sent. */
     sent: is.nothing,
   }),
   isEvidence: false,

@@ -13,7 +13,7 @@ const description = is.object({
 })
 export type DeviceDescription = is.TypeOf<typeof description>
 
-/** The first mini-program probe sends `{width, height}`, and every other a pair. */
+/** The first mini-program probe sends `{width, height}`. Every other probe sends a pair. */
 export function screenOf({ screen }: DeviceInfo): [width: number, height: number] | undefined {
   const [width, height] = Array.isArray(screen) ? screen : [fieldsOf(screen).width, fieldsOf(screen).height]
   return typeof width === 'number' && typeof height === 'number' ? [width, height] : undefined

@@ -2,7 +2,7 @@ import { words } from '../../plain.ts'
 import { byName, defineKind } from '../base/kind.ts'
 import * as is from '../base/schema.ts'
 
-/** The screen as it was recorded. All but a `hole` have their contents in a body. */
+/** The recorded screen. Every line except a `hole` keeps its contents in a body file. */
 export const film = defineKind({
   schema: byName({
     snapshot: is.anyObject,
@@ -10,7 +10,7 @@ export const film = defineKind({
     /** There is no picture from here to the next snapshot. */
     hole: is.object({ why: is.string }),
     text: is.anyObject,
-    /** The body is a picture, a style sheet or a font that the film names. */
+    /** The body is an image, a style sheet or a font that the film refers to. */
     asset: is.object({ url: is.string }),
   }),
   isEvidence: false,

@@ -5,7 +5,7 @@ import * as is from '../base/schema.ts'
 
 const loss = is.object({
   lost: is.optional(is.number),
-  /** The stream's first and last number that are missing. */
+  /** The first and last event numbers that are missing from the stream. */
   from: is.optional(is.number),
   to: is.optional(is.number),
   /** What the probe itself threw. */

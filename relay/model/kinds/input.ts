@@ -37,7 +37,7 @@ export const input = defineKind({
   },
   rank: ({ name, data }) =>
     name === 'invalid' ? { group: 'validation', subject: `${data.selector}` } : 'ordinary',
-  // The tap on a field, or the typing in it, says where the focus is.
+  // A focus event adds nothing when the tap on the field, or the typing in it, is shown.
   isRoutine: ({ name, data }, next, previous) =>
     name.startsWith('focus') &&
     !data.synthetic &&

@@ -21,7 +21,7 @@ export const lifecycle = defineKind({
   isRoutine({ name, data }, next, previous) {
     // Resizes from the browser's bars are routine. Zooming, the keyboard and rotation are worth showing.
     if (name === 'viewport') return (data?.scale ?? 1) <= 1 && !data?.keyboard
-    // The next page's load, or `restored`, tells of these.
+    // These add nothing to the next page's `load` line, or to a `restored` line.
     if (name === 'hidden') return next?.name === 'pagehide' || previous?.name === 'pagehide'
     return name === 'pagehide' || (name === 'visible' && next?.name === 'restored')
   },

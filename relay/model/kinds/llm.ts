@@ -28,7 +28,7 @@ export const llm = defineKind({
       line.ms !== undefined && duration(line.ms),
     )
   },
-  // A model's wording is new each time, so what counts is what it chose to do.
+  // A model's wording differs on every run, so only its choice of tool calls is compared.
   step(line) {
     const calls = replyOf(line).flatMap((message) => message.calls.map((call) => comparableCall(call, line)))
     const choice = calls.length > 0 ? `called ${calls.sort().join('+')}` : 'answered'

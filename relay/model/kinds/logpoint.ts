@@ -4,13 +4,15 @@ import * as is from '../base/schema.ts'
 
 const point = is.object({
   name: is.string,
-  /** From the project's root. */
+  /** Relative to the project root. */
   file: is.string,
   line: is.number,
   expressions: is.array(is.string),
   when: is.optional(is.string),
   hypothesis: is.optional(is.string),
-  /** A short hash of each line of the file as it was, by which the point follows its line. */
+  /**
+   * A short hash of each line of the file when the point was added. The point uses them to follow its line after edits.
+   */
   lineHashes: is.string,
 })
 export type LogPoint = is.TypeOf<typeof point>
@@ -19,7 +21,7 @@ export const logpoint = defineKind({
   schema: byName({
     added: point,
     removed: is.object({ name: is.string }),
-    /** A script that holds its file was sent to a page, with the point or without. */
+    /** A script that contains the file was sent to a page, with the log point (`placed`) or without it (`unplaced`). */
     placed: is.object({ name: is.string, line: is.number }),
     unplaced: is.object({ name: is.string, why: is.string }),
   }),

@@ -10,7 +10,7 @@ const reply = is.object({
   /** A screenshot's name in `files/`. */
   file: is.optional(is.string),
   drawn: is.optional(is.boolean),
-  /** A reload went past service workers and caches. */
+  /** The reload bypassed service workers and caches. */
   hard: is.optional(is.boolean),
   /** These three are what `inspect` found. */
   count: is.optional(is.number),
@@ -19,7 +19,7 @@ const reply = is.object({
   /** A mini program's page, and the part of its data that `inspect` asked for. */
   page: is.optional(is.string),
   within: is.anyJson,
-  /** The key that `storage` was asked for, or the path that `inspect` was. */
+  /** The key that was passed to `storage`, or the path that was passed to `inspect`. */
   asked: is.optional(is.string),
   /** The code that `eval` ran, followed by its three possible outcomes. */
   expression: is.optional(is.string),

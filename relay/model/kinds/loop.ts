@@ -9,7 +9,7 @@ export const loop = defineKind({
       pattern: is.optional(is.string),
       trace: is.optional(is.string),
       repetitions: is.optional(is.number),
-      /** The `seq` of each call in its latest turns. */
+      /** The `seq` of each call in the loop's latest repetitions. */
       evidence: is.optional(is.array(is.number)),
     }),
   ),
@@ -21,7 +21,7 @@ export const loop = defineKind({
       `repeated ${data.repetitions} times`,
       data.evidence && `(#${data.evidence.join(', #')})`,
     ),
-  // Calls that run at once are listed as they finished.
+  // Parallel calls finish in any order, so sort them.
   step: ({ name }) => ({ what: name.split(' → ').sort().join(', ') }),
   diffOrder: 2,
   tone: () => 'warning',

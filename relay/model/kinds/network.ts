@@ -14,14 +14,14 @@ const request = is.object({
   method: is.optional(is.string),
   url: is.optional(is.string),
   status: is.optional(is.either(is.number, is.string)),
-  /** Until the response began. */
+  /** The time until the response began. */
   ms: is.optional(is.number),
   streaming: is.optional(is.boolean),
   /** The app cancelled the response's body. */
   cancelled: is.optional(is.boolean),
-  /** Recording was paused while it was open, so the rest is not known. */
+  /** Recording was paused while the request was open, so the rest of it is unknown. */
   paused: is.optional(is.boolean),
-  /** These two are given for a document or a file that it names, which the proxy records. */
+  /** These two are set only by the proxy, for a document or for a file that a document refers to. */
   slow: is.optional(is.boolean),
   location: is.optional(is.string),
   error: is.anyJson,
@@ -62,7 +62,7 @@ function errorDespiteStatus({ status, responseBody }: Request): BodyError | unde
   return Number(status) < 300 ? errorInBody(responseBody) : undefined
 }
 
-/** A mini program's host puts a GET's `data` into its address. */
+/** A mini program's host appends a GET request's `data` to the URL as a query. */
 function addressOf(name: string, { method, url = '', requestBody: given }: Request): string {
   if (name !== 'request' || method !== 'GET' || !given) return url
   const text = (value: unknown): string => (typeof value === 'string' ? value : compact(value))

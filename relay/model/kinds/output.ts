@@ -6,13 +6,13 @@ import * as is from '../base/schema.ts'
 
 const printed = is.object({
   text: is.string,
-  /** It comes from the server that the session follows, and not from a command under `observe`. */
+  /** The text comes from the server that the session follows, and not from a command under `observe`. */
   server: is.optional(is.boolean),
-  /** `text` is a whole stack trace, and this is what it says went wrong. */
+  /** Set if `text` is a whole stack trace. Holds the trace's error message. */
   error: is.optional(is.string),
 })
 
-/** A dev server's news of its own builds, and an access log's line for a request that went well. */
+/** A dev server's build messages, and access-log lines for successful requests. */
 const ROUTINE =
   /\[vite\] (?:\(\w+\) )?(?:hmr update|page reload)|\b[cC]ompil(?:ing|ed (?:successfully|in|\/))|\b(?:GET|HEAD|POST|PUT|PATCH|DELETE) \/\S*(?: HTTP\/[\d.]+")? [23]\d\d\b/
 

@@ -27,7 +27,7 @@ type PerfLine = BodyIn<typeof schema> & { ms?: number }
 /** A person notices a stall sooner when they are waiting for a tap to show. */
 const FREEZE_AFTER_TAP_MS = 500
 const FREEZE_MS = 1000
-/** Where Web Vitals begins to call each of these poor, or for a shift, no longer good. */
+/** The Web Vitals thresholds: "poor" for a paint or a load, and "needs improvement" for a shift. */
 const SLOW_PAINT_MS = 500
 const SLOW_LOAD_MS = 4000
 const LARGE_SHIFT = 0.1

@@ -1,7 +1,9 @@
 import { defineKind, withAnyName } from '../base/kind.ts'
 import * as is from '../base/schema.ts'
 
-/** What only a replay needs, such as a whole response or what was typed. `relay/model/replay` checks each as it reads it. */
+/**
+ * Data that only a replay needs, such as a whole response or typed text. `relay/model/replay` validates it on reading.
+ */
 export const replay = defineKind({
   schema: withAnyName(is.anyJson),
   isEvidence: false,

@@ -18,13 +18,13 @@ type Change = is.TypeOf<typeof change>
 
 const schema = byName({
   changed: change,
-  /** A tap on a button changed nothing, for as long as this. */
+  /** A tap on a button changed nothing on the screen for `ms`. */
   unchanged: is.object({ ms: is.number }),
   blank: is.anyObject,
   spinning: is.object({ ms: is.number }),
 })
 
-/** What a person would point at. */
+/** Text that a person would recognise as a sign of a bug. */
 export const LOOKS_WRONG = /\b(?:NaN|undefined|null|Invalid Date|error|failed|invalid)\b|\[object |失败|错误/i
 const TEXT_BYTES = 60
 

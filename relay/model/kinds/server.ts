@@ -10,7 +10,7 @@ const followed = is.object({
   source: is.oneOf(OUTPUT_SOURCES),
   /** The command, or the files' names. */
   what: is.string,
-  /** Why it is no longer followed. */
+  /** Why the source is no longer followed. */
   ending: is.optional(is.string),
 })
 export type Followed = is.TypeOf<typeof followed>

@@ -6,10 +6,10 @@ const details = is.object({
   /** The dev server's origin. */
   target: is.optional(is.string),
   exposure: is.optional(is.string),
-  /** Given only when it is off. */
+  /** Set only when masking is off. */
   mask: is.optional(is.boolean),
   light: is.optional(is.boolean),
-  /** At the end of a relay that served them: its port, and whether it served nothing else. */
+  /** Set when a relay that served conversations stops: their port, and whether the relay served nothing else. */
   conversations: is.optional(is.object({ port: is.number, only: is.boolean })),
 })
 

@@ -21,7 +21,7 @@ const fields = is.object({
   found: flag,
   failed: text,
   attributes: text,
-  /** The rest are a snapshot's. */
+  /** The remaining fields are for snapshots. */
   of: text,
   part: count,
   parts: count,
@@ -30,7 +30,7 @@ const fields = is.object({
 })
 export type StorageData = is.TypeOf<typeof fields>
 
-/** What development tools keep for themselves. */
+/** Keys that development tools store for their own use. */
 const TOOLS_KEY =
   /^(__(vue|react|next|nuxt|vite|redux|svelte)|debug$|loglevel|vue-?devtools|React::DevTools|tsr-scroll|sveltekit:)/i
 /** The tag that wraps an IndexedDB value which JSON cannot hold. Simple values read better without it. */

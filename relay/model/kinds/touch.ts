@@ -9,18 +9,18 @@ const fields = is.object({
   ...GESTURE_FIELDS,
   pointer: is.optional(is.string),
   fingers: is.optional(is.number),
-  /** In a mini program, the method that heard it. */
+  /** In a mini program, the method that handled the event. */
   handler: is.optional(is.string),
   /** In a mini program, the element's `data-` attributes. */
   dataset: is.anyJson,
-  /** On a click, whether it is on the pressed element. Given only where the selectors would mislead. */
+  /** For a click, whether its target is the element that was pressed. Set only if the selectors would mislead. */
   sameElement: is.optional(is.boolean),
   /** For `prevented`, the type of the event that was prevented. */
   event: is.optional(is.string),
   /** The next two fields are for `covered`, whose label is that of the covered control. */
   control: is.optional(is.string),
   why: is.optional(is.string),
-  /** The rest are a swipe's. docs/gestures.md describes them. */
+  /** The remaining fields are for swipes. docs/gestures.md describes them. */
   dx: is.optional(is.number),
   dy: is.optional(is.number),
   points: is.optional(is.array(numbers)),
@@ -100,7 +100,7 @@ export const touch = defineKind({
     if (name === 'covered') return { what: `tap on ${data.selector}, covering ${data.control}` }
     if (name === 'click' || name === 'touchend' || name === 'tap') return { what: `${name} ${data.selector}` }
     if (name !== 'swipe') return undefined
-    // No two swipes begin at one point or go equally far.
+    // No two swipes have the same start or length, so only the direction and the effect are compared.
     const { dx, dy = 0, scrolled, moved } = data
     const effect = scrolled
       ? `scrolled ${scrolled.selector}`

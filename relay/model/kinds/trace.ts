@@ -10,9 +10,9 @@ export const trace = defineKind({
       described: is.number,
       /** How many of the project's files began to run with tracing. */
       loaded: is.optional(is.number),
-      /** Calls that could not be placed in the source, and are not in the body. */
+      /** How many calls could not be mapped to the source. They are not in the body. */
       unplaced: is.optional(is.number),
-      /** It is a mini program's, where only registered methods are traced. */
+      /** The batch is from a mini program, where only registered methods are traced. */
       methodsOnly: is.optional(is.boolean),
     }),
   }),

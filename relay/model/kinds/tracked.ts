@@ -2,9 +2,9 @@ import { defineKind, withAnyName } from '../base/kind.ts'
 import * as is from '../base/schema.ts'
 
 const path = is.object({
-  /** From the project's root, with forward slashes. */
+  /** Relative to the project root, with forward slashes. */
   path: is.string,
-  /** It is ignored or outside the project, so attempts from before this line know nothing of it. */
+  /** The path is ignored by git or is outside the project, so earlier attempts did not record its files. */
   isSeparate: is.boolean,
 })
 export type TrackedPath = is.TypeOf<typeof path>

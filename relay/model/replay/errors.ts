@@ -5,7 +5,7 @@ import { fieldsOf } from '../base/json.ts'
 import { isErrorLine, kindOf, type Line } from '../line.ts'
 import type { Observed } from './observed.ts'
 
-/** A dev server's client complains of a tunnel in ways that say nothing of the app. */
+/** Behind a tunnel, a dev server's client logs errors that have nothing to do with the app. */
 const FROM_TOOLING = /^\W*(?:error )?\W*(?:vite|webpack-dev-server|HMR)\]/i
 
 export function errorText(line: Line): string {
@@ -24,7 +24,7 @@ function isSameError(a: Line, b: Line): boolean {
   return wordingOf(a) === wordingOf(b) || (!!placeOf(a) && placeOf(a) === placeOf(b))
 }
 
-/** The first of each. */
+/** The first occurrence of each distinct error. */
 export function errorsIn({ lines }: Pick<Observed, 'lines'>): Line[] {
   const errors = lines.filter((line) => isErrorLine(line) && !FROM_TOOLING.test(errorText(line)))
   const firsts = new Map<string, Line>()
@@ -36,13 +36,13 @@ export function errorsMissingFrom(others: Line[], errors: Line[]): Line[] {
   return errors.filter((error) => !others.some((other) => isSameError(error, other)))
 }
 
-/** Each error as this run worded it, if it had it. */
+/** Replaces each error with this run's wording of it, if the run had that error too. */
 export function counterpartsIn(run: Observed, errors: Line[]): Line[] {
   const own = errorsIn(run)
   return errors.map((error) => own.find((other) => isSameError(error, other)) ?? error)
 }
 
-/** The start of its message, up to anything that changes from run to run. */
+/** The start of an error's message, up to anything that changes from run to run. */
 export function lastingMessage(line: Line): string {
   const [first] = line.kind === 'console' && typeof line.data !== 'string' ? line.data.args : [line.data]
   const { message = first } = fieldsOf(first)

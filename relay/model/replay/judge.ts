@@ -1,4 +1,4 @@
-/** What a replay says of the bug. docs/replay.md states the rules. */
+/** Decides from a replay whether the bug is there. docs/replay.md states the rules. */
 import { PHASE_RESULTS, type Phase } from '../../../probes/core/wire.ts'
 import { clip, listed, words } from '../../plain.ts'
 import type { Attempt } from '../attempt.ts'
@@ -13,9 +13,9 @@ import type { Criterion } from './symptom.ts'
 
 export interface Played {
   observed: Observed
-  /** Why not all of the steps were done. */
+  /** Why some of the steps could not be done. */
   failure?: string | undefined
-  /** Requests that would have changed something, and were held back. */
+  /** Requests that would have changed something on a server, and so were not sent. */
   unsent: string[]
   /** The app's own pages, scripts and styles that did not load, as `/shop.js (500)`. */
   failedLoads: string[]
@@ -33,7 +33,7 @@ export interface Trial {
 
 type Ruling = Pick<Answer, 'result' | 'outcome' | 'note'>
 
-/** Any other status may be a fixed server's right answer. */
+/** The statuses that count as a failure. Any other status may be the correct response of a fixed server. */
 const REFUSAL = /^(?:40[134]|5\d\d)$/
 const NAME_IT = 'Name the symptom with --shows, --lacks or --freezes.'
 
@@ -53,7 +53,7 @@ export function judgeReplay(trial: Trial, played: Played, match: Match): Ruling 
   const doubt = doubtAbout(trial, played, match, isThere)
   if (isThere === undefined || doubt) return inconclusive(played.failure, outcome, doubt)
   if (isThere) {
-    // The error may be one that the page has anyway, beside a silent bug that is now gone.
+    // The error may be unrelated to the bug. If the screen has changed, the real bug may have been silent and be fixed.
     const hasChanged = match.partings?.some((one) => one.in === 'screen') && reproduction?.answer?.match?.same
     if (phase === 'post-fix' && !criterion.symptom && hasChanged)
       return inconclusive(outcome, 'But the screen has changed, so that error may not be the bug.', NAME_IT)
@@ -69,13 +69,19 @@ export function judgeReplay(trial: Trial, played: Played, match: Match): Ruling 
   )
 }
 
-/** A replay that matched the phone in full had whatever the phone had. */
+/**
+ * Whether an earlier replay had this symptom. A replay that fully matched the phone had all of the phone's
+ * symptoms, except perhaps a freeze.
+ */
 function hasHadSymptom({ answer }: Attempt, { symptom }: Criterion): boolean {
   const isSame = JSON.stringify(answer?.symptom) === JSON.stringify(symptom)
   return isSame || (!!answer?.match?.same && symptom?.freezes === undefined)
 }
 
-/** Seeing the symptom is certain. Not seeing it counts only if nothing else kept the app from showing it. */
+/**
+ * Why the result cannot be trusted. A symptom that was seen is certain, but an absence counts only if nothing
+ * else could have caused it.
+ */
 function doubtAbout(
   trial: Trial,
   played: Played,
@@ -100,7 +106,7 @@ function doubtAbout(
   return endsBlank(observed) && !endsBlank(phone) ? 'But its page was blank at the end.' : undefined
 }
 
-/** The server may be broken, or may not know who this is. */
+/** Looks for signs that the server is broken, or that the replay is not signed in. */
 function mishapIn({ phone, reproduction }: Trial, played: Played, match: Match): string | undefined {
   const { observed, failedLoads } = played
   const [asked, got] = [firstPathOf(phone), firstPathOf(observed)]

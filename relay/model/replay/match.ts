@@ -1,4 +1,4 @@
-/** Compares a replay with the phone. Only what would be the same in any two runs of one session counts. */
+/** Compares a replay with the phone, ignoring whatever would differ between any two runs of the same session. */
 import type { ScreenItem } from '../../../probes/core/screen-wire.ts'
 import { clip, plural, words } from '../../plain.ts'
 import { invocationText, outcomeText } from '../base/call-values.ts'
@@ -25,7 +25,7 @@ interface Odd {
 type Odds = [phone: Odd | undefined, replay: Odd | undefined]
 
 const TEXT_BYTES = 160
-/** A text that shows for less may have been missed by either side. */
+/** A text that is shown for less time than this may have been missed by either side. */
 const NOTICED_MS = 200
 /** Within one step a cause comes before its effects, whatever their times. */
 const FROM_CAUSE_TO_EFFECT: Aspect[] = ['calls', 'errors', 'probes', 'requests', 'screen']
@@ -59,7 +59,7 @@ export function matchOf(phone: Observed, replay: Observed): Match {
   })
     .sort((x, y) => x.step - y.step)
     .map(({ parting }) => parting)
-  // A replay that recorded nothing has no odd request or error, but that is no sign that it agrees.
+  // A replay that recorded nothing has no differing request or error, but that does not mean that it matches.
   const sawNothing = [replay.lines, replay.screens, replay.calls].every((part) => part.length === 0)
   if (sawNothing && !partings[0]) return { same: false, compared: [] }
   const compared = FROM_CAUSE_TO_EFFECT.filter((aspect) => found[aspect]).reverse()
@@ -86,7 +86,7 @@ function oddErrors(phone: Observed, replay: Observed): Odds {
   return [oddLine(errorsMissingFrom(b, a)[0], errorText), oddLine(errorsMissingFrom(a, b)[0], errorText)]
 }
 
-/** The first item that `others` has no counterpart left for. */
+/** The first item that is left over once `items` are paired off with `others`. */
 function firstUnpaired<Item>(items: Item[], others: Item[], keyOf: (item: Item) => string): Item | undefined {
   const left = new Map<string, number>()
   for (const key of others.map(keyOf)) left.set(key, (left.get(key) ?? 0) + 1)
@@ -109,7 +109,7 @@ function unpairedLines(a: Line[], b: Line[], keyOf: (line: Line) => string, desc
   return [odd(a, b), odd(b, a)]
 }
 
-/** A probe that the phone never fired may have been added since. */
+/** Compares only the probes that the phone fired, because any other probe may have been added since. */
 function oddProbes(phone: Observed, replay: Observed, sameness: Sameness): Odds {
   const fired = phone.lines.filter((line) => line.kind === 'probe')
   const names = new Set(fired.map(({ name }) => name))
@@ -152,7 +152,7 @@ function typedIn(items: ScreenItem[] = []): string[] {
   return items.flatMap(([role, text]) => (role === 'field' && text ? text : []))
 }
 
-/** Texts that showed long enough to be seen on one side only, or else those that only one side ended with. */
+/** Finds a text that only one side showed for long enough to notice, or else a difference between the final screens. */
 function oddScreens(onPhone: Observed, inReplay: Observed, sameness: Sameness): Odds {
   const [phone, replay] = withTickersAlike(onPhone, inReplay)
   const passing: Odds = [firstUnshared(phone, replay, sameness), firstUnshared(replay, phone, sameness)]
@@ -168,7 +168,7 @@ function firstUnshared(
 ): Odd | undefined {
   const shared = new Set(textsShownIn(other).map(keyOf))
   const typedThere = [...new Set(other.screens.flatMap(({ items }) => typedIn(items)))]
-  // What shows while a page loads depends on the link, and the phone's recorder starts late.
+  // Skip the page load: what shows then depends on the connection, and the phone's recorder starts late.
   const from = stepTimes[1] ?? until
   const shownMs = new Map<string, number>()
   for (const [index, { items, since }] of screens.entries()) {

@@ -1,20 +1,20 @@
-/** Finds which of the phone's differences a bug needs, by taking them away. */
+/** Finds which of the phone's differences a bug needs, by removing them and replaying. */
 import type { Need } from '../base/replay-data.ts'
 
 export interface Search {
-  /** Whether the bug still shows without these. */
+  /** Whether the bug still appears when these differences are removed. */
   showsWithout(removed: Need[]): Promise<boolean>
-  /** Asked before each run. */
+  /** Called before each run. Returning false ends the search. */
   mayGoOn(): boolean
 }
 
 export interface Found {
   needs: Need[]
-  /** Each of `needs` was shown to be needed. Otherwise they are only what had not been ruled out. */
+  /** Every item in `needs` was shown to be necessary. If false, `needs` is only what had not been ruled out. */
   isSmallest: boolean
 }
 
-/** First whole groups go, such as all stored data, and then the single keys of those that remain. */
+/** First removes whole groups, such as all stored data, and then single keys from the groups that remain. */
 export async function findNeeds(differences: Need[], { showsWithout, mayGoOn }: Search): Promise<Found> {
   const removed: Need[] = []
   let isSmallest = true
@@ -26,10 +26,10 @@ export async function findNeeds(differences: Need[], { showsWithout, mayGoOn }: 
     return shows
   }
 
-  /** Removes all of `units` but those that are needed, given that at least one is. */
+  /** Removes every unit that is not needed, by binary search. At least one of `units` must be needed. */
   async function sift(units: Need[][]): Promise<void> {
     let rest = units
-    // The first `size` of the rest cannot all go.
+    // Invariant: at least one of the first `size` units in `rest` is needed.
     for (let size = rest.length; size > 1; ) {
       const half = Math.ceil(size / 2)
       if (await canRemove(rest.slice(0, half))) {

@@ -9,16 +9,16 @@ import { isPageLoad } from './base/source.ts'
 export interface Observed {
   /** When each step began. */
   stepTimes: number[]
-  /** The part that counts. Earlier steps only brought the app to where the attempt began. */
+  /** `since` and `until` bound the part that is compared. Earlier steps only brought the app to the attempt's start. */
   since: number
   until: number
-  /** Its ordinary lines. */
+  /** The run's lines, without the deep record. */
   lines: Line[]
-  /** Each state of the visible text, from the one that stood at `since`. Empty if the screen was not recorded. */
+  /** Each state of the visible text, starting with the state at `since`. Empty if the screen was not recorded. */
   screens: ScreenText[]
   /** Empty if no call was traced. */
   calls: Call[]
-  /** Where it reached the app. */
+  /** The origin at which the run reached the app. */
   origin?: string | undefined
 }
 

@@ -11,7 +11,7 @@ import { worldDifferences, worldOf, worldWithout } from './world/world.ts'
 
 export interface Plan {
   world: World
-  /** Without it, every request goes to the real server. */
+  /** If this is undefined, every request goes to the real server. */
   traffic: Traffic | undefined
   steps: Steps
   caveats: string[]
@@ -31,7 +31,7 @@ export function planOf(source: ReplaySource, { fills, isLive }: PlanOptions): Pl
   return { world: world.part, traffic: traffic?.part, steps: steps.part, caveats }
 }
 
-/** The real server answers, but no sooner than the phone was answered, so that a race comes out the same way. */
+/** Uses the real server, but delays each response to the time that the phone got it, so that races end the same way. */
 export function planWithLiveAnswers(plan: Plan): Plan {
   return { ...plan, traffic: plan.traffic && timingOf(plan.traffic) }
 }
@@ -40,7 +40,7 @@ export function reachesServer({ traffic }: Plan): boolean {
   return !traffic || !!traffic.isLive
 }
 
-/** A sentence for each stretch of the session that is not on record. */
+/** A sentence for each part of the session that was not recorded. */
 function holesIn({ attempt: { id, evidence }, deep, lines, startedAt }: ReplaySource): string[] {
   const wasPaused = lines.some(({ kind, name }) => kind === 'lifecycle' && name === 'paused')
   return [

@@ -1,8 +1,8 @@
-/** When two texts, one from the phone and one from a replay, say the same. */
+/** Decides whether a text from the phone and a text from a replay mean the same. */
 import type { Allowance } from '../calls/compare.ts'
 
 export interface Sameness extends Allowance {
-  /** The same for two texts on screen that differ only in what changes from run to run. */
+  /** Returns the same key for two screen texts that differ only in what changes from run to run. */
   keyOf(text: string): string
 }
 
@@ -20,7 +20,8 @@ export function samenessOf(origins: string[], shown: string[]): Sameness {
   const withoutAddress = addressRemover(origins.map((origin) => new URL(origin)))
   const steady = (text: string): string => withoutAddress(text).replace(UNSTEADY, '*')
 
-  // Only the side on which a secret was typed or received knows to mask it. A mask tells its length.
+  // A secret is masked only on the side where it was typed or received. A mask gives the secret's length, so
+  // match any word of that length on the other side.
   const masked = [...new Set(shown.filter((text) => MASK.test(text)))]
     .slice(0, MAX_MASKED_TEXTS)
     .map((text) => {

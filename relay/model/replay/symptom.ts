@@ -8,15 +8,15 @@ import { errorsIn, errorsMissingFrom, errorText } from './errors.ts'
 import type { Observed } from './observed.ts'
 
 export interface Sign {
-  /** Nothing if the run cannot tell. */
+  /** Undefined if the run does not show either way. */
   isThere: boolean | undefined
-  /** What the run had, as a sentence without its subject. */
+  /** What the run had, as a sentence without its subject, such as "was never blocked". */
   told: string
 }
 
 /** What a replay is judged by. */
 export interface Criterion {
-  /** Missing where the phone's errors stand in for one. */
+  /** Missing if the replay is judged by the phone's errors instead. */
   symptom?: Symptom
   errors?: Line[]
   /** A freeze counts even while a page loads. */
@@ -37,7 +37,7 @@ function textSign({ screens }: Observed, text: string, isBugWhenShown: boolean):
   }
 }
 
-/** Whether the text stood at any time after the person's first step. */
+/** Whether the text was on the screen at any time after the person's first step. */
 function showsOnceUsed({ screens, stepTimes: [, firstStep = -Infinity] }: Observed, text: string): boolean {
   const standing = screens.findLastIndex(({ since }) => since <= firstStep)
   return screens.slice(Math.max(0, standing)).some((screen) => holdsText(screen, text))
@@ -64,7 +64,7 @@ export function criterionFor(symptom: Symptom, phone: Observed): Criterion {
   const { shows, lacks, freezes = 0 } = symptom
   if (shows !== undefined) return { symptom, signIn: (run) => shownSign(run, phone, shows) }
   if (lacks !== undefined) return { symptom, signIn: (run) => textSign(run, lacks, false) }
-  // A new browser stalls as it first compiles the app. That counts only if the phone's freeze was of that sort.
+  // A new browser stalls while it first compiles the app. Count that only if the phone's freeze was during loading too.
   const countsLoading = longestStall(phone, false) < freezes
   return {
     symptom,
@@ -80,8 +80,8 @@ export function criterionFor(symptom: Symptom, phone: Observed): Criterion {
 }
 
 /**
- * Returns nothing if the phone had no error that could be the bug. `isOld` identifies errors that it also had before
- * the attempt.
+ * Returns undefined if the phone had no error that could be the bug. `isOld` identifies errors that the phone
+ * also had before the attempt.
  */
 export function criterionOfErrors(phone: Observed, isOld: (line: Line) => boolean): Criterion | undefined {
   const lines = phone.lines.filter((line) => !isOld(line))

@@ -1,6 +1,6 @@
 /**
- * Texts that count by themselves, such as "Resend in 42 s". A replay skips some of their values with its idle time,
- * and runs on for a little longer than the phone did.
+ * Handles counters that tick by themselves, such as "Resend in 42 s". A replay misses some of their values
+ * when it skips idle time, and runs for a little longer than the phone did.
  */
 import type { ScreenItem } from '../../../probes/core/screen-wire.ts'
 import { itemText } from '../screen.ts'
@@ -13,7 +13,7 @@ interface Reading {
 }
 
 interface Beat {
-  /** By how much it counts, and how often. */
+  /** How much the value changes with each tick, and the time between ticks. */
   step: number
   gapMs: number
 }
@@ -25,12 +25,14 @@ const MOST_TICKS_AHEAD = 5
 
 const shapeOf = (text: string): string => text.replace(/\d+/g, '#')
 
-/** Several numbers are read as a clock's are. */
+/** Reads the numbers in a text as one base-60 value, so that "1:05" is 65. */
 function numberIn(text: string): number {
   return (text.match(/\d+/g) ?? []).reduce((sum, part) => sum * 60 + Number(part), 0)
 }
 
-/** Both runs, with the phone's last value in place of each value of a text that they counted alike. */
+/**
+ * Returns both runs. Where a counter ticked alike in both, each of its values is replaced by the phone's last value.
+ */
 export function withTickersAlike(phone: Observed, replay: Observed): [Observed, Observed] {
   const inReplay = readingsIn(replay)
   const tickers = new Map<string, { low: number; high: number; last: ScreenItem }>()
@@ -58,7 +60,7 @@ export function withTickersAlike(phone: Observed, replay: Observed): [Observed, 
   return tickers.size > 0 ? [steady(phone), steady(replay)] : [phone, replay]
 }
 
-/** The values of each text that has numbers, in turn. Texts that share their shape with another on screen are left out. */
+/** The successive values of each text that has numbers, keyed by shape. A shape that is on screen twice is left out. */
 function readingsIn({ screens }: Observed): Map<string, Reading[]> {
   const readings = new Map<string, Reading[]>()
   const ambiguous = new Set<string>()
@@ -77,7 +79,7 @@ function readingsIn({ screens }: Observed): Map<string, Reading[]> {
   return readings
 }
 
-/** Nothing, unless the readings came evenly, and not each after a step of the person's. */
+/** Returns undefined if the readings were unevenly spaced, or if each of them followed one of the person's steps. */
 function beatOf(readings: Reading[], stepTimes: number[]): Beat | undefined {
   const changes = readings.slice(1).map(({ value, at }, index) => {
     const before = readings[index] as Reading

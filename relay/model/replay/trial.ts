@@ -11,7 +11,9 @@ import type { ReplaySource } from './base/source.ts'
 import { type Observed, observe } from './observed.ts'
 import { type Criterion, criterionFor, criterionOfErrors, symptomFlag } from './symptom.ts'
 
-/** Steps from before the attempt are done too, but not judged. If the first only opened the page, its load counts. */
+/**
+ * Steps from before the attempt are replayed too, but not judged. If they only opened the page, the load is judged too.
+ */
 export function firstCountedStep({ attempt, startedAt }: ReplaySource, { steps }: Steps): number {
   const earlier = steps.filter(({ at }) => startedAt + at < beginningOf(attempt)).length
   return earlier <= 1 ? 0 : Math.min(earlier, steps.length - 1)
@@ -31,7 +33,7 @@ export function latestReproduction(state: State, original: Attempt, trigger: Tri
   )
 }
 
-/** The symptom that is given, or else the one that the last replay had, or else the phone's errors. */
+/** Uses the given symptom, or else the symptom of the last replay that had one, or else the phone's errors. */
 export function chooseCriterion(
   state: State,
   original: Attempt,

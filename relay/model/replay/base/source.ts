@@ -4,19 +4,19 @@ import type { Line, LineOf } from '../../line.ts'
 import type { Phone } from '../../phone.ts'
 import type { BodyOf } from '../../screen.ts'
 
-/** What a replay is made from: all that one phone recorded, from the load of the page on which the person began. */
+/** The input to a replay: everything that one phone recorded, from the load of the page on which the person began. */
 export interface ReplaySource {
   attempt: Attempt
   phone: Phone
   /** Ordinary lines and the deep record, in order of time, up to the answer. A request has only its last line. */
   lines: Line[]
   bodyOf: BodyOf
-  /** When that page was loaded. Each time in a plan counts from here. */
+  /** When the first page was loaded. Every time in a plan is relative to this. */
   startedAt: number
   endedAt: number
-  /** Where the phone reached the app, which is seldom where this computer does. */
+  /** The origin at which the phone reached the app. This computer usually reaches it at another. */
   origin: string
-  /** The dev server behind that, which names itself in its redirects. */
+  /** The dev server behind that origin. Its own address appears in its redirects. */
   devServer: string | undefined
   deep: DeepStatus
 }

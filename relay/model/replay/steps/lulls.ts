@@ -11,7 +11,9 @@ const WORTH_SKIPPING_MS = 200
 const LONG_POLL_MS = 10_000
 const OF_NOTE = new Set(['probe', 'error', 'network', 'navigation', 'screen', 'perf'])
 
-/** `steps` have the phone's times, and the result counts from the first page's load. */
+/**
+ * Finds the idle periods that a replay can skip. `steps` use absolute times, but the result counts from the first load.
+ */
 export function lullsIn({ lines, startedAt, endedAt }: ReplaySource, steps: Step[]): Lulls {
   const busy: Span[] = [
     ...steps.map((step): Span => [step.at, endOf(step)]),

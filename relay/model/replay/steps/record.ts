@@ -1,4 +1,4 @@
-/** Reads the lines that steps are made from. Whoever has the report key wrote them, so each is checked. */
+/** Reads the lines that steps are made from. Anyone with the report key could have sent them, so each is validated. */
 import type { Step, Target } from '../../../../probes/core/replay/steps.ts'
 import * as is from '../../base/schema.ts'
 import type { Line } from '../../line.ts'
@@ -18,12 +18,12 @@ export const SIGNS = is.object({
   box: is.optional(is.array(pixels)),
 })
 
-/** What each sort of step is read from, and where it says what it could not restore. */
+/** The input shared by the readers of each sort of step. They add what they could not restore to `caveats`. */
 export interface Reading {
   source: ReplaySource
   fills: Map<string, string>
   caveats: Set<string>
-  /** The streams of frames. */
+  /** The streams that belong to frames, and not to top-level pages. */
   frames: Set<string | undefined>
 }
 
@@ -61,12 +61,12 @@ export function targetOf(
   }
 }
 
-/** Whether the person did it with a finger, a mouse or a key, so that the app may have reacted. */
+/** Whether the step is input from a finger, a mouse or a key, to which the app may have reacted. */
 export function isInput(step: Step): boolean {
   return step.do === 'tapAgain' || ('target' in step && step.do !== 'scroll')
 }
 
-/** When a step's last key or its release came. */
+/** When a step ended: the time of its last key, or of its release. */
 export function endOf(step: Step): number {
   if (step.do === 'swipe') return step.at + (step.path.at(-1)?.[2] ?? 0)
   if (step.do === 'scroll') return step.at + (step.glideMs ?? 0)
@@ -78,7 +78,7 @@ export function isWithin(time: number, from: number, to: number): boolean {
   return time >= from && time <= to
 }
 
-/** The advice that ends a caveat, as it can be pasted into a shell. */
+/** The `--fill` flag that a caveat suggests, quoted for pasting into a shell. */
 export function fillFlag(selector = ''): string {
   return `--fill '${selector.replace(/[^\x20-\x7e]|'/g, '')}=<text>'`
 }

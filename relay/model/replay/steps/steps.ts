@@ -1,4 +1,4 @@
-/** What the person did, from the ordinary lines and from what the deep record adds to them. */
+/** Reconstructs what the person did, from the ordinary lines and the deep record. */
 import type { Step, Steps } from '../../../../probes/core/replay/steps.ts'
 import * as is from '../../base/schema.ts'
 import { isPageLoad, type ReplaySource, type Restored } from '../base/source.ts'
@@ -41,7 +41,7 @@ export function stepsOf(source: ReplaySource, fills: Map<string, string>): Resto
     endAt: Math.round(endedAt - startedAt),
     ...lullsIn(source, steps),
   }
-  // Without the fields that are undefined.
+  // The round trip through JSON drops undefined fields.
   return { part: JSON.parse(JSON.stringify(part)), caveats: [...reading.caveats].slice(0, MAX_CAVEATS) }
 }
 

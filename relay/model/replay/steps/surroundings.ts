@@ -3,7 +3,7 @@ import type { Step } from '../../../../probes/core/replay/steps.ts'
 import * as is from '../../base/schema.ts'
 import { endOf, isWithin, notesOf, pixels, type Reading, SIGNS, targetOf } from './record.ts'
 
-/** A scroll that begins this soon after a tap, a response or a navigation is the app's. */
+/** A scroll that begins this soon after a tap, a response or a navigation is assumed to be the app's doing. */
 const REACTION_MS = 600
 /** An ordinary `scroll` line comes up to this long after the scroll began. */
 const THROTTLE_MS = 400
@@ -18,7 +18,7 @@ const SCROLLED = is.object({
   byWheel: is.optional(is.boolean),
 })
 
-/** Where each of the person's scrolls ended. The app's own are left to the app, as a fix may change them. */
+/** Where each of the person's scrolls ended. Scrolls that the app made are not replayed, as a fix may change them. */
 export function scrollSteps(reading: Reading, done: Step[]): Step[] {
   const { lines } = reading.source
   const noted = notesOf(reading, 'scrolled', SCROLLED)
@@ -47,7 +47,7 @@ export function scrollSteps(reading: Reading, done: Step[]): Step[] {
       reactions.some((time) => isWithin(time, began - REACTION_MS, began))
     if (isApps && !isSwiped && !data.byWheel) return []
     const signs = data.target ?? (reading.frames.has(stream) ? { selector: 'html' } : undefined)
-    // A scroll container's text is only whatever it holds at the moment.
+    // A scroll container's text changes with its contents, so it cannot identify the container.
     const target = signs ? { ...targetOf(reading, stream, signs), name: undefined, row: undefined } : null
     const step: Step = { do: 'scroll', at, target, to: [data.x, data.y] }
     const glidesFrom = Math.max(began, last ? endOf(last) : reading.source.startedAt, at - LONGEST_GLIDE_MS)

@@ -18,11 +18,11 @@ interface Press {
 const TAP_SLOP_PX = 10
 const LONG_PRESS_MS = 300
 const LONGEST_GESTURE_MS = 30_000
-/** A repeat this quick and this near goes to the same point, whatever is there by then. */
+/** A second tap within this time and distance is replayed at the same point, whatever element is there by then. */
 const REPEAT_MS = 500
 const REPEAT_PX = 30
 const CLICK_FOLLOWS_MS = 700
-/** Two lines of one event are stamped this close together. */
+/** Two lines that describe the same event have timestamps within this margin. */
 const SAME_EVENT_MS = 60
 const MAX_POINTS = 64
 const PRESSED = is.object({ target: SIGNS, isSame: is.optional(is.boolean) })
@@ -54,7 +54,7 @@ export function touchSteps(reading: Reading, keyTimes: number[]): Step[] {
     if (path) {
       if (swipe?.data.fingers) reading.caveats.add('A gesture with several fingers was done with one finger.')
       if (!swipe?.data.scrolled || mouse) return { do: 'swipe', at, target, path, point, mouse }
-      // It went to whatever lay there, such as one row of a feed.
+      // A scrolling swipe starts on an arbitrary element, such as a row of a feed, so target the position instead.
       const place = targetOf(reading, stream, { selector: 'html', box })
       return { do: 'swipe', at, target: place, path, scrolls: true }
     }
@@ -88,7 +88,7 @@ function pressesIn({ source }: Reading, keyTimes: number[]): Press[] {
     const isPointer = name.startsWith('pointer')
     if (isPointer && (data.pointer ?? 'touch') === 'touch') continue
     if (name === 'touchstart' || name === 'pointerdown') {
-      // A stylus sends both.
+      // A stylus fires both `pointerdown` and `touchstart`.
       if (last && !last.up && last.down.name !== name && at - last.down.at < SAME_EVENT_MS) last.down = line
       else if (!data.fingers) presses.push({ down: line })
     } else if (name === 'click') {
@@ -97,7 +97,7 @@ function pressesIn({ source }: Reading, keyTimes: number[]): Press[] {
         stalls.some((stall) =>
           isWithin(at - (stall.ms ?? 0), time - CLICK_FOLLOWS_MS, time + CLICK_FOLLOWS_MS),
         )
-      // With no press and no key, it came from a screen reader.
+      // A click that follows no press and no key came from a screen reader.
       const isAlone = !(last && last.down.name !== 'click' && follows((last.up ?? last.down).at))
       if (isAlone && !keyTimes.some(follows) && !(last && follows(last.down.at))) presses.push({ down: line })
     } else if (name === 'swipe') {
@@ -116,7 +116,7 @@ function distance({ data: a }: TouchLine, { data: b }: TouchLine): number {
 }
 
 function pathOf({ down, up, swipe }: Press): PathPoint[] | undefined {
-  // An old recording has only the two ends.
+  // An old recording has only a swipe's two end points.
   const ends = up?.name.endsWith('cancel') ? [] : [down, up ?? down]
   const points = swipe
     ? (swipe.data.points ?? [])
@@ -138,7 +138,7 @@ function pointIn({ box }: Target, [x, y]: Point): Point | undefined {
   const [left = 0, top = 0, width = 0, height = 0] = box ?? []
   if (width <= 0 || height <= 0) return undefined
   const share = (part: number, whole: number): number => {
-    // Enough digits for a pixel.
+    // Keep enough digits to identify a pixel.
     const digits = whole > 100 ? 4 : 2
     return Number((part / whole).toFixed(digits))
   }

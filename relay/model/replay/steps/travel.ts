@@ -1,4 +1,6 @@
-/** Back, Forward, reloads and addresses that the person opened. What the app did by itself, it will do again. */
+/**
+ * Back, Forward, reloads and URLs that the person opened. The app's own navigations need no step, as it repeats them.
+ */
 import type { Step } from '../../../../probes/core/replay/steps.ts'
 import { fieldsOf } from '../../base/json.ts'
 import * as is from '../../base/schema.ts'
@@ -17,7 +19,7 @@ interface Arrival {
 const REFLEX_MS = 400
 const LOAD_FOLLOWS_MS = 3000
 const SAME_EVENT_MS = 30
-/** A link to a fragment sends `popstate` too, within this time of its click. */
+/** A link to a fragment also fires `popstate`, within this time of its click. */
 const LINK_MS = 150
 const LINK = /(?:^| )a\b\S*$/
 const HOWS: Record<string, Arrival['how']> = {
@@ -29,7 +31,7 @@ const HOWS: Record<string, Arrival['how']> = {
 const LOADS: Record<string, Arrival['how']> = { reload: 'reload', back_forward: 'traverse' }
 const PAGE = is.object({ hearsLeaving: is.boolean, hasReferrer: is.boolean })
 
-/** Only a path, so that a recording cannot name another host. */
+/** Drops the origin, so that a recording cannot send a replay to another host. */
 export function pathOf(url = '/'): string {
   const parsed = URL.canParse(url, 'http://app') ? new URL(url, 'http://app') : undefined
   if (!parsed?.protocol.startsWith('http')) return '/'
@@ -65,7 +67,7 @@ export function travelSteps(reading: Reading, done: Step[]): Step[] {
   return steps
 }
 
-/** To the nearest entry of the history with that address, backwards first. */
+/** The offset to the nearest history entry with this path. An earlier entry wins a tie. */
 function distanceTo(path: string, entries: string[], index: number): number | undefined {
   if (entries[index] === path) return undefined
   for (let steps = 1; steps < entries.length; steps++) {
@@ -110,7 +112,7 @@ function judgeOfArrivals(reading: Reading, done: Step[]): (arrival: Arrival, fro
 
   return ({ at, how, stream }, from) => {
     const isIn = (times: number[], since: number): boolean => times.some((time) => isWithin(time, since, at))
-    // Tapline will not ask again, so a step must stand for it.
+    // Tapline requested this load, and will not do so in a replay, so the load needs a step of its own.
     const asked = askedByTapline.findLast((time) =>
       isWithin(time, Math.max(from.at, at - LOAD_FOLLOWS_MS), at + REFLEX_MS),
     )
@@ -133,7 +135,9 @@ function isAppsRequest({ kind, name }: Line): boolean {
   return kind === 'network' && name !== 'document' && name !== 'resource'
 }
 
-/** When the page that loaded at that time was asked for. Only the proxy knows. */
+/**
+ * When the page that loaded at `loadedAt` was requested. Only the proxy records that, so the fallback is `loadedAt`.
+ */
 function requestedAt(lines: Line[], loadedAt: number): number {
   const request = lines.findLast(
     (line) => line.at < loadedAt && (isPageLoad(line) || line.name === 'document'),

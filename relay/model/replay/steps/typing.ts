@@ -29,7 +29,7 @@ const SECRET = is.object({
   maxLength: is.optional(is.number),
 })
 
-/** Typing, keys that act, and choices. */
+/** Steps for typing, for keys such as Enter and Tab, and for choices from a list. */
 export function typingSteps(reading: Reading): Step[] {
   const typed = notesOf(reading, 'typed', IN_FIELD).flatMap(({ line, at, stream, data }) => {
     const body: unknown = reading.source.bodyOf(line)
@@ -55,7 +55,7 @@ export function typingSteps(reading: Reading): Step[] {
   return [...recorded, ...unrecordedSteps(reading, [...typed, ...recorded])]
 }
 
-/** Keys in a row become one step, and so do the drafts of one word. */
+/** Consecutive keys become one step, and so do the input method's drafts of one word. */
 function stepsOfEdits(edits: Edit[], startedAt: number, target: Target): Step[] {
   const steps: Step[] = []
   let isComposing = false
@@ -83,7 +83,7 @@ function stepsOfEdits(edits: Edit[], startedAt: number, target: Target): Step[] 
   return steps
 }
 
-/** `--fill` takes the place of all that was entered in its field. */
+/** `--fill` replaces everything that was entered in its field. */
 function withFills({ fills }: Reading, steps: Step[]): Step[] {
   const filled = new Set<string>()
   return steps.flatMap((step): Step | [] => {
@@ -124,7 +124,9 @@ function standInFor({ kind, isNumeric, isEmail, maxLength = -1 }: is.TypeOf<type
   return fitted(isEmail ? 'stand-in@example.com' : 'Stand-in-7391!')
 }
 
-/** A light or old recording, or a private field, records only that something was typed. */
+/**
+ * Steps for typing whose text is unknown. A light or old recording, or a private field, shows only that it happened.
+ */
 function unrecordedSteps(reading: Reading, recorded: Step[]): Step[] {
   const { source, fills, caveats } = reading
   const selectorOf = (step: Step): string | undefined =>
@@ -141,7 +143,7 @@ function unrecordedSteps(reading: Reading, recorded: Step[]): Step[] {
     if (line.kind !== 'input' || line.data.synthetic) continue
     const { name, at, stream } = line
     const { selector = '', label } = line.data
-    // With no tap since the field was entered, it was the Enter key.
+    // A submit with no tap since the typing must have come from the Enter key.
     if (name === 'submit' && previous && !hearing.has(stream))
       steps.push({ do: 'press', at, key: 'Enter', target: null })
     if (name !== 'beforeinput' && name !== 'focusin') continue
@@ -152,7 +154,7 @@ function unrecordedSteps(reading: Reading, recorded: Step[]): Step[] {
     const text = fills.get(selector)
     if (text !== undefined) {
       known.add(selector)
-      // After the tap that gave it the focus.
+      // The extra millisecond puts this after the tap that focused the field.
       steps.push(
         entering(at + 1, targetOf(reading, stream, { selector }), text, selector.startsWith('select')),
       )

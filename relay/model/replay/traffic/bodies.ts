@@ -8,19 +8,21 @@ import type { BodyOf } from '../../screen.ts'
 export type NetworkLine = LineOf<'network'>
 
 export interface Bodies {
-  /** Nothing unless it is whole. `endAt` is given if the body ended later than its line says. */
+  /**
+   * Returns undefined unless the whole body was recorded. `endAt` is set if the body ended later than its line says.
+   */
   ofResponse(line: NetworkLine): { body: Body; endAt?: number } | undefined
-  /** Nothing unless it is whole. Ask once for each, in order. */
+  /** Returns undefined unless the whole message was recorded. Call this once for each message, in order. */
   ofMessage(line: NetworkLine): Body | undefined
 }
 
 const CUT = /\[cut: (?:\d+ [a-z ]+ in all|deeper than \d+)\]/
 export const MASKED = /\[masked \d+ #\w+\]/
-/** A message and its whole copy are recorded one after the other. */
+/** A message's line and its full copy in the deep record are written within this time of each other. */
 const SAME_MOMENT_MS = 250
 const MAX_CHARACTERS = 8 * 1024 * 1024
 
-/** Masking text leaves a number's mask without quotes. */
+/** Repairs JSON in which masking replaced a number, and so left the mask without quotes. */
 function mended(text: string): string {
   if (!MASKED.test(text) || !/^\s*[[{]/.test(text) || parseJson(text) !== undefined) return text
   const quoted = text.replace(/"(?:[^"\\]|\\.)*"|(\[masked \d+ #\w+\])/g, (all, bare) =>
@@ -29,7 +31,7 @@ function mended(text: string): string {
   return parseJson(quoted) === undefined ? text : quoted
 }
 
-/** What an ordinary line holds, which may be cut. */
+/** The body that an ordinary line holds, which may be truncated. */
 export function textOf(value: unknown): string | undefined {
   return typeof value === 'string' ? mended(value) : JSON.stringify(value)
 }

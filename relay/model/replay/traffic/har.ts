@@ -29,7 +29,7 @@ function contentOf(whole: Body | undefined, start: string | undefined) {
   return { size: Buffer.byteLength(start ?? ''), text: start, comment }
 }
 
-/** A mask in an address must not be read as the start of a fragment. */
+/** Escapes masks, because the `#` in a mask would otherwise start a URL fragment. */
 function urlOf({ data: { url = '' } }: NetworkLine, origin: string): URL | undefined {
   const escaped = url.replace(/\[masked \d+ #\w+\]/g, encodeURIComponent).replace(/#.*/s, '')
   return URL.canParse(escaped, origin) ? new URL(escaped, origin) : undefined

@@ -14,12 +14,12 @@ import { type Bodies, headersOf, type NetworkLine, wholeTextOf } from './bodies.
 
 type Source = Pick<ReplaySource, 'origin' | 'devServer' | 'startedAt' | 'endedAt'>
 
-/** These describe the phone's connection, or would have the browser store something or go somewhere. */
+/** Headers that are not replayed. They describe the phone's connection, or make the browser store data or navigate. */
 const UNPLAYED_HEADER =
   /^(?:content-(?:length|encoding|security-policy.*)|transfer-encoding|connection|keep-alive|set-cookie2?|refresh|report.*|nel|alt-svc|clear-site-data|access-control-.*|cross-origin-.*|x-tapline-.*)$/
 const CODE_PATH = /^[^?]*\.(?:[cm]?[jt]sx?|css|html?|wasm|svg|map|vue)(?:\?|$)/
 const CODE_TYPE = /^(?:image|audio|video|font)\/|wasm|text\/x-component/
-/** With any other, the app had aborted it, for a reason of its own. */
+/** Any other error means that the app itself aborted the request. */
 const NETWORK_ERROR = /^(?:TypeError|NetworkError|error$|the server)/
 
 function addressOf(url: unknown, origin: string): Address | undefined {
@@ -27,7 +27,7 @@ function addressOf(url: unknown, origin: string): Address | undefined {
   const { host, hostname, port, protocol, pathname, search } = new URL(url, origin || undefined)
   if (!/^(?:http|ws)s?:$/.test(protocol)) return undefined
   const own = origin ? new URL(origin) : undefined
-  // A mask has a `#` in it, which begins no fragment.
+  // A mask contains a `#`, which `URL` would take for the start of a fragment.
   const path = url.includes('[masked ') ? url.replace(/^\w+:\/\/[^/]*/, '') : pathname + search
   if (host === own?.host) return { server: '', path }
   if (hostname !== own?.hostname && !LOOPBACK.test(hostname)) return { server: host, path }
@@ -57,7 +57,7 @@ function isCode({ method, server, path }: Omit<Exchange, 'reply'>, head: Head, t
   )
 }
 
-/** Nothing if the line does not say what became of the request. */
+/** Returns undefined if the line does not say how the request ended. */
 export function exchangeOf(line: NetworkLine, source: Source, bodies: Bodies): Exchange | undefined {
   const { name, data } = line
   const { origin, startedAt, endedAt } = source
@@ -85,7 +85,7 @@ export function exchangeOf(line: NetworkLine, source: Source, bodies: Bodies): E
       const isApps = target && ['', addressOf(source.devServer, origin)?.server].includes(target.server)
       return isApps ? { is: 'redirect', path: target.path } : undefined
     }
-    // The app's own server is opaque only in a redirect that the app does not follow.
+    // A response from the app's own server is opaque only if it is a redirect that the app did not follow.
     if (isOpaque && asked.server === '') return { is: 'redirect', path: '/' }
     if (isOpaque || name === 'beacon') return { is: 'whole', status: 200, headers: {}, body: { text: '' } }
     if (line.at + (data.ms ?? 0) > endedAt || (unfinished && !status && !paused)) return { is: 'hung' }
@@ -102,7 +102,7 @@ export function exchangeOf(line: NetworkLine, source: Source, bodies: Bodies): E
   return reply && { ...asked, reply }
 }
 
-/** Nothing for a message that is not whole. */
+/** Returns undefined for a message that was not recorded whole. */
 function eventOf(line: NetworkLine, bodies: Bodies): ConnectionEvent | undefined {
   const { event = '', body, code = 1005, wasClean = false } = line.data
   if (event === 'send') return { is: 'send', text: typeof body === 'string' ? wholeTextOf(body) : undefined }
@@ -119,7 +119,7 @@ function has({ events }: Connection, sort: ConnectionEvent['is']): boolean {
   return events.some(({ is }) => is === sort)
 }
 
-/** `incomplete` are those that lack a message. */
+/** `incomplete` holds the connections that are missing a message. */
 export function connectionsOf(
   lines: NetworkLine[],
   { origin, startedAt }: Source,
@@ -151,7 +151,7 @@ export function connectionsOf(
     else incomplete.add(connection)
     if (event?.is === 'close') open.shift()
   }
-  // An app may close one before it opens and make another at once, as React does in development.
+  // An app may close a connection before it opens and make another at once, as React does in development.
   const isFalseStart = (one: Connection, index: number): boolean => {
     const next = connections[index + 1]
     const endAt = one.events[0]?.at ?? Infinity

@@ -1,4 +1,7 @@
-/** What servers said to the phone, as a replay gives it again. docs/replay-requests.md states the rules. */
+/**
+ * The responses that the phone got, in the form in which a replay serves them. docs/replay-requests.md states
+ * the rules.
+ */
 import type { Address, Connection, Exchange, Traffic } from '../../../../probes/core/replay/traffic.ts'
 import { clip, listed } from '../../../plain.ts'
 import { lastingPath } from '../../base/addresses.ts'
@@ -9,11 +12,11 @@ import { findBodies, MASKED, type NetworkLine } from './bodies.ts'
 import { connectionsOf, exchangeOf } from './lines.ts'
 
 const MAX_LINES = 50_000
-/** Keeps apart two answers that ended within one millisecond. */
+/** Breaks the tie between responses that ended in the same millisecond. */
 const TIE_MS = 0.001
-/** A request that the app gives up sooner may never leave the page. */
+/** A request that the app aborts within this time may never leave the page. */
 const FALSE_START_MS = 50
-/** webpack's dev server speaks at /ws, as many apps do. */
+/** Identifies webpack's socket by its first message, because many apps also use the path /ws. */
 const WEBPACK_GREETING = /^\{"type":"(?:hot|liveReload)"\}$/
 
 function nameOf({ method, server, path }: Address & { method?: string }): string {
@@ -65,7 +68,7 @@ export function trafficOf(source: ReplaySource): Restored<Traffic> {
   const bodies = findBodies(source.lines, source.bodyOf)
   const lines = source.lines
     .filter((line): line is NetworkLine => line.kind === 'network' && !isToolChatter(line.data))
-    // A replay runs no service worker, and the page's own line has what the page was given.
+    // A replay runs no service worker, and the page's own line holds the response that the page got.
     .filter(({ worker }) => !worker?.startsWith('service worker'))
     .slice(0, MAX_LINES)
 
@@ -78,7 +81,7 @@ export function trafficOf(source: ReplaySource): Restored<Traffic> {
       if (exchange && (sort === 'cut' || (sort === 'open' && line.data.streaming))) cut.push(exchange)
       return exchange ? { exchange, id: Number(line.data.id) || 0 } : []
     })
-  // Lines are written as requests end, and ids are given as they begin.
+  // Lines are written when requests end, so their order breaks ties in `endAt`. Ids are assigned when requests begin.
   for (const [index, { exchange }] of all.entries()) exchange.endAt += (index * TIE_MS) / all.length
   const asked = all
     .sort((a, b) => a.exchange.at - b.exchange.at || a.id - b.id)
@@ -94,12 +97,15 @@ export function trafficOf(source: ReplaySource): Restored<Traffic> {
   return { part, caveats: caveatsOn(part, incomplete, cut) }
 }
 
-/** Only an answer that the dev server could safely give in its place. */
+/** Whether the dev server could safely answer this request instead of the recording. */
 function canGoLive({ method, server, reply }: Exchange): boolean {
   return method === 'GET' && server === '' && !['live', 'cut', 'open'].includes(reply.is)
 }
 
-/** For a run against the real server. An answer that may never end, such as a stream, cannot be held back. */
+/**
+ * Keeps only the timing, for a run against the real server. A response that may never end, such as a stream,
+ * cannot be delayed.
+ */
 export function timingOf(traffic: Traffic): Traffic {
   const exchanges = traffic.exchanges
     .filter(({ reply }) => reply.is === 'whole' && !/event-stream/.test(reply.headers['content-type'] ?? ''))

@@ -1,4 +1,7 @@
-/** IndexedDB as it was before the first page ran. Its snapshot is from a moment later, so that page's writes are undone. */
+/**
+ * Restores IndexedDB as it was before the first page ran. The snapshot is taken later, so that page's writes
+ * are undone.
+ */
 import type { Database, Store, StoredRecord } from '../../../../probes/core/replay/world.ts'
 import { type StoredChange, textOfValue } from '../../../../probes/core/stored-wire.ts'
 import type { Json } from '../../../../probes/core/wire.ts'
@@ -9,7 +12,7 @@ import type { Line } from '../../line.ts'
 import { hasDeepRecord, type ReplaySource, type Restored } from '../base/source.ts'
 import { holdsMask, notesOf, type StorageLine, snapshotOf, storageLines } from './storage.ts'
 
-/** A snapshot has the time at which it began, and may hold what was written this much later. */
+/** A snapshot is timestamped when it begins, and may include writes from up to this much later. */
 const READING_MS = 3000
 /** The types of value that the record does not hold whole. */
 const INCOMPLETE = /"\$type":"(?:Blob|File|Circular|TooDeep|CryptoKey|FileSystem\w+)"/
@@ -25,7 +28,7 @@ interface Write {
   at: number
 }
 
-/** What the first page did while the snapshot was still to come. */
+/** The first page's reads and writes from before the snapshot was complete. */
 interface EarlyUses {
   reads: StorageLine[]
   writes: Write[]
@@ -45,7 +48,7 @@ export function databasesOf(source: ReplaySource, page: Line | undefined): Resto
       upgrades.map(({ data }) => (Array.isArray(data) ? data : [])).find(([upgraded]) => upgraded === name) ??
       []
     if (versionBefore === 0) return []
-    // Its upgrade will not run again, so what that wrote must stay.
+    // The database's upgrade will not run again in the replay, so keep what the upgrade wrote.
     const wasUpgraded = versionBefore !== version
     if (wasUpgraded) changedEarly.push(name)
     const restored = stores.map(({ name: storeName, keyPath, autoIncrement, indexes }): Store => {
@@ -105,7 +108,7 @@ function earlyUses(source: ReplaySource, page: Line, until: number): EarlyUses {
   return { reads: lines.filter(({ name }) => name === 'read'), writes }
 }
 
-/** Takes out of one store's `records` what the page had written. Tells whether all that it had changed could be undone. */
+/** Undoes the page's writes in one store's `records`, in place. Returns whether every write could be undone. */
 function undoWrites(
   records: Map<string, StoredRecord>,
   path: string,
@@ -132,11 +135,12 @@ function undoWrites(
     const wasAbsent = read ? !read.data.old : listing?.data.records === 0
     const earlier = read?.data.old ? wholeValueIn(read) : listedRecords?.get(key)?.value
     if (earlier !== undefined) records.set(key, { key: record.key, value: earlier })
-    // With no sign that it was there before, it is taken as new. The app will write it again, and an `add` would fail.
+    // With no sign that the record existed before, treat it as new. The app will write it again, and an `add`
+    // would fail if it were still there.
     else if (wasAbsent || listedRecords || !(read || wasListedWhole)) records.delete(key)
     else isExact = false
   }
-  // What was cleared or deleted in a range.
+  // Restore the records that were cleared, or deleted as part of a range.
   for (const [key, record] of listedRecords ?? []) if (!records.has(key)) records.set(key, record)
   return isExact && records.size >= (listing?.data.records ?? 0)
 }
@@ -146,7 +150,7 @@ function wholeValueIn({ data: { value } }: StorageLine): Json | undefined {
   return is.string(value) && value.endsWith('…') ? undefined : value
 }
 
-/** What a `getAll` gave, if the line holds all of it and each record holds its key. */
+/** The records that a `getAll` returned. Undefined unless the line holds them all, and each record contains its key. */
 function recordsIn(
   read: StorageLine,
   path: string,

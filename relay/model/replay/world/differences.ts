@@ -19,7 +19,7 @@ interface Setting {
 const ROOMY = { width: 1280, height: 1024 }
 const PLAIN_LOCALE = 'en-US'
 const SAME_CLOCK_MS = 10_000
-/** With more than this many, a store's records are taken away together. */
+/** If a store has more records than this, they are removed together instead of one by one. */
 const FEW_RECORDS = 32
 const SWITCHES = ['dark', 'reducedMotion', 'moreContrast', 'dataSaver', 'homeScreen', 'insecure'] as const
 

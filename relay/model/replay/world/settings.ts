@@ -1,4 +1,4 @@
-/** The phone's settings, less any that a browser would refuse. */
+/** The phone's settings, without any that a browser would reject. */
 import type { PhoneSettings } from '../../../../probes/core/phone-wire.ts'
 import type { Size } from '../../../../probes/core/replay/steps.ts'
 import type { Formats, WorldSettings } from '../../../../probes/core/replay/world.ts'
@@ -61,7 +61,7 @@ export function settingsOf(source: ReplaySource): Restored<WorldSettings> {
     formats: locale ? formatsOf(locale, told) : undefined,
     timeZone: checked('time zone', told.timeZone, knownZone) ?? zoneOfOffset(told.utcOffsetMinutes),
     textPercent: within(told.textPercent, 25, 500),
-    // An iPad calls itself a Mac.
+    // An iPad's user agent says that it is a Mac.
     isIos: hasTouch && /iPhone|iPad|Macintosh/.test(userAgent ?? ''),
     safeArea: insets.some((inset) => inset > 0)
       ? insets.map((inset) => within(inset, 0, 500) ?? 0)
@@ -116,7 +116,7 @@ function formatsOf(locale: string, { digits, calendar }: PhoneSettings): Formats
 function knownZone(timeZone: string): string | undefined {
   try {
     const known = new Intl.DateTimeFormat('en', { timeZone }).resolvedOptions().timeZone
-    // `Intl` also takes an offset, and a name in the wrong case. A browser's setting does not.
+    // `Intl` also accepts an offset, or a name in the wrong case, but a browser's time zone setting does not.
     if (!/^[A-Z]/.test(known)) return undefined
     return known.toLowerCase() === timeZone.toLowerCase() || !/^[A-Z]\w+\/[A-Z]/.test(timeZone)
       ? known
@@ -126,7 +126,7 @@ function knownZone(timeZone: string): string | undefined {
   }
 }
 
-/** These zones' names have the opposite sign. */
+/** The names of `Etc/GMT` zones have the opposite sign to their offsets. */
 function zoneOfOffset(minutes: number | undefined): string | undefined {
   if (minutes === undefined || minutes % 60 !== 0) return undefined
   return knownZone(minutes === 0 ? 'UTC' : `Etc/GMT${minutes > 0 ? '-' : '+'}${Math.abs(minutes) / 60}`)

@@ -40,8 +40,8 @@ export function snapshotOf(source: ReplaySource, page: Line, of: 'text' | 'datab
 }
 
 /**
- * All of the first page's items. A later page gets only what changed behind the app's back, as by the server or during
- * a pause: today's code makes its own writes, and a fix may make other ones.
+ * Returns all of the first page's items. A later page gets only the changes that the app did not make, such as the
+ * server's or those made during a pause. The replayed app makes its own writes, which a fix may have changed.
  */
 export function foundItemsOf(source: ReplaySource, pages: Line[]): Restored<FoundItem[][]> {
   const caveats: string[] = []
