@@ -19,14 +19,14 @@ test('runs of the real libraries part only where they do something else', async 
       ['same', 'order', 'queue'].map((name) => tapline.run('diff', `${library}-first`, `${library}-${name}`)),
     )
     expect(same.stdout).toContain('No difference')
-    expect(same.stdout).not.toContain('They part')
+    expect(same.stdout).not.toContain('They diverge')
     expect(order.stdout).toMatch(
-      /find_order: 2×; \{id:"A-1001"\}.* → \{id:"A-1003"\}[\s\S]*They part after 0/,
+      /find_order: 2×; \{id:"A-1001"\}.* → \{id:"A-1003"\}[\s\S]*They diverge after 0/,
     )
     expect(queue.stdout).toContain('system prompt: "Be brief." → "Be kind."')
     if (library === 'graph')
-      expect(queue.stdout).toMatch(/"refunds".* → .*"sales"[\s\S]*They part.*\n.*state file/)
-    else expect(queue.stdout).not.toContain('They part')
+      expect(queue.stdout).toMatch(/"refunds".* → .*"sales"[\s\S]*They diverge.*\n.*state file/)
+    else expect(queue.stdout).not.toContain('They diverge')
   }
 })
 

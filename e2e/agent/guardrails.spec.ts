@@ -226,7 +226,7 @@ test('a graph’s parallel branches and its interrupts are no loop, and a stuck 
   expect(agent.lines('awaited').at(-1)).toMatchObject({ name: 'ended', data: { status: 'ok', toolCalls: 3 } })
   const { stdout } = await tapline.run('diff', 'forwards', 'backwards')
   expect(stdout).toContain('No difference')
-  expect(stdout).not.toContain('They part')
+  expect(stdout).not.toContain('They diverge')
 })
 
 test('agents that run at once hide no handoff loop, and their order is no difference', async ({
@@ -241,7 +241,7 @@ test('agents that run at once hide no handoff loop, and their order is no differ
   expect(stop).toBe('stopOnLoop')
   const { stdout } = await tapline.run('diff', 'left', 'right')
   expect(stdout).toContain('No difference')
-  expect(stdout).not.toContain('They part')
+  expect(stdout).not.toContain('They diverge')
 })
 
 test('a timeout is recorded in its own words', async ({ agent }) => {

@@ -72,7 +72,7 @@ test('runs at once keep apart, and read well in logs, diff and the viewer', asyn
   expect(diff.stdout).toMatch(
     /no such order: 0× → 1× \(new\)[\s\S]*find_order: 1× → 4×[\s\S]*part after 2 matching steps:\n.*found:true.*\n.*found:false/,
   )
-  expect(diff.stdout.split('They part')[0]).toContain('apiKey:"[masked 7]"')
+  expect(diff.stdout.split('They diverge')[0]).toContain('apiKey:"[masked 7]"')
 
   await page.goto(viewerUrl)
   await expect(page.locator('.title')).toContainText(/Error.*42 tokens \(30 in, 12 out\)/)

@@ -98,7 +98,7 @@ test('scan, reproduce, and await returns the evidence; then the fix shows in the
   expect(difference).toMatch(/Error: duplicate order: 1× → 0× \(gone\)/)
   expect(difference).toContain('checkout.submit: 2× → 1×; {via:"touchend"}, {via:"click"} → {via:"click"}')
   expect(difference).toMatch(
-    /They part after 1 matching step:\n {2}a1: #\d+ probe checkout.submit \{via:"touchend"\}/,
+    /They diverge after 1 matching step:\n {2}a1: #\d+ probe checkout.submit \{via:"touchend"\}/,
   )
 
   await tapline.run('stop')

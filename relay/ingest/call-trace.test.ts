@@ -178,7 +178,7 @@ describe('the tree', () => {
       [1, 'fee', 1, 1899],
     ])
     expect(callText(rows[1])).toContain('×4999 (first shown)')
-    expect(callText(rows[2])).toContain('(arguments as it ended)')
+    expect(callText(rows[2])).toContain('(arguments read at exit)')
   })
 
   test('finds a whole number, and the call that made it', async () => {

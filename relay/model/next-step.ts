@@ -92,7 +92,7 @@ function stepAfterReplay(report: AttemptReport, facts: Case): string | undefined
   if (result !== 'reproduced' && result !== 'failed') {
     if (phase === 'post-fix')
       return `tapline diff ${replayOf} ${attempt}; then ${stepInCase(facts) ?? 'try again'}`
-    return `tapline diff ${replayOf} ${attempt}, for where this computer and the phone part`
+    return `tapline diff ${replayOf} ${attempt}, to see where the replay diverges from the phone`
   }
   const isExplained = facts.attempts.some(({ again, answer }) => again === replayOf && answer?.needs)
   const hasLogged = report.timeline.some(({ kind }) => kind === 'probe')
@@ -101,7 +101,7 @@ function stepAfterReplay(report: AttemptReport, facts: Case): string | undefined
     traced && !hasLogged && 'tapline logpoint add <file:line> <expression…> for a value that no call shows',
     result === 'reproduced' &&
       !isExplained &&
-      `tapline replay ${replayOf} --why for what it needs of the phone`,
+      `tapline replay ${replayOf} --why for which of the phone’s differences the bug needs`,
   ].filter(Boolean)
   const fix = `after the fix, tapline replay ${replayOf} --phase post-fix`
   return ways.length > 0 ? `${ways.join(', or ')}; ${fix}` : fix

@@ -164,7 +164,7 @@ export function unusedChangeIn(pass: Attempt, history: History): Shortfall | und
   if (ran !== 'none') return undefined
   return [
     why,
-    `See what did run: tapline calls ${pass.id}. Mend the fix, or if it runs on a server, --expect a probe there. Then: ${repeatCommand(pass)}`,
+    `See what did run: tapline calls ${pass.id}. Correct the fix, or if it runs on a server, --expect a probe there. Then: ${repeatCommand(pass)}`,
   ]
 }
 

@@ -1,18 +1,17 @@
 import { type Attempt, findAttempt, isPersons } from './attempt.ts'
 import { type Tokens, tokensOf } from './base/agent-calls.ts'
-import type { Tally } from './base/attempt-data.ts'
 import { streamKey } from './base/envelope.ts'
 import { type BlindSpot, foldBlindSpot } from './blind-spots.ts'
 import { type DeepStream, foldDeepLine, foldRelease, isDeep } from './deep.ts'
 import { isHotUpdate } from './kinds/console.ts'
 import type { DeviceDescription } from './kinds/device.ts'
-import { isSeenByProxy, isToolChatter } from './kinds/network.ts'
 import type { Followed, OutputSource } from './kinds/server.ts'
 import type { TrackedPath } from './kinds/tracked.ts'
 import { asStored, errorSignature, isEvidence, type Line, type LineOf } from './line.ts'
 import { foldLogPoint, type KnownLogPoint } from './log-points.ts'
 import type { Note } from './notes.ts'
 import { answeringPhone } from './phone.ts'
+import { isAnsweredByApp, isServersWork, noteOtherServer } from './request-servers.ts'
 import { adoptServers, foldServerLine } from './servers.ts'
 import { foldBeginning, foldStart } from './start.ts'
 import { addStream, addToTally, emptyTally } from './tally.ts'
@@ -86,10 +85,6 @@ export interface State {
 }
 
 const MAX_BACKGROUND_ERRORS = 200
-const HOST = /^(?:\w+:)?\/\/([^/:?#]+)/
-const HOST_AND_PORT = /^(?:\w+:)?\/\/([^/?#]+)/
-const MAX_OTHER_SERVERS = 3
-const LOOPBACK = /^(?:localhost|127\.0\.0\.1|0\.0\.0\.0)$/
 
 export function emptyState(): State {
   return {
@@ -178,43 +173,17 @@ function foldStream(state: State, line: Line, id: string): Stream {
   return stream
 }
 
-/** The request was clearly handled by the app's server, and not by a static file server. */
-function isServersWork(line: LineOf<'network'>, { devices }: State): boolean {
-  const { method, status, url = '' } = line.data
-  const isFileLike = isSeenByProxy(line) || /\.\w{2,5}(?:\?|$)/.test(url)
-  if (isToolChatter(line.data)) return false
-  if (isFileLike && method === 'GET' && Number(status) < 500) return false
-  return isSeenByProxy(line) ? !!status : isAnsweredByApp(line, devices[line.device ?? ''])
-}
-
-function noteOtherServer(
-  tally: Tally,
-  { data: { url = '' } }: LineOf<'network'>,
-  device: Device | undefined,
-): void {
-  const [host, own] = [url, device?.url ?? ''].map((address) => HOST_AND_PORT.exec(address)?.[1])
-  if (!host || !own || host === own || (tally.otherServers?.length ?? 0) >= MAX_OTHER_SERVERS) return
-  tally.otherServers = [...new Set([...(tally.otherServers ?? []), host.slice(0, 80)])]
-}
-
-function isAnsweredByApp(
-  { data: { url = '', status } }: LineOf<'network'>,
-  device: Device | undefined,
-): boolean {
-  if (!device) return false
-  const host = HOST.exec(url)?.[1]
-  const isApps = !host || LOOPBACK.test(host) || host === HOST.exec(device.url ?? '')?.[1]
-  return isApps && Number(status) >= 200
-}
-
 function foldEvidence(state: State, line: Line, stream: Stream | undefined): void {
   if (line.attempt) {
     const attempt = findAttempt(state, line.attempt)
     // A late line is stored, but does not change a closed attempt.
     if (attempt?.state !== 'pending') return
     addToTally(attempt.tally, line, attempt, line.device ? stream?.freshAt : 0)
-    if (line.kind === 'network' && isServersWork(line, state)) attempt.tally.calledServer = true
-    if (line.kind === 'network') noteOtherServer(attempt.tally, line, state.devices[line.device ?? ''])
+    if (line.kind === 'network') {
+      const device = state.devices[line.device ?? '']
+      if (isServersWork(line, device)) attempt.tally.calledServer = true
+      noteOtherServer(attempt.tally, line, device)
+    }
     if (isPersons(attempt)) foldBeginning(attempt, line)
     else foldServerLine(state, attempt, line)
     return

@@ -116,7 +116,7 @@ function withoutChange(passes: Attempt[], history: History): Pick<Ruling, 'reaso
     return { reasons: [reason], next: [reproduceAnew] }
   }
   const places = [
-    'the project and the repositories inside it, less what git ignores',
+    'the project and the repositories inside it, except what git ignores',
     ...(code?.places ?? []),
   ]
   return {
@@ -124,7 +124,7 @@ function withoutChange(passes: Attempt[], history: History): Pick<Ruling, 'reaso
       `${idsOf(passes)} passed, but the code, comments and probes aside, is the same as when ${failure.id} showed the bug.`,
       tests.length > 0 && `Only the test changed, which is no fix: ${listed(tests)}.`,
       uncounted.length > 0 &&
-        `Not counted, as prose, new data, or data that the app writes: ${listed(uncounted)}.`,
+        `Not counted, because prose, new data files and data that the app writes are no fix: ${listed(uncounted)}.`,
       `Tapline looked in ${places.join(', and in ')}.`,
     ].filter((sentence) => typeof sentence === 'string'),
     next: [
@@ -210,7 +210,7 @@ function withFix(fix: Fix, history: History): Ruling {
   if (wider.regressions.length > 0) {
     const failed = wider.regressions.map(checkLabel).join(', ')
     const next = wider.regressions.flatMap((check) => [
-      `Mend it, and run again: ${widerCommand(check)}`,
+      `Fix that, and run again: ${widerCommand(check)}`,
       `If ${check.id} was mistyped or does not apply: tapline withdraw ${check.id} --reason "…"`,
     ])
     return ruling('REGRESSION_DETECTED', [`The wider check ${failed} failed.`], next)

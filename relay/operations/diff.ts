@@ -271,5 +271,9 @@ function partingText(
 ): string {
   const row = (name: string, line: Line | undefined): string =>
     `  ${name}: ${line ? `#${line.seq} ${line.kind} ${summariseLine(line, origin)}  ${placeOf(line)}`.trimEnd() : 'nothing more'}`
-  return paragraph(`They part after ${plural(matched, 'matching step')}:`, row(names[0], a), row(names[1], b))
+  return paragraph(
+    `They diverge after ${plural(matched, 'matching step')}:`,
+    row(names[0], a),
+    row(names[1], b),
+  )
 }

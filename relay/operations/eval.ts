@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import type { Json } from '../../probes/core/wire.ts'
 import { TaplineError } from '../errors.ts'
+import { thrownText } from '../model/base/app-errors.ts'
 import { fieldsOf } from '../model/base/json.ts'
-import { thrownText } from '../model/kinds/look.ts'
 import { clip, duration, paragraph } from '../plain.ts'
 import { ask, onDevice } from './ask-device.ts'
 import { argument, flag } from './fields.ts'
@@ -65,7 +65,7 @@ export const evaluate = writerOperation({
     }
     const whole = value === '[undefined]' ? 'undefined' : JSON.stringify(value ?? null)
     const shown = clip(whole, VALUE_BYTES)
-    return paragraph(shown, shown.endsWith('…') && 'This is its start. Add --json for the rest.')
+    return paragraph(shown, shown.endsWith('…') && 'The value is truncated. Add --json for the rest.')
   },
   exitCode: ({ threw }) => (threw === undefined ? EXIT.done : EXIT.failed),
 })

@@ -30,7 +30,7 @@ export function remarksOf(row: DescribedRow): string {
     count > 1 && `×${count}`,
     varies && '(first shown)',
     ms >= NOTICEABLE_MS && words(duration(ms), isPartlyTimed && 'or more'),
-    isLate && '(arguments as it ended)',
+    isLate && '(arguments read at exit)',
     isSource && '(the value starts here)',
   )
 }
@@ -131,7 +131,9 @@ export function callsDifferenceText(
   const counted = ({ fn, loc, count }: FunctionCount): string =>
     words(clip(fn, 40), count > 1 && `×${count}`, `(${locText(loc)})`)
   return paragraph(
-    first ? 'The first call whose result differs:' : 'No call that both described has a different result.',
+    first
+      ? 'The first call whose result differs:'
+      : 'No call with values recorded in both attempts has a different result.',
     ...(first?.map(side) ?? []),
     ...only.map(
       (functions, index) =>

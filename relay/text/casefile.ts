@@ -100,7 +100,7 @@ export function renderCasefile(found: Casefile, pictures: CasePictures = {}): st
   return `${blocks(
     `# ${inline(found.title)}`,
     `**Verdict: ${found.verdict}**`,
-    bullets([...found.reasons, ...found.next.map((step) => `To raise it: ${step}`)]),
+    bullets([...found.reasons, ...found.next.map((step) => `To improve the verdict: ${step}`)]),
     section('The screen', picturesText(pictures)),
     section('Root cause', inline(found.rootCause ?? 'None was recorded.')),
     section(

@@ -25,7 +25,7 @@ export function holesText({ wholeFrom, missingPages, isOfLaunches }: DeepStatus)
     missingPages &&
       (isOfLaunches
         ? `may lack some or all of ${plural(missingPages, 'run')} of the mini program, which ended before it was saved`
-        : `lacks ${plural(missingPages, 'page')} that closed before it was kept`),
+        : `lacks ${plural(missingPages, 'page')} that closed before the record was saved`),
   ].filter(Boolean)
   return holes.length > 0 ? `The deep record ${holes.join(', and ')}.` : undefined
 }

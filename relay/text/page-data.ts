@@ -41,6 +41,6 @@ export function pageDataText({ page, value }: PageData, asked: string): string {
   return paragraph(
     `${clip(asked, 200)} of ${where}:`,
     shown,
-    shown.endsWith('…') && 'This is its start. Give a longer path, or add --json.',
+    shown.endsWith('…') && 'The value is truncated. Give a longer path, or add --json.',
   )
 }

@@ -20,7 +20,7 @@ const REASONS: Record<Reason, string> = {
   gap: 'some were lost',
   paused: 'recording was paused',
   not_flushed: 'a phone did not confirm that it had sent everything',
-  address_changed: 'the address changed, stranding what was unsent',
+  address_changed: 'the address changed, so unsent events could not arrive',
 }
 
 export function renderReport(report: AttemptReport, focus?: string): string {

@@ -103,6 +103,6 @@ export function storedValueText(item: AttemptItem): string {
     words(area, clip(key, 300), `(${size(bytes)})`, added && 'was added meanwhile'),
     shown.join('\nbecame\n') || '""',
     removed && 'It was then removed.',
-    isCut && 'This is its start. Add --json for all of it.',
+    isCut && 'The value is truncated. Add --json for all of it.',
   )
 }

@@ -9,7 +9,7 @@ const text = is.optional(is.string)
 export const symptom = is.object({ shows: text, lacks: text, freezes: is.optional(is.number) })
 export type Symptom = is.TypeOf<typeof symptom>
 
-export const ASPECTS = ['screen', 'errors', 'requests', 'probes', 'calls'] as const
+const ASPECTS = ['screen', 'errors', 'requests', 'probes', 'calls'] as const
 export type Aspect = (typeof ASPECTS)[number]
 
 const parting = is.object({

@@ -57,7 +57,7 @@ const schema = byName({
 export type CallFinding = BodyIn<typeof schema>
 type DataOf<Name> = Extract<CallFinding, { name: Name }>['data']
 
-const LATE = '(arguments as it ended)'
+const LATE = '(arguments read at exit)'
 
 function swallowedText({ fn, error, thrownBy }: DataOf<'swallowed'>): string {
   const from = thrownBy && `, from ${invocationText(thrownBy, 50)}`

@@ -1,5 +1,5 @@
 import { clip, compact, duration, plural, words } from '../../plain.ts'
-import { fieldsOf } from '../base/json.ts'
+import { thrownText } from '../base/app-errors.ts'
 import { defineKind, withAnyName } from '../base/kind.ts'
 import * as is from '../base/schema.ts'
 
@@ -27,11 +27,6 @@ const reply = is.object({
   threw: is.anyJson,
   pendingAfterMs: is.optional(is.number),
 })
-
-export function thrownText(threw: unknown): string {
-  const { name, message, value } = fieldsOf(threw)
-  return message === undefined ? compact(value) : words(name, message).replace(' ', ': ')
-}
 
 function evaluatedText({ expression, value, threw, pendingAfterMs }: is.TypeOf<typeof reply>): string {
   return words(

@@ -149,7 +149,7 @@ function Column({ label, options, chosen, side, column, onChoose, onOpen }: Colu
       </div>
       {column?.rows.map((row) => (
         <div key={row.seq}>
-          {row.seq === column.parting && <p class="parting">They part here</p>}
+          {row.seq === column.parting && <p class="parting">They diverge here</p>}
           <button
             type="button"
             class={`row ${row.tone ?? ''}`}
