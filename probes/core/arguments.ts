@@ -22,7 +22,9 @@ function throwing(error: unknown): object {
   }
 }
 
-/** The text of an argument that the browser takes as a string, or nothing if it has none. */
+/**
+ * Converts an argument to a string once, as the browser would. Returns undefined if the conversion throws.
+ */
 export function takeText(args: unknown[], index: number): string | undefined {
   try {
     if (index < args.length) args[index] = textIfObject(args[index])
@@ -33,7 +35,9 @@ export function takeText(args: unknown[], index: number): string | undefined {
   }
 }
 
-/** Also true of an object from another frame, which `instanceof` misses. */
+/**
+ * Checks a built-in type by its tag. Unlike `instanceof`, this also works for an object from another frame.
+ */
 export function isOfType(value: unknown, type: string): boolean {
   return Object.prototype.toString.call(value) === `[object ${type}]`
 }

@@ -1,7 +1,10 @@
 import type { AnyFunction } from './patch.ts'
 
 const CALL_SITE_FRAMES = 6
-/** In a worker our frames have the app's address, so they are not filtered out here. */
+/**
+ * Extra frames to keep when the probe's own are on top. In a worker they have the app's URL, so the filter
+ * misses them.
+ */
 const OWN_FRAMES = 4
 
 /** The stack of whoever called `entry`. Engines without `captureStackTrace` leave our own frames on top. */

@@ -4,10 +4,12 @@ import type { Json } from './wire.ts'
 /** The one global that traced code uses. Where it is missing, that code runs as if it had not been changed. */
 export const TRACER = '__taplineCall'
 
-/** The same for the code of a log point. */
+/** The global that a log point's code calls. Where it is missing, the log point does nothing. */
 export const POINT_LOGGER = '__taplinePoint'
 
-/** A function, `catch` or `await` of the app's: the key of its script, and its number there. */
+/**
+ * Identifies a function, `catch` or `await` in the app: its script's key, and its number within that script.
+ */
 export type SiteId = [script: string, site: number]
 
 /** A "described" call: one whose values were kept, and not just counted. */
@@ -18,16 +20,16 @@ export interface WireCall {
   /** The nearest caller that was described. An async caller may arrive in a later batch. */
   parent?: number | undefined
   site: SiteId
-  /** When it began, on the device's clock. */
+  /** When the call began, on the device's clock. */
   t: number
-  /** Missing if it was not timed. For an async function, until it settled. */
+  /** The duration, if the call was timed. An async call is timed until its promise settles. */
   ms?: number | undefined
-  /** By the names of the parameters. */
+  /** The arguments, keyed by parameter name. */
   args?: Json | undefined
   /** The arguments were read when the call ended, so the function may have changed them. */
   isLate?: boolean | undefined
   returned?: Json | undefined
-  /** What it threw or rejected with. It is null if no code of the app's saw the value. */
+  /** What the call threw or rejected with. It is null if none of the app's code saw the value. */
   threw?: Json | undefined
   /** The type of the DOM event that was being handled, for a call with no parent. */
   event?: string | undefined
@@ -47,7 +49,7 @@ export interface WireCatch {
   stack?: string | undefined
 }
 
-/** A stretch in which the page ran without a break, and long enough to be noticed. */
+/** A period in which the page's code ran without yielding, for long enough that a person would notice. */
 export interface WireStall {
   t: number
   ms: number
@@ -61,7 +63,7 @@ export interface Registration {
   key: string
   /** The methods' names, indexed by site number. */
   names: string[]
-  /** Of the call that registered them. */
+  /** The stack of the call that registered the methods. */
   stack?: string | undefined
   /** The host's name for the page or component, such as `pages/cart`. */
   path?: string | undefined
@@ -72,13 +74,13 @@ export interface CallBatch {
   /** The scripts that have begun to run since the last batch. */
   loaded: string[]
   /**
-   * In the order in which they ended. An unsettled call is sent again, with the same id, at each answer and when it
-   * settles.
+   * The calls, in the order in which they ended. An unsettled call is sent again, with the same id, at each
+   * answer and when it settles.
    */
   calls: WireCall[]
   catches: WireCatch[]
   stalls: WireStall[]
-  /** Every call since the last batch, described or not. */
+  /** How often each function was called since the last batch, including calls that were not described. */
   counts: [...SiteId, count: number][]
   /** Only in a mini program, where no other function is traced. */
   registrations?: Registration[]

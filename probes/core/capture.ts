@@ -12,11 +12,14 @@ interface CaptureOptions {
 
 const TYPED_ARRAY_ITEMS = 64
 const ERROR_FIELDS = ['name', 'message', 'stack', 'cause', 'errors']
-/** What a URL, Response, File, DOMRect, event or the like is known by. These live in the engine's own getters. */
+/**
+ * The fields that identify a URL, Response, File, DOMRect, event or the like. They are native getters, not
+ * own keys.
+ */
 const BUILT_IN_FIELDS =
   `type detail message code reason error data href method url responseURL status statusText
 readyState name size byteLength loaded total wasClean filename lineno x y width height target`.split(/\s/)
-/** On a keyboard or input event, these spell what the person typed. */
+/** On a keyboard or input event, these fields would reveal what the person typed. */
 const KEYSTROKE_FIELDS = ['code', 'data']
 const LISTS_OF_PAIRS = ['Headers', 'FormData', 'URLSearchParams']
 
@@ -127,7 +130,7 @@ export function createCapture({ settings, masker, describe }: CaptureOptions): C
   }
 }
 
-/** The fields that say most about an object, though `Object.keys` does not list them. */
+/** The most informative fields of an error or a built-in object, which `Object.keys` does not list. */
 function standardFields(value: object): string[] {
   if (isError(value)) return ERROR_FIELDS
   if (!extendsBuiltIn(value)) return []
@@ -137,7 +140,7 @@ function standardFields(value: object): string[] {
 
 function extendsBuiltIn(value: object): boolean {
   const prototype = Object.getPrototypeOf(value)
-  // Every object ends in `Object.prototype`, which does not count.
+  // Every prototype chain ends in `Object.prototype`, which does not count as a built-in here.
   if (!prototype || !Object.getPrototypeOf(prototype)) return false
   return isNative(read(prototype, 'constructor')) || extendsBuiltIn(prototype)
 }
@@ -153,7 +156,9 @@ function canRead(value: object, key: string): boolean {
 
 type ForEach = (visit: (value: unknown, key: string) => void) => void
 
-/** Pairs as an object, whose keys masking can read. A key that is repeated gets a list. */
+/**
+ * Turns name-value pairs into an object, so that masking can check the names. A repeated name gets an array.
+ */
 export function pairsOf(source: object, forEach: ForEach): Record<string, unknown> {
   const fields: Record<string, unknown> = Object.create(null)
   forEach.call(source, (value, key) => {
@@ -162,7 +167,7 @@ export function pairsOf(source: object, forEach: ForEach): Record<string, unknow
   return fields
 }
 
-/** Also true of an error from another frame, which `instanceof` misses. */
+/** Unlike `instanceof`, this also recognises an error from another frame. */
 export function isError(value: unknown): value is Error {
   if (value instanceof Error) return true
   const stack = typeof value === 'object' && value && Object.getOwnPropertyDescriptor(value, 'stack')

@@ -47,7 +47,7 @@ const TEXT = {
   pause: ['Pause recording', '暂停记录'],
   unpause: ['Resume recording', '继续记录'],
   attach: ['Attach screenshot', '添加截图'],
-  // The probes of 0.1.0 get their words from the relay, and still ask for this one.
+  // The probes of 0.1.0 get their words from the relay, and still use this entry.
   attached: ['Attached ✓', '已添加 ✓'],
   attachFailed: ['That file could not be read as a picture.', '无法读取这张图片。'],
   attachFull: ['Remove a screenshot to add another.', '请先移除一张截图，再添加新的。'],
@@ -60,14 +60,14 @@ const TEXT = {
   close: ['Close', '关闭'],
 } as const
 
-/** For a probe that keeps a deep record. */
+/** Extra words for a probe that keeps a deep record. */
 const DEEP_TEXT = {
   /** Takes the place of `recorded`. */
   recordedDeep: [
     'The developer gets your taps and this page’s logs, errors and requests, and can look at the page. When you tap Start, answer or report, they also get what it has shown, stored and done since you opened it, with what you typed. Passwords, card numbers and one-time codes are left out.',
     '开发者会收到你的点击，以及本页的日志、错误和请求，也可以查看本页。点“开始”、回答或报告问题后，还会收到本页自打开以来显示的画面、保存的数据、运行过程和你输入的内容。不包括密码、卡号和验证码。',
   ],
-  /** Stands above the first button, as a small screen may not show `recordedDeep`. */
+  /** Shown above the first button, because `recordedDeep` may be out of view on a small screen. */
   releases: [
     'Taking part sends the developer what this page has shown, stored and done.',
     '参与后，开发者会收到本页显示、保存和运行的内容。',

@@ -4,7 +4,7 @@ import type { CardModel, CardState, Consent } from './card.ts'
 import type { Words } from './card-text.ts'
 import { type Card, type Enclosures, PHASE_RESULTS, type Result } from './wire.ts'
 
-/** An open card that shows a receipt folds by itself after this long. */
+/** A card that shows a receipt collapses by itself after this long. */
 export const RECEIPT_MS = 4000
 
 /** Each state has a shape and a word as well as a colour. */
@@ -15,7 +15,7 @@ export interface BadgeView {
   state: BadgeState
   shape: string
   text: string
-  /** A checkpoint is waiting for an answer while the card is folded. */
+  /** A checkpoint is waiting for an answer while the card is collapsed. */
   isAsking: boolean
 }
 
@@ -43,9 +43,9 @@ export interface CardView {
 
 /** The platform's text field for a note. */
 export interface NoteField {
-  /** Returns what was written. The field is empty once the answer has gone. */
+  /** Returns the note's text. The field is cleared once the answer has been sent. */
   take(): string
-  /** Returns what else goes with the note, and forgets it. */
+  /** Returns what is attached to the note, such as screenshots, and clears it. */
   takeEnclosures?(): Enclosures
   /** Tells the person that this answer needs a note. */
   demand(): void
@@ -64,7 +64,7 @@ function badgeStateOf({ link, paused, full, hasEnded }: CardState): BadgeState {
   return full && link === 'connected' ? 'full' : link
 }
 
-/** The open card. It is empty until the relay has sent its words. */
+/** Describes the open card. The view is empty until the relay has sent the card's words. */
 export function viewCard(model: CardModel, note: NoteField): CardView {
   const { card, words, started, paused, sending, hasEnded, isDeep, consent } = model.state
   if (!words) return { label: 'Tapline', parts: [] }

@@ -13,7 +13,7 @@ export interface CardMessage extends Enclosures {
 }
 export type Receipt = 'here' | 'elsewhere' | 'cancelled'
 
-/** A question that the device itself puts to the person. */
+/** A request for permission that the probe itself shows to the person. */
 export interface Consent extends Record<'title' | 'detail' | 'allow' | 'deny', string> {
   answer(isAllowed: boolean): void
 }
@@ -37,7 +37,7 @@ export interface CardState {
   /** An answer or a report is on its way, and the relay does not have it yet. */
   sending?: boolean
   receipt?: Receipt | undefined
-  /** The card shows nothing else until it is answered. */
+  /** While this is set, the card shows only this request for permission. */
   consent?: Consent | undefined
 }
 
@@ -47,18 +47,18 @@ export interface CardModel {
   toggle(): void
   start(): void
   answer(result: Result, note?: string, enclosures?: Enclosures): void
-  /** "It just happened", with no checkpoint open. */
+  /** Sends the "It just happened" report, which is offered when no checkpoint is open. */
   report(note?: string, enclosures?: Enclosures): void
-  /** Adds to the last answer or report from this device. */
+  /** Adds screenshots to the last answer or report from this device. */
   attach(enclosures: Enclosures): void
   endLink(): void
   setPaused(paused: boolean): void
-  /** Takes up a pause, or its end, from another tab or frame of the app. */
+  /** Rereads the pause from storage, since another tab or frame of the app may have paused or resumed. */
   readPause(): void
   /** False on a device with new storage until the relay's first view arrives, since the person may have paused earlier. */
   isPauseKnown(): boolean
   setLink(link: LinkState, isDrained: boolean): void
-  /** Returns true if the view holds a card that this device has not met before. */
+  /** Returns true if the view holds a card that is new to this device. */
   setView(view: View): boolean
 }
 

@@ -1,7 +1,7 @@
 export interface Clock {
   now(): number
-  /** Returns a function that cancels the call. */
+  /** Runs `callback` after `ms`. Returns a function that cancels the timer. */
   after(ms: number, callback: () => void): () => void
-  /** Runs once the current script is done, without waiting on a timer. */
+  /** Runs `callback` as soon as the current script has finished, without a timer. */
   soon(callback: () => void): void
 }

@@ -1,7 +1,7 @@
 import type { CommandHandlers, Kernel } from './kernel.ts'
 import type { Command, CommandRequest } from './wire.ts'
 
-/** Returns a function that runs, and replies to, each command that it has not met before. */
+/** Returns a function that runs each new command once, and replies to it. */
 export function answerCommands(
   kernel: Pick<Kernel, 'capture' | 'emit'>,
   run: (command: Command) => unknown,
@@ -39,7 +39,7 @@ export function refuseIfPaused(kernel: Pick<Kernel, 'isPaused'>): void {
   if (kernel.isPaused()) throw new Error('The person has paused recording')
 }
 
-/** A handler that loads the named module, and passes the command on to it. */
+/** Returns a handler that loads the named module, and passes the command on to that module. */
 export function fromModule(
   name: string,
 ): <Result>(command: CommandRequest, kernel: Kernel) => Promise<Result> {

@@ -1,4 +1,4 @@
-/** How the deep record travels. docs/deep-record.md explains it. */
+/** The protocol that carries the deep record to the relay. docs/deep-record.md explains it. */
 import type { DeepKind, Json, WireEvent } from './wire.ts'
 
 export interface DeepWireEvent extends Omit<WireEvent, 'kind'> {
@@ -17,7 +17,7 @@ export interface DeepPart {
 export interface DeepEnd {
   /** `left`: this page has closed and will send no more. `sent`: the device has sent all that the person released. */
   name: 'left' | 'sent'
-  /** Every number up to this has been sent or dropped. */
+  /** Every event up to this number has been sent or dropped. */
   n: number
   t: number
 }
@@ -35,11 +35,11 @@ export interface DeepRequest {
 
 export interface DeepReply {
   stream: string
-  /** The last number that is on disk. */
+  /** The number of the last event that the relay has written to disk. */
   stored: number
   /** How many characters of the request's `part` the relay holds. */
   held: number
 }
 
-/** At three bytes a character, and with escapes, this stays under the relay's 1 MiB. */
+/** Keeps a request under the relay's limit of 1 MiB, even with escapes and three bytes per character. */
 export const MAX_DEEP_CHARACTERS = 256 * 1024

@@ -3,8 +3,8 @@ import type { Clock } from './clock.ts'
 const WAIT_MS = 30
 
 /**
- * Returns a function that asks for `deliver` to be called: when the running script ends, or with `canWait` a moment
- * later. Requests that come before the call share it.
+ * Returns a function that schedules `deliver` for the end of the running script or, with `canWait`, a moment
+ * later. Several requests for a delivery are coalesced into one call.
  */
 export function scheduleDeliveries(clock: Clock, deliver: () => void): (canWait: boolean) => void {
   let scheduled: 'soon' | 'later' | undefined

@@ -1,24 +1,32 @@
-/** What a page tells of an element beyond its box and style. The relay turns the clues into source lines. */
+/**
+ * The CSS rules and listeners that a page reports for an inspected element. The relay maps them to source
+ * lines.
+ */
 
 export interface Declaration {
   name: string
   value: string
   important?: boolean | undefined
-  /** Other declarations win for all that it sets. */
+  /** Other declarations override every property that this one sets. */
   overridden?: boolean | undefined
 }
 
 export interface MatchedRule {
-  /** `style attribute` for the element's own. */
+  /** The rule's selector, or `style attribute` for the element's inline style. */
   selector: string
   declarations: Declaration[]
-  /** The `@media`, `@supports`, `@layer` and other rules around it. */
+  /** The enclosing at-rules, such as `@media`, `@supports` and `@layer`. */
   within?: string[] | undefined
-  /** `no` when a condition around it does not hold now, and `unknown` when a script cannot tell. */
+  /**
+   * `no` if an enclosing condition is currently false, and `unknown` if a script cannot evaluate the
+   * condition.
+   */
   applies?: 'no' | 'unknown' | undefined
-  /** The sheet's address, or the file that Vite made it from. Nothing for one that a script made. */
+  /**
+   * The style sheet's URL, or the file that Vite built it from. Undefined for a sheet that a script created.
+   */
   sheet?: string | undefined
-  /** Its place among the rules of that sheet with the same selector, and their number. */
+  /** The rule's index among the sheet's rules with the same selector, and how many such rules there are. */
   occurrence?: [index: number, of: number] | undefined
 }
 
@@ -26,13 +34,16 @@ export interface FoundListener {
   type: string
   /** `self`, `document`, `window`, or an ancestor's selector. */
   on: string
-  /** `addEventListener`, or the property or prop that holds it, such as `onclick` or `React onClick`. */
+  /**
+   * `addEventListener`, or the property or prop that holds the listener, such as `onclick` or `React
+   * onClick`.
+   */
   via: string
   /** Such as `capture`, `passive` and `once`. */
   options?: string[] | undefined
   name?: string | undefined
-  /** The start of the function's text. */
+  /** The start of the function's source. */
   text: string
-  /** Of the call that added it. */
+  /** The stack of the call that added the listener. */
   stack?: string | undefined
 }

@@ -2,11 +2,14 @@ import { QUEUE_PREFIX } from './outbox.ts'
 import type { KeyValueStore } from './platform.ts'
 
 export interface KeptStorage extends KeyValueStore {
-  /** Writes again whatever the app has removed. */
+  /** Writes back any of the probe's items that the app has removed. */
   restore(): void
 }
 
-/** An app clears its storage at sign-out. The device's key, the pause and the card must outlast that. */
+/**
+ * Keeps a copy of the probe's items in memory. The device key, the pause and the card must survive when the
+ * app clears its storage at sign-out.
+ */
 export function keepStorage(storage: KeyValueStore): KeptStorage {
   const kept = new Map<string, string>()
 

@@ -16,8 +16,8 @@ import type {
 } from './wire.ts'
 
 /**
- * A pasted probe loads its modules from whichever relay it meets, which may be much newer. So `Kernel` only grows:
- * never rename, remove or change a member. Raise this number when you add one.
+ * A pasted probe loads its modules from the current relay, which may be much newer than the probe. So
+ * `Kernel` only grows: never rename, remove or change a member. Raise this number when you add one.
  */
 export const KERNEL_VERSION = 2
 
@@ -32,21 +32,24 @@ export interface OpenRequest {
   recordedId?(): number | undefined
 }
 
-/** One event of the deep record. The module masks it, and may put that work off until the event is sent. */
+/** One event of the deep record. The module does the masking, and may defer it until the event is sent. */
 export interface DeepEvent extends EventDetails {
   kind: DeepKind
   name: string
-  /** What the line holds. Keep it under a few kilobytes. */
+  /** Returns the data for the event's line. Keep it under a few kilobytes. */
   data(): Json
-  /** Anything large. The relay keeps it in a file beside the line, once however often it is sent. */
+  /**
+   * Returns any large content. The relay stores it in a separate file, and stores identical content only
+   * once.
+   */
   body?(): Json
-  /** About how much memory it holds. */
+  /** Roughly how much memory the event holds. */
   bytes: number
-  /** Later events build on it, as on a snapshot, so a full buffer drops it last. */
+  /** Later events depend on this one, as changes depend on a snapshot, so a full buffer drops it last. */
   isBase?: boolean
 }
 
-/** What stays on the phone until the person takes part. docs/deep-record.md explains it. */
+/** The evidence that stays on the phone until the person takes part. docs/deep-record.md explains it. */
 export interface DeepRecord {
   /** False under `--light` and during a pause, when `add` does nothing. */
   isRecording(): boolean
@@ -56,9 +59,9 @@ export interface DeepRecord {
 /** All that a module may use. */
 export interface Kernel {
   version: number
-  /** Kept up to date with the relay's. */
+  /** The relay's current settings. The object is updated in place. */
   settings: Readonly<Settings>
-  /** Timers from before the app could replace them. */
+  /** Timers that were saved before the app could replace them. */
   clock: Clock
   masker: Masker
   capture: Capture
@@ -77,17 +80,20 @@ export interface Kernel {
     about?: { kind?: 'api'; stack?: string },
   ): OpenRequest
   /**
-   * Keeps events back, in order, until `release`. Their data can still be completed meanwhile:
-   * only after a tap's handlers have run and logged is it known whether one prevented the default.
+   * Buffers events, in order, until `release`. Their data can still be changed meanwhile. For example,
+   * whether a tap's default was prevented is known only after its handlers have run and logged.
    */
   hold(): void
   release(): void
-  /** Sends an image to the relay, and gives the name that it is stored under. */
+  /** Sends an image to the relay, and resolves to the name that it is stored under. */
   upload(image: object): Promise<string>
 
-  /** Wrap every callback in this. It records a fault as a `gap`, since "could not tell" is not "nothing happened". */
+  /**
+   * Wrap every callback in this. It records an error as a `gap`, so that missing evidence is not read as
+   * "nothing happened".
+   */
   guard: Guard
-  /** Observes the calls of a method, if there is one. */
+  /** Observes the calls of a method. Does nothing if the method does not exist. */
   patch(owner: object | undefined, method: string, observer: Observer): void
 
   isPaused(): boolean
@@ -100,7 +106,7 @@ export interface Kernel {
   load(name: string): Promise<ProbeModule>
 }
 
-/** What a handler throws or rejects with is the reason for a refusal. */
+/** A handler refuses a command by throwing or rejecting. The error is sent as the reason. */
 export type CommandHandlers<Uses = Kernel> = {
   [Name in CommandName]?: (
     command: { name: Name } & Commands[Name]['input'],
@@ -115,6 +121,6 @@ export interface ProbeModule {
   records?: (EvidenceKind | DeepKind)[]
   start?(kernel: Kernel): void
   commands?: CommandHandlers
-  /** Its commands are carried out even while the person has paused recording. */
+  /** The module's commands are carried out even while the person has paused recording. */
   worksWhilePaused?: boolean
 }

@@ -15,27 +15,33 @@ export type LinkState = 'connecting' | 'connected' | 'offline'
 
 /** Carries the outbox to the relay, one request at a time, and brings back the view. */
 export interface Link {
-  /** Sends what is waiting, unless a request is under way or the link is backing off. */
+  /** Sends the queued events, unless a request is in flight or the link is backing off. */
   send(): void
   /** Sends a request even if no event is waiting, such as when the stream's device info has changed. */
   sendNow(): void
-  /** Starts afresh at once: after the page or the network has been away, no connection can be trusted. */
+  /**
+   * Drops every connection and reconnects at once. A connection may be dead after the page was hidden or
+   * offline.
+   */
   reconnect(): void
-  /** Hands what fits to the platform to send after the page has gone. It stays queued, as no reply will come. */
+  /**
+   * Sends as many events as fit in a beacon, which outlives the page. They stay queued, because a beacon gets
+   * no reply.
+   */
   sendBeacon(): void
-  /** The request that would carry the next `room` characters. */
+  /** Returns the body of a request that carries the next `room` characters of events. */
   nextRequest(room: number): string
 }
 
 interface LinkOptions extends WriterOptions {
   platform: Pick<Platform, 'clock' | 'transport' | 'info'>
   onState(state: LinkState): void
-  /** The relay is there, and refuses this link. */
+  /** Called when the relay is reachable but refuses this link's key. */
   onEnded(): void
   onView(view: View, isFirst: boolean): void
 }
 
-/** At three bytes a character this stays under the relay's 1 MiB. */
+/** Keeps a request under the relay's limit of 1 MiB, even at three bytes per character. */
 export const BATCH_CHARACTERS = 250000
 const REPLY_TIMEOUT_MS = 5000
 const SLOWEST_CHARACTERS_PER_MS = 10
@@ -48,7 +54,7 @@ export function startLink(options: LinkOptions): Link {
   const { clock, transport } = platform
   let rev = 0
   let failures = 0
-  /** The relay should hear from us, even if there is no event. */
+  /** A request should be sent even if no event is queued. */
   let isDue = !transport.sendOnly
   let pending: WrittenRequest | undefined
   let abortPending = doNothing
@@ -60,7 +66,8 @@ export function startLink(options: LinkOptions): Link {
     timeoutMs: POLL_HOLD_MS + REPLY_TIMEOUT_MS,
     writeRequest: writer.poll,
     onEnd(text) {
-      // A plain request then finds out whether the relay is there. The pause prevents a spin.
+      // After a failed poll, a plain request checks whether the relay is reachable. The delay prevents a busy
+      // loop.
       if (!receive(text) && !isBusy()) setTimer(AFTER_FAILED_POLL_MS, sendNow)
     },
   })
@@ -72,7 +79,8 @@ export function startLink(options: LinkOptions): Link {
       sendNow()
     },
     close() {
-      // HTTP is tried before the link is called offline: an edge closes healthy sockets too.
+      // Try HTTP before reporting the link as offline, because a tunnel's edge server also closes healthy
+      // sockets.
       hangUp()
       sendNow()
     },
@@ -81,7 +89,7 @@ export function startLink(options: LinkOptions): Link {
   const hasEvents = (): boolean => !outbox.isEmpty() && !isWithheld()
   const isBusy = (): boolean => !!pending || isBackingOff
 
-  /** One timer does for the reply's deadline, the back-off and the heartbeat, as only one applies at a time. */
+  /** The reply timeout, the back-off and the heartbeat share one timer, since only one applies at a time. */
   function setTimer(ms: number, callback: () => void): void {
     cancelTimer()
     cancelTimer = clock.after(ms, callback)
@@ -111,7 +119,7 @@ export function startLink(options: LinkOptions): Link {
     send()
   }
 
-  /** Returns whether the text was a reply of the relay's. */
+  /** Handles a response. Returns whether the text was a valid reply from the relay. */
   function receive(text: string | undefined): boolean {
     if (text === LINK_ENDED) onEnded()
     const reply = parseReply(text)
@@ -137,7 +145,7 @@ export function startLink(options: LinkOptions): Link {
   }
 
   function takeView(reply: SyncReply): void {
-    // A reply to a poll can be overtaken by a later one.
+    // A poll's reply can arrive after a newer reply, so ignore a view that is not newer.
     if (!reply.view || !(reply.rev > rev)) return
     const isFirst = rev === 0
     rev = reply.rev
@@ -195,7 +203,7 @@ export function startLink(options: LinkOptions): Link {
 }
 
 function backoffMs(earlierFailures: number): number {
-  // Jitter keeps the pages that one outage cut off from all coming back at once.
+  // Jitter stops all pages from reconnecting at the same moment after an outage.
   const jitter = 1 - Math.random() / 4
   return Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** earlierFailures) * jitter
 }

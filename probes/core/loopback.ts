@@ -1,2 +1,2 @@
-/** The host names by which a page may mean the computer that it runs on. */
+/** The host names that refer to the computer on which the page runs. */
 export const LOOPBACK = /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1?\])$/

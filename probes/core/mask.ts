@@ -20,7 +20,10 @@ import type { Json, Settings } from './wire.ts'
 
 export interface Masker {
   isSecretKey(key: string): boolean
-  /** Stands in for a secret. It keeps the length and a fingerprint, so that a change can still be seen. */
+  /**
+   * Returns the mask for a secret. The mask shows the length and a fingerprint, so that a change can still be
+   * seen.
+   */
   hide(secret: string): string
   /** Masks the secrets within a URL, a body or a line of text. `key` names the field that holds it. */
   text(text: string, key?: string): string
@@ -35,14 +38,20 @@ export interface Masker {
   known: string[]
   /** Like `known`, for codes that a host issued. Nobody typed them, so their fragments need no masking. */
   issued: string[]
-  /** The person is entering a secret, so `text` hides its pieces just now, and may not later. */
+  /**
+   * True while the person is entering a secret. Only during that time does `text` also hide fragments of the
+   * secret.
+   */
   isEntering(): boolean
-  /** The latest long values that were masked, so that they are recognised where they appear without a telling key. */
+  /**
+   * The latest long values that were masked, so that they can be recognised where they appear without a
+   * secret's key.
+   */
   hidden: Set<string>
 }
 
 interface Secret extends Span {
-  /** Unescaped, so that it has one fingerprint however it was sent. */
+  /** The unescaped secret, so that it has the same fingerprint however it was encoded. */
   value: string
 }
 
@@ -55,7 +64,10 @@ const SMALLEST_PHONE_NUMBER = 1e10
 const REMEMBERED = { shortest: 8, longest: 300, count: 200 }
 const CLEAN = { longest: 1000, count: 500 }
 
-/** Looks in the text, and in each layer under its escapes. */
+/**
+ * Runs `find` on the text, and again after each layer of escapes is removed. Offsets refer to the original
+ * text.
+ */
 function secretsIn(text: string, find: (text: string) => Span[], layers = MAX_LAYERS): Secret[] {
   const own = find(text).map(({ start, end }) => ({ start, end, value: text.slice(start, end) }))
   const inner = layers > 1 && unescapeOnce(text)
@@ -73,7 +85,10 @@ export function createMasker(salt: string, settings: Pick<Settings, 'mask' | 'ma
   const known: string[] = []
   const issued: string[] = []
   const remembered = new Set<string>()
-  /** Texts in which the rules found nothing, each with its key. Stacks, selectors and labels come over and over. */
+  /**
+   * Caches the texts in which the rules found nothing, each with its key. Stacks, selectors and labels repeat
+   * often.
+   */
   const clean = new Map<string, string>()
   let cleanFor = settings.maskKeys
 
@@ -85,10 +100,11 @@ export function createMasker(salt: string, settings: Pick<Settings, 'mask' | 'ma
 
   function hide(secret: string): string {
     if (MASK.test(secret)) return secret
-    // The scheme stays, so a token has one fingerprint in a header and in a body.
+    // The scheme is left out of the mask, so a token has the same fingerprint in a header and in a body.
     const scheme = (/^(Bearer|Basic) /i.exec(secret) || [''])[0]
     const value = secret.slice(scheme.length)
-    // "Bearer undefined" is a finding, and no secret. A format's %s is masked once it has been filled in.
+    // "Bearer undefined" points to a bug, and is no secret. A format string's %s is masked after it is filled
+    // in.
     if (/^(\s*|%[sdo]|null|undefined|true|false)$/.test(value)) return secret
     if (value.length >= REMEMBERED.shortest && value.length <= REMEMBERED.longest) remembered.add(value)
     if (remembered.size > REMEMBERED.count) remembered.delete(remembered.values().next().value as string)
@@ -106,7 +122,7 @@ export function createMasker(salt: string, settings: Pick<Settings, 'mask' | 'ma
   function mask(text: string, find: (text: string) => Span[]): string {
     const secrets = secretsIn(text, find)
     if (secrets.length === 0) return text
-    // A mask that is there already stays whole, whatever its digits look like.
+    // Protect existing masks, whose digits could otherwise be mistaken for a secret.
     eachMatch(MASKS, text, ({ 0: value, index }) => {
       secrets.push({ start: index, end: index + value.length, value })
     })
@@ -132,7 +148,7 @@ export function createMasker(salt: string, settings: Pick<Settings, 'mask' | 'ma
 
   function text(raw: string, key = ''): string {
     const wanted = issued.length > 0 ? known.concat(issued) : known
-    // Most texts are keys, and no secret has the shape of one short word.
+    // Most texts are keys. Skip the rules for a single short word, which none of them can match.
     const usesRules = settings.mask && !/^\w{0,10}$/.test(raw) && !isClean(raw, key)
     if (!usesRules && wanted.length === 0) return raw
     const masked = mask(raw, (layer) => {

@@ -3,7 +3,7 @@ import type { Kernel, ProbeModule } from './kernel.ts'
 import type { Platform } from './platform.ts'
 import type { Abilities, CommandRequest, EvidenceKind } from './wire.ts'
 
-/** The modules that are running. */
+/** Starts a probe's modules, and routes commands to them. */
 export interface Modules {
   /** A module that fails to start does not affect the others, and its kinds of event are not declared as recorded. */
   use(module: ProbeModule): boolean
@@ -41,7 +41,7 @@ export function createModules(kernel: Kernel, fetchModule: Platform['fetchModule
     return fetchModule(name).then(
       (module) => startFetched(name, module),
       () => {
-        // The network may be back by the next time.
+        // Do not cache the failure, since the network may be back for the next try.
         loads.delete(name)
         throw new Error(`Could not load ${name}.js`)
       },

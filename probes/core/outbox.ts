@@ -11,7 +11,10 @@ export interface Outbox {
   isEmpty(): boolean
   pack(room: number): PackedBatches
   acknowledge(acks: Record<string, number>): void
-  /** Takes over what other streams left, and returns the last number of every stream with something unsent. */
+  /**
+   * Takes over the queues that other streams left in storage. Returns the last event number of this stream,
+   * and of every stream with unsent events.
+   */
   adopt(): Record<string, number>
   /** `leaving` says that this stream may never run again. */
   save(leaving?: boolean): void
@@ -29,7 +32,7 @@ interface Saved extends SessionBacklog {
   savedAt: number
   /** The relay tracks a stream's events per device, so only the same device may send them. */
   device?: string | undefined
-  /** The stream may be running still, with events in memory that did not fit here. */
+  /** Some events did not fit in storage. The stream may still be running, and have them in memory. */
   partial: boolean
 }
 
@@ -63,7 +66,10 @@ export function createOutbox(
   let isSaved = false
   let cancelSave: (() => void) | undefined
 
-  /** Gone from storage, which the app may have cleared. If another tab has sent them, a repeat does no harm. */
+  /**
+   * The adopted queues that are no longer in storage, which the app may have cleared. If another tab has sent
+   * them, sending them again does no harm.
+   */
   const cleared = (): Saved[] => adopted.filter((backlog) => !storage.read(keyOf(backlog)))
 
   function save(leaving?: boolean): void {
@@ -122,7 +128,7 @@ export function createOutbox(
       own.entries.push([++own.last, rankOf(kind), json])
       size += json.length
       if (own.entries.length > settings.queueEvents || size > settings.queueBytes) {
-        // A tenth at a time, so that a full queue does not cost a pass for every event.
+        // Drop a tenth at a time, so that a full queue is not scanned for every new event.
         own.entries = dropToFit(own.entries, settings.queueEvents * 0.9, settings.queueBytes * 0.9)
         size = sizeOf(own.entries)
       }
@@ -136,7 +142,8 @@ export function createOutbox(
       adopted = adopted.filter((backlog) => {
         acknowledge(backlog, acks[backlog.stream] || 0)
         if (backlog.acked < backlog.last) return true
-        // Its tab may be alive, and may have saved more since.
+        // The queue's tab may still be open and have saved more events, so remove the queue only if it is
+        // unchanged.
         if (parseJson<Saved>(storage.read(keyOf(backlog)))?.last === backlog.last)
           storage.remove(keyOf(backlog))
         return false

@@ -1,11 +1,13 @@
-/** The only code that replaces a function of the app's or of the platform's. */
+/** Monkey-patching. This is the only code that replaces the app's or the platform's functions. */
 
 // biome-ignore lint/suspicious/noExplicitAny: what is patched is typed by the observer that reads it
 type Untyped = any
 export type AnyFunction = (...args: Untyped[]) => unknown
 
 export interface Call {
-  /** What the original will be given. An observer that must add to an argument puts a copy in its place. */
+  /**
+   * The arguments for the original. To change an object among them, an observer must replace it with a copy.
+   */
   args: Untyped[]
   /** The call's `this`. */
   receiver: Untyped
@@ -15,14 +17,14 @@ export interface Call {
   onThrow?(error: unknown): void
 }
 
-/** What this returns, unless undefined, goes to the caller in the result's place. */
+/** Receives the call's result. If it returns anything but undefined, the caller gets that value instead. */
 export type ResultObserver = (result: Untyped) => unknown
 
-/** Told of a call before it is made. It may return a function, which is told the result. */
+/** Runs before the observed call. It may return a function, which then receives the result. */
 // biome-ignore lint/suspicious/noConfusingVoidType: most observers have no return statement
 export type Observer = (call: Call) => ResultObserver | void
 
-/** Keeps a fault of the probe from reaching the app. */
+/** Wraps a function so that an error in the probe never reaches the app. */
 export type Guard = <Args extends unknown[], Value>(
   work: (...args: Args) => Value,
 ) => (...args: Args) => Value | undefined
@@ -40,12 +42,12 @@ function applyWatched(original: AnyFunction, call: Call, onThrow: (error: unknow
   }
 }
 
-/** It calls the original itself, once, so an observer cannot break it. */
+/** The wrapper calls the original itself, exactly once, so a faulty observer cannot break the call. */
 function applyObserved(observer: Observer, guard: Guard): Apply {
   const before = guard(observer)
   let isObserving = false
   return (original, receiver, args, wrapper) => {
-    // Reading a Proxy runs its traps, and a trap that logs would bring us back here without end.
+    // Reading a Proxy runs its traps, and a trap that logs would recurse into this observer forever.
     if (isObserving) return apply.call(original, receiver, args)
     const call: Call = { args, receiver, wrapper }
     isObserving = true
@@ -59,7 +61,7 @@ function applyObserved(observer: Observer, guard: Guard): Apply {
   }
 }
 
-/** A function that acts as `original` does, with its name, length and properties. */
+/** Returns a wrapper that behaves like `original`, and has the same name, length and properties. */
 export function observed(original: AnyFunction, observer: Observer, guard: Guard): AnyFunction {
   const run = applyObserved(observer, guard)
   const trap = (target: AnyFunction, receiver: unknown, args: unknown[]): unknown =>
@@ -79,7 +81,7 @@ export function observed(original: AnyFunction, observer: Observer, guard: Guard
       configurable: true,
     })
   }
-  // For what the original inherits, or is given later.
+  // Expose the properties that the original inherits, or that are added to it later.
   return Object.setPrototypeOf(wrapper, original)
 }
 
@@ -89,20 +91,20 @@ export function patchMethod(owner: Untyped, name: string, observer: Observer, gu
 }
 
 /**
- * Puts a Proxy in a function's place, which keeps its name, length, `[native code]`, constants, `instanceof` and
- * subclassing as they were. It is for constructors, and for the shim, which changes calls on purpose.
+ * Replaces a function with a Proxy, which preserves its name, length, `[native code]`, constants,
+ * `instanceof` and subclassing. Use this for constructors, and in the shim, which changes calls on purpose.
  */
 export function intercept(owner: Untyped, name: string, handler: ProxyHandler<AnyFunction>): void {
   if (typeof Proxy !== 'function') return
   replace(owner, name, (original) => {
     const proxy = new Proxy(original, handler)
-    // Libraries tell a value's type by `value.constructor === Blob`.
+    // Libraries check a value's type with `value.constructor === Blob`.
     if (original.prototype?.constructor === original) original.prototype.constructor = proxy
     return proxy
   })
 }
 
-/** Does nothing where there is no such function, and throws where its owner forbids the change. */
+/** Does nothing if there is no such function, and throws if its owner forbids the change. */
 function replace(owner: Untyped, name: string, wrap: (original: AnyFunction) => AnyFunction): void {
   const original = owner?.[name]
   if (typeof original !== 'function') return
@@ -113,7 +115,7 @@ function replace(owner: Untyped, name: string, wrap: (original: AnyFunction) => 
   } catch {
     // Mini-program hosts define their methods with a getter only.
   }
-  // The app must not find a new key on the object.
+  // Replacing an inherited method must not add an enumerable key that the app could see.
   if (isInherited && Object.getOwnPropertyDescriptor(owner, name))
     Object.defineProperty(owner, name, { enumerable: false })
   if (owner[name] !== original) return

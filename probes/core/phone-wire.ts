@@ -1,12 +1,15 @@
-/** A phone's `info.settings`. What it does not tell is missing. docs/phone.md describes each. */
+/**
+ * A phone's `info.settings`. A setting that the phone does not expose is left out. docs/phone.md describes
+ * each.
+ */
 export type PhoneSettings = {
   locale?: string
-  /** How it writes 1234.5. */
+  /** The number 1234.5 as the phone formats it. */
   number?: string
   digits?: string
   calendar?: string
   timeZone?: string
-  /** East of UTC. */
+  /** Positive to the east of UTC. */
   utcOffsetMinutes?: number
   viewport?: [width: number, height: number]
   textPercent?: number

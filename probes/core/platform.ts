@@ -15,7 +15,7 @@ export interface Platform {
   info(): DeviceInfo
   /** A short form for one of the platform's own objects, such as a DOM node. */
   describe(value: object): Json | undefined
-  /** Gets a module from the relay, where code can be loaded. */
+  /** Fetches a module from the relay. Missing on a platform that cannot load code. */
   fetchModule?(name: string): Promise<ProbeModule>
 }
 
@@ -30,15 +30,15 @@ export interface KeyValueStore {
 
 export interface Transport {
   /**
-   * Calls `done` with the reply's text, or with nothing on a failure. Returns a function that gives up.
-   * `isHeld` marks a request that carries no events, and only waits for the relay to speak.
+   * Calls `done` with the reply's text, or with undefined on failure. Returns a function that aborts the
+   * request. `isHeld` marks a long poll, which carries no events.
    */
   post(body: string, done: (reply?: string) => void, isHeld?: boolean): () => void
   /** Sends from a page that is going away, with no reply. */
   beacon?(body: string): void
-  /** Returns nothing where sockets are forbidden. */
+  /** Returns undefined where sockets are forbidden. */
   openSocket?(handlers: SocketHandlers): Socket | undefined
-  /** Sends an image, and gives the name that the relay stored it under. */
+  /** Sends an image, and resolves to the name that the relay stored it under. */
   upload?(image: object): Promise<string>
   /** A process is shown no card, so it neither polls nor sends a heartbeat. */
   sendOnly?: boolean

@@ -5,7 +5,7 @@ export interface ProbeLine {
   rest: string
 }
 
-/** Reads `[tapline] checkout.submit H1 …`, the spelling of a probe that needs no import. */
+/** Parses `[tapline] checkout.submit H1 …`, the way to write a probe as a plain log line, with no import. */
 export function parseProbeLine(line: string): ProbeLine | undefined {
   const match = /^\s*\[tapline\] *(\S+)(?: +(H\d[\w,]*)(?!\S))?/.exec(line)
   if (!match) return undefined

@@ -16,7 +16,9 @@ import { DEFAULT_SETTINGS, type Json, type Settings, type View } from './wire.ts
 
 export type Log = (name: string, data?: unknown, options?: { hypothesis?: string }) => void
 
-/** The platform-free probe, as its adapter sees it. The adapter gives it modules, and draws its card. */
+/**
+ * The platform-independent probe, as an adapter sees it. The adapter gives it modules, and draws its card.
+ */
 export interface Probe extends Kernel {
   deep: DeepBuffer
   card: CardModel
@@ -24,13 +26,16 @@ export interface Probe extends Kernel {
   outbox: Outbox
   deviceKey: string
   log: Log
-  /** Tells the deep record's lane that the person has tapped Start, answered or reported. */
+  /** Sets the deep lane's listener for when the person taps Start, answers or reports. */
   onTakePart(listener: (action: CardAction) => void): void
-  /** Tells the lane that the app is going away, once the modules have flushed. */
+  /** Sets the deep lane's listener for when the app closes. It runs after the modules have flushed. */
   onLeave(listener: () => void): void
   /** Starts each module in turn. One that fails does not stop the others. */
   use(...modules: ProbeModule[]): void
-  /** The app is going into the background, or with `leaving`, away: what it logs from now on is saved at once. */
+  /**
+   * Call this when the app goes into the background. With `leaving` the app is closing, so later events are
+   * saved at once.
+   */
   suspend(leaving: boolean): void
   resume(): void
 }
@@ -200,7 +205,7 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
     },
     resume() {
       isLeaving = false
-      // A page in the back/forward cache hears nothing from other tabs.
+      // A page in the back/forward cache gets no storage events from other tabs.
       card.readPause()
       link.reconnect()
     },

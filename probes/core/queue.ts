@@ -3,7 +3,7 @@ import type { WireEvent } from './wire.ts'
 /** An event that is waiting to be acknowledged, already serialised. Saved queues hold it in this form. */
 export type Entry = [n: number, rank: number, json: string]
 
-/** The unacknowledged part of one stream. Numbers up to `last` that it has no entry for were dropped. */
+/** The unacknowledged part of one stream. A number up to `last` with no entry marks a dropped event. */
 export interface Backlog {
   stream: string
   startedAt: number
@@ -14,7 +14,7 @@ export interface Backlog {
 
 const DROPPED_FIRST = 0
 const DROPPED_LAST = 1
-/** What the person did with the card. */
+/** The rank of card events, such as an answer. */
 const KEPT_ALWAYS = 2
 
 export function rankOf(kind: WireEvent['kind']): number {
@@ -42,7 +42,7 @@ export function dropToFit(entries: Entry[], maxCount: number, maxSize: number): 
   return kept
 }
 
-/** Forgets what the relay has stored, and returns how much room that freed. */
+/** Removes the events that the relay has stored, and returns how many characters that freed. */
 export function acknowledge(backlog: Backlog, n: number): number {
   backlog.acked = Math.max(backlog.acked, Math.min(n, backlog.last))
   const firstKept = backlog.entries.findIndex(([number]) => number > n)
@@ -75,7 +75,7 @@ export function pack(backlogs: Backlog[], room: number): PackedBatches {
     }
     expects[stream] = to
     batches.push(`{"stream":"${stream}","startedAt":${startedAt},"to":${to},"events":[${events.join()}]}`)
-    // What comes later waits, so that an answer never overtakes an earlier page's evidence.
+    // Later backlogs must wait, so that an answer never overtakes an earlier page's evidence.
     if (to < last) break
   }
   return { json: `[${batches.join()}]`, expects }

@@ -50,7 +50,7 @@ export function createRecorder({
       event.n = n
       const json = JSON.stringify(event)
       if (json.length * 3 <= settings.eventBytes || utf8Length(json) <= settings.eventBytes) return json
-      // Escapes can swell a copy past its bound.
+      // JSON escapes can push a captured value past the size limit.
       event.data = `${headBytes(JSON.stringify(event.data), settings.eventBytes / 4)}…${cutMark(utf8Length(json), 'bytes')}`
       return JSON.stringify(event)
     })

@@ -1,27 +1,32 @@
-/** What a page sends of its screen, within the deep record. docs/screen.md explains it. */
+/** The formats in which a page sends its screen, as part of the deep record. docs/screen.md explains them. */
 
-/** A stretch of text that can be seen, or a control. The role is empty for plain text. `~~` surrounds what is struck out. */
+/**
+ * A piece of visible text, or a control. The role is empty for plain text. `~~` surrounds struck-out text.
+ */
 export type ScreenItem = [role: string, text: string]
 
-/** The body of a `film` event named `text`: all that could be seen, each time that it changed. */
+/** The body of a `film` event named `text`: everything that was visible, after each change of the screen. */
 export interface ScreenTexts {
   items: ScreenItem[]
   /** `ms` counts from the event's time, and `shown` holds indexes into `items`, in the page's order. */
   states: { ms: number; shown: number[] }[]
 }
 
-/** The data of a `screen` event named `changed`. Each list holds only its first few. */
+/** The data of a `screen` event named `changed`. Each list holds only its first few items. */
 export interface ScreenChange {
-  /** A mini program's data. Each value is JSON, or null where there was or is none. */
+  /** Changes to a mini program's data. Each value is JSON, or null if the path had or has no value. */
   set?: [path: string, from: string | null, to: string | null][]
   changed?: [from: string, to: string][]
   appeared?: string[]
   gone?: string[]
-  /** These appeared and went again. `at most` marks a time that could not be measured closely. */
+  /**
+   * Texts that appeared and disappeared again. `at most` marks a duration that could not be measured
+   * precisely.
+   */
   flashed?: [text: string, ms: number, bound?: 'at most'][]
-  /** These keep changing by themselves, as a clock does. Nothing more is said of them. */
+  /** Texts that keep changing by themselves, as a clock does. Their further changes are not reported. */
   restless?: string[]
-  /** How many each list left out. */
+  /** How many items were left out of each list. */
   more?: {
     set?: number
     changed?: number

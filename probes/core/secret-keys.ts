@@ -1,7 +1,9 @@
-/** Which names stand for a secret. Masking too much hides bugs, so each rule here is as narrow as it can be. */
+/**
+ * Decides which keys name a secret. Masking too much hides bugs, so each rule here is as narrow as it can be.
+ */
 
-// Keys are compared in lower case with separators removed, so `x-api-key` and `apiKey` are alike.
-// Most words must end the key: that spares `total_tokens`, `tokenizer` and `token_type`.
+// Keys are compared in lower case with separators removed, so `x-api-key` and `apiKey` both match. Most words
+// must end the key, which keeps `total_tokens`, `tokenizer` and `token_type` unmasked.
 const ENDINGS = [
   'token|secret|authorization|cookie|credential|signature|jwt|pwd|otp|mnemonic|seedphrase|sess(ion)?id',
   '(api|access|private|secret|session|signing|encryption|account|master|license)key|secretkeybase|(access|refresh|auth|api)tokens',
@@ -20,19 +22,19 @@ const SECRET_KEY = new RegExp(
     'pass(wd|word|phrase|code)(?!.*(length|count|type|valid|error|strength|policy|label|edat|required|visible)$)',
   ].join('|'),
 )
-/** Unlike `boardingPass`, an environment variable that ends so is a password. */
+/** An environment variable that ends in `_PASS` is a password, unlike a key such as `boardingPass`. */
 const PASSWORD_VARIABLE = /^[A-Z\d_]+_PASS$/
 
-/** These often name something harmless, so their value decides. */
+/** These keys often name something harmless, so they are masked only if the value looks like a secret. */
 const DOUBTFUL_KEY = /^((wx|login|phone)?code|sig|sign|ticket|sid|session)$/i
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i
 /** Such as SUMMER10 or ERR_NOT_FOUND. */
 const READABLE_CODE = /^([A-Z\d_-]{0,16}|[A-Z_]+)$/
 const SHORTEST_OAUTH_CODE = 6
 
-/** A field that holds the name of the secret in the `value` beside it. */
+/** Fields that may hold the name of a sibling `value` field, as in `{ name: 'password', value: '…' }`. */
 export const NAMING_KEYS = ['name', 'key', 'field', 'header', 'id', 'type']
-/** Beside one of these, `code` is OAuth's. */
+/** A `code` field next to one of these fields is an OAuth code. */
 export const OAUTH_KEYS = ['state', 'grant_type', 'code_verifier', 'redirect_uri', 'client_id']
 
 export function squash(key: string): string {
@@ -40,7 +42,7 @@ export function squash(key: string): string {
 }
 
 const MAX_REMEMBERED_KEYS = 1000
-/** An app uses the same few keys over and over, and the pattern is slow. */
+/** Caches the result for each key. An app uses the same few keys over and over, and the pattern is slow. */
 let remembered: Record<string, boolean> = Object.create(null)
 let rememberedCount = 0
 
@@ -77,14 +79,20 @@ const PHONE_NUMBER = /^\+?\d[\d -]{9,16}\d$/
 const PERSON_KEY = /(open|union)id$/
 const PERSON_ID = /^[\w-]{16,}$/
 
-/** Whether a key may name something that is masked in part. Most keys fail this quick test. */
+/**
+ * Whether a key may name a phone number or an `openid`, which are masked in part. The first test is a fast
+ * filter.
+ */
 export function isPersonalKey(key: string): boolean {
   return (
     /ph|mob|tel|id$|[机话]/i.test(key) && [PHONE_KEY, PERSON_KEY].some((pattern) => pattern.test(squash(key)))
   )
 }
 
-/** The middle of a phone number or an `openid`. Its ends stay, since they tell whose it is and how it was written. */
+/**
+ * Returns the middle of a phone number or an `openid`, to be masked. The ends stay visible, since they show
+ * whose it is and how it was formatted.
+ */
 export function personalPart(key: string, value: string): { start: number; end: number } | undefined {
   if (value.length < 11 || !isPersonalKey(key)) return undefined
   const end = value.length - 4
@@ -92,7 +100,7 @@ export function personalPart(key: string, value: string): { start: number; end: 
   return PHONE_NUMBER.test(value) ? { start: end - 4, end } : undefined
 }
 
-/** An order's id may pass a card number's check by chance. */
+/** An order id may pass the checksum for card numbers by chance. */
 export function isOrderKey(key: string): boolean {
   return /(order|trade|transaction|invoice|tracking)(id|no|number)$/.test(squash(key))
 }
@@ -115,7 +123,9 @@ export function mayBeOAuthCode(value: string): boolean {
   )
 }
 
-/** In a flat list, only a header's name says that the next item is its value, unless that is another header's name. */
+/**
+ * Whether two neighbours in a flat list are a header's name and its value, as opposed to two header names.
+ */
 export function isHeaderAndValue(name: string, next: string): boolean {
   const isName = /^([A-Z][a-z]*|[a-z]+(?=-))(-[A-Za-z]+)*$/.test(next)
   return /^(x-|(proxy-)?authorization$|(set-)?cookie$)/i.test(name) && !isName
@@ -124,7 +134,7 @@ export function isHeaderAndValue(name: string, next: string): boolean {
 /** Such as `connect.sid`, `_shop_session` and `remember_me`. */
 const SIGN_IN_KEY = /sess|sid\b|auth|token|[cx]srf|remember|login/i
 
-/** Whether a stored item keeps the person signed in. Only a value that looks random does. */
+/** Whether a stored item keeps the person signed in: its key says so, and its value looks random. */
 export function isSignIn(key: string, value: string): boolean {
   return SIGN_IN_KEY.test(key) && looksRandom(value.replace(/[|"]/g, ''))
 }

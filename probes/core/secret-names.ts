@@ -1,4 +1,4 @@
-/** Tells from what a field or a keypad is called whether the person enters a secret there. */
+/** Decides from the name of a field or keypad whether the person enters a secret there. */
 
 export type SecretKind = 'password' | 'card' | 'cvc' | 'code'
 
@@ -17,7 +17,7 @@ const OTHER_FIELD =
 const OTHER_KEYPAD =
   /\b(calc\w*|quantity|qty|amount|price|count|rating|score|dial\w*|tabs?)\b|计算器|数量|金额/
 
-/** `cardNo`, `card_no2` and "Card no." all hold the words `card no`. */
+/** Normalises names into lower-case words. `cardNo`, `card_no2` and "Card no." all contain `card no`. */
 export function wordsOf(names: unknown[]): string {
   return names
     .filter((name) => typeof name === 'string')
@@ -31,9 +31,12 @@ export function secretKindIn(words: string): SecretKind | undefined {
   return KINDS.find(([, pattern]) => pattern.test(words))?.[0]
 }
 
-/** `isNumeric` says that the field takes digits, which is what tells a bare "code" or "card" from a coupon. */
+/**
+ * `isNumeric` means that the field takes digits. That distinguishes a plain "code" or "card" field from a
+ * coupon field.
+ */
 export function secretKindOfField(names: unknown[], isNumeric: boolean): SecretKind | undefined {
-  // Each name counts by itself, so that a hint such as "sent to your area" does not outweigh `otp`.
+  // Judge each name separately, so that a hint such as "sent to your area" does not cancel the name `otp`.
   const each = names.map((name) => wordsOf([name]))
   const kind = secretKindIn(each.filter((words) => !OTHER_FIELD.test(words)).join(' | '))
   const all = each.join(' | ')

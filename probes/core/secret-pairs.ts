@@ -13,7 +13,10 @@ import {
 } from './secret-keys.ts'
 import { eachMatch, type Span } from './secret-shapes.ts'
 
-/** Finds the values that follow a secret's name in JSON, forms, headers, XML and prose, whole or cut. */
+/**
+ * Finds the values that follow a secret's name in JSON, forms, headers, XML and prose, even if the text is
+ * truncated.
+ */
 
 type IsSecretKey = (key: string) => boolean
 
@@ -27,7 +30,7 @@ const ELEMENT = new RegExp(
   `<(?:\\w{1,20}:)?(${WORD})(\\s[^<>]{0,200})?>(?:<!\\[CDATA\\[([^<]*)\\]\\]>|([^<]+))(?=</[\\w:]{0,21}\\1>)`,
   'g',
 )
-/** Every form of pair has one of these. */
+/** A fast filter: every form of key-value pair contains one of these characters. */
 const SIGN_OF_PAIR = /[:：="'<]/
 const NAME_ATTRIBUTE = /\b(?:name|key)=["']([^"']+)/
 const LISTED_PAIR = /([[\]]\s{0,40},?\s{0,40}\[|[[,])\s{0,40}["']([\w-]{1,64})["']\s{0,40},\s{0,40}(?=["'])/g
@@ -45,9 +48,9 @@ const LONGEST_DOUBTFUL_VALUE = 2000
 /** What is known of the object or tag that the scan is in. */
 interface Scope {
   parentKey: string
-  /** One of its fields says that its `value` is a secret. */
+  /** One of the scope's fields names a secret, so its `value` field is secret. */
   namesSecret?: boolean
-  /** Where its `value` starts, in case a later field shows that the value is a secret. */
+  /** Where the `value` field's value starts, in case a later field shows that it is a secret. */
   valueAt?: number
 }
 
@@ -144,7 +147,10 @@ function findElements(text: string, isSecretKey: IsSecretKey): Span[] {
   return spans
 }
 
-/** `[["password", "…"]]`, and headers in a flat list. A list of fields' names is neither. */
+/**
+ * Finds secrets in `[["password", "…"]]`, and in a flat list of headers. A plain list of field names is left
+ * alone.
+ */
 function findListedPairs(text: string, isSecretKey: IsSecretKey): Span[] {
   const spans: Span[] = []
   eachMatch(LISTED_PAIR, text, ({ 1: opening = '', 2: name = '' }) => {
@@ -159,7 +165,7 @@ function findListedPairs(text: string, isSecretKey: IsSecretKey): Span[] {
   return spans
 }
 
-/** How far a value with no quotes runs. `before` is the character in front of its key. */
+/** Returns the pattern that matches an unquoted value. `before` is the character in front of the key. */
 function barePatternFor(key: string, separator: string, before: string): RegExp {
   if (/\n\r?\n$/.test(separator) || (/cookie$/i.test(key) && separator[0] === ':')) return BARE.line
   if (separator === '=' && /[?&#]/.test(before)) return BARE.parameter
@@ -168,10 +174,13 @@ function barePatternFor(key: string, separator: string, before: string): RegExp 
   return /pass(word|phrase)$/i.test(key) && /^\n?$/.test(before) ? BARE.phrase : BARE.word
 }
 
-/** Where the value that starts at `from` lies, less its quotes. A cut text may end in the middle of it. */
+/**
+ * Returns the span of the value that starts at `from`, without its quotes. A truncated text may end inside
+ * the value.
+ */
 function valueSpan(text: string, from: number, bare = BARE.word): Span {
   const first = text[from]
-  // Python's b'…' and the like.
+  // Skip a string prefix, as in Python's b'…'.
   if (/^[bru]["']/.test(text.substr(from, 2)) && /[\w[]/.test(text.charAt(from + 2)))
     return valueSpan(text, from + 1)
   if (first === '"' || first === "'") {
@@ -189,7 +198,7 @@ function valueSpan(text: string, from: number, bare = BARE.word): Span {
     } while (depth > 0 && end < text.length)
     return { start: from, end }
   }
-  // A quote that is still escaped is left for the text's next layer.
+  // A value in escaped quotes is found later, once the text has been unescaped.
   if (/^(\\+["']|%22)/.test(text.substr(from, 16))) return { start: from, end: from }
   bare.lastIndex = from
   return { start: from, end: bare.test(text) ? bare.lastIndex : from }

@@ -1,13 +1,13 @@
 import { isOrderKey, personalPart } from './secret-keys.ts'
 
-/** Finds secrets that are known by their looks alone. Every pattern here scans in linear time. */
+/** Finds secrets by their format alone. Every pattern here scans in linear time. */
 
 export interface Span {
   start: number
   end: number
 }
 
-/** How services begin their keys. */
+/** The prefixes of well-known services' API keys. */
 const KEY_PREFIXES = [
   'sk-|[sr]k_(?:live|test|prod)_|whsec_|sq0(?:atp|csp)-|shp(?:at|ca|pa|ss)_|xkeysib-',
   'gh[oprsu]_|github_pat_|gl(?:pat|dt|rt|ptt|oas|cbt)-|npm_(?=[A-Za-z\\d]{30})|pypi-Ag|rubygems_|hf_(?=[A-Za-z]{30})',
@@ -15,7 +15,7 @@ const KEY_PREFIXES = [
   'AIza|GOCSPX-|ya29\\.|A[KS]IA(?=[A-Z\\d]{16})|LTAI|AKID|do[opr]_v1_|HRKU-|hv[sb]\\.|pscale_(?:pw|tkn)_|AGE-SECRET-KEY-',
 ]
 
-/** The first group is what comes before the secret, and the second the secret. */
+/** In each pattern, the first group is what comes before the secret, and the second group is the secret. */
 const SHAPES = [
   /(\bBearer +)([\w.~+/=-]{8,})/gi,
   /(\bBasic +)((?=[a-zA-Z]{0,99}[\d+/=]|[A-Z]?[a-z]+[A-Z][a-z]*[A-Z])[A-Za-z\d+/]{12,}=*)/g,
@@ -27,12 +27,12 @@ const SHAPES = [
     'g',
   ),
   /(hooks\.slack\.com\/\w+\/|discord\.com\/api\/webhooks\/|api\.telegram\.org\/bot)([\w:/-]{20,})/g,
-  // A text that was cut has no last line.
+  // The END line is not required, because a truncated text lacks it.
   /(-----BEGIN [A-Z\d ]{0,40}PRIVATE KEY(?: BLOCK)?-----)((?:[^-]|-(?!----))+)/g,
 ]
 
 const LONG_NUMBER = /\d(?:[ -]?\d){13,}/g
-/** How each network's numbers begin, and how long they are. Most ids and every timestamp fail this. */
+/** The prefixes and lengths of each card network's numbers. Most ids, and all timestamps, fail to match. */
 const CARD_NUMBER = /^(?:(?:4\d|5[1-5]|2[2-7]|35|6[045])\d{14}|62\d{14,17}|3[47]\d{13}|3[068]\d{12})$/
 
 function passesLuhn(digits: string): boolean {
@@ -41,7 +41,7 @@ function passesLuhn(digits: string): boolean {
   return fromRight.reduce((sum, digit, index) => sum + (index % 2 ? doubled(digit) : digit), 0) % 10 === 0
 }
 
-/** A mainland identity card: a region, a date of birth, a serial number and a check digit. */
+/** A mainland Chinese identity number: a region, a date of birth, a serial number and a check digit. */
 const IDENTITY_NUMBER = /\b[1-8]\d{5}(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d{4}[\dX]\b/gi
 
 function passesIdentityCheck(number: string): boolean {
@@ -54,7 +54,10 @@ export function eachMatch(pattern: RegExp, text: string, visit: (match: RegExpEx
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) visit(match)
 }
 
-/** A spaced number may have the card's expiry date or CVC after it. */
+/**
+ * Returns the card number that a run of digits starts with. The expiry date or CVC may follow in the same
+ * run.
+ */
 function cardNumberAtStart(run: string): string | undefined {
   const groups = /^\d{4}([ -])(?:\d{6}\1\d{4,5}|\d{4}\1\d{4}\1\d{4})\b|^\d+/.exec(run) || ['']
   return [run, groups[0]].find((candidate) => {
@@ -88,7 +91,10 @@ export function findShapes(text: string, key: string): Span[] {
   return spans
 }
 
-/** Digits count only as a whole number, or a CVC would be found all over prices and ids. */
+/**
+ * Finds each occurrence of a known secret. Digits must match a whole number, or a CVC would be found inside
+ * prices and ids.
+ */
 export function findKnown(text: string, secret: string): Span[] {
   const isNumber = /^\d+$/.test(secret)
   const joins = secret.length < 6 ? /[A-Za-z\d]/ : /\d/

@@ -2,25 +2,31 @@
 
 /** Where the shim points an EventSource that it closes at once. */
 export const NO_EVENTS_PATH = '/__tapline/no-events'
-/** A slow script, with which the shim holds a page back while it preloads modules. */
+/** A script that the relay serves slowly. The shim uses it to block the page while modules preload. */
 export const PAUSE_PATH = '/__tapline/pause.js'
 
-/** The import map that names the current version of each module, and the parameter that holds the version. */
+/**
+ * The id of the import map that names each module's current version, and the query parameter that holds the
+ * version.
+ */
 export const MODULE_MAP_ID = 'tapline-modules'
 export const VERSION_PARAMETER = 'tapline-v'
 
-/** For each `host:port` that the proxy reaches, the path in front of its own. The dev server has none. */
+/** Maps each `host:port` that the proxy forwards to its path prefix. The dev server's prefix is empty. */
 export type ShimRoutes = Record<string, string>
 
-/** The subprotocol of a socket that carries an event stream. A second one holds the last event's id. */
+/**
+ * The subprotocol of a socket that carries an event stream. A second subprotocol holds the last event's id.
+ */
 export const EVENTS_PROTOCOL = 'tapline-events'
-/** The close code for an answer that was no event stream, after which an EventSource does not try again. */
+/** The close code for a response that was not an event stream. An EventSource does not reconnect after it. */
 export const NOT_A_STREAM = 4000
 
 /**
- * Every request carries the pairing cookie, and so the app's too. These mark one that would have had none, and the
- * proxy takes both off. The first ends `Accept`, which unlike a header of our own survives `no-cors` and redirects.
+ * Every request must carry the pairing cookie, so it carries the app's cookies too. This marker and the next
+ * flag a request that would have had no cookies, and the proxy removes the marker and the cookies. This one
+ * is appended to `Accept`, which unlike a custom header survives `no-cors` and redirects.
  */
 export const NO_COOKIES_TYPE = 'tapline/no-cookies'
-/** The last parameter of the address, where a page cannot set a header. */
+/** The same marker as the URL's last parameter, for requests on which a page cannot set a header. */
 export const NO_COOKIES_PARAMETER = 'tapline-no-cookies'

@@ -1,4 +1,4 @@
-/** How a page tells of its stored data. docs/phone.md describes each part. */
+/** The formats in which a page reports its stored data. docs/phone.md describes each part. */
 import type { Json } from './wire.ts'
 
 export const AREAS = [
@@ -8,7 +8,7 @@ export const AREAS = [
   'indexedDB',
   'cache',
   'serviceWorker',
-  // A mini program's only one.
+  // The only area that a mini program has.
   'hostStorage',
 ] as const
 
@@ -16,11 +16,11 @@ export type StoredItem = {
   area: string
   /** For a record of IndexedDB, `database/store/key`. */
   key: string
-  /** Its size before it was masked. */
+  /** The value's size before masking. */
   bytes: number
-  /** Masked. IndexedDB's values are tagged where JSON lacks their type. */
+  /** The masked value. An IndexedDB value whose type JSON lacks is tagged with that type. */
   value: Json
-  /** The value is only the start of its text. */
+  /** `value` holds only the start of the value's text. */
   cut?: boolean
   /** Where a record of IndexedDB belongs. */
   record?: { database: string; store: string; key: Json }
@@ -33,13 +33,13 @@ export type StoreSchema = {
   keyPath: KeyPath
   autoIncrement: boolean
   indexes: { name: string; keyPath: KeyPath; unique: boolean; multiEntry: boolean }[]
-  /** How many records it has, which may be more than were read. */
+  /** How many records the store has, which may be more than were read. */
   count: number
 }
 
 export type DatabaseSchema = { name: string; version: number; stores: StoreSchema[] }
 
-/** What could not be read, or not all of it. */
+/** An area that could not be read, or not completely. */
 export type Unread = { area: string; why: string }
 
 export type StoredData = { items: StoredItem[]; databases: DatabaseSchema[]; unread: Unread[] }
@@ -47,7 +47,7 @@ export type StoredData = { items: StoredItem[]; databases: DatabaseSchema[]; unr
 /** One change in the body of a `write`. With no `value` the item was removed. */
 export type StoredChange = Omit<StoredItem, 'value'> & {
   value?: Json
-  /** Every item whose key starts with this one's was removed. */
+  /** Every item whose key starts with `key` was removed. */
   all?: boolean
   /** The records of a store that lie in this range were removed. */
   range?: { lower?: Json; upper?: Json; lowerOpen: boolean; upperOpen: boolean }
@@ -57,14 +57,14 @@ export function textOfValue(value: Json): string {
   return typeof value === 'string' ? value : JSON.stringify(value)
 }
 
-/** A database or a store stands for all of its records. */
+/** Whether `asked` names this item. The name of a database or a store matches all of its records. */
 export function isItemAskedFor({ area, key }: Pick<StoredItem, 'area' | 'key'>, asked: string): boolean {
   return key === asked || (area === 'indexedDB' && key.startsWith(`${asked}/`))
 }
 
 const LISTED_CHARACTERS = 1000
 
-/** An item as a list shows it. */
+/** Truncates an item's value for a listing. */
 export function shortened(item: StoredItem): StoredItem {
   const text = textOfValue(item.value)
   if (text.length <= LISTED_CHARACTERS) return item

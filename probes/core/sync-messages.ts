@@ -11,17 +11,17 @@ export interface WrittenRequest {
   expects: Record<string, number>
 }
 
-/** Each request takes the next id. */
+/** Builds sync requests, each with the next id. */
 export interface RequestWriter {
   /** Carries about `room` characters of events. */
   withEvents(room: number): WrittenRequest
   /** A request for a socket. It omits the device info and abilities if this socket has already carried them. */
   forSocket(room: number): WrittenRequest
-  /** A new socket has carried nothing. */
+  /** Call this for a new socket, so that its first request carries the device info and abilities. */
   forgetSocket(): void
   /** Carries no events, and asks the relay to hold its reply until the view changes. */
   poll(): string
-  /** Carries as much as a browser will send after the page has gone, or is nothing if the first event is too large. */
+  /** Carries as many events as fit in a beacon. Returns undefined if the first event is too large. */
   beacon(): string | undefined
 }
 
@@ -38,7 +38,10 @@ type Description = Pick<SyncRequest, 'info' | 'abilities'>
 
 /** Browsers allow 64 KiB for all of a page's beacons, and the app needs its share. */
 const BEACON_BYTES = 30000
-/** Room is counted in characters: first as if each took one byte, then as if each took the most. */
+/**
+ * `room` counts characters. The first try assumes one byte per character, and the second assumes the worst
+ * case.
+ */
 const BEACON_ROOMS = [BEACON_BYTES - 2000, BEACON_BYTES / 4]
 const NO_BATCHES: PackedBatches = { json: '[]', expects: {} }
 

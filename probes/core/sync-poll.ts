@@ -1,8 +1,8 @@
 import type { Platform } from './platform.ts'
 
-/** At most one request that the relay holds until it has something to say. */
+/** A long poll: one request at a time, which the relay holds until the view changes. */
 export interface SyncPoll {
-  /** Does nothing while one is open. */
+  /** Does nothing if a poll is already open. */
   start(): void
   stop(): void
 }
@@ -10,7 +10,7 @@ export interface SyncPoll {
 interface PollOptions {
   timeoutMs: number
   writeRequest(): string
-  /** Called with the reply, or with nothing on a failure or a time-out. Not called after `stop`. */
+  /** Called with the reply, or with undefined on a failure or a time-out. Not called after `stop`. */
   onEnd(text?: string): void
 }
 

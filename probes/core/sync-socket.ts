@@ -1,9 +1,9 @@
 import type { Platform, Socket, SocketHandlers } from './platform.ts'
 
-/** At most one socket to the relay. Nothing is heard from one that has been closed. */
+/** At most one socket to the relay. Events from a socket that has been closed are ignored. */
 export interface SyncSocket {
   isOpen(): boolean
-  /** Opens one, unless there is one, the platform has none, or the last try was too recent. */
+  /** Opens a socket, unless one exists, the platform has no sockets, or the last try was too recent. */
   openIfDue(): void
   send(text: string): void
   close(): void
@@ -38,7 +38,7 @@ export function createSyncSocket(
         },
         message(text) {
           if (current !== socket) return
-          // This one worked, so its successor need not wait.
+          // This socket works, so if it closes, the next one may open at once.
           nextTryAt = 0
           handlers.message(text)
         },

@@ -8,7 +8,7 @@ export function utf8Length(text: string): number {
   return bytes
 }
 
-/** The longest start of `text` that fits, without splitting a character. */
+/** Returns the longest prefix of `text` that fits in `maxBytes`, without splitting a character. */
 export function headBytes(text: string, maxBytes: number): string {
   if (text.length * 3 <= maxBytes) return text
   let bytes = 0
@@ -32,7 +32,7 @@ export function cutMark(size: number, unit: string): string {
   return `[cut: ${size} ${unit} in all]`
 }
 
-/** FNV-1a. It tells values apart; it protects nothing by itself. */
+/** FNV-1a. It distinguishes values, but is not a cryptographic hash. */
 export function shortHash(text: string): string {
   let hash = 0x811c9dc5
   for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x1000193)

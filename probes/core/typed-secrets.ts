@@ -4,8 +4,8 @@ import type { SecretKind } from './secret-names.ts'
 /** Tells the masker what the person has entered, so that it is hidden wherever the app then logs or sends it. */
 export interface TypedSecrets {
   /**
-   * `source` is the field, and `value` all that it holds now. While `isEntering` is true, the pieces that are too
-   * short to search for are hidden where one is a whole string.
+   * `source` is the field, and `value` is its whole content. Fragments of the value are too short to search
+   * for, so while `isEntering` is true, a string that is exactly such a fragment is hidden.
    */
   type(source: unknown, kind: SecretKind, value: string, isEntering?: () => boolean): void
   /** A digit, or `DELETE`, on a keypad of the app's own. */
@@ -13,7 +13,7 @@ export interface TypedSecrets {
 }
 
 export const DELETE = 'delete'
-/** Stands for the label of a key that must not be told from its neighbours. */
+/** Replaces the label of a keypad key, which would reveal what was pressed. */
 export const MASKED_KEY = '[masked key]'
 
 /** Anything shorter would be found, and masked, all over ordinary text. */
@@ -26,7 +26,7 @@ const KEY_MS = 2000
 
 export function trackTypedSecrets({ masker, clock }: Pick<Kernel, 'masker' | 'clock'>): TypedSecrets {
   const latest = new Map<unknown, string>()
-  /** The oldest first. They stay after the app has emptied the field. */
+  /** The typed secrets, oldest first. They are kept after the app clears the field. */
   let values: string[] = []
   let spelled = new Set<string>()
   let isPiece: ((text: string) => boolean) | undefined
@@ -43,7 +43,7 @@ export function trackTypedSecrets({ masker, clock }: Pick<Kernel, 'masker' | 'cl
     values = values.slice(-MAX_VALUES)
     const learnt = masker.known.filter((secret) => !spelled.has(secret))
     spelled = new Set(([] as string[]).concat(...values.map(spellingsOf)))
-    // The longest first, or a part of a secret would be masked and the rest left.
+    // Sort the longest first. Otherwise a shorter secret could mask part of a longer one and leave the rest.
     masker.known.splice(
       0,
       Infinity,
@@ -73,7 +73,8 @@ export function trackTypedSecrets({ masker, clock }: Pick<Kernel, 'masker' | 'cl
     },
     press(key) {
       pressed = key === DELETE ? pressed.slice(0, -1) : (pressed + key).slice(-19)
-      // Nothing says where one try ends and the next begins, so the PIN may be any run that ends here.
+      // There is no telling where one try ends and the next begins, so the PIN may be any suffix of the
+      // pressed digits.
       const runs = PIN_LENGTHS.concat(pressed.length).map((length) => pressed.slice(-length))
       remember(runs.filter((run) => run.length >= SHORTEST.code))
       hidePieces(pressed, justNow())
@@ -84,7 +85,7 @@ export function trackTypedSecrets({ masker, clock }: Pick<Kernel, 'masker' | 'cl
 function spellingsOf(value: string): string[] {
   const forms = /^[\d -]+$/.test(value) ? [value, ...groupingsOf(value.replace(/\D/g, ''))] : [value]
   const spellings = forms.map((form) => {
-    // Half of an emoji cannot be encoded.
+    // `encodeURIComponent` throws on a lone surrogate.
     const encoded = encodeURIComponent(form.replace(LONE_SURROGATE, '\ufffd'))
     const formEncoded = encoded.replace(/%20/g, '+').replace(/[!'()~]/g, percentEncode)
     return [form, encoded, formEncoded, JSON.stringify(form).slice(1, -1)]

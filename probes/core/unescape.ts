@@ -1,6 +1,6 @@
 import { eachMatch } from './secret-shapes.ts'
 
-/** A text with one layer of escapes taken off, and the way back to where each character was. */
+/** A text with one layer of escapes removed. `offsetBefore` maps an offset back to the escaped text. */
 export interface Unescaped {
   text: string
   offsetBefore(offset: number): number
@@ -10,7 +10,7 @@ const PERCENT = '%[0-7][\\da-f]|%[cd][\\da-f]%[89ab][\\da-f]|%e[\\da-f](?:%[89ab
 const BACKSLASH = '\\\\u[\\da-f]{4}|\\\\["\'\\\\/nrt]'
 const ENTITY = '&(?:quot|amp|lt|gt|#34|#39);'
 const HAS_ESCAPE = new RegExp(`${PERCENT}|${BACKSLASH}|${ENTITY}`, 'i')
-/** A plus is a space only in a form, which then has other escapes too. */
+/** A plus means a space only in form encoding, so it is decoded only in front of a percent escape. */
 const ESCAPE = new RegExp(`${HAS_ESCAPE.source}|\\+(?=%|\\+%)`, 'gi')
 const MEANINGS: Record<string, string> = {
   '\\n': '\n',
@@ -37,10 +37,10 @@ function characterOf(sequence: string): string {
   }
 }
 
-/** Undoes the escapes of URLs, JSON strings and XML. Nothing if the text has none. */
+/** Undoes the escapes of URLs, JSON strings and XML. Returns undefined if the text has none. */
 export function unescapeOnce(escaped: string): Unescaped | undefined {
   if (!HAS_ESCAPE.test(escaped)) return undefined
-  /** Where each escape ends, after and before. */
+  /** The offset at which each escape ends, in the unescaped text and in the escaped text. */
   const ends: number[] = [0]
   const endsBefore: number[] = [0]
   let text = ''

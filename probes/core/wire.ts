@@ -17,7 +17,7 @@ export const EVIDENCE_KINDS = [
   'perf',
   'gap',
 ] as const
-/** `blind` names something that a module cannot record. */
+/** A `blind` event names something that a module cannot record. */
 export type EvidenceKind = (typeof EVIDENCE_KINDS)[number] | 'blind'
 
 /** The kinds that make up the deep record. */
@@ -35,24 +35,24 @@ export type Result = (typeof PHASE_RESULTS)[Phase][number] | 'inconclusive' | 'a
 
 export interface WireEvent {
   n: number
-  /** When it began, on the device's clock. */
+  /** When the event began, on the device's clock. */
   t: number
-  /** How long it lasted, for a request. */
+  /** The duration of a request. */
   ms?: number
-  /** `card` is what the person did with the card. The relay decides what comes of it. */
+  /** A `card` event is something that the person did with the card. The relay decides its effect. */
   kind: EvidenceKind | 'card'
   name: string
   data?: Json
   hypothesis?: string
   /** The call site, or where an error was thrown. */
   stack?: string
-  /** The worker that it happened in, such as `service worker sw.js`. */
+  /** The worker that the event happened in, such as `service worker sw.js`. */
   worker?: string
 }
 
 /**
- * Starts at the stream's first unacknowledged event and accounts for every number up to `to`.
- * So a number that it skips is lost for good, and batches may be repeated or arrive in any order.
+ * A batch starts at the stream's first unacknowledged event, and covers every number up to `to`. So a number
+ * that it skips is permanently lost, and batches may be repeated or arrive in any order.
  */
 export interface Batch {
   stream: string
@@ -64,7 +64,7 @@ export interface Batch {
 export interface DeviceInfo {
   /** `h5`, `node` or a mini-program platform. */
   platform: string
-  /** A frame within a page that has its own probe. It knows less of the device than that page does. */
+  /** This stream is a frame, whose parent page has its own probe and knows more about the device. */
   frame?: boolean
   [detail: string]: Json | undefined
 }
@@ -75,13 +75,16 @@ export interface DeviceInfo {
  */
 export type Role = 'page' | 'frame' | 'driven' | 'process'
 
-/** What a stream says of itself. The probe may be older or newer than the relay, so it may use words that the relay does not know. */
+/**
+ * What a stream can do. The probe may be older or newer than the relay, so it may use names that the relay
+ * does not know.
+ */
 export interface Abilities {
-  /** Its `KERNEL_VERSION`. The first release, which had no kernel, counts as 0. */
+  /** The probe's `KERNEL_VERSION`. The first release, which had no kernel, counts as 0. */
   kernel: number
   /** A `Role`. */
   role: string
-  /** The kinds of evidence that it is recording. */
+  /** The kinds of evidence that the probe is recording. */
   records: string[]
   commands: string[]
 }
@@ -89,16 +92,16 @@ export interface Abilities {
 export interface SyncRequest {
   v: 1
   id: number
-  /** Random, and known only to the device. Its public id is a hash of this. */
+  /** A random key that only the device knows. The device's public id is a hash of it. */
   key: string
   stream: string
   startedAt: number
   sentAt: number
-  /** The stream's latest number, sent or not. */
+  /** The number of the stream's latest event, whether or not it has been sent. */
   last: number
   /** The revision of the last view that this stream has acted on. */
   rev: number
-  /** On a socket, this and `abilities` are left out while they are as in its last request. */
+  /** On a socket, this and `abilities` are left out if they have not changed since the previous request. */
   info: DeviceInfo
   /** The probes of the first release do not send this. */
   abilities?: Abilities
@@ -115,7 +118,10 @@ export interface Card {
   reason?: string
   /** Selectors whose box and visibility to record. */
   watch?: string[]
-  /** A path to load first, or '' to reload. Only pages older than the checkpoint are told. */
+  /**
+   * A path to load first, or '' to reload. Only pages that loaded before the checkpoint opened get this
+   * field.
+   */
   go?: string
 }
 
@@ -124,7 +130,10 @@ export interface Commands {
   reload: { input: { hard?: boolean | undefined }; result: object }
   inspect: {
     input: { selector: string }
-    /** A mini program gives its data: the lines of a `page` as `value`, or what a path leads to `within` its keys. */
+    /**
+     * A mini program returns page data instead: the lines of a `page` as `value`, or the value at a path as
+     * `within`.
+     */
     result:
       | { count: number; viewport: [width: number, height: number]; elements: object[] }
       | { asked: string; page: string; value?: string[]; within?: unknown }
@@ -142,7 +151,7 @@ export type CommandName = keyof Commands
 export type CommandRequest = { [Name in CommandName]: { name: Name } & Commands[Name]['input'] }[CommandName]
 export type Command = CommandRequest & { id: string }
 
-/** How a sentence says that a device cannot carry out each command. */
+/** The words that complete "The probe on that device cannot …" for each command. */
 export const COMMAND_VERBS: Record<CommandName, string> = {
   reload: 'reload',
   inspect: 'inspect an element',
@@ -162,11 +171,11 @@ export const EVAL_REFUSALS = {
 export interface Enclosures {
   /** The person's screenshots, each a JPEG in base64. They travel inside the answer, so that neither arrives alone. */
   images?: string[]
-  /** When the person opened the card to tell of this, on the device's clock. */
+  /** When the person opened the card to make this report, on the device's clock. */
   openedAt?: number | undefined
 }
 
-/** Together these stay under the 1 MiB of a sync request, and of a saved queue. */
+/** Together these limits keep an answer under 1 MiB, the limit of a sync request and of a saved queue. */
 export const MAX_ATTACHMENTS = 3
 export const ATTACHMENT_BYTES = 180000
 
@@ -180,19 +189,19 @@ export interface Settings {
   queueEvents: number
   queueBytes: number
   storedBytes: number
-  /** How much of the deep record a page keeps. With 0 there is none. */
+  /** How many bytes of the deep record a page keeps. 0 turns the deep record off. */
   deepBytes: number
   mask: boolean
   maskKeys: string[]
 }
 
-/** What the relay wants a stream to show and do. Each new revision also asks it to flush. */
+/** What the relay wants a stream to show and do. Each new revision also asks the stream to flush. */
 export interface View {
   card?: Card
   /** How the latest checkpoint ended. `here` means by this device's answer. */
   ended?: { attempt: string; how: 'here' | 'elsewhere' | 'cancelled' }
   commands?: Command[]
-  /** The recording's id. It outlasts a change of the report key. */
+  /** The recording's id, which stays the same when the report key changes. */
   recording?: string
   /** The session is ending, and this link with it. */
   isLast?: boolean
@@ -203,17 +212,20 @@ export interface View {
    * obeys this.
    */
   paused?: boolean
-  /** `cardWords(info.language)`, in every view for a stream that can show a card. Without them it cannot open. */
+  /**
+   * `cardWords(info.language)`, in every view for a stream that can show a card. The card cannot open without
+   * them.
+   */
   words: Words | undefined
   settings: Settings
 }
 
 export interface SyncReply {
   v: 1
-  /** The request that this answers. A push has none. */
+  /** The id of the request that this replies to. A pushed view has none. */
   id?: number
   rev: number
-  /** For each stream in the request, the last number that is on disk. */
+  /** For each stream in the request, the number of the last event that is on disk. */
   acks: Record<string, number>
   /** Left out when the request's `rev` is current. */
   view?: View
@@ -232,5 +244,5 @@ export const DEFAULT_SETTINGS: Settings = {
 }
 
 export const HEARTBEAT_MS = 10000
-/** Shorter than the heartbeat, so that a polling page needs none. */
+/** Shorter than the heartbeat, so that a polling page needs no heartbeat. */
 export const POLL_HOLD_MS = 8000

@@ -1,16 +1,28 @@
 /** What the proxy, a worker and its pages agree on. docs/workers.md explains it. */
 import type { Json, Settings, WireEvent } from './wire.ts'
 
-/** A `BroadcastChannel`, which the app's own messages never share. It names no session, as a worker outlives one. */
+/**
+ * The name of a `BroadcastChannel`, which keeps these messages apart from the app's. The name has no session
+ * in it, because a worker outlives a session.
+ */
 export const WORKER_CHANNEL = 'tapline:workers:1'
-/** Set for the path of a worker's script, since not every request says what it is for. */
+/**
+ * A cookie that is set on the path of a worker's script, because not every request says that it is for a
+ * worker.
+ */
 export const WORKER_COOKIE = 'tapline_worker'
-/** The worker's probe as a module. The pairing cookie opens it. */
+/** The worker's probe as an ES module. The pairing cookie grants access to it. */
 export const WORKER_PROBE_PATH = '/__tapline/worker.js'
 
-/** Under the report address. It clears the HTTP cache, and lists what may be in it for a browser that ignores that. */
+/**
+ * A route under the report address. It clears the HTTP cache, and lists the files that may be cached in case
+ * the browser ignores the header.
+ */
 export const CACHED_PATH = '/cached'
-/** Under the report address: a page of Tapline's own that fetches those files anew, and returns to the app. */
+/**
+ * A route under the report address: Tapline's own page, which refetches the cached files and returns to the
+ * app.
+ */
 export const RENEWING_PATH = '/renewing'
 
 /** The reason given when a service worker is a blind spot even though its probe is reporting. */
@@ -21,7 +33,7 @@ export type WorkerType = 'worker' | 'shared worker' | 'service worker'
 /** What the proxy added to a script. Lines and columns start at 1. */
 export type Insertion = [path: string, line: number, column: number, length: number, lastLineOfApp: number]
 
-/** A bounded copy, which the page has yet to mask. */
+/** Something that happened in a worker. Its data is a size-limited copy, which the page has yet to mask. */
 export type Happening =
   | { event: Omit<WireEvent, 'n' | 't'> }
   /**
@@ -31,9 +43,9 @@ export type Happening =
   | { request: number; type?: string; fields: Record<string, Json>; isFinished?: boolean }
   /** A whole body, of the request with this number or the connection at this address. */
   | { owner: number | string; body: unknown; recorded: unknown }
-  /** What its tracer has gathered since this time. */
+  /** The calls that the worker's tracer has gathered since the time `since`. */
   | { calls: { since: number } }
-  /** It started a worker of its own, at this address. */
+  /** The worker started another worker, at this URL. */
   | { child: string }
 
 export type Entry = Happening & { n: number; t: number }
@@ -42,9 +54,9 @@ export interface FromWorker {
   worker: string
   type: WorkerType
   url: string
-  /** The one page that is to record it. */
+  /** The id of the one page that should record these entries. */
   reader: string | undefined
-  /** The last entry that a page has confirmed. */
+  /** The number of the last entry that a page has acknowledged. */
   taken: number
   entries: Entry[]
 }

@@ -2,7 +2,10 @@ import { fromModule } from '../core/commands.ts'
 import type { ProbeModule } from '../core/kernel.ts'
 import { doNothing } from '../core/text.ts'
 
-/** What the relay can ask of a page. The code that looks at the page is large, so it is loaded on first use. */
+/**
+ * The commands that the relay can send to a page. The code that inspects the page is large, so it is loaded
+ * on first use.
+ */
 export const commandsModule: ProbeModule = {
   commands: {
     inspect: fromModule('look'),
@@ -10,7 +13,7 @@ export const commandsModule: ProbeModule = {
   },
   start(kernel) {
     kernel.onView(({ card }) => {
-      // If it cannot be loaded now, the next view tries again.
+      // If the module cannot be loaded now, the next view tries again.
       if (card?.watch) kernel.load('look').catch(doNothing)
     })
   },

@@ -3,7 +3,7 @@ import { listen } from './dom/rewrites.ts'
 
 type Connection = EventTarget & { type?: string; effectiveType?: string }
 
-/** A change of network, such as from Wi-Fi to cellular. */
+/** Records a change of network, such as from Wi-Fi to cellular. */
 export const connectionModule: ProbeModule = { records: ['lifecycle'], start: observeConnection }
 
 function observeConnection(kernel: Kernel): void {

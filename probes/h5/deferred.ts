@@ -17,22 +17,22 @@ import { showIndicator } from './ui/indicator.ts'
 import type { WorkerFeed } from './workers/feed.ts'
 import { workersModule } from './workers/module.ts'
 
-/** What the part of the probe that runs first hands to the rest. */
+/** The state that the blocking part of the probe passes to the deferred part. */
 export interface RunningProbe extends BeforeApp {
   probe: Probe
   info: DeviceInfo
   relay: RelayAddress
-  /** Made before XHR was patched, so what it sends is not recorded. */
+  /** Created before XHR was patched, so its requests are not recorded. */
   send: Send
   storage: KeyValueStore
   resources: ResourceFeed | undefined
   workers: WorkerFeed
   bodyFeed: BodyFeed
-  /** Only behind the proxy, which adds the calls to it. */
+  /** Set only behind the proxy, which instruments the app's scripts to fill the trace. */
   trace?: Trace | undefined
 }
 
-/** Starts all that need not run before the app's first line. */
+/** Starts everything that need not run before the app's first line. */
 export function startDeferred(running: RunningProbe): void {
   const { probe, info, relay, send, storage, resources } = running
   const post = createPost(relay, send)
@@ -50,7 +50,7 @@ export function startDeferred(running: RunningProbe): void {
   loadDeepRecorder(probe, 'screen')
 }
 
-/** If it cannot be loaded now, the next view tries again. */
+/** If the module cannot be loaded now, the next view tries again. */
 function loadDeepRecorder(probe: Probe, name: string): void {
   const load = (): void => void (probe.settings.deepBytes > 0 && probe.load(name).catch(doNothing))
   load()

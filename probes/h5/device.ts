@@ -4,7 +4,10 @@ interface UserAgentData {
   getHighEntropyValues(hints: string[]): Promise<{ model?: string; platformVersion?: string }>
 }
 
-/** What the relay names this device by. The indicator adds the safe area once it can be measured. */
+/**
+ * Returns the details from which the relay names this device. The indicator adds the safe area once it can be
+ * measured.
+ */
 export function describeDevice(): DeviceInfo {
   const info: DeviceInfo = {
     platform: 'h5',

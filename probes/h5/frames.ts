@@ -3,7 +3,7 @@ import { listen } from './dom/rewrites.ts'
 
 const MAX_FRAMES = 10
 
-/** Names each frame that has no probe, since code may run there unseen. */
+/** Records each frame that has no probe as a blind spot, since code may run there unseen. */
 export const framesModule: ProbeModule = {
   start(kernel) {
     const told = new Set<string>()
@@ -18,7 +18,7 @@ export const framesModule: ProbeModule = {
     }
 
     const checkAll = (): void => Array.from(document.querySelectorAll('iframe')).forEach(check)
-    // A frame for a payment is gone by the time of the answer.
+    // Check each frame as it loads, because one such as a payment frame is gone by the time of the answer.
     listen(kernel, document, 'load', ({ target }) => target instanceof HTMLIFrameElement && check(target))
     kernel.onFlush(checkAll)
   },

@@ -10,7 +10,7 @@ import { serviceWorkers } from './workers/service-worker.ts'
 interface Running {
   relay: RelayAddress
   send: Send
-  /** Only a page behind the proxy has it. */
+  /** Set only for a page behind the proxy. */
   resources: ResourceFeed | undefined
 }
 
@@ -21,14 +21,17 @@ const TIME_LIMIT_MS = 12000
 
 const loadAgain: Leave = () => goTo('')
 
-/** Takes over `reload`. Only its reply says `hard`, so the relay can tell a probe that lacks this. */
+/**
+ * Replaces the basic `reload` command. Only this handler's reply includes `hard`, so the relay can detect a
+ * probe without it.
+ */
 export function hardReloadModule(running: Running): ProbeModule {
   return {
     commands: {
       reload({ hard }, kernel) {
         const ready = hard ? withinLimit(kernel, emptyCaches(running)) : Promise.resolve(loadAgain)
         return ready.then((leave) => {
-          // After the reply has been queued.
+          // Leave only after the reply has been queued.
           kernel.clock.after(0, leave)
           return hard ? { hard } : {}
         })
@@ -72,7 +75,10 @@ function pathOf(url: string): string {
   return url.slice(location.origin.length)
 }
 
-/** The files that the browser may use again without asking. A call of the app's is never repeated. */
+/**
+ * Lists the files that the browser may reuse without revalidating. API calls are left out, so that none is
+ * repeated.
+ */
 function listCached({ relay, send, resources }: Running): Promise<string[]> {
   const entries = performance.getEntriesByType('resource') as PerformanceResourceTiming[]
   const ofPage = entries

@@ -6,7 +6,7 @@ import { recordWithOutcome } from './touch.ts'
 
 const TYPES = 'focusin focusout beforeinput compositionstart compositionend submit'
 
-/** Records that and how much the person typed, never what. */
+/** Records when and how much the person typed, but never the text. */
 export const inputModule: ProbeModule = { records: ['input'], start: observeTyping }
 
 function observeTyping(kernel: Kernel): void {
@@ -14,7 +14,7 @@ function observeTyping(kernel: Kernel): void {
     const field = targetOf(event)
     if (!field) return
     const isFocus = event.type.startsWith('focus')
-    // Focus on a button follows from the tap.
+    // Focus on a button is not recorded, since the tap already shows it.
     if (isFocus && !field.matches('input,textarea,select,[contenteditable]')) return
     // The times of a password's keystrokes would give away its length.
     if (!isFocus && isSecretField(field)) return

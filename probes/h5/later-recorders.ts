@@ -6,7 +6,7 @@ import { pageSpeedModule } from './perf/page-speed.ts'
 import { scrollingModule } from './scrolling.ts'
 import { viewportModule } from './viewport.ts'
 
-/** What every page and frame records, but need not from before the app's first line. */
+/** The recorders that every page and frame runs, but that need not start before the app's first line. */
 export const LATER_RECORDERS: ProbeModule[] = [
   viewportModule,
   connectionModule,

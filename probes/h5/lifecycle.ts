@@ -3,7 +3,7 @@ import type { Probe } from '../core/probe.ts'
 import { listen } from './dom/rewrites.ts'
 import { takeEarlyNotes } from './early/notes.ts'
 
-/** Records the page's comings and goings, and keeps delivery in step with them. */
+/** Records when the page is hidden, shown, closed or offline, and suspends or resumes delivery to match. */
 export function lifecycleModule(probe: Probe): ProbeModule {
   return {
     records: ['lifecycle'],

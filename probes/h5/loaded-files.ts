@@ -35,14 +35,15 @@ export function reportLoadedFiles(probe: Probe, post: Post, resources: ResourceF
 
   resources.onAdded = takeNew
   takeNew()
-  // A view comes with the first contact, with each card, and from a relay that has restarted.
+  // Report again at each view, because one arrives on first contact, with each card, and after the relay
+  // restarts.
   probe.onView(send)
 }
 
 function loadOf(entry: PerformanceResourceTiming): Load {
   const { pathname, search } = new URL(entry.name, location.href)
   const stamp = entry.serverTiming?.find(({ name }) => name === SERVED_METRIC)
-  // Taken anew each time, since `performance.now` stands still while a phone sleeps.
+  // Compute the time origin afresh, because `performance.now` stops while a phone sleeps.
   const zero = Date.now() - performance.now()
   const from = entry.transferSize === 0 ? 'cache' : 'network'
   return {

@@ -1,4 +1,7 @@
-/** How a page gets a module from the relay. Pasted probes rely on the path and on `taplineModule`, so both stay. */
+/**
+ * How a page loads a module from the relay. Pasted probes rely on the path and on `taplineModule`, so never
+ * change either.
+ */
 import type { ProbeModule } from '../core/kernel.ts'
 import type { RelayAddress } from './transport.ts'
 
@@ -7,7 +10,10 @@ type UrlPolicy = { createScriptURL(url: string): string }
 
 let policy: UrlPolicy | undefined
 
-/** Called by a module's script. The script's element carries it, which leaves no name in the app's global scope. */
+/**
+ * Called by a module's script. The module is attached to the script's element, so it adds no global to the
+ * app.
+ */
 export function provideModule<Module = ProbeModule>(module: NoInfer<Module>): void {
   const script = document.currentScript as ModuleScript<Module>
   script.taplineModule = module
@@ -23,7 +29,7 @@ export function fetchModuleScript<Module = ProbeModule>(name: string, relay: Rel
     script.onload = settle
     script.onerror = settle
     script.nonce = relay.nonce || ''
-    // A page may allow each policy's name only once.
+    // A page may allow each Trusted Types policy to be created only once.
     policy ||= createUrlPolicy()
     script.src = policy.createScriptURL(`${relay.url}/modules/${name}.js`)
     document.documentElement.appendChild(script)

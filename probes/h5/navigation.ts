@@ -29,7 +29,7 @@ function hasServiceWorker(): boolean {
   try {
     return !!navigator.serviceWorker.controller
   } catch {
-    // Plain HTTP has none, and a sandboxed frame may not even ask.
+    // Plain HTTP has no `navigator.serviceWorker`, and in a sandboxed frame reading it throws.
     return false
   }
 }

@@ -4,7 +4,7 @@ import { describeNode } from './dom/elements.ts'
 import { storage } from './storage.ts'
 
 export function createPlatform(transport: Transport, info: DeviceInfo): Platform {
-  // Kept from before the app, or a test's fake timers, can replace them.
+  // Saved before the app, or a test's fake timers, can replace them.
   const { setTimeout, clearTimeout } = window
   const { now } = Date
   const resolved = Promise.resolve()

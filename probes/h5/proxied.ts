@@ -9,7 +9,7 @@ import { start, takeOwnScript } from './start.ts'
 
 /** The relay wraps the script in a function that takes these arguments. */
 declare const taplineSettings: Partial<Settings>
-/** The name of the deferred script of this very build. */
+/** The name of the deferred script from the same build. */
 declare const taplineDeferred: string
 
 const FIRST_RETRY_MS = 2000
@@ -31,7 +31,7 @@ export function startProxied(provideShim: (shim: object) => void): void {
     script.startDeferred(running)
   }
 
-  // It tries again by the clock, since a request that hangs or is cut off may never report a failure.
+  // Retry on a timer, because a request that hangs or is cut off may never report a failure.
   function load(retryMs: number): void {
     if (isLoaded) return
     fetchModuleScript<DeferredScript>(taplineDeferred, relay).then(run, doNothing)

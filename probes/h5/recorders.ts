@@ -17,14 +17,15 @@ import { watchSecretFields } from './secret-fields.ts'
 import { storageModule } from './storage.ts'
 import { touchModule } from './touch.ts'
 
-/** What every page and frame records from its start. */
+/** The recorders that every page and frame starts before the app's first line. */
 export function pageRecorders(probe: Probe): ProbeModule[] {
   const scope: Scope = { global: window, baseUrl: () => document.baseURI }
   const secrets = trackTypedSecrets(probe)
   return [
     rewritesModule,
     storageModule,
-    // Before the address is recorded, as it may hold what was typed into the last page.
+    // This must start before navigation is recorded, as the URL may hold what was typed into the previous
+    // page.
     { start: (kernel) => watchSecretFields(kernel, secrets) },
     navigationModule,
     lifecycleModule(probe),

@@ -4,7 +4,7 @@ import type { ProbeModule } from '../core/kernel.ts'
 export const reloadModule: ProbeModule = {
   commands: {
     reload(_command, { clock }) {
-      // After the reply has been queued.
+      // Leave only after the reply has been queued.
       clock.after(0, () => goTo(''))
       return {}
     },

@@ -2,20 +2,20 @@ import { doNothing } from '../core/text.ts'
 
 const AT_ONCE = 12
 
-/** What the renewing page is told, as JSON in its address's fragment. */
+/** The instructions for the renewing page, passed as JSON in its URL's fragment. */
 export interface Renewal {
   paths: string[]
-  /** The app's page, from its first slash. */
+  /** The path of the app's page to return to. */
   backTo: string
 }
 
-/** Replaces the browser's cached copies of these files of the page's own origin. */
+/** Refetches these same-origin files, to replace the browser's cached copies. */
 export function renewAll(paths: string[]): Promise<unknown> {
   const left = paths.slice()
   function renewNext(): Promise<unknown> | undefined {
     const path = left.pop()
     if (!path) return undefined
-    // Vite sends a style sheet as a script to whoever does not ask for CSS.
+    // Vite serves a style sheet as a script unless the request asks for CSS.
     const accept = /\.css(\?|$)/.test(path) ? 'text/css,*/*;q=0.1' : '*/*'
     return fetch(onOwnOrigin(path), { cache: 'reload', headers: { accept } })
       .then((response) => response.blob())

@@ -2,13 +2,16 @@ import type { Kernel } from '../core/kernel.ts'
 import { MAX_LOADS } from '../core/loaded-wire.ts'
 import type { RelayAddress } from './transport.ts'
 
-/** The scripts and styles that a page has got so far. */
+/** The scripts and styles that a page has loaded so far. */
 export interface ResourceFeed {
   entries: PerformanceResourceTiming[]
   onAdded?(): void
 }
 
-/** It must run first: the browser keeps only 250 entries, and the app may clear them. */
+/**
+ * Collects resource timing entries. It must start early, because the browser keeps only 250, and the app may
+ * clear them.
+ */
 export function watchResources(kernel: Kernel, relay: RelayAddress): ResourceFeed | undefined {
   const [page] = performance.getEntriesByType?.('navigation') || []
   if (!page || !relay.url.startsWith(`${location.origin}/`)) return undefined

@@ -2,7 +2,7 @@ import type { ProbeModule } from '../core/kernel.ts'
 import { selectorOf } from './dom/elements.ts'
 import { listen } from './dom/rewrites.ts'
 
-/** Scripts, styles and images that could not be loaded. */
+/** Records scripts, styles and images that could not be loaded. */
 export const resourcesModule: ProbeModule = {
   records: ['error'],
   start(kernel) {

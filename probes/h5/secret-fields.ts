@@ -16,7 +16,8 @@ export function isSecretField(field: Element): boolean {
 
 /** Passes on what is typed into secret fields, before the app's own listeners can log it. */
 export function watchSecretFields(kernel: Kernel, secrets: TypedSecrets): void {
-  // A form that is sent by GET puts its fields into the next page's address. Only their names are stored.
+  // A form that is submitted by GET puts its fields into the next page's URL. So the secret fields' names,
+  // but not their values, are stored for that page.
   const names = new Set((storage.read(NAMES_KEY) || '').split('\n'))
   for (const pair of location.search.slice(1).split('&')) {
     const [name = '', value = ''] = pair.split('=').map(decodeFormText)

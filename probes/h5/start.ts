@@ -20,14 +20,19 @@ import { watchWorkers } from './workers/feed.ts'
 
 export const page = (typeof window === 'undefined' ? {} : window) as { tapline?: { log: Log } }
 
-/** Where the running script came from. Its tag is removed: hydrating a whole document fails on a foreign node. */
+/**
+ * Returns the relay's address, from the running script's tag. The tag is removed, because an unexpected node
+ * breaks the hydration of a whole document.
+ */
 export function takeOwnScript(): RelayAddress {
   const script = document.currentScript as HTMLScriptElement
   script.remove()
   return { url: script.src.replace(/\/\w+\.js(\?.*)?$/, ''), nonce: script.nonce }
 }
 
-/** Starts recording this page, unless a copy is running already. The caller goes on to `startDeferred`. */
+/**
+ * Starts recording this page, unless a probe is already running. The caller must then call `startDeferred`.
+ */
 export function start(relay: RelayAddress, settings: Partial<Settings>): RunningProbe | undefined {
   if (page.tapline && 'log' in page.tapline) return undefined
   const info = describeDevice()

@@ -7,15 +7,15 @@ const RESTORE_EVERY_MS = 1000
 
 export const storage = keepStorage(createStorage())
 
-/** Puts back what the app clears, before another page can start without it. */
+/** Restores the probe's items when the app clears its storage, before another page can start without them. */
 export const storageModule: ProbeModule = {
   start(kernel) {
     const restore = kernel.guard(storage.restore)
-    // Not at once: the app may look whether its storage is empty.
+    // Restore a moment later, because the app may check that its storage is empty.
     kernel.patch(Storage.prototype, 'clear', () => kernel.clock.soon(restore))
     listen(kernel, window, 'pagehide', restore)
     listen(kernel, document, 'visibilitychange', restore)
-    // Nothing tells of a `Clear-Site-Data` header.
+    // Also poll, because no event fires for a `Clear-Site-Data` header.
     function keepRestoring(): void {
       restore()
       kernel.clock.after(RESTORE_EVERY_MS, keepRestoring)
@@ -32,7 +32,7 @@ function createStorage(): KeyValueStore {
       try {
         values.push(work(window[name]))
       } catch {
-        // The other one may do.
+        // The other area may still work.
       }
     }
     return values

@@ -8,7 +8,10 @@ import type { PageKernel } from './early/notes.ts'
 
 const TYPES = 'pointerdown pointerup pointercancel touchstart touchend touchcancel click dblclick contextmenu'
 
-/** Completes the data of each event being kept back. A handler may dispatch events of its own. */
+/**
+ * For each buffered event, a function that completes its data. There may be several, as a handler can
+ * dispatch events.
+ */
 const dispatching: (() => void)[] = []
 
 export function touchModule(secrets: TypedSecrets): ProbeModule {
@@ -51,7 +54,9 @@ function placeOf(target: Element, point: { clientX: number; clientY: number }): 
   }
 }
 
-/** Records an event ahead of whatever its handlers log, and with whether one of them prevented the default. */
+/**
+ * Records an event ahead of whatever its handlers log, and notes whether any of them prevented the default.
+ */
 export function recordWithOutcome(
   kernel: PageKernel,
   kind: 'touch' | 'input',
@@ -60,7 +65,7 @@ export function recordWithOutcome(
 ): void {
   for (const key of Object.keys(fields)) if (!fields[key] && fields[key] !== 0) delete fields[key]
   const data = kernel.capture(fields) as Record<string, Json>
-  // A position that happens to equal a CVC is still a position.
+  // Numbers skip masking, since a coordinate that happens to equal a CVC is not a secret.
   for (const key of Object.keys(data)) if (typeof fields[key] === 'number') data[key] = fields[key]
   const isOutermost = dispatching.length === 0
   dispatching.push(() => {
@@ -78,7 +83,8 @@ export function recordWithOutcome(
     for (const complete of dispatching.splice(0)) complete()
     kernel.release()
   })
-  // Added now, this listener is the last that the event reaches. The timer is for one whose propagation is stopped.
+  // This listener is added last, so it runs after all others. The timer covers an event whose propagation is
+  // stopped.
   window.addEventListener(event.type, finish, { passive: true })
   const cancelTimer = kernel.clock.after(0, finish)
 }

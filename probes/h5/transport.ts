@@ -5,9 +5,9 @@ import { LINK_ENDED } from '../core/wire.ts'
 /** Where the relay is. A pasted probe's `url` can change. */
 export interface RelayAddress {
   url: string
-  /** The nonce that the page's policy asks of scripts. */
+  /** The nonce that the page's Content Security Policy requires on scripts. */
   nonce?: string | undefined
-  /** Keeps a new `url` for the pages to come. */
+  /** Stores a new `url` for later pages. */
   remember?(url: string): void
 }
 
@@ -20,8 +20,8 @@ export type Send = (
 export type Post = (path: string, body: XMLHttpRequestBodyInit, done: (reply?: string) => void) => () => void
 
 /**
- * Talks to the relay through the browser's methods as they are now, before the probe or any later library
- * wraps them, so that the probe's own traffic is never recorded.
+ * Talks to the relay through the browser's methods as they are at this call, before the probe or a later
+ * library wraps them. So the probe's own traffic is never recorded.
  */
 export function createTransport(relay: RelayAddress): Transport {
   const NativeSocket = window.WebSocket

@@ -3,10 +3,10 @@ import { throttle } from '../core/throttle.ts'
 import { listen } from './dom/rewrites.ts'
 
 const RESIZE_MS = 150
-/** A browser's bars take less than this as they come and go. */
+/** The keyboard takes at least this much height. A browser's bars take less as they appear and disappear. */
 const KEYBOARD_MIN_PX = 120
 
-/** The viewport's size and zoom, the keyboard, and turning the phone. */
+/** Records the viewport's size and zoom, the keyboard, and the phone's orientation. */
 export const viewportModule: ProbeModule = { records: ['lifecycle'], start: observeViewport }
 
 function observeViewport(kernel: Kernel): void {
@@ -21,7 +21,7 @@ function observeViewport(kernel: Kernel): void {
     recorded = JSON.stringify(now)
     const hasTurned = now.orientation !== last.orientation
     fullHeight = hasTurned || now.width !== last.width ? now.height : Math.max(fullHeight, now.height)
-    // No browser says that the keyboard is up. A field in focus and a viewport that has shrunk mean that it is.
+    // No browser reports the keyboard, so infer it from a focused field and a viewport that has shrunk.
     const keyboard =
       fullHeight - now.height > KEYBOARD_MIN_PX &&
       (document.activeElement as Element).matches('input,textarea,[contenteditable]')
@@ -29,7 +29,8 @@ function observeViewport(kernel: Kernel): void {
     last = now
     hadKeyboard = keyboard
   })
-  // A moment after the load, as the probe runs before the page's viewport tag has been read.
+  // The throttle delays the first measurement, which matters because the page's viewport tag may not have
+  // been read yet.
   recordChange()
   listen(kernel, window, 'resize orientationchange', recordChange)
   listen(kernel, window.visualViewport, 'resize', recordChange)

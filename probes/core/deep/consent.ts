@@ -4,10 +4,10 @@ import { parseJson } from '../text.ts'
 
 /** How much of the deep record the person has agreed to send. All pages and frames of the app share one release. */
 export interface Release {
-  /** What was recorded by this time may be sent. */
+  /** Events recorded up to this time may be sent. */
   until: number
   recording?: string | undefined
-  /** The checkpoint that they took part in. A report has none. */
+  /** The checkpoint that the person took part in. Undefined for a report. */
   attempt?: string | undefined
   /** The page on which the person took part. */
   stream: string
@@ -16,7 +16,7 @@ export interface Release {
 }
 
 export interface Consent {
-  /** Nothing until the person has taken part in this recording. */
+  /** Returns undefined until the person has taken part in this recording. */
   current(): Release | undefined
   /** Extends an open release to the present, if the relay still has its checkpoint open. */
   extend(): void
@@ -57,9 +57,10 @@ export function trackConsent(probe: Probe, storage: KeyValueStore, onChange: () 
   probe.onView(({ card: shown, words }) => {
     const release = current()
     if (release && !release.recording) save({ ...release, recording: card.recording })
-    // A view without words is a frame's, and never holds the card.
+    // A view without `words` was made for a frame. It never holds the card, so it cannot show that a
+    // checkpoint ended.
     if (!words || release?.state !== 'open' || shown?.attempt === release.attempt) return
-    // A phone that was out of touch does not know when the checkpoint ended, so it releases nothing further.
+    // A phone that was offline does not know when the checkpoint ended, so it does not extend the release.
     const wasFollowing = probe.clock.now() - release.until < SAVE_EVERY_MS
     save(wasFollowing ? upToNow('ended', release.attempt) : { ...release, stream, state: 'ended' })
     onChange()

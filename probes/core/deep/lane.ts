@@ -23,7 +23,7 @@ export interface DeepLane {
 
 const TICK_MS = 500
 const RETRY_MS = 2000
-/** A page that never stops logging must not hold the deep record back for good. */
+/** A page that never stops logging must not delay the deep record forever. */
 const LONGEST_YIELD_MS = 1000
 const YIELD_MS = 25
 
@@ -82,7 +82,10 @@ export function startDeepLane(probe: Probe, options: LaneOptions): DeepLane {
     )
   }
 
-  /** Earlier pages go first, so that `sent` comes behind everything. */
+  /**
+   * Resolves to whether more should be sent at once. Earlier pages go first, so that the `sent` marker
+   * arrives last.
+   */
   function sendNext(release: Release, saved: SavedPage[]): Promise<boolean> {
     const page = saved.find((one) => releasedUntil(one, release) >= one.startedAt)
     if (page) return sendEarlier(page, releasedUntil(page, release)).then(() => true)
@@ -103,8 +106,8 @@ export function startDeepLane(probe: Probe, options: LaneOptions): DeepLane {
   }
 
   /**
-   * Whether this page must tell the relay that all was sent. That falls to the page that the person used, or a later
-   * page.
+   * Whether this page must send the `sent` marker. That is the job of the page on which the person took part,
+   * or of a later page.
    */
   function isOwed({ state, stream, until }: Release): boolean {
     return state === 'ended' && !isFrame && (stream === own.stream || until < own.startedAt)

@@ -6,7 +6,9 @@ import { entriesUntil, type Serialise } from './backlog.ts'
 import type { Release } from './consent.ts'
 import type { Page } from './sender.ts'
 
-/** A roomy store on the phone, for entries whose content is JSON. It may be slow, or fail. */
+/**
+ * A large asynchronous store on the phone, for entries that are already serialised. It may be slow, or fail.
+ */
 export interface Spool {
   add(stream: string, entries: DeepEntry[]): Promise<unknown>
   read(stream: string): Promise<DeepEntry[]>
@@ -19,7 +21,7 @@ export interface SavedPage extends Omit<Page, 'backlog'> {
   recording?: string | undefined
   /** The checkpoint that was open. If the person takes part in it, this page is released too. */
   attempt?: string | undefined
-  /** What had been released by then. */
+  /** The time up to which the record had been released when the page was saved. */
   until: number
   last: number
   bytes: number
@@ -46,7 +48,7 @@ interface Options {
 }
 
 const PREFIX = 'tapline:deep:'
-/** The app needs its share of the storage. */
+/** Limits the saved tail, to leave room in storage for the app. */
 const TAIL_CHARACTERS = 256 * 1024
 /** An entry that is sent within this time is never spooled. */
 const SPOOL_AFTER_MS = 400
@@ -59,10 +61,14 @@ export function releasedUntil(saved: SavedPage, release: Release | undefined): n
 export function createSavedPages({ probe, storage, spool, serialise }: Options): SavedPages {
   const { clock, deep, card } = probe
   const { stream, startedAt } = probe.outbox.own
-  /** The numbers in the spool. One that is being written maps to false. */
+  /**
+   * The numbers of the entries in the spool. A number maps to false while its entry is still being written.
+   */
   const spooled = new Map<number, boolean>()
   let savedAt = 0
-  /** What was saved as the page left. Empty while it is in use. */
+  /**
+   * A summary of what was saved when the page left, to avoid saving it again. Empty while the page is in use.
+   */
   let leftWith = ''
 
   function remove(page: string): void {
@@ -110,7 +116,8 @@ export function createSavedPages({ probe, storage, spool, serialise }: Options):
     const attempt = probe.currentCard()?.attempt ?? (release?.state === 'open' ? release.attempt : undefined)
     const until = release && release.until >= startedAt ? release.until : 0
     const kept = attempt ? deep.entries : entriesUntil(deep, until)
-    // This page is back from the back/forward cache, and another page has meanwhile sent what it saved.
+    // This page has returned from the back/forward cache, and another page has meanwhile sent its saved
+    // record.
     if (savedAt && !storage.read(PREFIX + stream)) spooled.clear()
     trimSpool(kept)
     const isAwaited = !!attempt || kept.length > 0 || (until > 0 && release?.state !== 'delivered')

@@ -4,7 +4,10 @@ import { type DeepEnd, type DeepReply, type DeepRequest, MAX_DEEP_CHARACTERS } f
 import { parseJson } from '../text.ts'
 import { type Backlog, entriesUntil, forgetUpTo, type Serialise } from './backlog.ts'
 
-/** Posts to the relay's `/deep`. It calls `done` with the reply, or with nothing, and returns a function that gives up. */
+/**
+ * Posts to the relay's `/deep`, and calls `done` with the reply, or with undefined on failure. Returns a
+ * function that aborts.
+ */
 export type PostDeep = (body: string, done: (reply?: string) => void) => () => void
 
 export interface Page {
@@ -15,7 +18,7 @@ export interface Page {
 
 /** Each method makes one request, and rejects if the relay did not answer it. */
 export interface Sender {
-  /** Resolves to false, with no request, if the page has nothing more from before `until`. */
+  /** Resolves to false, without a request, if the page has no unsent events from before `until`. */
   sendNext(page: Page, until: number): Promise<boolean>
   sendEnd(page: Page, name: DeepEnd['name'], until: number): Promise<unknown>
 }
@@ -28,7 +31,9 @@ interface SenderOptions {
 }
 
 const MIN_CHARACTERS = 16 * 1024
-/** A request is sized to take about this long, so that an answer never finds much ahead of it on a slow link. */
+/**
+ * Requests are sized to take about this long, so that on a slow link an answer never waits long behind one.
+ */
 const REQUEST_MS = 600
 const TIMEOUT_MS = 20000
 

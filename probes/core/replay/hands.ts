@@ -10,23 +10,26 @@ export interface Sighting {
   row?: string | undefined
   /** Another element matches equally well. */
   hasRival?: boolean | undefined
-  /** Describes the element's position, so it changes while the element moves. */
+  /** Describes the element's position. A changing value means that the element is still moving. */
   place: string
 }
 
-/** What a replay's `Person` has the page do. The calls after `find` act on the element that it found. */
+/**
+ * The actions that a replay's `Person` runs inside the page. Calls after `find` act on the element that was
+ * found.
+ */
 export interface Hands {
   find(target: Target): Sighting | undefined
-  /** Brings it into view, and gives the point to touch. */
+  /** Scrolls the element into view, and returns the point to touch. */
   aim(target: Target, share?: Point): Point
   focus(select?: Span | 'all'): void
-  /** Whether the app left the pasting to the browser. */
+  /** Dispatches a paste event. Returns true if the app did not prevent the default. */
   paste(text: string): boolean
-  /** Whether the field has such a choice. */
+  /** Selects these values. Returns false if the field has no such option. */
   choose(values: string[]): boolean
   /** Scrolls `share` of the way, or all the way by default. Returns whether the position was reached. */
   scroll(to: Point, isPage: boolean, share?: number): boolean
-  /** For a browser in which Playwright cannot move a finger. */
+  /** Dispatches a synthetic touch, for a browser in which Playwright cannot move a finger. */
   touch(phase: 'start' | 'move' | 'end', point: Point): void
   setVisibleHeight(height?: number): void
   setHidden(isHidden: boolean): void

@@ -2,36 +2,36 @@
 
 export type Point = [x: number, y: number]
 export type Size = { width: number; height: number }
-/** Where a finger was, counted from where and when it came down. */
+/** A finger's position and time, relative to where and when it touched down. */
 export type PathPoint = [dx: number, dy: number, ms: number]
 export type Span = [from: number, to: number]
 
 /** The clues by which a replay finds an element. Any of them may have changed since the recording. */
 export interface Target {
   role?: string
-  /** Its label, or else its text. */
+  /** The element's label, or else its text. */
   name?: string
   testId?: string
   selector?: string
-  /** The text around it, where others have the same name. */
+  /** The text around the element, if other elements have the same name. */
   row?: string
-  /** A selector of something that holds it. */
+  /** The selector of an ancestor. */
   within?: string
-  /** Where it was in the viewport. With no size, this is only the point that was touched. */
+  /** The element's box in the viewport. A box with no size is just the point that was touched. */
   box?: [x: number, y: number, width: number, height: number]
-  /** It is in a frame of the app's own. */
+  /** The element is inside one of the app's own frames. */
   inFrame?: boolean
 }
 
 export interface Timing {
-  /** When it began, in ms from the first page's load. */
+  /** When the step began, in ms since the first page loaded. */
   at?: number
   /** The answers to the `confirm` and `prompt` dialogs that follow. */
   answers?: (boolean | string)[]
 }
 
 export interface PressOptions extends Timing {
-  /** Where in the element, from `[0, 0]` at its top left to `[1, 1]`. */
+  /** The point within the element, from `[0, 0]` at its top left to `[1, 1]` at its bottom right. */
   point?: Point
   holdMs?: number
   mouse?: boolean
@@ -48,7 +48,7 @@ export interface ScrollOptions extends Timing {
 }
 
 export interface TypingOptions extends Timing {
-  /** The time before each key but the first. */
+  /** The delay in ms before each key except the first. */
   gaps?: number[]
   /** What was selected, or where the caret was, beforehand. */
   select?: Span | 'all'
@@ -56,7 +56,7 @@ export interface TypingOptions extends Timing {
 
 type Steady<Fields> = Fields & Timing & { at: number }
 
-/** A target of `null` is the page, or for a key whatever has the focus. */
+/** A `null` target means the page or, for a key press, the focused element. */
 export type Step = Steady<
   | { do: 'open'; path: string }
   | { do: 'reload' | 'back' | 'forward' | 'leave' | 'comeBack' | 'goOffline' | 'goOnline' | 'hideKeyboard' }
@@ -74,24 +74,27 @@ export type Step = Steady<
 
 /** The times at which a replay need not wait, according to the phone's recording. */
 export interface Lulls {
-  /** Stretches that may be skipped. */
+  /** Periods that may be skipped. */
   idle?: Span[]
-  /** The paths of requests that stayed open for long, such as a long poll. */
+  /** The paths of requests that stayed open for a long time, such as a long poll. */
   unending?: string[]
 }
 
 /** The first step opens the first page. */
 export interface Steps extends Lulls {
   steps: Step[]
-  /** When they answered. */
+  /** When the person answered. */
   endAt: number
 }
 
-/** One change to a field in the deep record. A `draft` is an input method's text so far, and `commit` its last. */
+/**
+ * One edit of a field, as the deep record holds it. A `draft` is an input method's text so far, and a
+ * `commit` is its final text.
+ */
 export interface Edit {
   how: 'key' | 'text' | 'draft' | 'commit' | 'paste' | 'fill'
   text: string
-  /** From the first edit of its line. */
+  /** The time since the first edit in the same line. */
   ms: number
   select?: Span | undefined
 }

@@ -1,37 +1,40 @@
-/** What servers said to the phone. Plain JSON. Each time is in ms from the first page's load. */
+/**
+ * The responses that the phone got from servers, as plain JSON. Each time is in ms since the first page
+ * loaded.
+ */
 export interface Traffic {
-  /** Where the phone reached the app. Bodies may name it. */
+  /** The origin at which the phone reached the app. Response bodies may contain it. */
   phoneOrigin: string
-  /** In the order in which they were asked. */
+  /** In the order in which the requests were made. */
   exchanges: Exchange[]
   connections: Connection[]
-  /** The paths of the dev server's own sockets, where only their messages gave them away. */
+  /** The paths of the dev server's own sockets that could be recognised only by their messages. */
   toolSockets: string[]
   /** Whether responses keep their recorded timing. If not, they come at once, in the order of the requests. */
   isTimed: boolean
-  /** Every request goes to the real server, and `exchanges` only say when its answer is given. */
+  /** Every request goes to the real server, and `exchanges` only decide when each response is delivered. */
   isLive?: boolean
 }
 
 export type Body = { text: string } | { base64: string }
 
 export interface Address {
-  /** Empty for the app's own, `:8080` for another port of its computer, and otherwise a host. */
+  /** Empty for the app's own server, `:8080` for another port on the same computer, and otherwise a host. */
   server: string
-  /** With its query. */
+  /** The path and query. */
   path: string
 }
 
 export interface Asked extends Address {
   method: string
-  /** Missing if it had none, or none that can be compared. */
+  /** Missing if the request had no body, or none that can be compared. */
   body?: string | undefined
 }
 
 export interface Head {
   status: number
   headers: Record<string, string>
-  /** Where redirects led. */
+  /** The URL after redirects. */
   finalUrl?: string | undefined
 }
 
@@ -43,19 +46,19 @@ export type Reply =
   | { is: 'live' }
   /** A redirect to one of the app's own paths. */
   | { is: 'redirect'; path: string }
-  /** `abandoned` means that the app gave up on it. */
+  /** `abandoned` means that the app aborted the request. */
   | { is: 'failed' | 'hung' | 'abandoned' }
 
 export interface Exchange extends Asked {
   at: number
-  /** Unique among the exchanges, so that it gives their order. */
+  /** When the exchange ended. No two exchanges have the same value, so it also gives their order. */
   endAt: number
   reply: Reply
 }
 
 export type ConnectionEvent =
   | { is: 'open' | 'error' }
-  /** `name` is that of a server-sent event. */
+  /** `name` is the type of a server-sent event. */
   | { is: 'message'; name: string; body: Body }
   | { is: 'send'; text?: string | undefined }
   | { is: 'close'; code: number; reason: string; wasClean: boolean }
@@ -66,14 +69,14 @@ export interface Connection extends Address {
   events: (ConnectionEvent & { at: number })[]
 }
 
-/** What the kit tells its script in the page. */
+/** The configuration that the kit passes to its `traffic` script in the page. */
 export interface TrafficScript {
   /** The script posts each `Call` here, and the kit answers. */
   channelPath: string
-  /** The header of a response that holds its `Note`. */
+  /** The name of the response header that holds the `Note`. */
   noteHeader: string
   toolSockets: string[]
-  /** A page is given this same script, for the workers that it makes from text. */
+  /** In a page: this same script's code, to put into workers that the page creates from text. */
   workerCode?: string | undefined
 }
 
@@ -91,5 +94,5 @@ export type Call =
   | { do: 'send'; id: string; text?: string | undefined }
   | { do: 'close'; id: string }
 
-/** `live` has the page make the connection for real. */
+/** `live` tells the page to open a real connection. */
 export type Delivery = ConnectionEvent | { is: 'live' }

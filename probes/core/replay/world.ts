@@ -2,7 +2,7 @@ import type { StoreSchema } from '../stored-wire.ts'
 import type { Json } from '../wire.ts'
 import type { Size } from './steps.ts'
 
-/** What is missing is left as the browser has it. */
+/** The phone's settings. For a missing setting, the browser keeps its default. */
 export interface WorldSettings {
   viewport: Size
   hasTouch: boolean
@@ -15,7 +15,7 @@ export interface WorldSettings {
   formats?: Formats | undefined
   timeZone?: string | undefined
   textPercent?: number | undefined
-  /** Its text size changes only such fonts as `-apple-system-body`. */
+  /** On iOS, the text size setting affects only system fonts such as `-apple-system-body`. */
   isIos?: boolean | undefined
   /** Top, right, bottom and left. */
   safeArea?: number[] | undefined
@@ -33,37 +33,37 @@ export interface Formats {
   calendar?: string | undefined
 }
 
-/** An item that a page found, and that no earlier page of the session had written. */
+/** A stored item that a page found when it loaded, and that no earlier page of the session had written. */
 export interface FoundItem {
   area: 'localStorage' | 'sessionStorage' | 'cookie'
   key: string
-  /** Missing if it had gone. */
+  /** Missing if the item had been removed. */
   value?: string | undefined
-  /** What the page before found. */
+  /** The value that the previous page found. */
   was?: string | undefined
   /** The value was masked, so an unmasked value from elsewhere is preferred. */
   isMasked?: boolean | undefined
 }
 
 export interface Chance {
-  /** The state from which `Math.random` began, if the app used it. */
+  /** The seed of `Math.random`, if the app called it. */
   seed?: number[] | undefined
-  /** The start of what `crypto.randomUUID` gave, in order. */
+  /** The first eight characters of each value that `crypto.randomUUID` returned, in order. */
   uuids: string[]
 }
 
 /** One load of a page. */
 export interface Load {
   path: string
-  /** It came by Back or Forward. */
+  /** The page was reached by Back or Forward. */
   isReturn: boolean
-  /** What the phone's `Date.now()` was. */
+  /** The phone's `Date.now()` at the load. */
   now?: number | undefined
   chance?: Chance | undefined
   items: FoundItem[]
 }
 
-/** Keys and values are tagged where JSON lacks their type. */
+/** A record of IndexedDB. A key or value whose type JSON lacks is tagged with that type. */
 export interface StoredRecord {
   key: Json
   value: Json
@@ -83,7 +83,7 @@ export interface Database {
 /** The phone as a replay restores it. Plain JSON. */
 export interface World {
   settings: WorldSettings
-  /** Built-ins, such as `Array.at`. */
+  /** The built-ins that the phone lacks, such as `Array.at`. */
   lacks: string[]
   /** The areas of storage that a page may not use. */
   blocked: string[]
@@ -92,7 +92,7 @@ export interface World {
   databases: Database[]
 }
 
-/** A pattern in CSS, and the text to put in its place. */
+/** A pattern to search for in CSS, and its replacement. */
 export type StyleRule = [pattern: string, replacement: string]
 
 /** What the script `world` is given, in a page or a worker. */
@@ -100,15 +100,15 @@ export interface DeviceScript extends Pick<World, 'settings' | 'lacks'> {
   /** How far the phone's clock is ahead of this computer's. For frames and workers that get no time from a page. */
   aheadMs: number
   styleRules?: StyleRule[]
-  /** The default text size in percent, where the browser cannot be told it. */
+  /** The default text size in percent, for a browser that has no such setting. */
   rootPercent?: number | undefined
-  /** In a page: the same script, for a worker that is made from a `Blob`. */
+  /** In a page: this same script's code, to put into a worker that is created from a `Blob`. */
   prelude?: string
 }
 
 /** What the script `world-stored` is given. */
 export interface StoredScript extends Pick<World, 'blocked' | 'loads'> {
   origin: string
-  /** The cookie in which each page tells the next how far the session has come. */
+  /** The name of the cookie in which each page tells the next how far the replay has got. */
   cookie: string
 }

@@ -1,4 +1,7 @@
-/** Keeps secrets out of the screen's text, where they come in pieces that the masker does not know. */
+/**
+ * Keeps secrets out of the screen's text, where they can appear in fragments that the masker does not
+ * recognise.
+ */
 import type { Masker } from '../mask.ts'
 
 type TextMasker = Pick<Masker, 'text' | 'isEntering'>
@@ -8,7 +11,10 @@ interface Shown {
   text: string
 }
 
-/** Replaces every fragment alike. A digit's fingerprint could be matched with that of a keypad's label. */
+/**
+ * Replaces any fragment. It has no fingerprint, because a digit's fingerprint could be matched against a
+ * keypad's labels.
+ */
 export const PIECE = '••••'
 
 const ONLY_DIGITS = /^[\d\s•●*_|-]*\d[\d\s•●*_|-]*$/
@@ -19,13 +25,17 @@ const MAX_REMEMBERED = 200
 export function maskShown(masker: TextMasker, text: string): string {
   // The newline stops the masker from treating a lone digit as a fragment of a secret.
   const maskWhole = (whole: string): string => masker.text(`${whole}\n`).replace(/\n$/, '')
-  // Joining texts may put another number before a card's, and the masker would read the two as one.
+  // Joining texts may put another number just before a card number, and the masker would read both as one
+  // number. So mask each possible card number separately first.
   const runs: string[] = []
   text.replace(CARD_GROUPS, (_, run: string) => String(runs.push(run)))
   return maskWhole(runs.reduce((masked, run) => masked.replace(run, () => maskWhole(run)), text))
 }
 
-/** The start of a text. It is masked before it is cut, because a truncated secret would not be recognised. */
+/**
+ * Returns the start of a text, up to the first secret. The text is masked before it is cut, because a
+ * truncated secret would not be recognised.
+ */
 export function maskedStart(masker: TextMasker, text: string, length: number): string {
   const masked = maskShown(masker, text)
   let same = 0
@@ -34,15 +44,16 @@ export function maskedStart(masker: TextMasker, text: string, length: number): s
 }
 
 /**
- * Gives a function that blanks, in each screen in turn, what came while a secret was being entered and may be a piece
- * of it. What was there before, or only scrolled into view, is none.
+ * Returns a function to call with each screen in turn. It blanks any text that appeared while a secret was
+ * being entered and may be a fragment of it. Text that was already there, or that only scrolled into view, is
+ * kept.
  */
 export function createPieceHider(
   masker: TextMasker,
 ): (screen: Shown[], isScrolled: (sight: Shown) => boolean) => void {
   const harmless = new WeakMap<object, string>()
   const holders = new WeakSet<object>()
-  /** For when the app draws the same text again in a new element. */
+  /** Maps a text to its blanked form, in case the app renders the same text again in a new element. */
   const blankedTexts = new Map<string, string>()
 
   function blanked(text: string): string {
@@ -63,7 +74,7 @@ export function createPieceHider(
     const isEntering = masker.isEntering()
     for (const sight of screen) {
       const { element, text } = sight
-      // A key that says it is pressed gives its digit away.
+      // A keypad key that is marked as pressed would reveal the digit.
       if (isEntering && /^\d$/.test(text)) sight.role = sight.role.replace(' (on)', '')
       sight.text = hidden(sight, isEntering && (ONLY_DIGITS.test(text) || !isScrolled(sight)))
       if (sight.text === text) {

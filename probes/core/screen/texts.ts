@@ -4,10 +4,10 @@ import type { Json } from '../wire.ts'
 import { maskShown } from './shown-secrets.ts'
 
 export interface Texts {
-  /** False if the screen is as it was. */
+  /** Returns false if the screen has not changed. */
   add(screen: ScreenItem[], t: number): boolean
   send(): void
-  /** The next screen is kept even if it is as it was. */
+  /** Makes `add` keep the next screen even if it has not changed. */
   forgetLast(): void
 }
 
@@ -22,7 +22,7 @@ export function keepTexts(kernel: Kernel): Texts {
 
   function send(): void {
     const { items, states } = texts
-    // What was seen before a pause waits for its end.
+    // Screens from before a pause are held until the pause ends.
     if (states.length === 0 || !kernel.deep.isRecording()) return
     texts = { items: [], states: [] }
     indexes = new Map()

@@ -8,10 +8,13 @@ export type WhenMasked = (items: StoredChange[], done: () => void) => void
 
 const LARGE_BYTES = 200000
 const SLICE_MS = 10
-/** If the app writes faster than this keeps up, masking is left for the time of sending. */
+/** If more items than this are waiting, the oldest is masked when it is sent instead. */
 const MAX_WAITING = 8
 
-/** Masking megabytes at once would freeze the page, and the freeze would be taken for the app's. */
+/**
+ * Masks in slices. Masking megabytes at once would freeze the page, and the app would be blamed for the
+ * freeze.
+ */
 export function maskAhead({ clock, guard, onFlush }: Kernel, mask: StoredMasker): WhenMasked {
   const waiting: { step: Step; done(): void }[] = []
   let isScheduled = false
@@ -37,7 +40,8 @@ export function maskAhead({ clock, guard, onFlush }: Kernel, mask: StoredMasker)
     while (waiting.length > 0 && clock.now() < until) if (waiting[0]?.step()) waiting.shift()?.done()
   }
 
-  // Other listeners still add items during a flush, and a closing page gets no later turn.
+  // Stop deferring during a flush: later listeners may still add items, and a closing page runs no more
+  // timers.
   onFlush(() => {
     isFlushing = true
     clock.soon(() => {

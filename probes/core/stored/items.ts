@@ -19,27 +19,27 @@ export function maskedKey({ kernel }: ItemContext, key: string): string {
   return kernel.masker.text(key).slice(0, MAX_KEY_CHARACTERS)
 }
 
-/** An item or a change, as it may leave the phone. */
+/** Returns a masked copy of an item or a change, which is safe to send. */
 export function maskedItem<Item extends StoredChange>(context: ItemContext, item: Item): Item {
   const { key, value, record } = item
   return {
     ...item,
     key: maskedKey(context, key),
-    // Counted only now, since it takes a pass over the text.
+    // The exact size is computed only here, because it takes a pass over the text.
     bytes: typeof value === 'string' ? utf8Length(value) : item.bytes,
     value: value === undefined ? value : context.mask.value(key, value),
     record: record && { ...record, key: context.mask.value('', record.key) },
   }
 }
 
-/** The start of a value that has been masked, for a line. */
+/** Returns the start of a masked value, short enough for a line. */
 export function previewOf(value: Json | undefined): Json | undefined {
   if (value === undefined) return undefined
   const text = textOfValue(value)
   return text.length > PREVIEW_CHARACTERS ? `${text.slice(0, PREVIEW_CHARACTERS)}…` : value
 }
 
-/** Both a line and its body need the masked value, and masking a large one takes long. */
+/** Memoises `make`. A line and its body both need the masked value, and masking a large value is slow. */
 export function once<Value>(make: () => Value): () => Value {
   let made: { value: Value } | undefined
   return () => {

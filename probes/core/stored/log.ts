@@ -11,12 +11,12 @@ export interface Access {
   stack?: string | undefined
   /** Everything that a transaction changed in one store, where that is more than `item`. */
   changes?: StoredChange[]
-  /** Tells two reads of one key apart. The default is the value. */
+  /** Two reads of one key count as the same if this is equal. The default is the value. */
   identity?: string
   details?: {
     /** The value was not written by this page. */
     old?: boolean | undefined
-    /** It was found by comparing. */
+    /** The change was not observed directly, but found by comparing the stored data. */
     found?: boolean
     failed?: string | undefined
     records?: number | undefined
@@ -32,14 +32,17 @@ interface Entry {
   again: boolean
 }
 
-/** A burst of one access within this time is one event. */
+/** Repeats of an access within this time are merged into one event. */
 const FOLD_MS = 300
 const EVENT_BYTES = 600
-/** Masks may lengthen a value, and this leaves them room within a line's preview. */
+/** A value up to this size fits whole in a line's preview, even if masks make it longer. */
 const WHOLE_IN_LINE = 100
 const MAX_REMEMBERED_READS = 5000
 
-/** Returns a function that adds an access to the deep record, folding repeats. `onAct` adds a listener for taps. */
+/**
+ * Returns a function that adds an access to the deep record, merging repeats. `onAct` adds a listener for
+ * taps.
+ */
 export function createAccessLog(
   context: ItemContext,
   onAct: (listener: () => void) => void,
@@ -64,7 +67,7 @@ export function createAccessLog(
       }
       return { area, key, bytes, value: previewOf(value), ...flags, ...details } as Json
     }
-    // A line that holds the whole of a change needs no file.
+    // If the line holds the whole change, no body is needed.
     const isWhole = item.area !== 'indexedDB' && item.bytes <= WHOLE_IN_LINE
     const event: DeepEvent = {
       kind: 'storage',
@@ -86,7 +89,10 @@ export function createAccessLog(
 
   const emitOpen = kernel.guard(() => emitAll(open))
 
-  /** A read that follows a tap says something new, even if the page read the same as it loaded. */
+  /**
+   * Forgets earlier reads. A read that follows a tap is informative, even if the page read the same value as
+   * it loaded.
+   */
   function startAfresh(): void {
     emitAll(open)
     emitAll(repeats)
@@ -112,7 +118,7 @@ export function createAccessLog(
     const entry = entries.get(id)
     if (entry && isSame(entry.access)) {
       entry.count++
-      // The last value is the one that stays.
+      // For repeated writes, keep the last value and the first stack.
       if (!isRead) entry.access = { ...access, stack: entry.access.stack }
       return
     }

@@ -8,14 +8,20 @@ import type { Json } from '../wire.ts'
 import { finish, type Task } from './steps.ts'
 
 export interface StoredMasker {
-  /** A value of any size, with its secrets masked. A text that holds none stays exactly as it was. */
+  /** Masks a value of any size. A text that holds no secret is returned unchanged. */
   value(key: string, value: Json): Json
-  /** Masks a large value a little at a time, so that `value` then has it ready. */
+  /** Masks a large value in steps, and caches the result for `value`. */
   prepare(key: string, value: Json): Task
-  /** Notes where a value holds what was typed into a secret field, since the next page will not know what was typed. */
+  /**
+   * Saves which fields of the item contain a typed secret, because the next page will not know what was
+   * typed.
+   */
   noteTyped(key: string, value: Json): void
   hasTypedPlaces(): boolean
-  /** Tells the masker of the typed secrets that an earlier page found in this item, so that they are hidden everywhere. */
+  /**
+   * Reads the typed secrets from the fields that an earlier page noted, and gives them to the masker to hide
+   * everywhere.
+   */
   learnTyped(key: string, value: Json): void
 }
 
@@ -23,15 +29,15 @@ interface Prepared {
   key: string
   value: Json
   masked: Json
-  /** What had been typed by then. */
+  /** The typed secrets that were known when the value was masked. */
   known: string[]
 }
 
-/** A mini program has none. */
+/** A mini program has no `atob`, so the call may throw. */
 declare function atob(text: string): string
 
 const TYPED_PLACES_KEY = 'tapline:secret-items'
-/** Stands for any item, where the item's key is not known. */
+/** Matches any item. It is used where the item's key is not known. */
 export const ANY_KEY = '*'
 const BASE64 = /[A-Za-z\d+/]{8,400}={0,2}/g
 const MAX_DECODED_CHARACTERS = 20000
@@ -50,10 +56,10 @@ export function createStoredMasker(
   const isTypedPlace = (places: string[], key: string, field: string): boolean =>
     places.some((place) => place === `${key}\n${field}` || place === `${ANY_KEY}\n${field}`)
 
-  /** `isTyped` is asked of each text and number, with the name of its field. */
+  /** `isTyped` is called for each string and number, with the name of its field. */
   function mask(itemKey: string, root: Json, isTyped: (field: string, text: string) => boolean): Task {
     function* text(value: string, key: string, isSecret: boolean, depth: number): Task {
-      // Apps store JSON as text, and often JSON as text within that.
+      // Apps store JSON as a string, and often nest JSON strings inside it.
       const parsed = /^\s*["[{]/.test(value) ? parseJson<Json>(value) : undefined
       if (parsed === undefined) {
         const isHidden = isSecret || isTyped(key, value) || (settings.mask && isSignIn(key, value))
@@ -87,7 +93,7 @@ export function createStoredMasker(
       return fields
     }
 
-    // An app's prefix, as in `shop:pin`, must not hide what the key is.
+    // Check each part of the key, so that a prefix as in `shop:pin` does not disguise a secret's name.
     const names = [itemKey, ...itemKey.split(/[:/|@]/)].filter(masker.isSecretKey)
     const whole = (names.length > 0 && typeof root === 'string' && parseJson<Json>(root)) || root
     return copy(
@@ -137,7 +143,7 @@ export function createStoredMasker(
   }
 }
 
-/** Also in base64, as apps keep `user:password` for Basic authentication. */
+/** Also looks inside base64, because apps store `user:password` that way for Basic authentication. */
 function holdsAny(text: string, typed: string[]): boolean {
   const decoded = text.length < MAX_DECODED_CHARACTERS ? (text.match(BASE64) || []).map(fromBase64) : []
   return [text, ...decoded].some((form) => typed.some((one) => findKnown(form, one).length > 0))

@@ -3,12 +3,12 @@ import type { StoredData, StoredItem } from '../stored-wire.ts'
 import type { Json } from '../wire.ts'
 import { type ItemContext, maskedItem, maskedKey } from './items.ts'
 
-/** Masking this much at a time does not hold the page up. */
+/** This much can be masked at once without blocking the page noticeably. */
 const PART_BYTES = 200000
 const ITEM_BYTES = 100
 const NAMED_KEYS = 8
 
-/** There is always one part, and a large item has one to itself. */
+/** Splits items into parts. There is always at least one part, and a large item gets a part of its own. */
 export function inParts(items: StoredItem[]): { items: StoredItem[]; bytes: number }[] {
   let part = { items: [] as StoredItem[], bytes: 0 }
   const parts = [part]
@@ -24,13 +24,19 @@ export function inParts(items: StoredItem[]): { items: StoredItem[]; bytes: numb
   return parts
 }
 
-/** An app may read these as properties, unseen. So a summary names them, and need not open the snapshot to do so. */
+/**
+ * An app may read these keys as properties, which the probe cannot see. The line lists them, so that a
+ * summary can name them without opening the snapshot.
+ */
 function keysIn(context: ItemContext, items: StoredItem[]): string[] {
   const named = items.filter(({ area }) => area.endsWith('Storage')).slice(0, NAMED_KEYS)
   return named.map(({ key }) => maskedKey(context, key))
 }
 
-/** `of` is `text` for the areas that are read before the app runs, and `databases` for those that cannot be. A mini program has only `host`. */
+/**
+ * `of` is `text` for the areas that are read before the app runs, and `databases` for the asynchronous ones.
+ * A mini program has only `host`.
+ */
 export function addSnapshot(
   context: ItemContext,
   of: 'text' | 'databases' | 'host',

@@ -1,12 +1,12 @@
 import type { Json } from '../wire.ts'
 
 /**
- * Recursive work that can be put down. It yields each part of the work that it needs done, and is given that part's
- * result. `yield*` would do the same, but the build turns that into a helper that uses the page's own globals.
+ * Recursive work that can be suspended. A task yields each subtask, and is resumed with that subtask's
+ * result. `yield*` would do the same, but the build compiles it to a helper that uses the page's own globals.
  */
 export interface Task extends Generator<Task, Json, Json> {}
 
-/** Does a little more. It returns nothing until the work is done. */
+/** Does a little more of the work. Returns undefined until the work is done. */
 export type Step = () => { result: Json } | undefined
 
 const PARTS_IN_A_STEP = 500

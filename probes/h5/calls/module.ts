@@ -7,19 +7,19 @@ import { secretKeypadTap } from '../dom/keypads.ts'
 import { listen } from '../dom/rewrites.ts'
 
 const BUTTONS = 'button,[role=button],input[type=button]'
-/** The browser itself acts on these, or code in the page's markup does. */
+/** A tap on these needs no traced code: the browser acts on it, or an inline handler does. */
 const ACTS_ALONE = 'a[href],label,summary,[onclick],[popovertarget],[commandfor]'
 const REACTION_MS = 300
 const LONGEST_PRESS_MS = 2000
 /** One press fires a pointer event and then a touch event. */
 const PRESS_EVENTS_MS = 50
 
-/** Hands the call trace to the deep record, a batch for each thing that the person does. */
+/** Adds the call trace to the deep record, with one batch for each of the person's actions. */
 export function callsModule({ deep }: Pick<Probe, 'deep'>, trace: Trace): ProbeModule {
   return {
     records: ['trace', 'call'],
     start(kernel) {
-      // What was gathered before a pause is still to be kept.
+      // `push` works during a pause, unlike `add`, so calls that were gathered before the pause are kept.
       const send = sendBatches(trace, kernel, deep.push)
       function beginAnew(): void {
         send()
@@ -36,7 +36,7 @@ export function callsModule({ deep }: Pick<Probe, 'deep'>, trace: Trace): ProbeM
   }
 }
 
-/** Tells of a tap on a button that ran no traced code and changed nothing in the page. */
+/** Records a tap on a button that ran no traced code and changed nothing in the page. */
 function watchIdleTaps(kernel: Kernel, trace: Trace): void {
   let pressedAt = 0
   let judge: (() => void) | undefined

@@ -8,7 +8,10 @@ import type { Json } from '../../core/wire.ts'
 import type { BodyCopy, BodyFeed } from '../../web/body-feed.ts'
 import { MAX_BODY_BYTES, readWhole } from '../../web/read-whole.ts'
 
-/** Only JSON can be masked a little at a time. More of anything else would stall the page. */
+/**
+ * The limit for a body that is not JSON. Only JSON can be masked in steps, so a larger body would stall the
+ * page.
+ */
 const MAX_UNSTRUCTURED_BYTES = 512 * 1024
 const SLICE_MS = 4
 
@@ -67,7 +70,7 @@ export function keepWholeBodies(probe: Probe, storage: KeyValueStore, feed: Body
     }))
   }
 
-  /** Bytes cannot be masked, so those in which a secret shows are left out. */
+  /** Binary data cannot be masked, so a body in which a secret is found is left out. */
   function keepBytes(copy: BodyCopy, bytes: Uint8Array): void {
     // The app can tell a binary socket message from a text message, so only response bodies may be stored as text.
     const text = typeof copy.owner === 'string' ? undefined : asText(bytes)
@@ -88,7 +91,7 @@ export function keepWholeBodies(probe: Probe, storage: KeyValueStore, feed: Body
     if (!deep.isRecording()) return
     if (typeof body === 'string') keepText(copy, body)
     else if (Array.isArray(body)) keepBytes(copy, joined(body))
-    // One that the app has handed to a worker is empty.
+    // A buffer that the app has transferred to a worker is empty.
     else if (body instanceof ArrayBuffer && body.byteLength > 0) keepBytes(copy, new Uint8Array(body))
     else if (body instanceof Blob && body.size <= MAX_BODY_BYTES) {
       const reader = new FileReader()

@@ -4,7 +4,7 @@ import type { DeepEntry } from '../../core/deep-buffer.ts'
 const DATABASE = 'tapline'
 const STORE = 'deep'
 
-/** Keeps the deep record in an IndexedDB database of Tapline's own, which is made only when it is first needed. */
+/** Keeps the deep record in Tapline's own IndexedDB database, which is created on first use. */
 export function createSpool(): Spool {
   let opening: Promise<IDBDatabase> | undefined
   let database: IDBDatabase | undefined
@@ -16,7 +16,7 @@ export function createSpool(): Spool {
       request.onerror = () => reject(request.error)
       request.onsuccess = () => {
         database = request.result
-        // An app that deletes every database at sign-out must not wait for this one.
+        // Close on request, so that an app that deletes every database at sign-out is not blocked.
         database.onversionchange = database.onclose = close
         resolve(database)
       }
@@ -29,7 +29,10 @@ export function createSpool(): Spool {
     database = opening = undefined
   }
 
-  /** With the database open, the work begins at once. A page that is closing gets no later turn. */
+  /**
+   * If the database is open, the transaction starts synchronously, because a closing page runs no further
+   * callbacks.
+   */
   function transact<Value>(work: (store: IDBObjectStore) => IDBRequest<Value> | undefined): Promise<Value> {
     const begin = (opened: IDBDatabase): Promise<Value> =>
       new Promise((resolve, reject) => {

@@ -37,7 +37,10 @@ function compressing(post: Post): PostDeep {
   }
 }
 
-/** It reads the stream itself, since the fetch recorder observes `Response`. A `Blob` would wait for another process. */
+/**
+ * Reads the stream directly, because the fetch recorder observes `Response`, and a `Blob` would wait for
+ * another process.
+ */
 function gzip(text: string): Promise<BufferSource> {
   let bytes = new Uint8Array(0)
   function append(part: Uint8Array): void {

@@ -4,7 +4,10 @@ export const CONTROLS = 'a,button,input,select,textarea,label,summary,[role=butt
 const LABEL_LENGTH = 40
 const MAX_SELECTOR_STEPS = 6
 
-/** The element that an event really began on, unless that is part of the card. */
+/**
+ * Returns the event's innermost target, even inside a shadow root, or undefined if the target is part of the
+ * card.
+ */
 export function targetOf(event: Event): Element | undefined {
   const path = event.composedPath ? event.composedPath() : [event.target]
   // The card may be within one of the app's shadow roots.
@@ -12,7 +15,10 @@ export function targetOf(event: Event): Element | undefined {
   return path[0] instanceof Element && !isOurs ? path[0] : undefined
 }
 
-/** The shortest selector, within reason, that finds only this element. */
+/**
+ * Returns a short selector that matches only this element, if one exists within `MAX_SELECTOR_STEPS`
+ * ancestors.
+ */
 export function selectorOf(element: Element): string {
   const root = (element.getRootNode ? element.getRootNode() : document) as Document | ShadowRoot
   let selector = ''
@@ -40,7 +46,7 @@ function stepOf(element: Element): string {
   return isAmbiguous ? `${step}:nth-child(${siblings.indexOf(element) + 1})` : step
 }
 
-/** What a person would call the element. Never what they typed into it. */
+/** Returns what a person would call the element. The label never includes text that they typed. */
 export function labelOf(element: Element): string {
   const isButton = element.matches('input[type=button],input[type=submit]')
   const mayHoldTyping =
@@ -53,7 +59,10 @@ export function labelOf(element: Element): string {
   return label.slice(0, 400).replace(/\s+/g, ' ').trim().slice(0, LABEL_LENGTH)
 }
 
-/** Frameworks hang their whole tree on DOM nodes, so a logged node is described and not walked. */
+/**
+ * Describes a logged DOM node briefly instead of copying it, because frameworks attach their whole tree to
+ * nodes.
+ */
 export function describeNode(value: object): string | undefined {
   if (value === window) return '[Window]'
   if (!(value instanceof Node)) return undefined

@@ -1,9 +1,9 @@
-/** Under the relay's limit for a request. */
+/** Stays under the relay's size limit for a request. */
 const MAX_IMAGE_BYTES = 900000
 const MAX_SIDE_PX = 2000
 
 export async function decodeImage(file: Blob): Promise<ImageBitmap | HTMLImageElement> {
-  // This way needs no address, which the page's policy could forbid.
+  // `createImageBitmap` needs no `blob:` URL, which the page's Content Security Policy could forbid.
   if (typeof createImageBitmap === 'function') return createImageBitmap(file)
   const image = new Image()
   await new Promise((resolve, reject) => {
@@ -29,7 +29,7 @@ export function fromBase64(jpeg: string): Blob {
   return new Blob([bytes], { type: 'image/jpeg' })
 }
 
-/** A JPEG that is small enough to send. */
+/** Encodes a JPEG, and shrinks it until it fits in `maxBytes`. */
 export async function encodeImage(
   source: CanvasImageSource,
   width: number,

@@ -3,26 +3,29 @@ import { DELETE } from '../../core/typed-secrets.ts'
 
 export interface KeypadTap {
   keypad: Element
-  /** A digit or `DELETE`. A tap between the keys has neither. */
+  /** A digit or `DELETE`. Undefined for a tap between the keys. */
   key: string | undefined
 }
 
-/** A keypad is a small thing, and a tap must not cost a walk over the page. */
+/** Keypads are small, and this limit stops a tap from causing a walk over the whole page. */
 const MAX_ELEMENTS = 200
 const MAX_CONTEXT_DEPTH = 3
 const MAX_CONTEXT_TEXT = 400
 const KEY_ATTRIBUTES = ['aria-label', 'value', 'alt', 'data-key', 'data-value', 'data-digit']
-/** A digit, perhaps with a telephone's letters. */
+/** A digit, optionally followed by letters as on a telephone keypad. */
 const DIGIT_KEY = /^\s*(\d)[\sA-Z+]{0,12}$/i
 /** Keys that a PIN pad never has: arithmetic, a decimal point, or a two-digit number such as 10. */
 const OTHER_KEY = /^\s*([=÷.]|\d\d)\s*$/
 
-/** Where a tap fell on a keypad that may take a secret. `path` runs from the tapped element outwards. */
+/**
+ * Returns the keypad and key if the tap hit a keypad that may take a secret. `path` runs from the tapped
+ * element outwards.
+ */
 export function secretKeypadTap(path: Element[]): KeypadTap | undefined {
   const depth = path.findIndex((element) => !isSmall(element) || hasEveryDigit(element))
   const keypad = path[depth]
   if (!keypad || !isSmall(keypad) || !mayTakeSecret(keypad)) return undefined
-  // A row holds several digits, and is no key.
+  // An element that holds several digits is a row, not a key.
   const within = path.slice(0, depth).filter((element) => digitsIn(element).size <= 1)
   const digit = within.map(digitOf).find(Boolean)
   if (digit) return { keypad, key: digit }
@@ -53,7 +56,7 @@ function digitsIn(element: Element): Set<string | undefined> {
 }
 
 function hasEveryDigit(element: Element): boolean {
-  // Most elements are ruled out without a look at each of their parts.
+  // A cheap count rules out most elements before each descendant is examined.
   const inText = new Set(element.textContent?.match(/\d/g)).size
   const labelled = element.querySelectorAll(`[${KEY_ATTRIBUTES.join('],[')}]`).length
   return inText + labelled >= 10 && digitsIn(element).size === 10

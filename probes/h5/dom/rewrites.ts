@@ -1,4 +1,7 @@
-/** `document.open()` keeps the window and the probe, but erases every listener on the window and in the document. */
+/**
+ * Survives `document.open()`, which keeps the window and the probe but erases every listener on the window
+ * and in the document.
+ */
 import type { Kernel, ProbeModule } from '../../core/kernel.ts'
 import { listen as listenOnce } from '../../web/listen.ts'
 
@@ -10,12 +13,15 @@ export function afterRewrite(kernel: Kernel, callback: () => void): void {
   callbacks.push(kernel.guard(callback))
 }
 
-/** Each script has its own callbacks. The one that notices a rewrite calls this for the others. */
+/**
+ * Each bundle has its own copy of `callbacks`. The bundle that detects a rewrite calls this function in the
+ * others.
+ */
 export function restoreListeners(): void {
   for (const callback of callbacks) callback()
 }
 
-/** Listens for as long as the page lives, also after it has rewritten itself. */
+/** Adds a listener for the life of the page, and adds it again after the page has rewritten itself. */
 export function listen<E extends Event>(
   kernel: Kernel,
   target: EventTarget | null | undefined,
@@ -27,7 +33,10 @@ export function listen<E extends Event>(
   if (target === window || target === document) afterRewrite(kernel, add)
 }
 
-/** For a module whose `start` does nothing but listen to the window. */
+/**
+ * Starts a module again after each rewrite. Use it only if the module's `start` just adds listeners to the
+ * window.
+ */
 export function restartedAfterRewrite(module: ProbeModule): ProbeModule {
   return {
     ...module,
@@ -65,7 +74,7 @@ export const rewritesModule: ProbeModule = {
         check()
       })
     }
-    // For a call that went round the patches.
+    // Also detect a rewrite that bypassed the patches.
     new MutationObserver(kernel.guard(check)).observe(document, { childList: true })
   },
 }

@@ -23,7 +23,7 @@ export function secretFieldOf(element: Element): SecretField | undefined {
   return kind && { kind, boxes: [field] }
 }
 
-/** A number field takes no `maxlength`. */
+/** The field's maximum length. A number field ignores `maxlength`, so `max="9"` counts as one digit. */
 function lengthOf(field: HTMLInputElement): number {
   return field.max === '9' ? 1 : field.maxLength
 }
@@ -40,7 +40,10 @@ function kindOf(field: HTMLInputElement): SecretKind | undefined {
   return secretKindOfField(names, isNumeric)
 }
 
-/** A row of like boxes. Often only the first has a name, so those of a fixed length need none. */
+/**
+ * Finds a row of similar boxes that together hold one secret. Often only the first has a name, so boxes of a
+ * fixed length need no name.
+ */
 function boxesAround(field: HTMLInputElement, kind: SecretKind | undefined): HTMLInputElement[] {
   const maxLength = lengthOf(field)
   const isAlike = (box: HTMLInputElement): boolean =>
@@ -50,7 +53,7 @@ function boxesAround(field: HTMLInputElement, kind: SecretKind | undefined): HTM
   for (let depth = 0; row && depth < MAX_BOX_DEPTH; depth++, row = row.parentElement) {
     const boxes = Array.from(row.querySelectorAll('input')).filter(isAlike)
     if (boxes.length < FEWEST_BOXES) continue
-    // A basket's quantities may go up to 9 too, but they have words between them.
+    // Quantity fields in a basket may have `max="9"` too, but there is text between them.
     if (!kind && field.max && /[^\s-]/.test(row.textContent || '')) return []
     return boxes.length <= MOST_BOXES && boxes.indexOf(field) >= 0 ? boxes : []
   }

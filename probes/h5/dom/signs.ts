@@ -37,7 +37,9 @@ export function testIdOf(element: Element): string | undefined {
   return TEST_IDS.map((name) => element.getAttribute(name)).find(Boolean) || undefined
 }
 
-/** `textOf` gives the text within an element. A name is never what was typed. */
+/**
+ * Returns the element's label or text, but never what was typed. `textOf` returns the text within an element.
+ */
 export function nameOf(element: Element, textOf = shownText): string {
   const { labels, value } = element as HTMLInputElement
   const isButton = element.localName === 'input' && roleOf(element) === 'button'
@@ -49,7 +51,7 @@ export function nameOf(element: Element, textOf = shownText): string {
   )
 }
 
-/** The nearest text around an element that says more than its own. */
+/** Returns the text of the nearest ancestor that has more text than the element itself. */
 export function rowOf(element: Element, textOf = shownText): string {
   const own = tidy(textOf(element))
   let row = element.parentElement
@@ -66,7 +68,7 @@ export function shownText(element: Element): string {
     element.matches('textarea,select,html,body') ||
     element.querySelector('textarea,[contenteditable],script,style')
   if (mayHoldTyping) return ''
-  // A label's own words come before the options of its list.
+  // Leave out the options of a `<select>` inside a label.
   const list = element.localName === 'label' ? element.querySelector('select') : null
   return (element.textContent || '').replace(list?.textContent || '', '')
 }

@@ -9,7 +9,7 @@ export function fadedBy(element: Element): Element | undefined {
   return lineageOf(element).find((node) => Number(getComputedStyle(node).opacity) < FAINTEST_OPACITY)
 }
 
-/** Its own box draws nothing. Its children may. */
+/** Whether the element's own box paints nothing. Its children may still paint. */
 export function drawsNothing(element: Element): boolean {
   const hasText = Array.from(element.childNodes).some(
     (node) => node.nodeType === node.TEXT_NODE && node.nodeValue?.trim(),

@@ -1,4 +1,4 @@
-/** The part of the page that can be seen, in the coordinates of `getBoundingClientRect` and `elementsFromPoint`. */
+/** The visible part of the page, in the coordinates of `getBoundingClientRect` and `elementsFromPoint`. */
 export function visibleArea(): { left: number; top: number; width: number; height: number } {
   const {
     offsetLeft = 0,

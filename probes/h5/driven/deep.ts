@@ -1,4 +1,7 @@
-/** The entry of `driven-deep.js`. It records all that a phone does, so that a replay can be compared with one. */
+/**
+ * The entry of `driven-deep.js`. It records everything that a phone does, so that a replay can be compared
+ * with the phone.
+ */
 import { createSerialiser, forgetUpTo } from '../../core/deep/backlog.ts'
 import type { DeepEntry } from '../../core/deep-buffer.ts'
 import type { DeepRequest } from '../../core/deep-wire.ts'
@@ -17,12 +20,18 @@ import { workersModule } from '../workers/module.ts'
 import { startDriven } from './start.ts'
 
 const SEND_EVERY_MS = 250
-/** A binding that is called as a page closes is not heard, so the next page sends this. */
+/**
+ * A binding call from a closing page is lost, so the unsent events are stored under this key for the next
+ * page to send.
+ */
 const LEFT_KEY = 'tapline:left-unsent'
 
 const page = window as unknown as { __taplineDeep(body: string): Promise<void> }
 
-/** Nobody's consent is needed here, so all of it goes at once. Returns a function that sends what there is. */
+/**
+ * Sends the deep record continuously, since no consent is needed here. Returns a function that sends the
+ * pending events.
+ */
 function deliverDeepRecord(probe: Probe, isFrame: boolean): () => Promise<void> {
   const { clock, deep, deviceKey: key } = probe
   const { stream, startedAt } = probe.outbox.own
@@ -35,7 +44,7 @@ function deliverDeepRecord(probe: Probe, isFrame: boolean): () => Promise<void> 
     return events.length > 0 ? `${JSON.stringify(head).slice(0, -1)},"events":[${events.join()}]}` : ''
   }
 
-  /** What is sent is kept until it is stored, as the page may close meanwhile. */
+  /** Entries are kept until the driver has stored them, because the page may close meanwhile. */
   async function send(): Promise<void> {
     const message = messageOf(deep.entries.filter(({ n }) => n > sentUpTo))
     const { last } = deep

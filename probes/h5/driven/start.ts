@@ -27,7 +27,7 @@ export function startDriven(startMore: StartMore): void {
   probe.use(...pageRecorders(probe), ...LATER_RECORDERS)
   const deliverRest = probe.guard(startMore)(probe, info)
 
-  /** Gives the message that holds all that is still unsent. */
+  /** Returns a sync request that holds every event that is still unsent. */
   async function finish(): Promise<string> {
     probe.suspend(true)
     await deliverRest?.()

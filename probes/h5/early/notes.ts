@@ -1,6 +1,6 @@
 /**
- * What can be seen only from before the app's first line. It is merely noted here, since this code blocks the page.
- * The modules that load later find the notes on the kernel, and make sense of them.
+ * Observes what must be hooked before the app's first line. This code blocks the page, so it only takes
+ * notes. Modules that load later read the notes from `kernel.early`, and interpret them.
  */
 import type { Kernel } from '../../core/kernel.ts'
 import type { Json } from '../../core/wire.ts'
@@ -8,26 +8,32 @@ import { listen } from '../dom/rewrites.ts'
 
 export interface AddedListener {
   args: unknown[]
-  /** Its stack says who added the listener. An engine formats a stack only when it is read. */
+  /**
+   * This error's stack shows who added the listener. It is cheap, because an engine formats a stack only when
+   * it is read.
+   */
   site: Error
 }
 
-/** A pasted probe hands these to the modules of later versions, so like the kernel they only grow. */
+/**
+ * A pasted probe passes these notes to modules of later versions, so like `Kernel` this interface may only
+ * grow.
+ */
 export interface EarlyNotes {
   listeners: WeakMap<object, AddedListener[]>
-  /** Stretches in which the main thread ran nothing of ours, by `performance.now`. */
+  /** Periods in which the main thread was too busy to run the probe's timer, as `performance.now` times. */
   silences: [from: number, to: number][]
   /** Notes that the main thread is running. */
   beat(): void
   onSilence?(): void
-  /** Told of each `touch` line before the app hears the event. It may add to the line's data. */
+  /** Called for each `touch` line before the app gets the event. It may add to the line's data. */
   onTouch?(event: Event, data: Record<string, Json>): void
 }
 
 /** The probes of earlier versions have no notes. */
 export type PageKernel = Kernel & { early?: EarlyNotes }
 
-/** A stall's start is known to within this. */
+/** The interval of the timer that detects stalls, and so the precision of a stall's start. */
 export const BEAT_MS = 50
 export const DIALOGS = ['alert', 'confirm', 'prompt', 'print']
 const SHORTEST_STALL_MS = 250

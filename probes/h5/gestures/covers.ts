@@ -8,12 +8,15 @@ export interface Cover {
   label: string
 }
 
-/** Says so if a press on `target` was taken from a control that the person saw at that point. */
+/**
+ * Describes the cover if `target` is an invisible element that took a press meant for a visible control
+ * beneath it.
+ */
 export function coverAt(target: Element, x: number, y: number): Cover | undefined {
   const isFaded = !!fadedBy(target)
-  // Within a control that can be seen, a bare box is only a part of it.
+  // An element that paints nothing inside a visible control is part of that control, not a cover.
   if (!isFaded && (!drawsNothing(target) || isWithinDrawnControl(target))) return undefined
-  // A native field is often laid unseen over its styled likeness, on purpose.
+  // Apps often put an invisible native field over a styled copy of it, on purpose.
   if (target.matches('input,select,label')) return undefined
   for (const below of elementsAt(x, y)) {
     if (below === target || fadedBy(below)) continue

@@ -12,7 +12,10 @@ import { beginStroke, type Stroke } from './stroke.ts'
 const SETTLE_MS = 120
 const LATER_TOUCH_TYPES = ['touchmove', 'touchend', 'touchcancel']
 
-/** Says what the raw `touch` lines add up to: a swipe, a tap on a cover, or the line that prevented a tap. */
+/**
+ * Derives gestures from the raw `touch` lines: a swipe, a tap on an invisible cover, or the code that
+ * prevented a tap.
+ */
 export const gesturesModule: ProbeModule = { records: ['touch', 'perf'], start: observeGestures }
 
 interface Press {
@@ -50,7 +53,10 @@ function observeGestures(kernel: PageKernel): void {
     if (isByTouch) followIfRemoved(target)
   }
 
-  /** A touch stays with its element, and no longer reaches the window once the app has removed that. */
+  /**
+   * Touch events keep their first target, and stop reaching the window if the app removes it. So listen on
+   * the target too.
+   */
   function followIfRemoved(target: Element): void {
     const follow = kernel.guard((event: Event) => {
       if (!target.isConnected) carryOn(event)
@@ -74,7 +80,8 @@ function observeGestures(kernel: PageKernel): void {
   function noteClick(event: Event, target: Element, data: Record<string, Json>): void {
     if (!press || !(event as MouseEvent).detail || press.stroke.isSwipe()) return
     responsiveness.timePaint(event, press.place)
-    // A selector changes with the element's classes, and may pass to the element that takes its place.
+    // Selectors can mislead: one changes with the element's classes, or matches another element that took its
+    // place.
     const isSame = controlOf(target) === press.element
     if (data.x !== undefined && isSame !== (data.selector === press.place.selector)) data.sameElement = isSame
   }
@@ -112,7 +119,10 @@ function observeGestures(kernel: PageKernel): void {
   })
 }
 
-/** A finger is followed by its touch events, since its pointer is cancelled as soon as the page scrolls. */
+/**
+ * A finger is tracked by its touch events, because the browser cancels its pointer as soon as the page
+ * scrolls.
+ */
 function isPress(event: Event): boolean {
   if (event.type === 'touchstart') return (event as TouchEvent).touches.length === 1
   return event.type === 'pointerdown' && (event as PointerEvent).pointerType !== 'touch'

@@ -7,7 +7,7 @@ import { watchEffect } from './swipe-effect.ts'
 /** A finger that moves less than this has tapped. */
 const TAP_SLOP_PX = 10
 const MAX_POINTS = 32
-/** What is drawn on these is a secret. */
+/** Matches the id or class of a pad on which a secret is drawn, such as an unlock pattern. */
 const SECRET_PAD = /pattern.?lock|lock.?pattern|gesture.?(lock|pass|pwd)|signature|passw/i
 
 type Point = [x: number, y: number, ms: number]
@@ -15,14 +15,14 @@ type Point = [x: number, y: number, ms: number]
 /** One finger, or the mouse, from its press to its release. */
 export interface Stroke {
   isSwipe(): boolean
-  /** Takes each of its events, before the app does. */
+  /** Takes each event of the stroke, before the app does. */
   add(event: Event): void
   notePrevented(event: Event, stack: string): void
-  /** Records it if it was a swipe. */
+  /** Records the stroke if it was a swipe. */
   record(): void
 }
 
-/** `place` is the data of its first `touch` line, which has no position on a secret keypad. */
+/** `place` is the data of the stroke's first `touch` line. On a secret keypad it has no position. */
 export function beginStroke(
   kernel: Kernel,
   press: Event,
@@ -39,7 +39,7 @@ export function beginStroke(
   let preventedOn: string | undefined
   let attempt: { type: string; stack: string; worked: boolean } | undefined
 
-  /** Only once an event is over is it known whether it was prevented. */
+  /** Whether an event was prevented is known only after its dispatch, so check the previous event. */
   function checkPrevious(): void {
     if (previous.defaultPrevented && /^touch(start|move)$/.test(previous.type)) preventedOn ||= previous.type
   }

@@ -16,11 +16,14 @@ export interface SwipeEffect {
   scrolled?: { selector: string; by: Shift }
   /** How far the touched element moved without scrolling, as in a carousel that a script draws. */
   moved?: Shift
-  /** The style that kept it from scrolling, or `end` for a container that had no further to go. */
+  /** The style that prevented scrolling, or `end` if the container was already at its end. */
   stoppedBy?: { selector: string; rule: string }
 }
 
-/** Notes where things are as a finger comes down. The result says what a swipe of `[dx, dy]` has changed since. */
+/**
+ * Notes positions as a finger touches down. Returns a function that reports what a swipe of `[dx, dy]` has
+ * changed since.
+ */
 export function watchEffect(target: Element): (swipe: Shift) => SwipeEffect {
   const containers = containersOf(target)
   const offsets = containers.map(offsetOf)
@@ -69,7 +72,7 @@ function obstacleTo(
   distance: number,
 ): SwipeEffect['stoppedBy'] {
   const scroller = containers.find((container) => canScroll(container, axis))
-  // `touch-action` counts from the touched element up to the one that would scroll.
+  // `touch-action` applies from the touched element up to the element that would scroll.
   for (const element of lineageOf(target)) {
     const action = getComputedStyle(element).touchAction
     if (!allowsPan(action, axis, distance))
@@ -86,7 +89,7 @@ function obstacleTo(
 }
 
 function allowsPan(action: string | undefined, axis: Axis, distance: number): boolean {
-  // A pan is named for where the view goes, which is against the finger.
+  // `pan-left` and the like name the direction in which the view moves, which is opposite to the finger's.
   const [back, forward] = axis === 'x' ? ['left', 'right'] : ['up', 'down']
   const allowing = ['auto', 'manipulation', `pan-${axis}`, `pan-${distance > 0 ? back : forward}`]
   return !action || action.split(' ').some((word) => allowing.indexOf(word) >= 0)

@@ -37,7 +37,7 @@ function observeValidation(kernel: Kernel): void {
 
   listen(kernel, window, 'invalid', (event) => {
     const field = targetOf(event) as HTMLInputElement | undefined
-    // Apps also check as the person types, which stops nothing.
+    // Ignore a script's checks while the person types, since they block no submission.
     if (!field?.validity || (check && !check.isOnSubmit)) return
     const fields = {
       selector: selectorOf(field),

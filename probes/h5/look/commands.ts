@@ -10,7 +10,7 @@ export const LOOK_COMMANDS: CommandHandlers<Pick<PageKernel, 'upload' | 'guard' 
   }),
 }
 
-/** Drawing blocks the page, which must not read as a freeze of the app's. */
+/** Drawing blocks the page, so discard the stalls that it causes instead of blaming them on the app. */
 async function asOwnWork(early: EarlyNotes | undefined, work: () => Promise<Blob>): Promise<Blob> {
   if (!early) return work()
   early.beat()

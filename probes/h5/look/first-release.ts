@@ -27,10 +27,10 @@ function methodsOf(probe: OldProbe) {
   return { guard: s, record: V, emit: f, onView: ue, onFlush: c, clock: { after: u.d } }
 }
 
-/** Those probes send a chosen image at once, apart from any answer. */
+/** Probes of that release send a chosen image at once, separately from any answer. */
 async function attachImage(kernel: Pick<Kernel, 'emit' | 'upload'>, picker: HTMLInputElement): Promise<void> {
   const chosen = picker.files?.[0] as File
-  // So that the same file can be chosen again.
+  // Reset the picker, so that the same file can be chosen again.
   picker.value = ''
   const picture = await decodeImage(chosen)
   const file = await kernel.upload(await encodeImage(picture, picture.width, picture.height))

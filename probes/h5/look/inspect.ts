@@ -28,11 +28,11 @@ export function inspect(selector: string, kernel: ListenerKernel): Commands['ins
     elements,
     unreadableSheets: unreadable,
     seesAddedListeners: !!kernel.early,
-    // The relay looks in these for the functions that no stack leads to.
+    // The relay searches these scripts for the listeners that have no stack.
     scripts: elements.some(({ listeners }) => listeners.some(({ stack }) => !stack)) ? scriptAddresses() : [],
     loadedMsAgo: Math.round(performance.now()),
   }
-  // It drops what is undefined, which would otherwise be copied as such.
+  // The round trip drops undefined fields, which `capture` would otherwise record as "[undefined]".
   return JSON.parse(JSON.stringify(result))
 }
 
@@ -51,7 +51,7 @@ function describe(element: Element): object {
   }
 }
 
-/** The latest first, since a hot update replaces what came before. */
+/** The app's script URLs, newest first, because a hot update replaces the earlier version. */
 function scriptAddresses(): string[] {
   const tags = Array.from(document.querySelectorAll('script'), ({ src }) => src)
   const fetched = performance.getEntriesByType('resource').map(({ name }) => name)

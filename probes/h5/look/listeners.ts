@@ -8,13 +8,13 @@ type Found = Omit<FoundListener, 'on'>
 
 const MAX_LISTENERS = 30
 const TEXT_LENGTH = 300
-/** What an ancestor may hear of a person's use of the element. */
+/** The input events that can bubble from the element to an ancestor's listener. */
 const BUBBLING_INPUT = /^(click|dblclick|contextmenu|submit|input|change|touch\w+|(pointer|mouse)(down|up))$/
 const OWN_FRAME = '/__tapline/'
 
-/** The element's own listeners, then those around it that hear its taps. */
+/** Returns the element's own listeners, then the ancestors' listeners that receive its input events. */
 export function listenersOf(element: Element, kernel: ListenerKernel): FoundListener[] {
-  // Every listener of the probe's own is wrapped in this one function.
+  // Each of the probe's listeners is wrapped by `guard`, so the wrapper's source identifies them.
   const ownText = textOf(kernel.guard(() => {}))
   const found: FoundListener[] = []
   for (const target of [...lineageOf(element), document, window]) {
@@ -35,7 +35,7 @@ function nameOf(target: object, element: Element): string {
   return target === window ? 'window' : 'document'
 }
 
-/** No getter of the app's is run. */
+/** Reads an own property without running any of the app's getters. */
 function own(owner: unknown, key: PropertyKey): unknown {
   return owner ? Object.getOwnPropertyDescriptor(owner, key)?.value : undefined
 }
@@ -53,7 +53,9 @@ function describe(type: string, via: string, handler: unknown): Found {
   return { type, via, name: typeof name === 'string' && name ? name : undefined, text: textOf(handler) }
 }
 
-/** React and Vue listen with functions of their own, which pass events to the props. */
+/**
+ * Whether this is React's or Vue's own listener, which only passes events on to the handlers in the props.
+ */
 function isOfFramework({ args: [, handler] }: AddedListener, target: object): boolean {
   const isVues = own(handler, 'attached') !== undefined && own(handler, 'value') !== undefined
   const hasReact = keysOf(target).some((key) => /^_+react(Listening|Events|Container)/.test(String(key)))
@@ -82,7 +84,7 @@ function propertyListeners(target: object): Found[] {
     // The window's other keys are the app's globals.
     if (!/^on[a-z]+$/.test(key) || !(key in HTMLElement.prototype)) continue
     const handler: unknown = Reflect.get(target, key)
-    // React gives an element an empty `onclick`, for the sake of Safari.
+    // React gives an element an empty `onclick`, to work around a Safari bug.
     if (typeof handler !== 'function' || /\{\s*\}$/.test(textOf(handler))) continue
     found.push(describe(key.slice(2), key, handler))
   }

@@ -1,8 +1,9 @@
 const PINNED = /^(fixed|sticky)$/
 
 /**
- * A drawing cannot scroll, so its contents are shifted instead, and fixed and sticky elements would shift away with
- * them. This draws each again where it is on the screen. The steps follow the copying of the page.
+ * A screenshot cannot scroll, so its contents are shifted instead, which would also shift fixed and sticky
+ * elements. This redraws each of them at its position on the screen. Call the three hooks as the page is
+ * cloned.
  */
 export function keepPinnedInPlace(): {
   beforeCopy(original: Node): void
@@ -24,7 +25,7 @@ export function keepPinnedInPlace(): {
       if (!width || !height) return
       const again = copy.cloneNode(true) as HTMLElement
       again.style.cssText += `;position:fixed;margin:0;transform:none;translate:none;box-sizing:border-box;right:auto;bottom:auto;left:${left}px;top:${top}px;width:${width}px;height:${height}px`
-      // Ahead of the pinned elements within it, which must be drawn over it.
+      // Insert the element before its pinned descendants, which must be drawn over it.
       lifted.splice(lifted.length - copy.querySelectorAll('[data-lifted]').length, 0, again)
       copy.setAttribute('data-lifted', '')
       // The copy is hidden and not removed, because a sticky element takes up space in the layout.

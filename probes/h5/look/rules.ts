@@ -4,15 +4,15 @@ import { specificityOf, splitOutside } from './selectors.ts'
 const MAX_RULES = 30
 const MAX_DECLARATIONS = 30
 const VALUE_LENGTH = 120
-/** Later than any layer, as styles outside all layers are. */
+/** Styles outside all layers rank after every layer. */
 const UNLAYERED = 1e4
 
 interface Context extends Pick<MatchedRule, 'sheet' | 'applies'> {
   within: string[]
   layerName: string
-  /** The selector of the rule that it is nested in, and that selector as it was written. */
+  /** The selector of the enclosing rule, both resolved and as it was written. */
   parent?: { resolved: string; written: string }
-  /** How often each selector occurs in its sheet. */
+  /** How often each selector occurs in the current sheet. */
   counts: Map<string, number>
 }
 
@@ -109,7 +109,7 @@ interface Match {
   layer: number
 }
 
-/** The rules whose selectors match, the strongest first. */
+/** The rules whose selectors match the element, highest precedence first. */
 export function rulesFor(element: Element, all: StyleRule[]): MatchedRule[] {
   const matches: Match[] = all
     .filter(({ resolved, style }) => style.length > 0 && isMatch(element, resolved))
@@ -148,7 +148,7 @@ function isMatch(element: Element, selector: string): boolean {
   try {
     return element.matches(selector)
   } catch {
-    // A sheet may hold what `matches` refuses, such as a namespace.
+    // A sheet may hold a selector that `matches` rejects, such as one with a namespace.
     return false
   }
 }
@@ -161,7 +161,10 @@ function declarationsOf(style: CSSStyleDeclaration): Declaration[] {
   })
 }
 
-/** Follows the cascade: important declarations first, and among those the earlier layers. */
+/**
+ * Marks the declarations that lose in the cascade. Important declarations win, and among those the earlier
+ * layer wins.
+ */
 function markOverridden(matches: Match[]): void {
   const applying = matches.filter(({ rule }) => !rule.applies)
   const forImportant = applying
@@ -174,7 +177,7 @@ function markOverridden(matches: Match[]): void {
   const scratch = document.createElement('div').style
   const taken = new Set<string>()
   for (const declaration of inOrder) {
-    // A shorthand is known by the properties that it sets.
+    // Expand a shorthand into the longhand properties that it sets.
     scratch.cssText = `${declaration.name}:inherit`
     const longhands = Array.from(scratch)
     if (longhands.length > 0 && longhands.every((name) => taken.has(name))) declaration.overridden = true

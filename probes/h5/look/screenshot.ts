@@ -5,7 +5,10 @@ import { layoutViewport } from '../dom/visible-area.ts'
 import { keepPinnedInPlace } from './pinned.ts'
 import { hidePrivate, isShown } from './unseen.ts'
 
-/** Draws what is in the viewport from the DOM. It is a likeness: no keyboard, browser bars or foreign frames. */
+/**
+ * Draws the viewport from the DOM. The picture is approximate: it has no keyboard, browser bars or
+ * cross-origin frames.
+ */
 export async function drawScreen(): Promise<Blob> {
   const root = document.documentElement
   const [width, height] = layoutViewport()

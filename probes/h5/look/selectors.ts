@@ -35,7 +35,7 @@ function weightOf(name: string): number {
   return /^(\.|\[|:[^:])/.test(name) ? CLASS : 1
 }
 
-/** What is between the bracket at `start` and its partner. */
+/** Returns the text between the parenthesis at `start` and the one that closes it. */
 function argumentAt(text: string, start: number): string | undefined {
   if (text[start] !== '(') return undefined
   let depth = 0

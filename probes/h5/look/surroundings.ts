@@ -6,7 +6,10 @@ import { partInView } from './visibility.ts'
 const AXES = ['x', 'y'] as const
 const SIDES = ['top', 'right', 'bottom', 'left'] as const
 
-/** The nearest container with more content than fits, which may be the element itself. One that scrolls comes first. */
+/**
+ * Describes the nearest container whose content overflows, which may be the element itself. A container that
+ * scrolls is preferred to one that clips.
+ */
 export function scrollerOf(element: Element): object | undefined {
   const containers = containersOf(element)
   const scroller = containers.find((container) => AXES.some((axis) => canScroll(container, axis)))
@@ -40,7 +43,10 @@ export function safeAreaOverlap(element: Element): Record<string, number> | unde
   return Object.keys(overlap).length > 0 ? overlap : undefined
 }
 
-/** Measured anew, as they change when the phone is turned. The gauge goes where the app does not see it. */
+/**
+ * Measures the safe-area insets, which change when the phone rotates. The gauge goes in the badge, hidden
+ * from the app.
+ */
 function measureInsets(): Record<(typeof SIDES)[number], number> {
   const gauge = document.createElement('div')
   gauge.style.cssText = `position:fixed;visibility:hidden;padding:${SIDES.map((side) => `env(safe-area-inset-${side})`).join(' ')}`

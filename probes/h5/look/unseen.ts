@@ -3,7 +3,7 @@ import { BLOCKED, STARRED, starred } from '../screen/private.ts'
 const HTML = 'http://www.w3.org/1999/xhtml'
 /** These elements hold fallback content, which would wrongly show in a drawing because a drawing runs no scripts. */
 const HAS_FALLBACK = /^(noscript|canvas|iframe|video|audio)$/
-/** These have no box, and still decide what is drawn. */
+/** These elements have no box, but still affect what is drawn. */
 const BOXLESS = 'select *,source,col,colgroup,br,wbr'
 const EMPTY_PICTURE = 'data:image/svg+xml,%3Csvg xmlns="http://www.w3.org/2000/svg"/%3E'
 
@@ -14,14 +14,16 @@ export function isShown(node: Node): boolean {
   return element.matches(BOXLESS) || getComputedStyle(element).display === 'contents'
 }
 
-/** Draws a private part as a plain box, and masked text as stars. The steps follow the copying of the page. */
+/**
+ * Draws a private element as a plain box, and masked text as stars. Call the two hooks as the page is cloned.
+ */
 export function hidePrivate(root: Element): {
-  /** False for all that is within a private part. */
+  /** Returns false for every node inside a private element. */
   beforeCopy(original: Node): boolean
   afterCopy(copy: Node): void
 } {
-  // A blocked element's children are skipped, so the next copy is of that element. A canvas's or frame's copy loses the
-  // mark.
+  // A blocked element's children are skipped, so the next copy is of that element. It is tracked here because
+  // the copy of a canvas or a frame loses the attribute that marks it.
   let blocked = root.matches(BLOCKED) ? root : undefined
   return {
     beforeCopy(original) {
@@ -44,7 +46,7 @@ function isMarked(node: Node, marks: string): boolean {
 
 function drawAsBox(copy: HTMLElement, original: Element): void {
   const { width, height } = original.getBoundingClientRect()
-  // Its `::before` and `::after` are drawn by class.
+  // `class` is removed too, because the element's `::before` and `::after` are drawn through a class.
   for (const name of [
     'class',
     'value',

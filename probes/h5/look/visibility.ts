@@ -42,7 +42,10 @@ export function partInView(element: Element): Box | undefined {
   return right > x && bottom > y ? { x, y, width: right - x, height: bottom - y } : undefined
 }
 
-/** The ancestors that can cut it off, less the page. A positioned element escapes some. */
+/**
+ * The ancestors that can clip the element, apart from the page. A positioned element escapes some of its
+ * ancestors.
+ */
 function holdersOf(element: Element): Element[] {
   let { position } = getComputedStyle(element)
   return containersOf(element).filter((container) => {
@@ -61,7 +64,7 @@ function topmostAt({ x, y, width, height }: Box): Element | undefined {
 interface Presence {
   /** Whether a tap at the element's centre reaches it. Undefined if the element is out of view. */
   takesTaps?: boolean
-  /** Why it cannot be seen, though it has a place on the screen. */
+  /** Why the element cannot be seen, although it takes up space on the screen. */
   transparent?: string
   hiddenBy?: string
   coverIsInvisible?: boolean

@@ -1,7 +1,7 @@
 import type { Kernel } from '../../core/kernel.ts'
 import { boxOf, visibilityOf } from './visibility.ts'
 
-/** Nothing tells a script that an element has moved or been covered, so it has to look. */
+/** No event fires when an element moves or is covered, so this polls. */
 const LOOK_EVERY_MS = 100
 
 type WatchKernel = Pick<Kernel, 'currentCard' | 'guard' | 'onFlush' | 'onView' | 'record'> & {

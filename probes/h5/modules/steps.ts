@@ -1,4 +1,6 @@
-/** The entry of `modules/steps.js`. It records what a replay needs to do as the person did. */
+/**
+ * The entry of `modules/steps.js`. It records what a replay needs in order to repeat the person's actions.
+ */
 import { provideModule } from '../module-scripts.ts'
 import { recordPresses } from '../steps/presses.ts'
 import { recordAnswers, recordScrolls, recordTravel } from '../steps/surroundings.ts'

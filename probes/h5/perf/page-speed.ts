@@ -4,7 +4,7 @@ import { definedIn } from '../../web/defined-in.ts'
 import { INDICATOR_TAG, selectorOf } from '../dom/elements.ts'
 import { listen } from '../dom/rewrites.ts'
 
-/** Shifts this close together are one movement to the eye. */
+/** Layout shifts within this time are reported as one, since they look like one movement. */
 const SHIFT_WINDOW_MS = 500
 const SMALLEST_SHIFT = 0.01
 
@@ -14,7 +14,7 @@ interface LayoutShift extends PerformanceEntry {
   sources?: { node: Node | null; previousRect: DOMRect; currentRect: DOMRect }[]
 }
 
-/** How long the page took to load, and, where the browser tells, what moved by itself. */
+/** Records how long the page took to load and, if the browser reports them, layout shifts. */
 export const pageSpeedModule: ProbeModule = {
   records: ['perf'],
   start(kernel) {

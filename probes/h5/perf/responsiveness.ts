@@ -6,7 +6,10 @@ import { BEAT_MS, DIALOGS, type EarlyNotes } from '../early/notes.ts'
 
 /** A stall that begins this soon after a touch is reported as following that touch. */
 const FOLLOWS_TOUCH_MS = 1000
-/** A page that wakes may run its timers before it hears that it was away. */
+/**
+ * A page that resumes may run its timers before it gets the event that says it was suspended, so wait before
+ * reporting.
+ */
 const CONFIRM_MS = BEAT_MS * 2
 /** Some browsers wait this long for a second tap before they click. */
 const CLICK_DELAY_MS = 350
@@ -16,17 +19,17 @@ type Place = Record<string, Json>
 
 export interface Responsiveness {
   noteTouch(place: Place): void
-  /** Times the next paint after a tap's release, or after its click. The longer is recorded. */
+  /** Times the next paint after a tap's release, and after its click. The longer time is recorded. */
   timePaint(event: Event, place: Place): void
 }
 
-/** Records stalls of the main thread, and how long the person waited for a tap to show. */
+/** Records stalls of the main thread, and how long the person waited from a tap to the next paint. */
 export function watchResponsiveness(kernel: Kernel, early: EarlyNotes): Responsiveness {
   const { clock } = kernel
   const now = performance.now.bind(performance)
   const onDeviceClock = (time: number): number => Math.round(clock.now() - (now() - time))
   let touches: { at: number; place: Place }[] = []
-  /** When the page last had a reason not to run. */
+  /** When the page last had a good reason not to run, such as being hidden or showing a dialog. */
   let excusedAt = -1
   let hearsLeaving = false
   let paint: { heardAt: number; ms: number; place: Place } | undefined
@@ -101,7 +104,7 @@ export function watchResponsiveness(kernel: Kernel, early: EarlyNotes): Responsi
       listenIfAppAsksToStay()
     },
     timePaint(event, place) {
-      // Old browsers stamp an event with the date.
+      // Old browsers give `timeStamp` as a date, so cap it at the current time.
       const heardAt = now()
       const from = Math.min(event.timeStamp, heardAt)
       const afterPaint = kernel.guard(() => {
@@ -112,7 +115,7 @@ export function watchResponsiveness(kernel: Kernel, early: EarlyNotes): Responsi
         cancelPaint?.()
         cancelPaint = clock.after(event.type === 'click' ? 0 : CLICK_DELAY_MS, kernel.guard(recordPaint))
       })
-      // A frame's callbacks run just before it is painted.
+      // Animation frame callbacks run just before the paint, so a timer set there fires just after it.
       requestAnimationFrame(() => clock.after(0, afterPaint))
     },
   }
@@ -123,11 +126,11 @@ function wasLoadingAt(time: number): boolean {
   return !loadEventEnd || time < loadEventEnd - navigationStart
 }
 
-/** A frame's dialog stops the page around it too. */
+/** A dialog in a frame also blocks the top page. */
 function tellTopOfDialog(): void {
   try {
     if (window !== top) top?.dispatchEvent(new Event(DIALOG_EVENT))
   } catch {
-    // That page is of another origin.
+    // The top page has another origin.
   }
 }

@@ -5,11 +5,11 @@ import type { Kernel, ProbeModule } from '../../core/kernel.ts'
 import { type Commands, EVAL_REFUSALS } from '../../core/wire.ts'
 import type { CardHost } from '../ui/card-host.ts'
 
-/** What the relay's script for one expression provides. Loading it runs nothing. */
+/** The module that the relay serves for one expression. Loading it does not evaluate the expression. */
 type ExpressionModule = ProbeModule & { evaluate(): unknown }
 type Outcome = Omit<Commands['eval']['result'], 'expression'>
 
-/** It holds the address of the one relay that the person has allowed. */
+/** Stores the address of the one relay that the person has allowed to run code. */
 const ALLOWED_KEY = 'tapline:eval-allowed'
 
 /** The card's other text comes from the relay, but the relay must not write the question that asks for trust in it. */
@@ -23,7 +23,10 @@ const QUESTION = {
   deny: ['Don’t allow', '不允许'],
 } as const
 
-/** `tapline eval`. The expression comes as a script, which needs neither `unsafe-eval` nor a policy for scripts' text. */
+/**
+ * Handles `tapline eval`. The expression arrives as a script, so it needs neither `unsafe-eval` nor a Trusted
+ * Types policy for script text.
+ */
 export function evalCommand({ probe, relay, storage }: CardHost): ProbeModule {
   const { card } = probe
   // The relay that served this page needs no consent, as it supplies the code anyway. The card may later be given
@@ -86,13 +89,16 @@ function settle(evaluate: () => unknown, timeoutMs: number, { clock }: Kernel): 
 
 function describeThrown(thrown: unknown): object {
   if (!isError(thrown)) return { value: thrown }
-  // The frames of the expression's own script hold the report key, and say nothing.
+  // Drop the frames of the expression's own script. They contain the report key, and are of no use.
   const frames = String(read(thrown, 'stack') || '').split('\n')
   const stack = frames.filter((frame) => /:\d+/.test(frame) && !frame.includes('/__tapline/')).join('\n')
   return { name: read(thrown, 'name'), message: read(thrown, 'message'), ...(stack && { stack }) }
 }
 
-/** A bare value has no key to be masked by, so the last name in `localStorage.getItem('token')` stands in for one. */
+/**
+ * Masking goes by keys, and a bare value has none. So use the expression's last name, as in
+ * `localStorage.getItem('token')`.
+ */
 function withoutSecret(outcome: Outcome, expression: string, { masker }: Kernel): Outcome {
   const { value } = outcome
   const name = /([\w-]+)["'`\])\s;]*$/.exec(expression)?.[1] || ''

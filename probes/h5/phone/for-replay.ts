@@ -1,4 +1,4 @@
-/** What a replay needs of the phone, and can learn only from before the app's first line. */
+/** Records the facts that a replay needs, and that can be observed only from before the app's first line. */
 import type { Kernel } from '../../core/kernel.ts'
 import { intercept } from '../../core/patch.ts'
 import { seededRandom } from '../../core/seeded-random.ts'
@@ -24,13 +24,13 @@ export function noteForReplay({ deep, patch }: Kernel): void {
     },
   })
 
-  // Only the start, by which ids are sorted and shown. A whole one may serve as a token.
+  // Record only a UUID's start, by which ids are sorted and displayed. A whole UUID may serve as a token.
   let uuids = 0
   patch(Crypto.prototype, 'randomUUID', () => (uuid) => {
     if (uuids++ < MAX_UUIDS) note('uuid', uuid.slice(0, 8))
   })
 
-  // IndexedDB's snapshot comes later, and does not show that this page made or changed a database.
+  // The IndexedDB snapshot is taken later, so it cannot show that this page created or upgraded a database.
   patch(window.IDBFactory?.prototype, 'open', () => (request: IDBOpenDBRequest) => {
     request.addEventListener('upgradeneeded', ({ oldVersion }) => {
       const { name } = request.result

@@ -1,6 +1,9 @@
 import type { BuiltIns } from './built-ins.ts'
 
-/** What apps use, and some phones in use lack. The oldest come first, since they are the likeliest to be taken for granted. */
+/**
+ * Features that apps use and some phones still lack. The oldest come first, since they are most often taken
+ * for granted.
+ */
 const STANDARD = `Proxy fetch URLSearchParams Object.entries Object.values Array.includes String.padStart Promise.finally
 AbortController IntersectionObserver Array.flat Array.flatMap globalThis Object.fromEntries queueMicrotask String.matchAll
 Promise.allSettled PointerEvent visualViewport ResizeObserver String.replaceAll Element.animate BigInt Promise.any

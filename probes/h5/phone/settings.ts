@@ -12,7 +12,7 @@ const USUAL_TEXT_PX = 16
 /** The size of iOS's body text at the default setting. */
 const USUAL_IOS_TEXT_PX = 17
 
-/** Keeps `info.settings` up to date. `tell` has the relay hear of it at once. */
+/** Keeps `info.settings` up to date. `tell` sends a change to the relay at once. */
 export function phoneSettingsModule(
   info: DeviceInfo,
   { builtIns, areas }: { builtIns: BuiltIns | undefined; areas: RawAreas },
@@ -29,7 +29,7 @@ export function phoneSettingsModule(
         insecure: Reflect.get(window, 'isSecureContext') === false,
       }
       let viewport: PhoneSettings['viewport']
-      // The height changes with every move of the address bar or the keyboard.
+      // Compare only the width, since the height changes whenever the address bar or the keyboard moves.
       const isResized = (): boolean => viewport?.[0] !== viewportSize()[0]
 
       const measure = kernel.guard(() => {
@@ -41,7 +41,8 @@ export function phoneSettingsModule(
         tell()
       })
 
-      // The page's own viewport tag has not been read until then. The badge is there a moment later.
+      // Wait until the page is parsed, so that its viewport tag applies. The badge is added a moment after
+      // that.
       const measureOnceParsed = (): void => {
         if (document.readyState !== 'loading') kernel.clock.after(0, measure)
       }
@@ -54,7 +55,7 @@ export function phoneSettingsModule(
   }
 }
 
-/** What the page is laid out in. `innerWidth` would shrink as the person zooms in. */
+/** The size of the layout viewport. `innerWidth` would shrink as the person zooms in. */
 function viewportSize(): [width: number, height: number] {
   const { clientWidth, clientHeight } =
     (document.compatMode === 'BackCompat' && document.body) || document.documentElement
@@ -86,13 +87,14 @@ function preferences(): PhoneSettings {
   }
 }
 
-/** Measured within the badge, where the app neither styles the sample nor sees it. */
+/** Measures the text size inside the badge, where the app can neither style nor see the sample. */
 function textPercent(): number | undefined {
   const root = document.querySelector(INDICATOR_TAG)?.shadowRoot
   if (!root) return undefined
   const sample = root.appendChild(document.createElement('div'))
   sample.style.cssText = 'font-size:medium;position:absolute;visibility:hidden'
-  // Only this font follows the text size of iOS. A Mac knows it too, at another size.
+  // Only this font follows the text size setting of iOS. A Mac has the font too, at another size, so check
+  // for touch.
   if (navigator.maxTouchPoints > 0) sample.style.font = '-apple-system-body'
   const usual = /apple/.test(sample.style.cssText) ? USUAL_IOS_TEXT_PX : USUAL_TEXT_PX
   const size = parseFloat(getComputedStyle(sample).fontSize)

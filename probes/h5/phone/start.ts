@@ -20,7 +20,7 @@ export interface BeforeApp {
 
 type Recording = Pick<CardHost, 'probe' | 'info' | 'storage'> & BeforeApp
 
-/** Records the page's stored data, and gives what else needs to read it. */
+/** Starts recording the page's stored data. Returns the context that other readers of that data need. */
 export function startStoredData({ probe, info, storage, stored }: Recording): StoredContext {
   const readAreas = stored?.readAreas || createAreaReader()
   const mask = createStoredMasker(probe, storage)
@@ -30,13 +30,19 @@ export function startStoredData({ probe, info, storage, stored }: Recording): St
   return context
 }
 
-/** The times of lines are moved to the relay's clock, and a replay needs the phone's own. */
+/**
+ * Records the phone's own time. Lines' times are converted to the relay's clock, but a replay needs the
+ * phone's.
+ */
 function noteClock({ deep, outbox }: CardHost['probe']): void {
   const t = outbox.own.startedAt
   deep.add({ kind: 'replay', name: 'clock', t, bytes: 100, isBase: true, data: () => t })
 }
 
-/** Starts what tells of the phone itself: its settings and stored data, and the commands `storage` and `eval`. */
+/**
+ * Starts the modules that describe the phone: its settings, its stored data, and the commands `storage` and
+ * `eval`.
+ */
 export function startPhone(running: CardHost & BeforeApp, post: Post): void {
   const { probe, info, builtIns } = running
   const context = startStoredData(running)

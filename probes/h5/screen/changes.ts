@@ -15,7 +15,7 @@ export interface Seen {
 interface Circumstances {
   /** The person has just acted. */
   isPrompted: boolean
-  /** Picks out what came or went only because the page moved. */
+  /** Whether an item appeared or disappeared only because the page scrolled. */
   isScrolled(sight: { element: object }): boolean
   /** How long the screen may already have looked like this before it was read. */
   unwatchedMs?: number
@@ -29,14 +29,17 @@ export interface Episodes {
   startFrom(screen: Seen[]): void
   /** Undefined if nothing changed overall. `shownAt` is a time at which the reported change was visible. */
   end(): { t: number; shownAt: number; change: ScreenChange } | undefined
-  /** When the first and the last change that `end` has yet to tell were seen. */
+  /** The times of the first and the last change that `end` has not reported yet. */
   span(): [first: number, last: number] | undefined
 }
 
 const LISTED = 3
 const SPINNER = '(a spinner)'
 
-/** What is typed has its own events, and a picture says nothing as text. */
+/**
+ * The text to compare. Fields are left out because typing has its own events, and images because they have no
+ * useful text.
+ */
 function wordsOf({ role, text }: Seen): string {
   if (role === 'spinner') return SPINNER
   if (/field|^image$|^private$/.test(role) || text === PIECE) return ''
@@ -59,7 +62,7 @@ function onlyIn(screen: Placed[], other: Placed[]): Placed[] {
   })
 }
 
-/** The order in which things were noticed differs from run to run, and the page's does not. */
+/** Sorts into page order, because the order in which items were noticed differs from run to run. */
 function inOrderOf(screen: Placed[], sights: Placed[]): Placed[] {
   const all = screen.map(({ words }) => words)
   return sights.sort((a, b) => all.indexOf(a.words) - all.indexOf(b.words))
@@ -155,7 +158,7 @@ export function createEpisodes(): Episodes {
   }
 }
 
-/** Lists the first few that differ in their words, and counts the rest. */
+/** Keeps the first few distinct items of each list, and counts the rest. */
 function shortened(lists: Record<string, unknown[]>): ScreenChange {
   const change: Record<string, unknown> = {}
   const more: Record<string, number> = {}

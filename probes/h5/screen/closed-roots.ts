@@ -1,4 +1,7 @@
-/** A closed shadow root cannot be read, or even asked for. It is known only by its signs. */
+/**
+ * A script cannot read a closed shadow root, or even test for one, so these functions guess from indirect
+ * signs.
+ */
 import { drawsNothing } from '../dom/transparency.ts'
 import { hasPseudoElement } from './paint.ts'
 
@@ -6,13 +9,13 @@ export const CLOSED_ROOT = 'closed shadow root'
 
 const HOSTS = /-|^(div|span|section|article|aside|main|header|footer|nav|p)$/
 
-/** A component whose parts are its children cannot be told from one that also has a closed root. */
+/** Any custom element without an open root may have a closed one, even if it also has children. */
 export function mayHaveClosedRoot(element: Element): boolean {
   const { localName } = element
   return localName.indexOf('-') > 0 && !element.shadowRoot && !!window.customElements?.get(localName)
 }
 
-/** An empty element that takes up room which neither its markup nor its style explains. */
+/** Whether an empty element takes up space that neither its markup nor its style explains. */
 export function showsClosedRoot(element: Element, style: CSSStyleDeclaration): boolean {
   if (element.firstChild || element.shadowRoot || !HOSTS.test(element.localName)) return false
   if (mayHaveClosedRoot(element) && drawsNothing(element)) return true

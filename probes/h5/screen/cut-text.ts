@@ -2,7 +2,7 @@ import type { Box } from './paint.ts'
 
 export const ELLIPSIS = '…'
 
-/** Where a box cuts off its own lines of text for good, unlike one that scrolls. */
+/** The box at which an element permanently clips its text. A box that scrolls has no such cut. */
 export interface Cut extends Box {
   hasEllipsis: boolean
 }
@@ -21,7 +21,7 @@ export function charactersWithin(cut: Cut, node: Text, length: number, fontSize:
     range.setStart(node, 0)
     range.setEnd(node, count)
     const { left, right, bottom, width } = range.getBoundingClientRect()
-    // A line that shows its upper half can be read.
+    // A line counts as readable if its upper half is visible.
     return (
       width === 0 ||
       (left >= cut.left - 1 && right + spare <= cut.right + 1 && bottom - fontSize * 0.6 <= cut.bottom)

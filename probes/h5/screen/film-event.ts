@@ -9,7 +9,7 @@ export interface FilmNode {
   childNodes?: FilmNode[]
 }
 
-/** As much of rrweb's event as holds the page's text. */
+/** The parts of an rrweb event that hold the page's text. */
 export interface FilmEvent {
   type: number
   timestamp: number
@@ -28,9 +28,12 @@ export interface FilmEvent {
 
 export type NodeOf = (id: number) => Node | null
 
-/** The `source` of a change to the page's nodes. A style sheet's new rules are called `adds` too. */
+/**
+ * The `source` of a DOM mutation. It must be checked, because a style sheet's new rules are also called
+ * `adds`.
+ */
 export const MUTATION = 0
 
-/** These attributes only say how something is drawn, and are most of a page's. */
+/** Attributes that only affect how something is drawn. Most of a page's attributes are of this kind. */
 export const DRAWING =
   /^(class|style|d|points|viewBox|transform|fill|stroke|width|height|type|role|_cssText|rr_\w+)$/

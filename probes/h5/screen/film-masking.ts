@@ -4,14 +4,14 @@ import { type Attributes, DRAWING, type FilmEvent, type FilmNode } from './film-
 
 const BLOCKED_KEEPS = /^(class|style|rr_\w+)$/
 const MASKS = /\[masked (\d+) #\w+\]/g
-/** Anything shorter is at most a piece of a secret, and those were blanked when they were filmed. */
+/** A shorter text is at most a fragment of a secret, and fragments were blanked when they were filmed. */
 const SHORTEST_SECRET = 3
 
-/** Masks, in place, every text and attribute. Doing it twice does no harm. */
+/** Masks every text and attribute in place. Masking an event twice does no harm. */
 export function maskEvent({ data }: FilmEvent, masker: Masker): void {
   const masked = (text: string): string => (text.length < SHORTEST_SECRET ? text : masker.text(text))
 
-  /** What is drawn keeps its length, so that it fits where the secret did. */
+  /** Replaces a secret with dots of the same length, so that the layout does not change. */
   function dotted(text: string): string {
     return masked(text).replace(MASKS, (_mask, length) => '•'.repeat(Math.min(length, text.length)))
   }

@@ -1,4 +1,7 @@
-/** Takes out of the film what only the live page shows to be private. So it is done at once, unlike the masking. */
+/**
+ * Removes from the film what can be recognised as private only in the live page. So unlike masking, it cannot
+ * be deferred.
+ */
 import type { Masker } from '../../core/mask.ts'
 import {
   type Attributes,
@@ -11,7 +14,10 @@ import {
 import { BLOCKED, holderOf, isStarred, keepSecret, starred } from './private.ts'
 import { blanked, findPieces } from './secret-pieces.ts'
 
-/** Within a starred part, any other attribute may hold the person's words. */
+/**
+ * Structural attributes, which are kept inside a starred element. Any other attribute there may hold the
+ * person's text.
+ */
 const STRUCTURE =
   /^(id|for|slot|part|is|dir|lang|src|srcset|sizes|rel|media|(col|row)?span|rows|cols|size|contenteditable|data-state)$/
 const SPOKEN = /^(aria-|data-|title$)/
@@ -19,11 +25,11 @@ const SPOKEN = /^(aria-|data-|title$)/
 export interface LivePage {
   nodeOf: NodeOf
   masker: Masker
-  /** Those that a secret has been entered on. */
+  /** The keypads on which a secret has been entered. */
   keypads: WeakSet<Node>
 }
 
-/** False if nothing of the event may be kept. */
+/** Cleans the event in place. Returns false if the whole event must be dropped. */
 export function dropPrivate({ data }: FilmEvent, { nodeOf, masker, keypads }: LivePage): boolean {
   const isInBlocked = within((element) => element.matches(BLOCKED))
   const isInStarred = within(isStarred)
@@ -71,14 +77,15 @@ export function dropPrivate({ data }: FilmEvent, { nodeOf, masker, keypads }: Li
     return data.id >= 0 && !isInBlocked(target)
   }
 
-  // rrweb does not see the marks around a shadow root. And a key that lights up under the finger would spell the PIN.
+  // rrweb does not see privacy marks outside a shadow root. Changes in a keypad are dropped too, because keys
+  // that light up under the finger would reveal the PIN.
   const mayChange = (node: Node | null | undefined): boolean => !isInBlocked(node) && !isInKeypad(node)
   data.adds = data.adds?.filter(({ parentId }) => mayChange(nodeOf(parentId)))
   data.removes = data.removes?.filter(({ parentId }) => mayChange(nodeOf(parentId)))
   data.texts = data.texts?.filter(({ id }) => mayChange(nodeOf(id)))
   data.attributes = data.attributes?.filter(({ id }) => {
     const node = nodeOf(id)
-    // The keypad itself may still slide away.
+    // Keep changes to the keypad's own element, so that it can still slide away.
     return mayChange(node && keypads.has(node) ? holderOf(node) : node)
   })
 
@@ -87,11 +94,11 @@ export function dropPrivate({ data }: FilmEvent, { nodeOf, masker, keypads }: Li
   for (const { node, parentId } of adds) cleanNode(node, !added.has(parentId))
   for (const text of texts) text.value &&= cleanText(text.id, text.value, true)
   for (const change of attributes) cleanAttributes(change.id, change.attributes)
-  // Even an empty change would tell when a key was pressed, and it costs bytes.
+  // Drop an empty change, which would still reveal when a key was pressed, and costs bytes.
   return adds.length + removes.length + texts.length + attributes.length > 0
 }
 
-/** Nobody sees it, and it often holds a token. */
+/** A hidden field is never shown, and often holds a token. */
 function isHiddenField(node: Node | null): boolean {
   return (node as HTMLInputElement | null)?.type === 'hidden'
 }
@@ -101,7 +108,10 @@ function mayHoldWords(element: Element, name: string): boolean {
   return SPOKEN.test(name) || !('ownerSVGElement' in element || element.localName === 'link')
 }
 
-/** Tells whether a node is, or lies within, an element that passes the test. Each element is tested once. */
+/**
+ * Returns a function that checks whether a node is, or is inside, an element that passes `test`. Results are
+ * cached.
+ */
 function within(test: (element: Element) => boolean): (node: Node | null | undefined) => boolean {
   const answers = new Map<Node, boolean>()
   return function isWithin(node): boolean {

@@ -11,13 +11,18 @@ import { dropPrivate } from './film-privacy.ts'
 import { BLOCKED, noteTyping, valueShownIn } from './private.ts'
 import { restoreWrittenSheets } from './written-sheets.ts'
 
-/** rrweb copies each new node on the main thread, so it is given this many at once and this many more a second. */
+/**
+ * rrweb copies each new node on the main thread, so limit it to a burst of `nodes`, refilled at `perSecond`.
+ */
 const BUDGET = { nodes: 12000, perSecond: 3000 }
 const MAX_ELEMENTS = 30000
 const BYTES_PER_NODE = 150
 const CHUNK_MS = 1000
 const CHECK_MS = 250
-/** A full buffer drops the oldest changes, and the film can then begin only at a snapshot. */
+/**
+ * Take a new snapshot after this many changes. A full buffer drops the oldest events, and playback must start
+ * at a snapshot.
+ */
 const CHANGES_PER_SNAPSHOT = 20000
 const WATCHED = { subtree: true, childList: true, attributes: true, characterData: true }
 
@@ -33,7 +38,7 @@ export function startFilm(kernel: Kernel): void {
   let credit = BUDGET.nodes
   let creditedAt = clock.now()
   let isChanged = false
-  /** A pause may begin and end between two checks. */
+  /** Set when an event was dropped during a pause, which may begin and end between two checks. */
   let hasMissed = false
   let hole: { why: 'busy' | 'paused'; t: number } | undefined
   const keypads = new WeakSet<Node>()
@@ -41,7 +46,9 @@ export function startFilm(kernel: Kernel): void {
   // Observers run in the order of their creation, so this one can stop rrweb before rrweb handles a flood of changes.
   const observer = new MutationObserver(kernel.guard(charge))
 
-  /** An observer sees nothing within a shadow root or a frame unless it is given that too. */
+  /**
+   * Observes a document or a shadow root. An observer does not see inside a shadow root or a frame by itself.
+   */
   function watch(root: Node): void {
     if (watched.has(root)) return
     watched.add(root)
@@ -52,7 +59,7 @@ export function startFilm(kernel: Kernel): void {
     })
   }
 
-  /** Counts within shadow roots too, and watches those that it meets. */
+  /** Counts a node's descendants, including those in shadow roots, and starts watching those roots. */
   function elementsIn(node: Node): number {
     const elements = (node as Element).querySelectorAll?.('*') || []
     let count = elements.length + elementsInShadowOf(node as Element)
@@ -68,7 +75,10 @@ export function startFilm(kernel: Kernel): void {
     return elementsIn(shadowRoot)
   }
 
-  /** A root that was attached to an element already in the page is first heard of from rrweb. */
+  /**
+   * Charges the budget for a shadow root that was attached to an existing element. Only rrweb's events reveal
+   * such a root.
+   */
   function chargeUnwatched({ data }: FilmEvent): void {
     if (data.source !== MUTATION) return
     for (const { node } of data.adds || []) {
@@ -79,7 +89,7 @@ export function startFilm(kernel: Kernel): void {
     }
   }
 
-  /** What was filmed just before a pause waits for its end. */
+  /** Events filmed just before a pause are held until the pause ends. */
   function send(): void {
     if (!deep.isRecording()) return
     sendEvents()
@@ -134,7 +144,7 @@ export function startFilm(kernel: Kernel): void {
       maskAllInputs: true,
       maskInputFn: (value, field) => valueShownIn(field, value),
       slimDOMOptions: { script: true, comment: true, headFavicon: true, headWhitespace: true },
-      // Taps and swipes are Tapline's own events.
+      // Tapline records taps and swipes itself.
       sampling: { mousemove: false, mouseInteraction: false, scroll: 100, media: 1000 },
       errorHandler: () => true,
     })
@@ -189,7 +199,7 @@ export function startFilm(kernel: Kernel): void {
     if (tap?.key) keypads.add(tap.keypad)
   })
   kernel.onFlush(() => {
-    // The moment of an answer is always on the film.
+    // Restart filming for an answer, even over budget, so that the film shows that moment.
     if (!stopRecording && deep.isRecording() && kernel.currentCard()) begin()
     send()
     if (!stopRecording && elementsIn(document) > MAX_ELEMENTS)

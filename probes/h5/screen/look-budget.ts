@@ -8,7 +8,7 @@ const LONGEST_GAP_MS = 2000
 const LOOKS_AFTER_ACT = 6
 
 export interface LookBudget {
-  /** When the next look may be. */
+  /** The earliest time for the next look. */
   earliest(): number
   noteLook(endedAt: number, ms: number): void
   noteAct(): void

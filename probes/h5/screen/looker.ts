@@ -6,7 +6,7 @@ import { createLookBudget } from './look-budget.ts'
 import { parentOf, type Scan, scanScreen } from './scan.ts'
 
 export interface Look extends Scan {
-  /** When the change that led to it was made. */
+  /** When the change that caused this look was made. */
   t: number
   /** How long the page had been changing unread before `t`. It is 0 if every change was read promptly. */
   unwatchedMs: number
@@ -16,14 +16,14 @@ export interface Look extends Scan {
 
 export interface Looker {
   lookNow(): void
-  /** Looks at once if a change is waiting for a look. */
+  /** Reads the screen at once if a change has not been read yet. */
   catchUp(): void
   /** When the page's elements last changed. */
   changedAt(): number
 }
 
 const WATCHED = { subtree: true, childList: true, attributes: true, characterData: true }
-/** Changes that are this close together count as made at once. */
+/** Changes that are this close together count as simultaneous. */
 const CLOSE_MS = 150
 /** After a frame this late, the app's overdue timers may change the screen again before our own timer runs. */
 const LATE_FRAME_MS = 100
@@ -32,7 +32,10 @@ const AFTER_SCROLL_MS = 150
 const INTO_MOTION_MS = 120
 const MAX_TOUCHED = 30
 
-/** Reads the screen just after each paint that may have changed it, when the layout costs nothing more. */
+/**
+ * Reads the screen just after each paint that may have changed it. The layout is then up to date, so reading
+ * is cheap.
+ */
 export function startLooking(kernel: Kernel, onLook: (look: Look) => void): Looker {
   const { clock } = kernel
   const observer = new MutationObserver(kernel.guard(noteChanges))
@@ -94,7 +97,7 @@ export function startLooking(kernel: Kernel, onLook: (look: Look) => void): Look
     dueSince = firstChangedAt = 0
     if (!document.body || !kernel.deep.isRecording()) return
     const startedAt = performance.now()
-    // A bar that is fixed to an edge may belong to a part of the page that is far out of view.
+    // Search the viewport's edges, since a fixed bar's ancestors may be far out of view and would be skipped.
     const atEdges = isFirst
       ? [1, innerHeight / 2, innerHeight - 1].map((y) => elementsAt(innerWidth / 2, y).slice(0, 1))
       : []
@@ -142,7 +145,7 @@ export function startLooking(kernel: Kernel, onLook: (look: Look) => void): Look
     })
   })
   listen(kernel, window, 'pointerdown', (event) => targetOf(event) && budget.noteAct())
-  // A style or a picture that arrives may move anything.
+  // A style sheet or an image that loads may move anything.
   listen(kernel, document, 'load DOMContentLoaded', lookSoon)
   function noteMove(): void {
     hasScrolled = true

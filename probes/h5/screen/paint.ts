@@ -1,4 +1,4 @@
-/** What an element's style says of how it is painted. */
+/** Works out from an element's style how it is painted. */
 
 export interface Box {
   left: number
@@ -14,7 +14,7 @@ type Background = Pick<
 
 export const FAINTEST = 0.1
 export const OPAQUE = 0.9
-/** Of 255, in each channel. */
+/** Two colours count as the same if no channel differs by more than this, out of 255. */
 const SAME_COLOUR = 6
 const QUICK_FADE_MS = 500
 
@@ -27,7 +27,7 @@ export function overlap(a: Box, b: Box): Box {
   }
 }
 
-/** Text for screen readers is cut down to one pixel. */
+/** A box of one pixel has no area, because text for screen readers is clipped to that size. */
 export const hasArea = ({ left, top, right, bottom }: Box): boolean =>
   right - left > 1.5 && bottom - top > 1.5
 
@@ -51,7 +51,7 @@ export function isOpaque(style: Background): boolean {
   return (fills || style.backgroundSize === 'auto') && colours.every((colour) => alphaOf(colour) > OPAQUE)
 }
 
-/** The box around what a `clip-path` leaves. A shape that is not understood leaves all. */
+/** The bounding box of what a `clip-path` leaves visible. An unknown shape is taken to clip nothing. */
 export function leftByClipPath(clipPath: string, box: Box): Box {
   const [, shape, values = ''] = /^(\w+)\(([^()]*)\)/.exec(clipPath) || []
   const [width, height] = [box.right - box.left, box.bottom - box.top]
@@ -85,7 +85,10 @@ export function hasPseudoElement(element: Element): boolean {
   )
 }
 
-/** The browser finishes a fade without the main thread, so a busy page may offer no later look at it. */
+/**
+ * Whether a quick fade-in is running. The browser finishes it off the main thread, so on a busy page there
+ * may be no later chance to see the element.
+ */
 export function isFadingIn(element: Element): boolean {
   return (element.getAnimations?.() || []).some(({ effect, playState, playbackRate }) => {
     if (!effect || playState !== 'running' || playbackRate <= 0) return false

@@ -1,12 +1,12 @@
 import { INDICATOR_TAG } from '../dom/elements.ts'
 import { secretFieldOf } from '../dom/secret-fields.ts'
 
-/** Nothing of these is recorded but their size. The last are the marks of rrweb and of Sentry. */
+/** Only the size of these elements is recorded. The last three selectors are rrweb's and Sentry's marks. */
 export const BLOCKED = `${INDICATOR_TAG},[data-tapline-private],.rr-block,.sentry-block,[data-sentry-block]`
 /** What is typed into these is not recorded. */
 const IGNORED = ['.rr-ignore', '.sentry-ignore', '[data-sentry-ignore]']
 const IGNORED_EDITORS = IGNORED.map((mark) => `${mark}[contenteditable],${mark} [contenteditable]`)
-/** Their text is recorded as stars. */
+/** The text of these elements is recorded as stars. */
 export const STARRED = `.rr-mask,.sentry-mask,[data-sentry-mask],${IGNORED_EDITORS}`
 
 /** The length is fixed, so it does not reveal the secret's length. */
@@ -17,21 +17,21 @@ const secretFields = new WeakSet<Element>()
 /** Fields and editors that still hold something that was typed during a pause. */
 const typedInPause = new WeakSet<Element>()
 
-/** The node that one is drawn within, also through slots, shadow roots and frames. */
+/** The node's parent as it is rendered, across slots, shadow roots and frames. */
 export function holderOf(node: Node): Node | null | undefined {
   if (node.nodeType === Node.DOCUMENT_NODE)
     return node === document ? null : (node as Document).defaultView?.frameElement
   return (node as Element).assignedSlot || node.parentNode || (node as ShadowRoot).host
 }
 
-/** Unlike `closest`, it looks out of shadow roots and frames. */
+/** Like `closest`, but also searches outside shadow roots and frames. */
 export function isWithinMarked(start: Node, marks: string): boolean {
   for (let node: Node | null | undefined = start; node; node = holderOf(node))
     if ((node as Element).matches?.(marks)) return true
   return false
 }
 
-/** Whether the text within an element is recorded as stars, whatever lies around it. */
+/** Whether the element itself causes its text to be recorded as stars. Its ancestors are not checked. */
 export function isStarred(element: Element): boolean {
   return element.matches(STARRED) || (typedInPause.has(element) && (element as HTMLElement).isContentEditable)
 }
@@ -40,7 +40,10 @@ export function keepSecret(field: Element): void {
   secretFields.add(field)
 }
 
-/** Call it after each edit. What was typed during a pause is hidden until the field has been emptied. */
+/**
+ * Call this after each edit. Text that was typed during a pause stays hidden until the field has been
+ * emptied.
+ */
 export function noteTyping(field: Element, isPaused: boolean): void {
   if (isPaused) typedInPause.add(field)
   else if (!((field as HTMLInputElement).value ?? field.textContent)) typedInPause.delete(field)

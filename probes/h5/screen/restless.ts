@@ -17,16 +17,16 @@ export interface Restlessness {
 }
 
 export const PLACE_PX = 12
-/** What changes this often in one place is restless, whatever it looks like. */
+/** After this many changes in one place, any recurring text there counts as restless. */
 const RESTLESS_CHANGES = 3
 const LONGEST_MOVE_MS = 700
-/** A busy page may skip a second. */
+/** The largest step that counts as a tick, since a busy page may skip a second. */
 const LARGEST_TICK = 2
 
 const placeOf = ({ top }: Placed): number => Math.round(top / PLACE_PX)
 const shapeOf = ({ words }: Placed): string => words.replace(/\d+/g, '0')
 
-/** The next value of a clock or a counter, in the same place. */
+/** Whether `to` is the next value of a clock or a counter, in the same place. */
 export function isTick(from: Placed, to: Placed): boolean {
   if (placeOf(from) !== placeOf(to) || shapeOf(from) !== shapeOf(to)) return false
   const inSeconds = ({ words }: Placed): number =>
@@ -36,7 +36,10 @@ export function isTick(from: Placed, to: Placed): boolean {
 
 export function createRestlessness(): Restlessness {
   const changesByPlace = new Map<number, number>()
-  /** What has come by itself since the person last acted. */
+  /**
+   * For each place, the texts (without their digits) that have appeared by themselves since the person last
+   * acted.
+   */
   const shapesByPlace = new Map<number, Set<string>>()
   /** For each element, the texts that it cycles through, without their digits. Any other text there is reported. */
   const restlessShapes = new WeakMap<object, Set<string>>()
@@ -72,7 +75,7 @@ export function createRestlessness(): Restlessness {
     changesByPlace.set(place, count)
     if (count < RESTLESS_CHANGES) return false
     restlessShapes.set(sight.element, recurring).set(replaced.element, recurring)
-    // The rows of a table that is drawn again and again are named as one.
+    // Report each shape once, so that the rows of a table that is redrawn repeatedly give one entry.
     const isNew = before < RESTLESS_CHANGES && !namedShapes.has(shape)
     namedShapes.add(shape)
     return isNew

@@ -13,7 +13,7 @@ const ROLES: Record<string, string> = {
   h6: 'heading',
   output: 'status',
 }
-/** Those that say what a piece of text is. The others only group. */
+/** The ARIA roles that say what a piece of text is. Other roles only group elements. */
 const TELLING_ROLES = /^(button|link|heading|alert|status|tab|menuitem|option|checkbox|radio|switch)$/
 const SPINNING = /spin|load|rotat|skeleton|circular/i
 
@@ -29,7 +29,7 @@ function isEditor(element: Element): boolean {
   return element.hasAttribute('contenteditable') && (element as HTMLElement).isContentEditable
 }
 
-/** What stands for an editor, or a part of one, whose typing is not to be recorded. */
+/** Returns the placeholder for an editor, or a part of one, whose typing must not be recorded. */
 function blankOfEditor(element: Element): string | undefined {
   const typed = element.textContent || ''
   const shown = valueShownIn(element, typed)
@@ -42,7 +42,10 @@ function withStates(role: string, element: Element): string {
   return `${role}${isOn ? ' (on)' : ''}${isOff ? ' (disabled)' : ''}`
 }
 
-/** The role and text of an element that is seen as a whole, whatever it holds. */
+/**
+ * The role and text of an element that is reported as one item, without its children. Undefined for other
+ * elements.
+ */
 export function wholeOf(
   element: Element,
   style: CSSStyleDeclaration,
@@ -88,7 +91,7 @@ function isSpinner(element: Element, style: CSSStyleDeclaration): boolean {
     animationName !== 'none' &&
     animationIterationCount === 'infinite' &&
     SPINNING.test(`${animationName} ${classes}`) &&
-    // A logo may turn for ever too.
+    // A logo may spin forever too.
     !/logo/i.test(`${animationName} ${classes}`)
   const pseudos = SPINNING.test(classes) ? ['::before', '::after'] : []
   return (

@@ -14,7 +14,7 @@ import { nameUnreadParts } from './unread-parts.ts'
 const QUIET_MS = 900
 const LONGEST_EPISODE_MS = 3000
 const PROMPTED_MS = 700
-/** An app is given this long to answer a tap, before the tap is said to have changed nothing. */
+/** How long an app has to react to a tap, before the tap is reported as having changed nothing. */
 const UNANSWERED_MS = 600
 /** An app may react when the finger comes down, up to this long before the tap completes. */
 const PRESS_MS = 300
@@ -25,7 +25,7 @@ const PAUSE_CHECK_MS = 250
 const PRESSABLE = 'button,[role=button],[onclick],input[type=button]'
 const WAITING_WORDS = /^(loading|加载中|正在加载)[^a-z]{0,4}$/i
 
-/** Tells, as `screen` events, what the person saw change. */
+/** Records what the person saw change, as `screen` events. */
 export function startRows(kernel: Kernel): void {
   const { clock, deep, masker } = kernel
   const episodes = createEpisodes()
@@ -67,14 +67,15 @@ export function startRows(kernel: Kernel): void {
     const tap = idleTap
     idleTap = undefined
     if (!tap || clock.now() - tap.t < UNANSWERED_MS || hasChangedSince(tap.pressedAt)) return
-    // A script can change a field's value, or a style sheet, and no observer hears of it.
+    // Read the screen again, because no observer fires when a script changes a field's value or a style
+    // sheet.
     looker.lookNow()
     if (!hasChangedSince(tap.pressedAt)) tell('unchanged', tap.t, { ms: clock.now() - tap.t })
   }
 
   function endEpisode(): void {
     cancelEnd()
-    // What was seen before a pause waits for its end.
+    // Changes from before a pause are held until the pause ends.
     if (!deep.isRecording()) return
     looker.catchUp()
     tellIdleTap()
@@ -93,7 +94,7 @@ export function startRows(kernel: Kernel): void {
     cancelEnd = clock.after(ms, kernel.guard(endEpisode))
   }
 
-  /** Nothing is known of how long anything showed during a pause, or of what came and went. */
+  /** Starts afresh after a pause, since nothing is known about what was shown during it, or for how long. */
   function resume(screen: Sight[]): void {
     isPaused = false
     tellChanges()
@@ -134,7 +135,7 @@ export function startRows(kernel: Kernel): void {
   listen(kernel, window, 'pointerdown keydown', (event) => {
     if (!targetOf(event)) return
     if (event.type === 'pointerdown' && deep.isRecording()) {
-      // What came before a tap must not be taken for its effect.
+      // Report earlier changes first, so that they are not mistaken for the tap's effect.
       looker.catchUp()
       tellChanges()
       episodes.noteAct()

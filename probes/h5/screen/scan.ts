@@ -1,4 +1,7 @@
-/** Reads what can be seen of the page. It follows the layout and not the markup, and skips what is out of view. */
+/**
+ * Walks the page and lists what is visible. It follows the layout instead of the markup, and skips what is
+ * out of view.
+ */
 import { INDICATOR_TAG } from '../dom/elements.ts'
 import { visibleArea } from '../dom/visible-area.ts'
 import { CLOSED_ROOT, mayHaveClosedRoot } from './closed-roots.ts'
@@ -25,7 +28,7 @@ export interface Sight {
   role: string
   text: string
   top: number
-  /** The carousel that it may be a part of. */
+  /** The carousel that the item may belong to. */
   track?: Track | undefined
 }
 
@@ -36,11 +39,11 @@ export interface Scan {
 }
 
 interface ScanOptions {
-  /** The elements to look into even if they are out of view, since a fixed element may be within them. */
+  /** The elements to visit even if they are out of view, since they may contain a fixed element. */
   leads: Set<Node>
-  /** Is given the fixed elements and the shadow roots that are met. */
+  /** Called with each fixed element and shadow root that the scan finds. */
   onMet(node: Element | ShadowRoot): void
-  /** Gives the part of a text that is left when it is cut off. */
+  /** Returns the visible start of a text that is cut off. */
   startOf(text: string, length: number): string
 }
 
@@ -49,23 +52,23 @@ interface Painted {
   box: Box
 }
 
-/** What an element hands down to those within it. */
+/** The context that an element passes to its descendants. */
 interface Surroundings {
   clip: Box
   /** The clipping box for descendants that are positioned absolutely. */
   positionedClip: Box
   role: string
-  /** The element whose line of text they continue. */
+  /** The element whose line of text the descendants continue. */
   block: Element
   isStarred: boolean
   isStruck?: boolean
-  /** It is positioned, or within one that is, so it may lie over others. */
+  /** The element or an ancestor is positioned, so it may cover other elements. */
   isLifted?: boolean
   opacity: number
-  /** The plain colour behind them, and the element that paints it. */
+  /** The plain colour behind the descendants, and the element that paints it. */
   backdrop?: { colour: string; element: Element } | undefined
   cut?: Cut | undefined
-  /** Their parent cuts off its overflow. */
+  /** The parent clips its overflow. */
   isFramed?: boolean
   track?: Track | undefined
 }
@@ -73,10 +76,12 @@ interface Surroundings {
 const UNDRAWN = /^(script|style|noscript|template|head|defs|title)$/
 const MAX_SIGHTS = 300
 const MAX_CHARACTERS = 500
-/** After this many children below the screen, the rest of a list is taken to be there too. */
+/**
+ * After this many consecutive children below the screen, the rest of a list is assumed to be below it too.
+ */
 const BELOW_IN_A_ROW = 20
 const PICTURES = /^(img|canvas|video|svg|iframe)$/
-/** Stands on both sides of text that is struck out, as in Markdown. */
+/** Surrounds struck-out text, as in Markdown. */
 const STRUCK = '~~'
 const STRUCK_TWICE = /~~(\s*)~~/g
 
@@ -117,7 +122,7 @@ export function scanScreen({ leads, onMet, startOf }: ScanOptions): Scan {
     }
     range.selectNodeContents(node)
     const box = overlap(range.getBoundingClientRect(), around.clip)
-    // Text that shows a gradient through itself is transparent too.
+    // Gradient text has a transparent colour, but is visible.
     const isInked = alphaOf(style.color) >= FAINTEST || style.backgroundImage !== 'none'
     if (style.visibility !== 'visible' || !isInked) return
     const length =
@@ -138,7 +143,10 @@ export function scanScreen({ leads, onMet, startOf }: ScanOptions): Scan {
     else add({ element: block, role, text: shown, top: box.top, track }, parent, box, block)
   }
 
-  /** Text in the colour of its background, with nothing else drawn there that could set it off. */
+  /**
+   * Whether the text has its background's colour, with nothing else painted there that could make it stand
+   * out.
+   */
   function blendsIn(
     parent: Element,
     style: CSSStyleDeclaration,
@@ -160,11 +168,12 @@ export function scanScreen({ leads, onMet, startOf }: ScanOptions): Scan {
     if (found.length < MAX_SIGHTS) found.push({ sight, parent, box, block })
   }
 
-  /** True if it lies below the screen. */
+  /** Returns true if the element is below the screen. */
   function visitElement(element: Element, around: Surroundings): boolean {
     const { localName } = element
     if (UNDRAWN.test(localName) || localName === INDICATOR_TAG) return false
-    // A filtered list hides its rows so, and this is far cheaper than asking the layout for each.
+    // A filtered list hides its rows with an inline style, which is far cheaper to check than each row's
+    // layout.
     if ((element as HTMLElement).style?.display === 'none') return false
     const box = element.getBoundingClientRect()
     if (hasArea(box) && !hasArea(overlap(box, screen)) && !leads.has(element)) return box.top >= screen.bottom
@@ -208,7 +217,7 @@ export function scanScreen({ leads, onMet, startOf }: ScanOptions): Scan {
     }
 
     const isInline = display === 'inline' || display === 'contents'
-    // The overflow of the root and of the body is the screen's own.
+    // The overflow of the root and of the body applies to the viewport.
     const cuts = !isInline && style.overflow !== 'visible' && localName !== 'body' && localName !== 'html'
     const clip = cuts ? part : outer
     const role = isInEditor ? undefined : roleOf(element)
@@ -237,7 +246,7 @@ export function scanScreen({ leads, onMet, startOf }: ScanOptions): Scan {
     })
     const last = found[found.length - 1]
     if (!isInline && !isBlock && last?.block === around.block) last.sight.text += ' '
-    // A button that shows only an icon goes by its label.
+    // A button that shows only an icon is named by its label.
     const label = role && isSeen && found.length === countBefore && element.getAttribute('aria-label')
     if (label) add({ element, role, text: isStarred ? starred(label) : label, top: part.top }, element, part)
     if (localName === 'svg' && isSeen && !around.role && found.length === countBefore)
@@ -245,7 +254,7 @@ export function scanScreen({ leads, onMet, startOf }: ScanOptions): Scan {
     return false
   }
 
-  /** Gives the plain colour that is then behind the element's text, if there is one. */
+  /** Notes what the element paints. Returns the plain colour behind its text, if there is one. */
   function notePaint(
     one: Painted,
     style: CSSStyleDeclaration,
@@ -295,12 +304,12 @@ export function scanScreen({ leads, onMet, startOf }: ScanOptions): Scan {
     backdrop,
   })
   const sights = joinRows(found.filter((one) => !isCovered(one)).map(({ sight }) => sight))
-  // A page that shows only a picture from its styles is not blank.
+  // A page that shows only a CSS background image is not blank.
   if (sights.length === 0 && background) sights.push({ element: background, role: 'image', text: '', top })
   return { screen: sights, mayMissText }
 }
 
-/** White, unless the page or one around it may have made it something else. */
+/** The page's default backdrop. It is white, unless this page or a parent page may have changed it. */
 function canvasOf(root: Element): Surroundings['backdrop'] {
   const isPlain = [root, document.body].every((element) => {
     const { colorScheme, backgroundColor, backgroundImage } = getComputedStyle(element)
@@ -321,7 +330,7 @@ function isFoldedAway(element: Element): boolean {
   return parent?.localName === 'details' && !parent.hasAttribute('open') && element.localName !== 'summary'
 }
 
-/** Whether one is drawn within the other, also through shadow roots and slots. */
+/** Whether `inner` is `outer` or is rendered inside it, across slots and shadow roots. */
 function holds(outer: Element, inner: Node | null): boolean {
   for (let node = inner; node; node = parentOf(node)) if (node === outer) return true
   return false
@@ -331,7 +340,7 @@ export function parentOf(node: Node): Node | null {
   return (node as Element).assignedSlot || node.parentNode || (node as ShadowRoot).host || null
 }
 
-/** A name and its amount, side by side, read as one line. */
+/** Joins texts that are side by side, such as a name and its amount, into one line. */
 function joinRows(sights: Sight[]): Sight[] {
   const rows: Sight[] = []
   for (const sight of sights) {

@@ -1,7 +1,10 @@
-/** Finds what no single text gives away: a secret that is still being entered, or one that is spread over cells. */
+/**
+ * Finds secrets that no single text node reveals: one that is still being entered, or one that is spread over
+ * several cells.
+ */
 import type { Masker } from '../../core/mask.ts'
 
-/** What a cell of a code or a group of a card's number holds, or what stands between them. */
+/** Matches the text of one cell of a code, one group of a card number, or a separator between them. */
 const CELL = /^[\d\s•●*_-]*$/
 const MAX_DEPTH = 4
 const MAX_NODES = 120
@@ -16,8 +19,8 @@ export function blanked(text: string): string {
 }
 
 /**
- * Returns a function that gives a text node's text with its pieces blanked. It remembers the page as it is, so use it
- * for one moment only. `isRewritten` means that the text's element was on the screen before.
+ * Returns a function that blanks the fragments of secrets in a text node's text. It caches the page's state,
+ * so create a new one for each event. `isRewritten` means that the text's element was already on the screen.
  */
 export function findPieces(masker: Masker): (node: Node, text: string, isRewritten: boolean) => string {
   const isEntering = masker.isEntering()
@@ -32,7 +35,7 @@ export function findPieces(masker: Masker): (node: Node, text: string, isRewritt
     return run.length > 1 && isSecret(groups.join(separator))
   }
 
-  /** The texts within `row` that are parts of a secret. Nothing if it is too large to be a row. */
+  /** The text nodes in `row` that are parts of a secret. Undefined if the node is too large to be a row. */
   function spreadIn(row: Node): Node[] | undefined {
     const texts = textsIn(row)
     if (!texts) return undefined
@@ -54,7 +57,10 @@ export function findPieces(masker: Masker): (node: Node, text: string, isRewritt
     })
   }
 
-  /** A cell keeps its digit after the entering has ended, and may be drawn again. */
+  /**
+   * Remembers the rows around a cell, because a cell keeps its digit after the secret is entered, and may be
+   * redrawn.
+   */
   function noteCell(node: Node): boolean {
     const rows = rowsAround(node).filter(
       (row) => textsIn(row)?.every(({ data }) => CELL.test(data)) && digitsOf(row).length <= MAX_CODE_DIGITS,

@@ -1,15 +1,15 @@
-/** A strip of slides that moves behind a window, as a carousel's does. */
+/** A strip of slides that moves inside a clipping frame, as in a carousel. */
 export interface Track {
-  /** Stays the same while it only moves. */
+  /** The slides' text, which identifies the strip and does not change as it moves. */
   content: string
-  /** Its markup calls it a carousel. */
+  /** The strip's or the frame's class name says that it is a carousel. */
   isNamed: boolean
 }
 
 const CAROUSEL = /swipe|carousel|slick|slider|splide|embla|banner/i
 const MAX_SLIDES = 30
 
-/** `element` is a transformed child of one that cuts off its overflow. */
+/** `element` must be a transformed child of an element that clips its overflow. */
 export function trackOf(element: Element): Track | undefined {
   const { children, parentElement: frame } = element
   if (!frame || children.length < 2 || children.length > MAX_SLIDES) return undefined
@@ -18,7 +18,7 @@ export function trackOf(element: Element): Track | undefined {
   const isLonger =
     element.scrollWidth > frame.clientWidth * 1.5 || element.scrollHeight > frame.clientHeight * 1.5
   if (!isLonger) return undefined
-  // A carousel that loops puts its slides in another order.
+  // Sort the slides, because a looping carousel reorders them.
   const slides = Array.from(children, (slide) => (slide.textContent || '').replace(/\d+/g, '0'))
   return {
     content: slides.sort().join('\n'),

@@ -10,13 +10,13 @@ const UNREAD: Record<string, [name: string, why: string]> = {
   [CLOSED_ROOT]: ['content of', 'it seems to have a closed shadow root'],
 }
 
-/** Gives a function that names a sight as a blind spot, once, if what it shows cannot be read. */
+/** Returns a function that records a visible element as a blind spot, once, if its content cannot be read. */
 export function nameUnreadParts(kernel: Kernel): (sight: Sight) => void {
   const named = new Set<string>()
   return ({ role, element }) => {
     const [name, why] = UNREAD[role] || []
     if (!name || !why || named.size >= MAX_NAMED) return
-    // A frame from another origin is a blind spot as a whole.
+    // A cross-origin frame is already recorded as a blind spot as a whole.
     if (role === 'iframe' && !(element as HTMLIFrameElement).contentDocument) return
     const unnamed = role === CLOSED_ROOT ? `<${element.localName}>` : 'in the page'
     const subject = element.id ? `#${element.id}` : unnamed

@@ -10,12 +10,15 @@ interface Change {
   attributes?: SheetNode[]
 }
 
-/** How a browser gives back `font: 1em var(--face); font-size: 2em`: with every other part of the shorthand empty. */
+/**
+ * A browser serialises `font: 1em var(--face); font-size: 2em` with the shorthand's other properties empty.
+ */
 const LOST_VALUE = /: ;/
 
 /**
- * rrweb copies a style sheet as the browser gives it back. Where that has lost something, this puts in a <style>'s own
- * text, or a <link>'s address, by which the player finds the file that passed the proxy.
+ * rrweb copies a style sheet as the browser serialises it, which can lose values. In that case this
+ * substitutes the `<style>`'s own text, or the `<link>`'s URL, by which the player finds the file that went
+ * through the proxy.
  */
 export function restoreWrittenSheets(change: Change, nodeOf: (id: number) => Node | null): void {
   function restore({ id, attributes, childNodes }: SheetNode): void {

@@ -9,7 +9,7 @@ const UNREAD = `${BLOCKED},${STARRED}`
 const MAX_COMPARED = 500
 const MAX_MASKED_LENGTH = 2000
 
-/** Adds a `replay` line to the deep record. Its fields are masked already. */
+/** Adds a `replay` line to the deep record. `fields` must already be masked. */
 export function note({ deep }: Kernel, name: string, fields: object = {}, t?: number): void {
   const data = definedIn(fields)
   deep.add({ kind: 'replay', name, t, data: () => data, bytes: 400 })
@@ -22,7 +22,7 @@ export function isBlocked(element: Element): boolean {
 export function signsOf({ masker }: Kernel, element: Element): Target {
   const unlessSecret = (text: string | undefined): string | undefined =>
     text && masker.text(text) === text ? text : undefined
-  // Masked before it is cut short, since the first half of a secret is not recognised.
+  // Check for secrets before the text is shortened, since the first half of a secret is not recognised.
   const textOf = (part: Element): string =>
     isWithinMarked(part, UNREAD) || part.querySelector(UNREAD)
       ? ''
@@ -47,7 +47,7 @@ function hasNamesake(element: Element): boolean {
   const name = nameOf(element)
   return Array.from(others).some(
     (other) =>
-      // A wrapper has the same text as what it wraps.
+      // A wrapper has the same text as the element inside it, so ancestors and descendants do not count.
       other.textContent === text &&
       !other.contains(element) &&
       !element.contains(other) &&

@@ -25,10 +25,13 @@ export function recordPresses(kernel: Kernel): void {
   })
 }
 
-/** What the person saw at that point. A cover that cannot be seen may be gone after a fix. */
+/**
+ * The element that the person meant to press. An invisible cover is skipped, since it may be gone after a
+ * fix.
+ */
 function meantAt(hit: Element, x: number, y: number): Element {
   const own = hit.closest(ACTIVE)
-  // A native field is often laid unseen over its styled likeness, on purpose.
+  // Apps often put an invisible native field over a styled copy of it, on purpose.
   if (hit.matches('input,select,label')) return hit
   const isInDrawnControl = own && (own.childElementCount > 0 || !drawsNothing(own))
   if (!fadedBy(hit) && (isInDrawnControl || !drawsNothing(hit))) return own || hit

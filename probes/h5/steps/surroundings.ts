@@ -12,7 +12,7 @@ interface NavigateEvent extends Event {
 }
 
 const AT_REST_MS = 150
-/** A wheel scrolls for a moment after it has stopped. */
+/** Scrolling continues for a moment after the wheel has stopped. */
 const WHEEL_MS = 500
 const SECRET_QUESTION = /pass|pin\b|code|secret|token|key|card|cv[cv]|otp|密码|验证码/i
 
@@ -53,7 +53,7 @@ export function recordScrolls(kernel: Kernel): void {
 export function recordTravel(kernel: Kernel): void {
   const { navigation } = window as { navigation?: EventTarget }
   note(kernel, 'page', { hearsLeaving: !!navigation, hasReferrer: !!document.referrer })
-  // The browser's own buttons and address bar send no such event, unless the document stays.
+  // The browser's own buttons and address bar fire this event only for a navigation within the same document.
   listen<NavigateEvent>(kernel, navigation, 'navigate', (event) => {
     const { navigationType, userInitiated, hashChange, destination } = event
     const isByApp = navigationType === 'traverse' ? !userInitiated : !destination.sameDocument || hashChange
@@ -61,7 +61,7 @@ export function recordTravel(kernel: Kernel): void {
   })
   for (const method of ['back', 'forward', 'go'])
     kernel.patch(History.prototype, method, () => note(kernel, 'app leaves'))
-  // An entry of the history that has the same address, as for a dialog, leaves no `navigation` line.
+  // A history entry with the same URL, such as a dialog's, leaves no `navigation` line.
   listen(kernel, window, 'popstate', (event) => event.isTrusted && note(kernel, 'popstate'))
   listen(kernel, window, 'resize', () => note(kernel, 'resized', { height: innerHeight }))
 }

@@ -15,7 +15,7 @@ interface Run {
   target: Target
   t: number
   edits: Edit[]
-  /** What the field held after each. */
+  /** The field's value after each edit. */
   values: string[]
   size: number
   isSecret: boolean
@@ -33,13 +33,16 @@ const KEYS: Record<string, string> = {
   insertParagraph: 'Enter',
 }
 const MAX_RUN_CHARACTERS = 200000
-/** `isSentByApp`, the listener and its guard. */
+/** The probe's own stack frames: `isSentByApp`, the listener and its guard. */
 const OWN_FRAMES = 3
 const SHORTEST_SECRET = 3
-/** A key's `beforeinput` comes within this, and an app has by then put the caret where it wants it. */
+/** Within this time a key's `beforeinput` has fired, and the app has moved the caret if it wants to. */
 const KEY_MS = 60
 
-/** Records what is typed and chosen. A run is kept back until it ends, since only a whole secret can be recognised. */
+/**
+ * Records what is typed and chosen. A run of edits is buffered until it ends, since only a whole secret can
+ * be recognised.
+ */
 export function recordTyping(kernel: Kernel): void {
   const { clock, deep, masker } = kernel
   let run: Run | undefined
@@ -92,7 +95,8 @@ export function recordTyping(kernel: Kernel): void {
       ms: t - run.t,
       select: hasMoved && how !== 'fill' ? selection : undefined,
     }
-    // An email or a number field does not say where its caret is.
+    // An email or number field does not expose its caret, so edits to existing text are recorded as the whole
+    // value.
     if (isFirst) isRewriting = hasMoved && !selection
     run.edits.push(edit)
     run.size += text.length + 50
@@ -112,7 +116,8 @@ export function recordTyping(kernel: Kernel): void {
         lastKey = add(element, 'key', shiftKey && key.length > 1 ? `Shift+${key}` : key)
       return
     }
-    // Outside a field, a letter or a digit may be a part of a PIN. A list's keys end in a choice.
+    // Outside a field, a letter or a digit may be part of a PIN. Keys on a list are covered by the choice
+    // that they lead to.
     if (isBlocked(element) || (!isActing && (/^\S$/.test(key) || element.matches(CHOICES)))) return
     endRun()
     const held = `${ctrlKey || metaKey ? 'ControlOrMeta+' : ''}${shiftKey ? 'Shift+' : ''}`
@@ -136,7 +141,9 @@ export function recordTyping(kernel: Kernel): void {
     lastKey = undefined
   }
 
-  /** What no key would repeat, such as autofill, autocorrect or undo, is recorded as the whole value. */
+  /**
+   * An edit that no key could repeat, such as autofill, autocorrect or undo, is recorded as the whole value.
+   */
   function onInput(field: Field): void {
     const value = textIn(field)
     const edit = begun || add(field, 'fill', value)
@@ -182,7 +189,7 @@ export function recordTyping(kernel: Kernel): void {
   kernel.onFlush(endRun)
   rememberPasswordFields(kernel)
 
-  // The person may have been quicker than this module.
+  // The person may have started typing before this module loaded.
   const focused = document.activeElement as Field | null
   if (focused && isTypedIn(focused) && focused.value !== focused.defaultValue) onInput(focused)
 }
@@ -237,7 +244,10 @@ function formOf(field: Field): object {
   }
 }
 
-/** A password manager also fills a field by script, but from no address of the web. */
+/**
+ * Whether the app's code dispatched the event. A password manager also fills fields by script, but its frames
+ * have no web URL.
+ */
 function isSentByApp(): boolean {
   const frames = (new Error().stack || '').split('\n').filter((frame) => /https?:|webpack/.test(frame))
   return frames.length > OWN_FRAMES

@@ -1,17 +1,20 @@
 export type TextArea = 'localStorage' | 'sessionStorage' | 'cookie'
 export type Pair = [key: string, value: string]
 
-/** With Tapline's own keys. An area that the browser blocks is missing. */
+/** The stored items, including Tapline's own. An area that the browser blocks is missing. */
 export interface RawAreas {
   localStorage?: Pair[]
   sessionStorage?: Pair[]
   cookie?: string
 }
 
-/** Returns a function that reads the three areas that can be read at once. No later patch sees it do so. */
+/**
+ * Returns a function that reads the three synchronous areas. It uses the original methods, so later patches
+ * do not see it.
+ */
 export function createAreaReader(): () => RawAreas {
   const { getItem, key } = Storage.prototype
-  // Not by `Object.keys`, which misses an item called `key` or `length`.
+  // Avoid `Object.keys`, which misses an item called `key` or `length`.
   const pairsOf = (area: Storage): Pair[] =>
     Array.from({ length: area.length }, (_, index) => {
       const name = key.call(area, index) as string
@@ -25,7 +28,7 @@ export function createAreaReader(): () => RawAreas {
         if (name === 'cookie') raw[name] = document.cookie
         else raw[name] = pairsOf(window[name])
       } catch {
-        // It is blocked.
+        // The browser blocks this area.
       }
     }
     return raw

@@ -9,7 +9,7 @@ import { readOfflineParts } from './offline.ts'
 import { joined } from './recorder.ts'
 import { dataOfText, textItemsOf } from './text-areas.ts'
 
-/** `tapline storage`. */
+/** Handles `tapline storage`. */
 export function storageCommand(context: StoredContext, post: Post): ProbeModule {
   const { kernel } = context
 

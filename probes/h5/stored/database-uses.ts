@@ -15,13 +15,13 @@ interface Batch {
   changes: StoredChange[]
 }
 
-/** Returns a function that takes a call of IndexedDB that has returned or thrown. */
+/** Returns a function that records an IndexedDB call, once the call has returned or thrown. */
 export function followDatabaseUses(
   { kernel, mask }: StoredContext,
   log: (access: Access) => void,
 ): (use: Use) => void {
   const written = new Set<string>()
-  /** What each open transaction has changed, by store. It counts only once the transaction is complete. */
+  /** The changes of each open transaction, by store. They are recorded only when the transaction ends. */
   const transactions = new WeakMap<IDBTransaction, Map<string, Batch>>()
 
   function whenDone(request: IDBRequest, done: () => void): void {
@@ -48,7 +48,7 @@ export function followDatabaseUses(
     })
   }
 
-  /** A record that is added may get its key only when its request is done. */
+  /** An added record may get its key only when its request is done, so the change is completed then. */
   function changeOf({ method, receiver, args, result }: Use, store: IDBObjectStore): StoredChange {
     const database = store.transaction.db.name
     const ofStore = { area: 'indexedDB', key: `${database}/${store.name}`, bytes: 0 }
@@ -107,7 +107,7 @@ export function followDatabaseUses(
     const end = kernel.guard(({ type }: Event) => {
       const reason = transaction.error ? reasonOf(transaction.error) : 'its transaction was aborted'
       batches.forEach((batch) => {
-        // An app may handle the failure of one request, and let the rest go through.
+        // An app may handle the failure of one request and commit the rest, so leave out the failed writes.
         const changes = batch.changes.filter(({ value, record }) => value === undefined || record)
         if (type === 'abort') logBatch(batch, reason)
         else if (changes.length > 0) logBatch({ ...batch, changes })
@@ -126,7 +126,7 @@ export function followDatabaseUses(
   }
 }
 
-/** From a store, one of its indexes, or a cursor on either. */
+/** Returns the object store of a store, an index or a cursor. */
 export function storeOf(receiver: unknown): IDBObjectStore | undefined {
   if (isOfType(receiver, 'IDBObjectStore')) return receiver as IDBObjectStore
   if (isOfType(receiver, 'IDBIndex')) return (receiver as IDBIndex).objectStore

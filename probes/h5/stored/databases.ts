@@ -1,4 +1,4 @@
-/** Reads IndexedDB without creating, upgrading or holding up a database. */
+/** Reads IndexedDB without creating, upgrading or blocking a database. */
 import type { Clock } from '../../core/clock.ts'
 import type { DatabaseSchema, StoredData, StoredItem, StoreSchema } from '../../core/stored-wire.ts'
 import { textOfValue } from '../../core/stored-wire.ts'
@@ -36,7 +36,10 @@ export function reasonOf(error: unknown): string {
   return name === 'Error' ? `${message}` : `${name}: ${message}`
 }
 
-/** The items are not masked yet. It never rejects. `wanted` is the key of a database, a store or a record. */
+/**
+ * Reads the databases, and never rejects. The items are not masked yet. `wanted` is the key of a database, a
+ * store or a record.
+ */
 export async function readDatabases(clock: Clock, wanted = ''): Promise<StoredData> {
   const found: StoredData = { items: [], databases: [], unread: [] }
   const tell = (why: string): void => void found.unread.push({ area: 'indexedDB', why })
@@ -54,7 +57,7 @@ export async function readDatabases(clock: Clock, wanted = ''): Promise<StoredDa
       try {
         transaction?.abort()
       } catch {
-        // It has ended.
+        // The transaction has already ended.
       }
     }
     const begin = (store: string): IDBObjectStore => {
@@ -99,7 +102,7 @@ export async function readDatabases(clock: Clock, wanted = ''): Promise<StoredDa
     try {
       await readDatabase(name)
     } catch (error) {
-      // We gave way to the app's upgrade.
+      // The read was aborted to let the app upgrade the database, so try again.
       if (tries > 1 && /Abort|InvalidState/.test((error as Error)?.name)) await tryDatabase(name, tries - 1)
       else if (error !== GONE) tell(`${name}: ${reasonOf(error)}`)
     }
@@ -122,7 +125,7 @@ function open(name: string, clock: Clock): Promise<IDBDatabase> {
       request.onsuccess = () => request.result.close()
       reject(new Error('it did not open, as when another tab blocks its upgrade'))
     })
-    // It was deleted since it was listed. Aborting keeps us from creating it.
+    // The database was deleted after it was listed. Abort, so that opening it does not create it again.
     request.onupgradeneeded = () => {
       reject(GONE)
       request.transaction?.abort()

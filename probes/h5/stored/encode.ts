@@ -3,7 +3,7 @@ import type { Json } from '../../core/wire.ts'
 
 export interface Encoded {
   value: Json
-  /** About how large it is. */
+  /** The value's approximate size. */
   bytes: number
 }
 
@@ -11,8 +11,8 @@ const MAX_DEPTH = 100
 const CHARACTERS_AT_ONCE = 8192
 
 /**
- * Copies a value of IndexedDB into JSON from which it can be made again. What JSON lacks becomes `{$type, value}`.
- * Past `room`, lists and objects are left short. It runs none of the app's getters.
+ * Encodes an IndexedDB value as JSON from which it can be rebuilt. A type that JSON lacks becomes `{$type,
+ * value}`. After `room` bytes, lists and objects are truncated. None of the app's getters are run.
  */
 export function encode(root: unknown, room = Infinity): Encoded {
   const ancestors: unknown[] = []
@@ -71,7 +71,7 @@ export function encode(root: unknown, room = Infinity): Encoded {
   return { value: copy(root), bytes }
 }
 
-/** One character for each byte. Unlike base64, that lets a secret within be found and masked. */
+/** Encodes each byte as one character. Unlike base64, this lets a secret in the data be found and masked. */
 function binaryText(data: ArrayBuffer | ArrayBufferView, room: number): string {
   const bytes = ArrayBuffer.isView(data)
     ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength)

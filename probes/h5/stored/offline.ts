@@ -2,7 +2,7 @@ import type { StoredData, StoredItem } from '../../core/stored-wire.ts'
 import type { Json } from '../../core/wire.ts'
 import { reasonOf } from './databases.ts'
 
-/** The addresses in each cache, and the service workers. A page that is not secure has neither. It never rejects. */
+/** Lists the URLs in each cache, and the service workers. An insecure page has neither. It never rejects. */
 export async function readOfflineParts(): Promise<StoredData> {
   const found: StoredData = { items: [], databases: [], unread: [] }
   const item = (area: string, key: string, value: Json): StoredItem => ({
@@ -22,7 +22,7 @@ export async function readOfflineParts(): Promise<StoredData> {
 
   await add('cache', async () => {
     for (const name of window.caches ? await caches.keys() : []) {
-      // Opening one that has just been deleted would create it.
+      // Opening a cache that has just been deleted would create it again.
       if (!(await caches.has(name))) continue
       const requests = await (await caches.open(name)).keys()
       const addresses = requests.map(({ url }) => url.replace(`${location.origin}/`, '/'))

@@ -29,8 +29,8 @@ export function joined(...parts: StoredData[]): StoredData {
 }
 
 /**
- * Adds what `watch` has buffered to the deep record, and records from then on. A frame takes no snapshot, since its
- * page does.
+ * Adds the uses that `watch` has buffered to the deep record, and records later uses. A frame takes no
+ * snapshot, since its page takes one.
  */
 export function storedDataModule(
   context: StoredContext,
@@ -44,7 +44,7 @@ export function storedDataModule(
     const t = kernel.clock.now()
     const data = joined(await readDatabases(kernel.clock), await readOfflineParts())
     kernel.guard(addSnapshot)(context, 'databases', data, t)
-    // The reasons name databases, so they stay in the deep record.
+    // The detailed reasons name databases, so they go only into the deep record.
     const why = 'not all of it could be read'
     for (const subject of new Set(data.unread.map(({ area }) => area)))
       kernel.record('blind', 'storage', { subject, why })
@@ -107,13 +107,14 @@ export function storedDataModule(
       }
     }
 
-    // A database cannot be searched as the page closes, so what goes into one during a pause is looked at now.
+    // A database cannot be searched while the page closes, so check writes during a pause for typed secrets
+    // as they happen.
     watch.onUnrecorded = ({ receiver, args: [value] }) => {
       if (kernel.masker.known.length > 0 && storeOf(receiver))
         context.mask.noteTyped(ANY_KEY, encode(value).value)
     }
 
-    // What changed during a pause must not be found after it.
+    // Changes made during a pause must not be detected and recorded after it.
     let wasPaused = kernel.isPaused()
     card.subscribe(
       kernel.guard(() => {

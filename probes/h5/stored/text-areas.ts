@@ -7,7 +7,10 @@ const BLOCKED = 'the browser blocks it'
 /** The app's own items. An area that the browser blocks is missing. */
 export type TextItems = Partial<Record<TextArea, Map<string, string>>>
 
-/** `tapline_at_` marks a cookie that another of the app's servers set through the proxy. */
+/**
+ * Tapline's own keys and cookies. A `tapline_at_` cookie is the app's: another of its servers set it through
+ * the proxy.
+ */
 const OWN_KEY = /^tapline:/
 const OWN_COOKIE = /^tapline_(?!at_)/
 
@@ -21,7 +24,7 @@ export function textItemsOf(raw: RawAreas): TextItems {
 }
 
 export function cookiesIn(jar: string): Map<string, string> {
-  // Of two with one name the first has the longer path, and is the one that apps find.
+  // If two cookies have the same name, keep the first. It has the longer path, and is the one that apps find.
   const pairs = jar.split('; ').filter(Boolean).map(splitCookie).reverse()
   return new Map(pairs.filter(([name]) => !OWN_COOKIE.test(name)))
 }
@@ -31,7 +34,7 @@ export function splitCookie(cookie: string): Pair {
   return [cookie.slice(0, Math.max(at, 0)).trim(), cookie.slice(at + 1).trim()]
 }
 
-/** Nothing for a `Storage` of another window. */
+/** Returns undefined for a `Storage` of another window. */
 export function areaOf(storage: unknown): TextArea | undefined {
   return (['localStorage', 'sessionStorage'] as const).find((name) => {
     try {

@@ -6,11 +6,14 @@ import type { Use } from './watch.ts'
 
 /** Follows `localStorage`, `sessionStorage` and cookies. */
 export interface TextUses {
-  /** Takes a call that has returned or thrown. `isLive` means that nothing has happened since. */
+  /** Records a call that has returned or thrown. `isLive` means that the call has only just ended. */
   take(use: Use, isLive: boolean): void
-  /** Finds what has changed with no call that we saw: by `localStorage.x = 1`, by the server or by another tab. */
+  /**
+   * Finds changes that were made without an observed call: by `localStorage.x = 1`, by the server or by
+   * another tab.
+   */
   compare(): void
-  /** Takes what is stored now as known, and records nothing. */
+  /** Takes the stored data as the new baseline, without recording any change. */
   forget(): void
 }
 
@@ -73,7 +76,7 @@ export function followTextUses(
       access(isRemoval ? 'remove' : 'write', 'cookie', name, isRemoval ? undefined : value, more)
       return
     }
-    // A browser refuses a cookie in silence.
+    // A browser rejects a cookie silently, so read it back.
     if (isLive && !isRemoval && !`; ${document.cookie};`.includes(`; ${name}${name && '='}${value};`)) {
       const failed = 'this page cannot read it back'
       access('write', 'cookie', name, value, { ...more, details: { attributes, failed } })

@@ -3,8 +3,8 @@ import type { StoredContext } from './context.ts'
 import { TEXT_AREAS, textItemsOf } from './text-areas.ts'
 
 /**
- * Only the page that a password was typed into knows it. So that page notes where the app has stored it, also during a
- * pause, and the next page learns it from there.
+ * Only the page that a password was typed into knows the password. So that page notes where the app has
+ * stored it, even during a pause, and the next page reads it from there in order to mask it.
  */
 export function handOnTypedSecrets({ kernel, mask, readAreas }: StoredContext): void {
   function forEachItem(visit: (key: string, value: string) => void): void {

@@ -1,4 +1,7 @@
-/** All of the stored-data recorder that must run before the app. The deferred script makes events of what this keeps. */
+/**
+ * The part of the stored-data recorder that must run before the app. It buffers uses, which the deferred
+ * script records.
+ */
 import { takeText } from '../../core/arguments.ts'
 import { callSite } from '../../core/call-site.ts'
 import type { Kernel } from '../../core/kernel.ts'
@@ -16,11 +19,11 @@ export interface Use extends Call {
 
 export interface StoredWatch {
   readAreas(): RawAreas
-  /** Nothing under `--light` and during a pause. */
+  /** The stored data before the app ran. Undefined under `--light` and during a pause. */
   snapshot: RawAreas | undefined
-  /** The uses so far. There may have been more once it is full. */
+  /** The buffered uses. Once there are `MAX_EARLY_USES`, later ones are dropped. */
   early: Use[]
-  /** Told of each use before it is made. The deferred script puts its own function here. */
+  /** Called before each use. The deferred script replaces this function. */
   onUse(use: Use): ReturnType<Observer>
   onUnrecorded?(call: Call): void
 }

@@ -9,8 +9,9 @@ const TIMEOUT_MS = 10000
 const BEFORE_LEAVING_MS = 1500
 
 /**
- * A new tunnel has a new address, and to a browser that is another site, with other storage. So the card takes the new
- * link, and this page sends what it still holds. A pasted probe then carries on without the app being built again.
+ * The card's field for a new link. A new tunnel is a different origin with different storage, so this page
+ * must send what it still holds to the new address itself. A pasted probe then carries on without a rebuild
+ * of the app.
  */
 export function createAddressField({ probe, relay, send }: CardHost): (look: Look) => Child {
   const { state } = probe.card
@@ -41,7 +42,7 @@ export function createAddressField({ probe, relay, send }: CardHost): (look: Loo
   }
 
   function connect(failure: string): void {
-    // The link often comes with the sentence around it.
+    // People often paste the link together with the sentence around it.
     const link = /https?:\/\/[\w.:[\]-]+\/[\w/?=&%-]+/.exec(input.value)?.[0]
     const reportUrl = parseReportUrl(link)
 
@@ -60,7 +61,8 @@ export function createAddressField({ probe, relay, send }: CardHost): (look: Loo
   }
 
   return ({ words, styles }) => {
-    // A page that the relay serves can simply be opened anew, unless it holds an answer.
+    // A proxied page needs no field when offline, since the person can just open the new link, unless it
+    // holds an unsent answer.
     const isStuck = state.link === 'offline' && (!isServedByRelay || state.sending)
     if (!isStuck && !state.hasEnded) return undefined
     input.style.cssText = `box-sizing:border-box;${styles.field}`

@@ -8,9 +8,12 @@ import type { Look } from './styles.ts'
 
 const PREVIEW_PX = 72
 
-/** The person's screenshots. They stay on the phone until an answer takes them along. */
+/** The person's screenshots. They stay on the phone until they are sent with an answer. */
 export interface Attachments {
-  /** It stays in the page, since the card may be redrawn or folded while the gallery is open. */
+  /**
+   * The file input. It stays in the page, since the card may be redrawn or collapsed while the gallery is
+   * open.
+   */
   picker: HTMLElement
   drawButton(look: Look): HTMLElement
   drawPreviews(look: Look): Child
@@ -26,7 +29,7 @@ export function createAttachments(model: CardModel, drafts: Drafts, redraw: () =
   async function add(file: Blob): Promise<void> {
     const { subject } = drafts.current()
     try {
-      // Encoding it anew also drops its location and other tags.
+      // Re-encoding the image also drops its location and other metadata.
       const picture = await decodeImage(file)
       const image = await toBase64(
         await encodeImage(picture, picture.width, picture.height, ATTACHMENT_BYTES),
@@ -51,7 +54,7 @@ export function createAttachments(model: CardModel, drafts: Drafts, redraw: () =
 
   function takeChosen(): void {
     const file = picker.files?.[0]
-    // So that the same file can be chosen again.
+    // Reset the picker, so that the same file can be chosen again.
     picker.value = ''
     if (file) reading = add(file)
   }
@@ -102,7 +105,10 @@ export function createAttachments(model: CardModel, drafts: Drafts, redraw: () =
   }
 }
 
-/** A canvas, since the page's policy may forbid an image from a `data:` or `blob:` address. */
+/**
+ * Draws on a canvas, because the page's Content Security Policy may forbid an image from a `data:` or `blob:`
+ * URL.
+ */
 function drawPreview(image: string, label: string): HTMLElement {
   const size = `width:${PREVIEW_PX}px;height:${PREVIEW_PX}px;object-fit:contain`
   const style = `display:block;${size};border-radius:8px;border:${BORDER}`

@@ -17,7 +17,7 @@ export interface Badge {
   draw(view: BadgeView, theme: Theme): void
 }
 
-/** Its nodes stay the same from one drawing to the next, since a finger may be on one. */
+/** The badge reuses its nodes when it is redrawn, since a finger may be on one of them. */
 export function createBadge(): Badge {
   const shape = element('span', 'margin:0 6px 0 0', [], { 'aria-hidden': 'true' })
   const label = document.createTextNode('')

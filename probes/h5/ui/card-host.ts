@@ -8,6 +8,6 @@ export interface CardHost {
   info: DeviceInfo
   storage: KeyValueStore
   relay: { url: string; remember?(url: string): void }
-  /** A request that is not recorded. */
+  /** Sends a request that is not recorded. */
   send(method: 'GET', url: string, body: null, done: (reply?: string) => void): void
 }

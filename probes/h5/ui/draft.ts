@@ -9,19 +9,19 @@ const ANSWERED_KEY = 'tapline:answered'
 
 /** What the person has written and attached, and not yet sent. */
 export interface Draft {
-  /** The checkpoint that it is for, or else the next report. */
+  /** Identifies the checkpoint that the draft is for, or else the next report. */
   subject: string
   note: string
   images: string[]
-  /** When the card was opened to write it. */
+  /** When the person opened the card to write the draft. */
   openedAt?: number | undefined
 }
 
-/** Drafts outlast a reload, and each shows only on the card that it was written on. */
+/** Drafts survive a reload. Each is shown only on the card that it was written on. */
 export interface Drafts {
   current(): Draft
   change(change: Partial<Draft>): void
-  /** For an answer that is being sent. It empties the draft. */
+  /** Returns the attachments for an answer that is being sent, and empties the draft. */
   takeEnclosures(): Enclosures
   hasJustAnswered(): boolean
 }
@@ -35,7 +35,7 @@ interface Saved<Value> {
 export function createDrafts({ probe, storage }: CardHost): Drafts {
   const { state } = probe.card
   const { now } = probe.clock
-  // A checkpoint may interrupt a report that is half written, so each has a place of its own.
+  // A checkpoint may interrupt a half-written report, so answers and reports have separate drafts.
   const drafts: Record<string, Draft> = {}
   const checkpoint = (): string | undefined => (state.sending ? undefined : state.card?.attempt)
   const placeOf = (): string => `tapline:draft:${checkpoint() ? 'answer' : 'report'}`

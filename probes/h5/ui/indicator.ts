@@ -22,7 +22,7 @@ export function showIndicator(running: CardHost): void {
   let isStarted = false
 
   const place = probe.guard(() => {
-    // A page that is rewriting itself has no place for us yet.
+    // A page that is rewriting itself has no body to attach the badge to yet.
     if (!isStarted || !document.body) return
     mount()
     placement.update()
@@ -39,7 +39,7 @@ export function showIndicator(running: CardHost): void {
 
   function listenToPerson(): void {
     badge.node.onclick = ({ detail: tapCount }) => {
-      // A press by keyboard has no count, and cannot be the end of a drag.
+      // A click from the keyboard has a count of 0, and cannot be the end of a drag.
       if (!tapCount || !placement.wasDragged()) model.toggle()
     }
     placement.listenForDrags()
@@ -83,7 +83,7 @@ export function showIndicator(running: CardHost): void {
   else listen(probe, document, 'readystatechange', start)
 }
 
-/** Setting the same value again would wake every observer of the page. */
+/** Setting the same value again would trigger every MutationObserver of the page. */
 function updateAttribute(node: Element, name: string, value: string): void {
   if (node.getAttribute(name) !== value) node.setAttribute(name, value)
 }

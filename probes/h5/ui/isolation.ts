@@ -1,23 +1,26 @@
 import type { Kernel } from '../../core/kernel.ts'
 import { element } from './nodes.ts'
 
-/** The card's handlers hear these. */
+/** The events that the card's handlers listen for. */
 const HANDLED = 'pointerdown pointermove pointerup pointercancel click'.split(' ')
-/** Of these the card needs only what the browser does by default. */
+/** For these events the card needs only the browser's default action. */
 const UNHANDLED =
   'touchstart touchmove touchend wheel mousedown mouseup keydown keyup focusin focusout'.split(' ')
 const DOUBLE_TAP_MS = 400
 const SHIELD_PX = 64
 
 /**
- * Keeps the app from taking the card's events for a tap outside its dialog, or for focus that has escaped its trap.
- * Such code often listens as an event comes down, so each is stopped at the window. Returns a function that
- * starts listening, and may be called again.
+ * Hides the card's events from the app, which could mistake them for a tap outside its dialog, or for focus
+ * that has escaped its focus trap. Such code often listens in the capture phase, so each event is stopped at
+ * the window. Returns a function that starts listening, and may be called again.
  */
 export function isolate({ clock, guard }: Kernel, host: HTMLElement): () => void {
   const root = host.shadowRoot
 
-  /** The second half of a double tap would land on whatever has taken the button's place. */
+  /**
+   * Covers the tapped point briefly, or the second tap of a double tap would hit whatever has replaced the
+   * button.
+   */
   function shield({ clientX, clientY }: MouseEvent): void {
     const box = host.getBoundingClientRect()
     const scale = host.offsetWidth / box.width
@@ -29,7 +32,7 @@ export function isolate({ clock, guard }: Kernel, host: HTMLElement): () => void
     clock.after(DOUBLE_TAP_MS, () => cover.remove())
   }
 
-  /** A copy that does not leave the card's shadow root. */
+  /** Dispatches a copy of the event that stays inside the card's shadow root. */
   function handOn(event: PointerEvent, target: Element): void {
     const { type, detail, clientX, clientY, pointerId } = event
     const copy = new MouseEvent(type, { bubbles: true, detail, clientX, clientY })
@@ -57,7 +60,8 @@ export function isolate({ clock, guard }: Kernel, host: HTMLElement): () => void
     for (const type of [...HANDLED, ...UNHANDLED]) {
       if (root) window.addEventListener(type, intercept, { capture: true, passive: type !== 'mousedown' })
     }
-    // Within a closed shadow root, the window cannot tell whose an event is.
+    // Also stop events at the host. If the badge is inside a closed shadow root, the window cannot see that
+    // an event is the card's.
     for (const type of [...HANDLED, ...UNHANDLED, 'input', 'change', 'beforeinput', 'paste'])
       host.addEventListener(type, keepFromApp, { passive: true })
   }

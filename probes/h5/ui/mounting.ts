@@ -8,7 +8,8 @@ export function createMounter(host: HTMLElement, topLayer: TopLayer): () => void
     const layers = topLayer()
     const topmost = layers[layers.length - 1]
     const layer = innermostLayer(layers)
-    // A component shows only the children that it has a slot for. Outside <body>, no transform moves us.
+    // Prefer the shadow root, since a component shows only children that it has a slot for. Otherwise stay
+    // outside `<body>`, whose transform would move the badge.
     const parent = layer?.shadowRoot || layer || document.documentElement
     const isMounted = host.parentNode === parent
     if (!isMounted) parent.appendChild(host)
@@ -17,15 +18,17 @@ export function createMounter(host: HTMLElement, topLayer: TopLayer): () => void
     raisedOver = topmost
     host.removeAttribute('popover')
     if (!topmost || !host.showPopover) return
-    // In the top layer the last to be shown is in front, and a dialog can neither clip nor shift us.
+    // As a popover, the badge is in front of everything opened earlier, and a dialog can neither clip nor
+    // shift it.
     host.popover = 'manual'
     host.showPopover()
   }
 }
 
 /**
- * React 18 walks a document by `nextSibling`, and refuses to hydrate an `<html>` with a child that the server did
- * not render. Inside `<body>` it would not mind, but there the app's styles and dialogs would reach the badge.
+ * Makes the previous sibling's `nextSibling` skip the badge. React 18 walks a document by that property, and
+ * refuses to hydrate an `<html>` with a child that the server did not render. React would accept the badge
+ * inside `<body>`, but there the app's styles and dialogs would affect it.
  */
 function hideFromSibling(host: HTMLElement): void {
   const sibling = host.previousSibling

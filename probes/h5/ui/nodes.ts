@@ -1,6 +1,7 @@
 /**
- * Everything is built with DOM calls and style properties. A strict policy blocks `<style>` even in a shadow root,
- * and Trusted Types block `innerHTML`. It also means that no text can become markup.
+ * The card is built with DOM calls and style properties, because a strict Content Security Policy blocks
+ * `<style>` even in a shadow root, and Trusted Types block `innerHTML`. This also means that no text can
+ * become markup.
  */
 export type Child = Node | string | false | undefined
 

@@ -10,11 +10,11 @@ const BORDERS_PX = 2
 export interface Note {
   field(look: Look): NoteField
   draw(look: Look, label: string): HTMLElement
-  /** Makes the box as high as its text. It must be in the page by then. */
+  /** Fits the box's height to its text. The box must already be in the page. */
   fitText(): void
 }
 
-/** The box for a note. It is the same node from one drawing to the next, and its text is the current draft's. */
+/** The text box for a note. The same node is reused at each redraw, and shows the current draft's text. */
 export function createNote(drafts: Drafts): Note {
   const box = element('textarea', '')
   const problem = element('div', '')
@@ -34,7 +34,7 @@ export function createNote(drafts: Drafts): Note {
       take: () => box.value,
       takeEnclosures: drafts.takeEnclosures,
       demand() {
-        // Under the box, where it can wrap, and stays while the person types.
+        // Show the message under the box, where it can wrap and stays visible while the person types.
         problem.setAttribute('role', 'alert')
         fill(problem, [words.noteNeeded])
         box.style.borderColor = theme.bad
@@ -45,7 +45,7 @@ export function createNote(drafts: Drafts): Note {
       box.style.cssText = `box-sizing:border-box;${styles.field}`
       box.setAttribute('aria-label', label)
       box.placeholder = label
-      // Set anew, since `document.open()` erases handlers.
+      // Set at each redraw, since `document.open()` erases handlers.
       box.oninput = save
       box.value = drafts.current().note
       problem.removeAttribute('role')

@@ -16,7 +16,7 @@ const HEADER_PX = 44
 export interface Panel {
   node: HTMLElement
   picker: HTMLElement
-  /** Does nothing if what it shows is unchanged, unless it is forced. */
+  /** Does nothing if the content is unchanged, unless `isForced` is set. */
   draw(isForced?: boolean): void
 }
 
@@ -92,7 +92,7 @@ export function createPanel(running: CardHost, place: () => void): Panel {
     return [header, ...body, drawAddressField(look), ...late]
   }
 
-  /** Someone who has done the steps has come back to answer. */
+  /** Scroll to the question if the person has tapped Start, since they have come back to answer. */
   function firstScrollTop(): number {
     const question = model.state.started && node.querySelector<HTMLElement>('[data-question]')
     return question ? question.offsetTop - HEADER_PX : 0
@@ -103,7 +103,7 @@ export function createPanel(running: CardHost, place: () => void): Panel {
     const theme = currentTheme()
     const isOpen = !!words && !!open
     const task = JSON.stringify({ isOpen, card, started, sending, receipt, consent })
-    // Redrawing disturbs a note that is being written, so only what shows counts as a change.
+    // Redrawing disturbs a note that is being written, so redraw only if something visible has changed.
     const showing = JSON.stringify({ task, isOffline: link === 'offline', hasEnded, paused, theme })
     if (showing === drawn && !isForced) return
     const { scrollTop } = node
@@ -127,7 +127,7 @@ export function createPanel(running: CardHost, place: () => void): Panel {
   return { node, picker: attachments.picker, draw }
 }
 
-/** Flex `gap` is too new for the phones that need debugging most. */
+/** Uses a spacer, because the old phones that most need debugging lack flex `gap`. */
 function row(style: string, first?: Child, second?: Child): HTMLElement {
   const gap = second && element('div', 'width:8px')
   return element('div', `display:flex;justify-content:space-between;${style}`, [first, gap, second])

@@ -13,9 +13,9 @@ const POSITION_KEY = 'tapline:badge'
 
 export interface Placement {
   update(): void
-  /** Lets the badge be dragged. It may be called again. */
+  /** Makes the badge draggable. It may be called again. */
   listenForDrags(): void
-  /** Whether the touch that just ended moved the badge, in which case it was no tap. */
+  /** Whether the touch that just ended moved the badge, in which case it was not a tap. */
   wasDragged(): boolean
 }
 
@@ -26,18 +26,20 @@ export function placeIndicator(
   panel: HTMLElement,
   storage: KeyValueStore,
 ): Placement {
-  /** Where the person has put it, as distances from its corner. */
+  /** Where the person has dragged the badge, as distances from the bottom right corner. */
   let chosen = parseJson<{ right: number; bottom: number }>(storage.read(POSITION_KEY))
   let offset = { right: 0, bottom: 0 }
   let drag: { x: number; y: number; from: typeof offset } | undefined
   let isDragged = false
   const safeArea = window.CSS?.supports('bottom', SAFE_AREA) ? SAFE_AREA : '0px'
 
-  /** What each property was last given, followed by how the browser then spelled it. */
+  /**
+   * For each property, the last value that was set, followed by the browser's serialisation of that value.
+   */
   const written: Record<string, string> = {}
 
   function set(name: string, value: string): void {
-    // Writing a style, even as it was, can cost the page a layout.
+    // Writing a style can force a layout, even if the value is unchanged.
     if (written[name] === value + host.style.getPropertyValue(name)) return
     host.style.setProperty(name, value, 'important')
     written[name] = value + host.style.getPropertyValue(name)
@@ -107,7 +109,7 @@ export function placeIndicator(
 
 function isInTheWay(element: Element): boolean {
   if (element.closest(CONTROLS) || getComputedStyle(element).cursor === 'pointer') return true
-  // Nothing marks a <div> that has a listener, but in a bar it is most likely a tab.
+  // A `<div>` with a listener cannot be recognised, but one inside a bar is most likely a tab.
   for (let node: Element | null = element; node; node = node.parentElement) if (isBar(node)) return true
   return false
 }

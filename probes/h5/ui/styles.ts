@@ -3,7 +3,7 @@ import { BORDER, type Theme, WELL } from './nodes.ts'
 
 export type PanelStyles = ReturnType<typeof panelStyles>
 
-/** What any part of the card is drawn with. */
+/** The words, colours and styles that each part of the card is drawn with. */
 export interface Look {
   words: Words
   theme: Theme

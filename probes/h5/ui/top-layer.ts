@@ -5,7 +5,10 @@ import { listen } from '../dom/rewrites.ts'
 /** Returns the app's open modal dialogs and popovers, lowest first. */
 export type TopLayer = () => Element[]
 
-/** No browser lists its top layer, and no query reaches into shadow roots. So this notes each element as it opens. */
+/**
+ * Tracks each dialog and popover as it opens, because no API lists the top layer and no query reaches into
+ * shadow roots.
+ */
 export function watchTopLayer(kernel: Kernel, onChange: () => void): TopLayer {
   const observer = new MutationObserver(onChange)
   let layers: Element[] = []
@@ -14,7 +17,8 @@ export function watchTopLayer(kernel: Kernel, onChange: () => void): TopLayer {
     if (element.localName === INDICATOR_TAG || !isInTopLayer(element)) return
     layers = [...layers.filter((other) => other !== element), element]
     observer.observe(element, { attributeFilter: ['open'] })
-    // Neither this event nor a change of attribute is seen from outside a shadow root.
+    // Listen on the element itself, since neither `toggle` nor an attribute change is seen from outside a
+    // shadow root.
     element.addEventListener('toggle', onChange)
     onChange()
   }
@@ -27,7 +31,7 @@ export function watchTopLayer(kernel: Kernel, onChange: () => void): TopLayer {
   }
 
   function afterCall(owner: object | undefined, method: string): void {
-    // Once the app's script has ended, so that it finds its element as it left it.
+    // Wait until the app's script has ended, so that the script does not find the badge inside its element.
     kernel.patch(owner, method, ({ receiver }) =>
       kernel.clock.soon(kernel.guard(() => noteOpened(receiver as Element))),
     )
@@ -37,7 +41,7 @@ export function watchTopLayer(kernel: Kernel, onChange: () => void): TopLayer {
   afterCall(HTMLElement.prototype, 'showPopover')
   afterCall(HTMLElement.prototype, 'togglePopover')
   listen(kernel, window, 'toggle', ({ target }) => noteOpened(target as Element))
-  // A button can open either with no script.
+  // A button can open a dialog or a popover without any script.
   listen(kernel, window, 'click', (event) => {
     for (const button of (event.composedPath?.() || []) as HTMLButtonElement[]) {
       const target = button.popoverTargetElement || Reflect.get(button, 'commandForElement')
@@ -57,8 +61,8 @@ export function watchTopLayer(kernel: Kernel, onChange: () => void): TopLayer {
 }
 
 /**
- * The one that the indicator has to be inside. All that is outside a modal dialog is inert, whatever its z-index, and a
- * tap outside a popover closes it, unless that is a manual one.
+ * Returns the dialog or popover that the indicator must be inside. Everything outside a modal dialog is
+ * inert, whatever its z-index, and a tap outside a popover closes it, unless the popover is manual.
  */
 export function innermostLayer(layers: Element[]): Element | undefined {
   const modal = layers.filter(isModal).pop()
@@ -77,11 +81,12 @@ function isInTopLayer(element: Element): boolean {
 }
 
 function isModal(element: Element): boolean {
-  // A browser may be too old to tell. Inside a plain dialog we can be tapped too.
+  // An old browser lacks `:modal`, so assume a modal dialog. The badge can be tapped inside a plain dialog
+  // too.
   return element.matches('dialog[open]') && matches(element, ':modal') !== false
 }
 
-/** Nothing, if the browser does not know the selector. */
+/** Returns undefined if the browser does not support the selector. */
 function matches(element: Element, selector: string): boolean | undefined {
   try {
     return element.matches(selector)

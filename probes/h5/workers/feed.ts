@@ -7,17 +7,17 @@ import { passedOn } from '../../web/errors.ts'
 /** A worker that the page has started, an `error` event on one, or a message on the workers' channel. */
 export type Sighting = [worker: Worker | SharedWorker, url: string] | Event
 
-/** Keeps what is seen of workers for the deferred script, which puts its own `push` here. */
+/** Buffers sightings of workers until the deferred script replaces `sightings` with its own handler. */
 export interface WorkerFeed {
   sightings: { push(sighting: Sighting): unknown }
   channel?: BroadcastChannel | undefined
-  /** Takes a batch of a worker's call trace. Only a page whose scripts are traced has it. */
+  /** Takes a batch of a worker's call trace. Set only in a page whose scripts are traced. */
   addCalls?(calls: object, worker: string, label: string): void
-  /** Takes a whole body that a worker received. Only a phone's page has it. */
+  /** Takes a whole body that a worker received. Set only in a phone's page. */
   addBody?(copy: BodyCopy): void
 }
 
-/** All that must run before the app can start a worker. */
+/** The part of the worker recorder that must run before the app can start a worker. */
 export function watchWorkers(kernel: Kernel, isProxied: boolean): WorkerFeed {
   const feed: WorkerFeed = { sightings: [] as Sighting[] }
   const see = (event: Event): unknown => feed.sightings.push(event)

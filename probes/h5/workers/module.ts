@@ -13,7 +13,7 @@ interface Running {
   info: { frame?: boolean }
   storage: KeyValueStore
   workers: WorkerFeed
-  /** Only a page behind the proxy has it. */
+  /** Set only for a page behind the proxy. */
   resources: object | undefined
 }
 
@@ -49,7 +49,10 @@ function followWorkers({ probe, info, storage, workers: feed, resources }: Runni
     if (!isShared) worker.addEventListener('message', onRunning, { once: true })
   }
 
-  /** A worker's own probe records its errors, with their stacks. This is for one that has none, or never ran. */
+  /**
+   * Records the error of a worker that has no probe, or never ran. A worker's own probe records errors with
+   * their stacks.
+   */
   function seeError({ target, message, filename, lineno, colno }: ErrorEvent): void {
     const worker = target && started.get(target)
     if (!worker || probe.isPaused()) return

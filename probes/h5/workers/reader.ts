@@ -8,7 +8,7 @@ import type { Roster } from './roster.ts'
 /** The page's end of the workers' channel. Each worker has one reader among the app's pages and frames. */
 export interface WorkerReader {
   hear(message: FromWorker): void
-  /** Opens the channel if need be, and has every worker that is running say so. */
+  /** Opens the channel if necessary, and asks every running worker to report. */
   callWorkers(): void
 }
 
@@ -16,7 +16,7 @@ interface ReaderOptions {
   probe: Probe
   roster: Roster
   isFrame: boolean
-  /** It holds the channel, since it may have to open that before this script has loaded. */
+  /** The feed holds the channel, since it may have to open the channel before this script has loaded. */
   feed: WorkerFeed
 }
 
@@ -67,7 +67,8 @@ export function createWorkerReader({ probe, roster, isFrame, feed }: ReaderOptio
   function hearDedicated(message: FromWorker): void {
     const { worker, url, reader, taken, entries } = message
     if (reader && reader !== page) {
-      // Two pages started the same script at once, and the other was quicker. Ours is still to be found.
+      // Two pages started the same script at once, and this worker belongs to the other page. Keep looking
+      // for this page's.
       if (recorded.delete(worker)) {
         roster.expect('worker', url)
         callWorkers()
@@ -97,7 +98,7 @@ export function createWorkerReader({ probe, roster, isFrame, feed }: ReaderOptio
   }
 
   function hear(message: FromWorker): void {
-    // Other pages speak on this channel too.
+    // Ignore other pages' messages, which use this channel too.
     if (!message.entries) return
     if (message.type === 'worker') hearDedicated(message)
     else hearShared(message)
@@ -105,7 +106,7 @@ export function createWorkerReader({ probe, roster, isFrame, feed }: ReaderOptio
 
   listen(probe, window, 'pagehide', () => {
     say({ page, say: 'leaving' })
-    // A message would throw the page out of the back/forward cache.
+    // Close the channel, because a message would evict the page from the back/forward cache.
     feed.channel?.close()
     feed.channel = undefined
     offeredTo.clear()

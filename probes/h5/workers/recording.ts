@@ -19,14 +19,17 @@ export function labelOf(type: WorkerType, url: string): string {
   return `${type} ${name || '/'}`.slice(0, 100)
 }
 
-/** Returns a function that masks an entry of a worker's, and records it as one of this page's events. */
+/** Returns a function that masks a worker's entry, and records it as one of this page's events. */
 export function recordForWorkers(
   probe: Probe,
   feed: WorkerFeed,
 ): (entry: Entry, id: string, label: string) => void {
   const { card, clock } = probe
   const requests = new Map<string, OpenRequest>()
-  /** The time of the entry that is being recorded, which may have waited for a page. */
+  /**
+   * The time of the entry that is being recorded. It may be well in the past, if the worker had to wait for a
+   * page.
+   */
   let entryAt: number | undefined
   let pausedUntil = 0
   let wasPaused = probe.isPaused()

@@ -5,18 +5,18 @@ export interface Expected {
   type: WorkerType
   url: string
   since: number
-  /** It never ran, so nothing of it is missing. */
+  /** The worker never ran, so no evidence is missing. */
   hasFailed?: boolean
 }
 
-/** The workers that take part in this page. One whose probe stays silent is recorded as a blind spot. */
+/** The workers that this page uses. A worker whose probe never reports is recorded as a blind spot. */
 export interface Roster {
   expect(type: WorkerType, url: string): Expected
   /** A worker's probe has reported. Returns whether that is a dedicated worker that the page was waiting for. */
   match(type: WorkerType, url: string): boolean
   /** Whether any worker with this script has reported. Apps often end a worker before it runs, and start another. */
   isHeard(worker: Expected): boolean
-  /** Called when the worker has had enough time to report. */
+  /** Records the worker as a blind spot unless it has reported. Call this once it has had enough time. */
   judge(worker: Expected): void
 }
 
@@ -27,7 +27,7 @@ const withoutFragment = (url: string): string => url.split('#')[0] as string
 
 export function createRoster(probe: Probe, isProxied: boolean): Roster {
   const unjudged = new Set<Expected>()
-  /** For each script, how many of its dedicated workers are yet to speak. */
+  /** For each script, how many of its dedicated workers have yet to report. */
   const awaited = new Map<string, number>()
   const heard = new Set<string>()
   const told = new Set<string>()
@@ -43,10 +43,10 @@ export function createRoster(probe: Probe, isProxied: boolean): Roster {
 
   function judge(worker: Expected): void {
     const { type, url, hasFailed } = worker
-    // During a pause it would be dropped, so it waits.
+    // An event would be dropped during a pause, so leave the worker for later.
     if (probe.isPaused()) return
     unjudged.delete(worker)
-    // A blob has a new address each time, and a data: address is the whole script.
+    // Name only the scheme, since a `blob:` URL differs each time, and a `data:` URL holds the whole script.
     const subject = /^https?:/.test(url) ? url : `${url.split(':')[0]}:`
     if (isHeard(worker) || hasFailed || told.has(subject)) return
     told.add(subject)

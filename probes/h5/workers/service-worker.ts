@@ -9,7 +9,7 @@ import type { Roster } from './roster.ts'
 /** Stores the URL of the last service worker that reported. A sleeping worker cannot confirm that it has a probe. */
 const HEARD_KEY = 'tapline:service-worker'
 const TIME_TO_SPEAK_MS = 2000
-/** A worker that skips waiting is `installed` too, for a moment. */
+/** Wait this long, because a worker that skips waiting is also `installed` for a moment. */
 const TIME_TO_TAKE_OVER_MS = 1000
 
 interface Options {
@@ -23,7 +23,7 @@ export function serviceWorkers(): ServiceWorkerContainer | undefined {
   try {
     return navigator.serviceWorker
   } catch {
-    // A sandboxed frame may not even ask.
+    // In a sandboxed frame, reading the property throws.
     return undefined
   }
 }
@@ -50,7 +50,10 @@ export function followServiceWorker(probe: Probe, { roster, reader, storage, isP
     container.ready.then((registration) => watchForNewer(probe, registration), doNothing)
 }
 
-/** An edited worker waits until the app's pages have all closed. A probe that was added to it cannot fire meanwhile. */
+/**
+ * Reports a new version of the worker that is waiting for the app's pages to close. Probes added to it cannot
+ * fire until then.
+ */
 function watchForNewer(probe: Probe, registration: ServiceWorkerRegistration): void {
   let isTold = false
   function tell(): void {
