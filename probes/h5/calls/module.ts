@@ -71,7 +71,7 @@ function watchIdleTaps(kernel: Kernel, trace: Trace): void {
 
 function isLeftToCode(button: HTMLButtonElement, event: Event): boolean {
   const path = (event.composedPath?.() || [button]).filter((node): node is Element => node instanceof Element)
-  const isCards = path.some(({ localName }) => localName === INDICATOR_TAG)
+  const isOnCard = path.some(({ localName }) => localName === INDICATOR_TAG)
   const sendsForm = !!button.form && button.type !== 'button'
-  return !isCards && !sendsForm && !button.closest(ACTS_ALONE) && !secretKeypadTap(path)
+  return !isOnCard && !sendsForm && !button.closest(ACTS_ALONE) && !secretKeypadTap(path)
 }

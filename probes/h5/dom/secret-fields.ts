@@ -24,7 +24,7 @@ export function secretFieldOf(element: Element): SecretField | undefined {
 }
 
 /** The field's maximum length. A number field ignores `maxlength`, so `max="9"` counts as one digit. */
-function lengthOf(field: HTMLInputElement): number {
+export function lengthOf(field: HTMLInputElement): number {
   return field.max === '9' ? 1 : field.maxLength
 }
 

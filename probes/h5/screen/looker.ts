@@ -2,8 +2,9 @@ import type { Kernel } from '../../core/kernel.ts'
 import { maskedStart } from '../../core/screen/shown-secrets.ts'
 import { listen } from '../../web/listen.ts'
 import { elementsAt, INDICATOR_TAG, targetOf } from '../dom/elements.ts'
+import { parentOf } from '../dom/rendered-tree.ts'
 import { createLookBudget } from './look-budget.ts'
-import { parentOf, type Scan, scanScreen } from './scan.ts'
+import { type Scan, scanScreen } from './scan.ts'
 
 export interface Look extends Scan {
   /** When the change that caused this look was made. */
@@ -53,7 +54,7 @@ export function startLooking(kernel: Kernel, onLook: (look: Look) => void): Look
   let cancelScroll = (): void => {}
 
   function noteChanges(changes: MutationRecord[]): void {
-    const apps = changes.slice(0, MAX_TOUCHED).filter((change) => !isCards(change))
+    const apps = changes.slice(0, MAX_TOUCHED).filter((change) => !isOfCard(change))
     if (apps.length === 0) return
     for (const { target, addedNodes } of apps)
       if (touched.size < MAX_TOUCHED) touched.add(addedNodes[0] || target)
@@ -165,7 +166,7 @@ export function startLooking(kernel: Kernel, onLook: (look: Look) => void): Look
   }
 }
 
-function isCards({ target, addedNodes, removedNodes }: MutationRecord): boolean {
+function isOfCard({ target, addedNodes, removedNodes }: MutationRecord): boolean {
   const moved = addedNodes.length + removedNodes.length === 1 && (addedNodes[0] || removedNodes[0])
   return ((moved || target) as Element).localName === INDICATOR_TAG
 }

@@ -1,4 +1,5 @@
 import { INDICATOR_TAG } from '../dom/elements.ts'
+import { parentOf } from '../dom/rendered-tree.ts'
 import { secretFieldOf } from '../dom/secret-fields.ts'
 
 /** Only the size of these elements is recorded. The last three selectors are rrweb's and Sentry's marks. */
@@ -21,7 +22,7 @@ const typedInPause = new WeakSet<Element>()
 export function holderOf(node: Node): Node | null | undefined {
   if (node.nodeType === Node.DOCUMENT_NODE)
     return node === document ? null : (node as Document).defaultView?.frameElement
-  return (node as Element).assignedSlot || node.parentNode || (node as ShadowRoot).host
+  return parentOf(node)
 }
 
 /** Like `closest`, but also searches outside shadow roots and frames. */

@@ -6,15 +6,14 @@ import { INDICATOR_TAG } from '../dom/elements.ts'
 import { visibleArea } from '../dom/visible-area.ts'
 import { CLOSED_ROOT, mayHaveClosedRoot } from './closed-roots.ts'
 import { type Cut, charactersWithin, cutOf, ELLIPSIS } from './cut-text.ts'
+import { type Backdrop, canvasOf, createLayers } from './layers.ts'
 import {
   alphaOf,
   type Box,
   FAINTEST,
   hasArea,
-  hasPseudoElement,
   isFadingIn,
   isOpaque,
-  isSameColour,
   leftByClipPath,
   OPAQUE,
   overlap,
@@ -47,11 +46,6 @@ interface ScanOptions {
   startOf(text: string, length: number): string
 }
 
-interface Painted {
-  element: Element
-  box: Box
-}
-
 /** The context that an element passes to its descendants. */
 interface Surroundings {
   clip: Box
@@ -65,8 +59,7 @@ interface Surroundings {
   /** The element or an ancestor is positioned, so it may cover other elements. */
   isLifted?: boolean
   opacity: number
-  /** The plain colour behind the descendants, and the element that paints it. */
-  backdrop?: { colour: string; element: Element } | undefined
+  backdrop: Backdrop
   cut?: Cut | undefined
   /** The parent clips its overflow. */
   isFramed?: boolean
@@ -76,11 +69,8 @@ interface Surroundings {
 const UNDRAWN = /^(script|style|noscript|template|head|defs|title)$/
 const MAX_SIGHTS = 300
 const MAX_CHARACTERS = 500
-/**
- * After this many consecutive children below the screen, the rest of a list is assumed to be below it too.
- */
+/** After this many consecutive children below the screen, the rest of a list is assumed to be below too. */
 const BELOW_IN_A_ROW = 20
-const PICTURES = /^(img|canvas|video|svg|iframe)$/
 /** Surrounds struck-out text, as in Markdown. */
 const STRUCK = '~~'
 const STRUCK_TWICE = /~~(\s*)~~/g
@@ -89,9 +79,7 @@ export function scanScreen({ leads, onMet, startOf }: ScanOptions): Scan {
   const { left, top, width, height } = visibleArea()
   const screen = { left, top, right: left + width, bottom: top + height }
   const found: { sight: Sight; parent: Element; box: Box; block?: Element }[] = []
-  const covers: Painted[] = []
-  const painted: Painted[] = []
-  let background: Element | undefined
+  const layers = createLayers()
   let mayMissText = false
   const range = document.createRange()
 
@@ -134,34 +122,13 @@ export function scanScreen({ leads, onMet, startOf }: ScanOptions): Scan {
         last.sight.text += ELLIPSIS
       return
     }
-    if (blendsIn(parent, style, box, around)) return
+    if (layers.blendsIn(parent, style, box, around.backdrop)) return
     let shown = around.isStarred ? starred(text) : text
     if (text.slice(length).trim()) shown = startOf(shown, length).replace(/\s+$/, '') + ELLIPSIS
     if (around.isStruck) shown = shown.replace(/\S(?:[\s\S]*\S)?/, `${STRUCK}$&${STRUCK}`)
     const { block, role, track } = around
     if (continues) last.sight.text += box.top >= last.box.bottom ? ` ${shown}` : shown
     else add({ element: block, role, text: shown, top: box.top, track }, parent, box, block)
-  }
-
-  /**
-   * Whether the text has its background's colour, with nothing else painted there that could make it stand
-   * out.
-   */
-  function blendsIn(
-    parent: Element,
-    style: CSSStyleDeclaration,
-    box: Box,
-    { backdrop }: Surroundings,
-  ): boolean {
-    if (!backdrop || !isSameColour(style.color, backdrop.colour) || parent instanceof SVGElement) return false
-    const isOutlined = style.textShadow !== 'none' || Number.parseFloat(style.webkitTextStrokeWidth) > 0
-    if (isOutlined || !isSameColour(style.webkitTextFillColor || style.color, backdrop.colour)) return false
-    for (let node: Node | null = parent; node; node = node === backdrop.element ? null : parentOf(node))
-      if (node instanceof Element && hasPseudoElement(node)) return false
-    const isOther = (element: Element): boolean =>
-      !holds(element, parent) && element.localName !== INDICATOR_TAG
-    if (painted.some((one) => hasArea(overlap(one.box, box)) && isOther(one.element))) return false
-    return !(parent.getRootNode() as Document).elementsFromPoint(...middleOf(box)).some(isOther)
   }
 
   function add(sight: Sight, parent: Element, box: Box, block?: Element): void {
@@ -194,9 +161,11 @@ export function scanScreen({ leads, onMet, startOf }: ScanOptions): Scan {
     if (position === 'fixed') onMet(element)
     const opacity = around.opacity * ownOpacity
     const isLifted = around.isLifted || position !== 'static'
-    const backdrop = isSeen ? notePaint({ element, box: part }, style, around) : around.backdrop
+    const backdrop = isSeen
+      ? layers.notePaint({ element, box: part }, style, around.backdrop)
+      : around.backdrop
     if (isSeen && isLifted && opacity > OPAQUE && (localName === 'img' || isOpaque(style)))
-      covers.push({ element, box: part })
+      layers.noteCover({ element, box: part })
 
     const isInEditor = around.role === 'field'
     const whole: [string, string] | undefined = element.matches(BLOCKED)
@@ -254,42 +223,8 @@ export function scanScreen({ leads, onMet, startOf }: ScanOptions): Scan {
     return false
   }
 
-  /** Notes what the element paints. Returns the plain colour behind its text, if there is one. */
-  function notePaint(
-    one: Painted,
-    style: CSSStyleDeclaration,
-    around: Surroundings,
-  ): Surroundings['backdrop'] {
-    const { element } = one
-    const colour = style.backgroundColor
-    const hasImage = style.backgroundImage !== 'none'
-    const alpha = alphaOf(colour)
-    if (hasImage) background = element
-    if (!hasImage && alpha === 0 && !PICTURES.test(element.localName)) return around.backdrop
-    painted.push(one)
-    return !hasImage && alpha === 1 ? { colour, element } : undefined
-  }
-
   function isWithinText(block: Element): boolean {
     return found[found.length - 1]?.block === block
-  }
-
-  function isCovered({ parent, box }: (typeof found)[number]): boolean {
-    const [x, y] = middleOf(box)
-    const over = covers.filter(
-      ({ element, box }) =>
-        x >= box.left && x < box.right && y >= box.top && y < box.bottom && !holds(element, parent),
-    )
-    if (over.length === 0) return false
-    const stack = (parent.getRootNode() as Document).elementsFromPoint(x, y)
-    const depth = stack.indexOf(parent)
-    // An element that takes no taps is missing from the hit-test stack, so we cannot tell whether it is covered.
-    return (
-      depth > 0 &&
-      over.some(({ element }) =>
-        stack.slice(0, depth).some((upper) => holds(upper, element) && !holds(upper, parent)),
-      )
-    )
   }
 
   const root = document.documentElement
@@ -303,41 +238,18 @@ export function scanScreen({ leads, onMet, startOf }: ScanOptions): Scan {
     opacity: 1,
     backdrop,
   })
-  const sights = joinRows(found.filter((one) => !isCovered(one)).map(({ sight }) => sight))
+  const sights = joinRows(
+    found.filter(({ parent, box }) => !layers.isCovered(parent, box)).map(({ sight }) => sight),
+  )
+  const background = layers.background()
   // A page that shows only a CSS background image is not blank.
   if (sights.length === 0 && background) sights.push({ element: background, role: 'image', text: '', top })
   return { screen: sights, mayMissText }
 }
 
-/** The page's default backdrop. It is white, unless this page or a parent page may have changed it. */
-function canvasOf(root: Element): Surroundings['backdrop'] {
-  const isPlain = [root, document.body].every((element) => {
-    const { colorScheme, backgroundColor, backgroundImage } = getComputedStyle(element)
-    return !/dark/.test(colorScheme) && alphaOf(backgroundColor) === 0 && backgroundImage === 'none'
-  })
-  const isLight = !document.head?.querySelector('meta[name=color-scheme][content*=dark]')
-  return isPlain && isLight && window === window.top
-    ? { colour: 'rgb(255, 255, 255)', element: root }
-    : undefined
-}
-
-function middleOf({ left, top, right, bottom }: Box): [x: number, y: number] {
-  return [(left + right) / 2, (top + bottom) / 2]
-}
-
 function isFoldedAway(element: Element): boolean {
   const parent = element.parentElement
   return parent?.localName === 'details' && !parent.hasAttribute('open') && element.localName !== 'summary'
-}
-
-/** Whether `inner` is `outer` or is rendered inside it, across slots and shadow roots. */
-function holds(outer: Element, inner: Node | null): boolean {
-  for (let node = inner; node; node = parentOf(node)) if (node === outer) return true
-  return false
-}
-
-export function parentOf(node: Node): Node | null {
-  return (node as Element).assignedSlot || node.parentNode || (node as ShadowRoot).host || null
 }
 
 /** Joins texts that are side by side, such as a name and its amount, into one line. */

@@ -3,7 +3,7 @@ import type { Edit, Span, Target } from '../../core/replay/steps.ts'
 import { definedIn } from '../../web/defined-in.ts'
 import { targetOf } from '../dom/elements.ts'
 import { listen } from '../dom/rewrites.ts'
-import { secretFieldOf } from '../dom/secret-fields.ts'
+import { lengthOf, secretFieldOf } from '../dom/secret-fields.ts'
 import { keepSecret, noteTyping, valueShownIn } from '../screen/private.ts'
 import { isBlocked, note, signsOf } from './notes.ts'
 
@@ -240,7 +240,7 @@ function formOf(field: Field): object {
     kind: secretFieldOf(field)?.kind,
     isNumeric: field.matches('[inputmode=numeric],[type=tel],[type=number]'),
     isEmail: field.type === 'email',
-    maxLength: field.max === '9' ? 1 : field.maxLength,
+    maxLength: lengthOf(field),
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Kernel } from '../../core/kernel.ts'
 import { INDICATOR_TAG } from '../dom/elements.ts'
+import { holds } from '../dom/rendered-tree.ts'
 import { listen } from '../dom/rewrites.ts'
 
 /** Returns the app's open modal dialogs and popovers, lowest first. */
@@ -67,13 +68,8 @@ export function watchTopLayer(kernel: Kernel, onChange: () => void): TopLayer {
 export function innermostLayer(layers: Element[]): Element | undefined {
   const modal = layers.filter(isModal).pop()
   const canHold = (layer: Element): boolean =>
-    (layer as HTMLElement).popover === 'auto' && (!modal || isWithin(layer, modal))
+    (layer as HTMLElement).popover === 'auto' && (!modal || holds(modal, layer))
   return layers.filter(canHold).pop() || modal
-}
-
-function isWithin(node: Node | null | undefined, ancestor: Element): boolean {
-  if (!node || node === ancestor) return !!node
-  return isWithin((node as Element).assignedSlot || node.parentNode || (node as ShadowRoot).host, ancestor)
 }
 
 function isInTopLayer(element: Element): boolean {

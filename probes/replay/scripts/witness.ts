@@ -1,6 +1,7 @@
 /** Tells a saved test what the page showed and for how long it was blocked, as the probe tells a replay. */
 import { elementsAt } from '../../h5/dom/elements.ts'
-import { parentOf, scanScreen } from '../../h5/screen/scan.ts'
+import { parentOf } from '../../h5/dom/rendered-tree.ts'
+import { scanScreen } from '../../h5/screen/scan.ts'
 
 declare const given: string
 
