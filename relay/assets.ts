@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url'
 
-/** A file that the build puts in `dist/`. This code is shared, so its chunk lies there too. */
+/** The path of a file that the build puts in `dist/`. This module is in a shared chunk, which is in `dist/` too. */
 export function builtPath(name: string): string {
   return fileURLToPath(new URL(name, import.meta.url))
 }

@@ -2,7 +2,7 @@
 export interface Target {
   /** For example `http://localhost:5173`. */
   origin: string
-  /** Where the phone lands: `/`, `/cart?x=1`. */
+  /** The path that the phone opens first, such as `/` or `/cart?x=1`. */
   path: string
 }
 
@@ -16,7 +16,7 @@ export type Exposure =
 /** How a relay was asked to run. `restart`, and `start` after a crash, reuse it. */
 export interface RelayConfig {
   exposure: Exposure
-  /** Ports that the developer chose, which must be these or none. */
+  /** Ports that the developer chose. If one is busy, the relay fails instead of choosing another. */
   port?: number
   devicePort?: number
   conversations: boolean
@@ -24,7 +24,7 @@ export interface RelayConfig {
   light?: boolean
   mask: boolean
   maskKeys: string[]
-  /** The part that a second `start` changes in a running relay. */
+  /** The settings that a second `start` can change in a running relay. */
   app: AppConfig
 }
 
@@ -40,7 +40,7 @@ export interface AppConfig {
 /** Where NC-Pilot's extension looks for its server. */
 export const CONVERSATIONS_PORT = 8787
 
-/** It has no dev server, and no address that a phone could reach. */
+/** Whether the relay stores conversations, and has no dev server and no address that a phone could reach. */
 export function servesOnlyConversations({ conversations, app, exposure }: RelayConfig): boolean {
   return conversations && !app.target && exposure.mode === 'loopback'
 }

@@ -15,10 +15,10 @@ export class TaplineError extends Error {
   }
 }
 
-/** The caller asked wrongly. The command exits 2. */
+/** The caller's input was invalid. The command exits with 2. */
 export class UsageError extends TaplineError {}
 
-/** A request that a listener turns down, with the status to answer it by. */
+/** A request that a listener rejects, with the HTTP status of the response. */
 export class Refusal extends TaplineError {
   constructor(
     readonly status: 400 | 401 | 403 | 404 | 409 | 413 | 415 | 507,

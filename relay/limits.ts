@@ -40,7 +40,7 @@ export function readLimits(env: NodeJS.ProcessEnv = process.env): Limits {
   return Object.fromEntries(entries)
 }
 
-/** What probes are told. */
+/** The settings that are sent to probes. */
 export function settingsOf(
   limits: Limits,
   { mask, maskKeys }: Pick<Settings, 'mask' | 'maskKeys'>,

@@ -4,7 +4,10 @@ import { headBytes } from '../probes/core/text.ts'
 const UNSAFE = /[\p{Cc}\u2028\u2029\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/gu
 const SHORT_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' }
 
-/** Text from a device, made unable to move the cursor or start a line of its own. Valid JSON stays valid and equal. */
+/**
+ * Escapes text from a device, so that it cannot move the cursor or start a new line. JSON stays valid, with
+ * the same value.
+ */
 export function plain(text: string): string {
   return text.replace(
     UNSAFE,
@@ -12,7 +15,7 @@ export function plain(text: string): string {
   )
 }
 
-/** `plain`, and at most about `bytes` long. */
+/** Escapes text as `plain` does, and truncates it to about `bytes`. */
 export function clip(text: string, bytes: number): string {
   const safe = plain(text.slice(0, bytes + 1))
   const head = headBytes(safe, bytes)
@@ -23,7 +26,7 @@ export function quote(text: string, bytes = 200): string {
   return `"${clip(text.replaceAll('"', '\\"'), bytes)}"`
 }
 
-/** JSON with bare keys, as a person would write it. It stops once it is longer than `room`. */
+/** JSON with unquoted keys, as a person would write it. The output stops soon after it exceeds `room`. */
 export function compact(value: unknown, room = 400): string {
   if (typeof value === 'string') return JSON.stringify(value.slice(0, room + 1))
   if (typeof value !== 'object' || value === null) return String(value)
@@ -48,7 +51,7 @@ export function duration(ms: number): string {
   return ms < 90 * 60_000 ? `${Math.round(ms / 60_000)}min` : `${Math.round(ms / 3_600_000)}h`
 }
 
-/** The parts that are there, on one line. */
+/** Joins the parts with spaces, skipping any that is undefined, null, false or empty. */
 export function words(...parts: unknown[]): string {
   return parts
     .filter((part) => part !== undefined && part !== null && part !== false && part !== '')
@@ -56,12 +59,12 @@ export function words(...parts: unknown[]): string {
     .join(' ')
 }
 
-/** The lines that are there, as one text. */
+/** Joins the lines with newlines, skipping falsy ones. */
 export function paragraph(...lines: (string | false | 0 | undefined | null)[]): string {
   return lines.filter(Boolean).join('\n')
 }
 
-/** The first few of a list that may be long. */
+/** Joins the first `most` items with commas, and says how many more there are. */
 export function listed(items: string[], most = 6): string {
   const shown = items.slice(0, most).join(', ')
   return items.length > most ? `${shown} and ${items.length - most} more` : shown

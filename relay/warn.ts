@@ -5,8 +5,8 @@ const WARNING_BYTES = 500
 const given = new Set<string>()
 
 /**
- * Tells of a failure that the work can go on without. It goes to standard error, which for a relay is its log.
- * Each is told once and their number is bounded, since a device can bring some about at will.
+ * Reports a failure that does not stop the work. It goes to standard error, which for a relay is its log.
+ * Each warning is printed once and their number is bounded, since a device can trigger some at will.
  */
 export function warn(what: string, cause: string): void {
   const text = clip(`${what}: ${cause}`, WARNING_BYTES)

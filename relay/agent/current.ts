@@ -1,4 +1,4 @@
-/** Which trace the running code belongs to, and what becomes of this process's runs when it fails or exits. */
+/** Tracks which trace the running code belongs to, and ends this process's runs when the process fails or exits. */
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { basename } from 'node:path'
 import { maskArguments } from '../store/masking.ts'
@@ -35,7 +35,7 @@ function onExit(code: number): void {
 
 export function beginRun(name: string, options: TraceOptions): Scope {
   const settings = readSettings(options)
-  // The process has outlived that error, so it is not why this run may be cut short.
+  // The process survived any earlier uncaught error, so that error must not be blamed if this run is cut short.
   lastUncaught = undefined
   if (!isWatching) {
     isWatching = true
@@ -60,7 +60,7 @@ export function beginRun(name: string, options: TraceOptions): Scope {
   )
 }
 
-/** Outside any `trace` there is none, unless the whole process is to be one run. */
+/** Returns undefined outside any `trace`, unless `TAPLINE_IMPLICIT_RUN` makes the whole process one run. */
 export function currentScope(): Scope | undefined {
   const known = storage.getStore() ?? implicit?.scope
   if (known || !/^(1|true)$/i.test(process.env.TAPLINE_IMPLICIT_RUN ?? '')) return known

@@ -4,14 +4,17 @@ import type { SentDraft } from '../model/line.ts'
 import type { GuardrailError } from './guardrail-error.ts'
 import type { LlmCall, StateOptions, ToolCall } from './types.ts'
 
-/** A call is placed at its start, as a request is. */
+/** A call's line is timestamped at the call's start, as a request's line is. */
 function timing(ms: number | undefined): Pick<SentDraft, 'at' | 'ms'> {
   return ms !== undefined && Number.isFinite(ms) && ms >= 0
     ? { at: Date.now() - Math.round(ms), ms: Math.round(ms) }
     : {}
 }
 
-/** What a timeout or an abort throws. Node keeps its name and message in getters, which capturing does not run. */
+/**
+ * Converts the `DOMException` that a timeout or an abort throws. Node keeps its name and message in getters,
+ * and capturing never runs getters.
+ */
 function readable(error: unknown): unknown {
   if (!(error instanceof DOMException)) return error
   return Object.assign(new Error(error.message), { name: error.name, stack: error.stack })
@@ -32,7 +35,7 @@ export function toolDraft({ name, durationMs, error, ...rest }: ToolCall): SentD
   return { kind: 'tool', name: String(name ?? 'tool'), ...timing(durationMs), data }
 }
 
-/** Gives a call the time since `startedAt`, unless it has a duration of its own. */
+/** Sets a call's duration to the time since `startedAt`, unless the call already has a duration. */
 export function timedDraft(draft: SentDraft, startedAt: number): SentDraft {
   return { ...timing(performance.now() - startedAt), ...draft }
 }

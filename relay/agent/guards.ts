@@ -17,19 +17,25 @@ export interface Totals {
 export interface Guards {
   signal: AbortSignal
   totals: Totals
-  /** Counts a call here and in the traces around this one. */
+  /** Counts a call against this trace and every enclosing trace. */
   count(draft: SentDraft, loop: Loop | undefined): void
-  /** While someone waits on the run, its time limit keeps the process alive. A stream that nobody reads does not. */
+  /**
+   * Makes the time limit's timer keep the process alive, while something awaits the run. An unread stream
+   * does not call this.
+   */
   keepAwake(): Release
-  /** Calls that were under way at the stop may still report. An agent that ignores the stop must not fill the disk. */
+  /**
+   * Whether one more line may be recorded after a stop. Calls that were in progress may still report, but an
+   * agent that ignores the stop must not fill the disk.
+   */
   takeLastWord(): boolean
   release(): void
 }
 
 interface Surroundings {
-  /** Those of the trace that this one is nested in. */
+  /** The guards of the enclosing trace. */
   outer: Guards | undefined
-  /** Called before anything else hears of the stop, whether it began here or further out. */
+  /** Called before the signal aborts, whether the stop began in this trace or in an enclosing one. */
   onStop(error: unknown): void
 }
 
@@ -80,7 +86,7 @@ export function startGuards(limits: TraceOptions, { outer, onStop }: Surrounding
         const limit = limits[guardrail] ?? Infinity
         if (totals[total] > limit) trip(guardrail, limit, totals[total])
       }
-      // A run that never gives way to the event loop keeps the timer from firing.
+      // Check the time here too, because a run that never yields to the event loop keeps the timer from firing.
       if (maxDurationS !== undefined && seconds() >= maxDurationS) timeUp(maxDurationS)
       outer?.count(draft, loop)
       // A trace that has ended no longer listens to the outer one.

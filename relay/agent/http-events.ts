@@ -12,9 +12,9 @@ const callFields = {
   error: z.unknown(),
   durationMs: z.number().min(0),
   meta: z.unknown(),
-  /** The call has only begun. */
+  /** The call has begun, and its outcome will be posted later. */
   pending: z.boolean(),
-  /** The pending call that this is the outcome of. */
+  /** The number of the pending call that this event completes. */
   call: z.int(),
 }
 

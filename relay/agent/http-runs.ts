@@ -1,4 +1,4 @@
-/** Runs that an agent in another language reports over HTTP. They are masked and guarded as a `trace` is. */
+/** Runs that an agent in another language reports over HTTP. They get the same masking and guardrails as a `trace`. */
 import { Refusal, UsageError } from '../errors.ts'
 import type { JsonObject } from '../ingest/json.ts'
 import type { SentDraft } from '../model/line.ts'
@@ -15,7 +15,7 @@ export interface Decision {
   ok: true
   /** Why the agent must stop, or null if it may go on. */
   stop: Pick<GuardrailError, 'guardrail' | 'threshold' | 'actual' | 'message'> | null
-  /** The line that the event became, or 0 if it was not written. */
+  /** The `seq` of the event's line, or 0 if it was not written. */
   seq?: number
   loop?: { pattern: string; repetitions: number } | undefined
   /** The number to send with the outcome of a pending call. */
@@ -36,11 +36,13 @@ interface HttpTrace {
   release: Release
   pending: Map<number, { open: OpenCall; began: CallEvent }>
   callCount: number
-  /** Its client was heard from. */
+  /** Restarts the idle timers. Called whenever the client sends something. */
   touch(): void
 }
 
-/** A client may die without a word. After this long its run is listed as interrupted, until it is heard again. */
+/**
+ * A client may die silently. After this long, its run is listed as interrupted until the client sends something again.
+ */
 const QUIET_MS = 120_000
 const FORGET_MS = 24 * 3600_000
 
@@ -103,7 +105,7 @@ function reportEvent(trace: HttpTrace, event: RunEvent): Decision {
       scope.recordError(errorOf(event.error))
       return decisionOf(scope)
     case 'end':
-      // A client that was told to stop reports that as its error, and the run already has it.
+      // A client that was told to stop sends the stop back as its error, which the run has already recorded.
       if (event.error !== undefined && !scope.guards.signal.aborted) scope.fail(errorOf(event.error))
       for (const { open } of trace.pending.values()) open.finish()
       trace.pending.clear()
@@ -167,7 +169,7 @@ export function createHttpRuns(folder: string): HttpRuns {
       const { scope, touch } = outer ? openNested(outer, name, options) : openOutermost(name, options)
       const id = outer ? `${scope.id}.${++nestedCount}` : scope.id
       const release = scope.lifetime.hold()
-      // The client may hang, or never send the end.
+      // End the trace on a stop, because the client may hang, or never send `end`.
       scope.guards.signal.addEventListener('abort', release)
       traces.set(id, { scope, release, touch, pending: new Map(), callCount: 0 })
       touch()

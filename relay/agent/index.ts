@@ -53,12 +53,8 @@ function startHere<Call extends object>(
 }
 
 /**
- * Notes that a model call begins, and returns the function that records its outcome. If the run stops first, the
- * call is recorded as unfinished. Both throw only a `GuardrailError`.
- *
- * @example
- * const finish = startLlmCall({ model, prompt })
- * finish({ response: await ask(model, prompt) })
+ * Marks the start of a model call, and returns a function that records its outcome. If the run stops first,
+ * the call is recorded as unfinished. Both functions throw only a `GuardrailError`.
  */
 export function startLlmCall(call: LlmCall): (outcome?: Partial<LlmCall>) => void {
   return startHere(call, llmDraft)

@@ -2,19 +2,19 @@ import { type AgentCall, signatureOf } from '../model/call-signature.ts'
 import { createLoopDetector, type Loop, type LoopSettings, longest } from '../model/loops.ts'
 
 /**
- * The calls that one agent makes, one after another. Loops are looked for in each lane, because agents that run at
- * once would hide each other's loops, and would seem to repeat each other's calls.
+ * The calls that one agent makes, one after another. Each lane has its own loop detector, because agents that
+ * run in parallel would hide each other's loops, and would seem to repeat each other's calls.
  */
 export interface Lane {
   settings: LoopSettings
-  /** `startedAt` is from `performance.now()`, for a call whose beginning was seen. */
+  /** `startedAt` is the call's `performance.now()` start time, if its start was seen. */
   detect(call: AgentCall, seq: number, startedAt?: number): Loop | undefined
   /**
-   * A lane for work that this one starts. A branch that runs alone also carries on this lane, so an agent that opens
-   * one for each step is still seen to go round. Branches that overlap make one step of this lane together.
+   * Opens a lane for work that this lane starts. A branch that runs alone also feeds its calls to this lane, so a loop
+   * is found even if an agent opens a branch for each step. Branches that overlap count together as one step here.
    */
   branch(): Lane
-  /** The number that this lane shares with the branches running beside it, among those that lead back to `root`. */
+  /** The id of the batch of parallel branches that this lane is in. Only batches below `root` count. */
   batchWithin(root: Lane): number | undefined
   close(): void
 }
@@ -32,7 +32,7 @@ interface Trunk extends Pick<Lane, 'batchWithin' | 'close'> {
   feed(signed: Signed): Loops
 }
 
-/** Lasts from when a second branch opens until the last has closed. */
+/** A group of parallel branches. It lasts from when a second branch opens until the last branch closes. */
 interface Batch {
   id: number
   calls: Signed[]
@@ -40,7 +40,7 @@ interface Batch {
 
 let batchCount = 0
 
-/** A stuck agent's prompts grow, so a batch is known by its tool calls if it has any. */
+/** Reduces a batch to one call. A stuck agent's prompts grow, so only the batch's tool calls are used if it has any. */
 function asOneCall(calls: Signed[]): Signed | undefined {
   const tools = calls.filter(({ call }) => call.kind === 'tool')
   const members = tools.length > 0 ? tools : calls
@@ -55,7 +55,7 @@ export function openLane(settings: LoopSettings, trunk?: Trunk): Lane {
   const detector = createLoopDetector(settings)
   const branches = new Set<Lane>()
   let batch: Batch | undefined
-  /** Found when a batch ended. Only a call can report a loop, so they wait for the next one. */
+  /** Loops that were found when a batch ended. Only a call can report a loop, so they wait for the next call. */
   const waiting: Loop[] = []
   let latest: { signature: string; endedAt: number } | undefined
 
@@ -83,7 +83,7 @@ export function openLane(settings: LoopSettings, trunk?: Trunk): Lane {
     settings,
     detect(call, seq, startedAt = Infinity) {
       const signature = signatureOf(call)
-      // One that began before its twin ended, such as a second sample of a prompt, does not go round again.
+      // A call that overlaps an identical call, such as a second sample of one prompt, is not a repetition.
       if (latest?.signature === signature && startedAt < latest.endedAt) return undefined
       latest = { signature, endedAt: performance.now() }
       const loops = feed({ call, seq, signature })
@@ -105,14 +105,16 @@ export function openLane(settings: LoopSettings, trunk?: Trunk): Lane {
   return lane
 }
 
-/** The lane for the tools that a model has asked for. Several make a batch, with all that they do inside. */
+/**
+ * The lane for the tools that a model has asked for. Two or more tools form a batch, along with the calls inside them.
+ */
 export function laneForTools(lane: Lane, count: number): Lane {
   if (count < 2) return lane
   const id = ++batchCount
   return { ...lane, batchWithin: (root) => lane.batchWithin(root) ?? id }
 }
 
-/** What a tool does inside is summed up by the tool's own line, so it does not carry on the tool's lane. */
+/** The lane for calls inside a tool. They are not fed to the outer lane, where the tool's own line stands for them. */
 export function laneInsideTool({ settings, batchWithin }: Lane): Lane {
   return openLane(settings, { feed: () => [], batchWithin, close() {} })
 }

@@ -1,11 +1,13 @@
-/** Reads LangChain's objects, which it knows only by their fields. */
+/** Reads LangChain's objects by their fields alone, without importing LangChain. */
 import { fieldsOf } from '../model/base/json.ts'
 import { listOf } from './list-of.ts'
 import type { LlmCall, ToolCall } from './types.ts'
 
 const ROLES: Record<string, string> = { human: 'user', ai: 'assistant' }
 
-/** A message as `{role, content}`, without the class's bookkeeping. Anything else is left as it is. */
+/**
+ * Converts a message to `{role, content}`, without the class's internal fields. Any other value is returned unchanged.
+ */
 export function plainMessage(value: unknown): unknown {
   const message = value as { _getType?(): string } | undefined
   if (typeof message?._getType !== 'function') return value

@@ -1,4 +1,4 @@
-/** `tapline/agent/langchain`. It imports nothing of LangChain. */
+/** `tapline/agent/langchain`. It does not import LangChain. */
 
 import { decodeArguments, type ToolRequest, toolRequestsOf } from '../model/base/agent-calls.ts'
 import { fieldsOf } from '../model/base/json.ts'
@@ -32,7 +32,9 @@ interface Request extends ToolRequest {
 interface Step {
   scope: Scope
   lane: Lane
-  /** What its model asked for and no tool has begun, by the call's id. All steps of one invocation share it. */
+  /**
+   * Tool calls that a model requested and that have not begun, by call id. All steps of one invocation share this map.
+   */
   requests: Map<unknown, Request>
   isTool?: true
   hasOwnLane?: true
@@ -41,7 +43,7 @@ interface Step {
   end(outcome: Partial<LlmCall & ToolCall>): void
 }
 
-/** A graph and each of its nodes get a lane of their own, since any of them may run at once. */
+/** A graph and each of its nodes get their own lane, since any of them may run in parallel. */
 function branchOff(step: Step): void {
   if (step.hasOwnLane) return
   const { end } = step
@@ -60,7 +62,10 @@ function noteRequests(step: Step, calls: Fields[]): void {
     step.requests.set(calls[index]?.id, { ...request, lane })
 }
 
-/** An unknown tool, or arguments that do not fit, reach no tool's callbacks. They show only in the node's update. */
+/**
+ * Records calls to an unknown tool, or with invalid arguments. They trigger no tool callback, and appear only
+ * in the node's update.
+ */
 function recordRefused({ scope, requests }: Step, update: unknown): void {
   for (const { id, content } of failedToolMessages(update)) {
     const request = requests.get(id)
@@ -80,7 +85,10 @@ function recordRefused({ scope, requests }: Step, update: unknown): void {
 export function taplineCallbacks(): TaplineCallbacks {
   const steps = new Map<unknown, Step>()
 
-  /** A guardrail throws here, before the next step, since LangGraph turns a throw after a tool into a message. */
+  /**
+   * A guardrail throws here, at the start of the next step, because LangGraph turns a throw after a tool into
+   * a message.
+   */
   function begin(id: unknown, parentId: unknown): Step | undefined {
     const parent = steps.get(parentId)
     const current = currentScope()
@@ -160,7 +168,7 @@ export function taplineCallbacks(): TaplineCallbacks {
       const step = begin(id, parentId)
       if (!step) return
       if (isNode && typeof node === 'string' && node !== '__start__') step.node = node
-      // A graph whose reader has left never says that it ended, so only its nodes hold the trace.
+      // A graph whose stream was abandoned never reports its end, so only its nodes keep the trace open.
       const { lifetime } = step.scope
       step.end = isNode ? lifetime.hold() : lifetime.expectMore()
       if (isNode) branchOff(step)

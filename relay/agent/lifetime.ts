@@ -1,17 +1,17 @@
-/** How long to wait for a step that may still come. A library does not always say that it has given up. */
+/** How long to wait for an expected step. A library does not always report that it has given up. */
 const QUIET_MS = 2000
 
 export type Release = () => void
 
 /** Decides when a trace is over. Its function may return while a stream or a call is still going. */
 export interface Lifetime {
-  /** Keeps the trace going until it is released, and revives one that has ended. */
+  /** Keeps the trace open until the hold is released. Reopens a trace that has ended. */
   hold(): Release
-  /** More steps are likely until this is released, so a pause between two of them does not end the trace. */
+  /** Until this is released, more steps are likely, so a short pause between steps does not end the trace. */
   expectMore(): Release
   countHolds(): number
   isEnded(): boolean
-  /** Ends it, whatever holds it. */
+  /** Ends the trace, even if it is held. */
   end(): void
 }
 
@@ -48,7 +48,7 @@ export function startLifetime({ onEnd, onResume }: Record<'onEnd' | 'onResume', 
       clearTimeout(quiet)
       if (isEnded) {
         isEnded = false
-        // Nothing will say when work that nobody waits for is done.
+        // Nothing awaits the work that reopened the trace, so end the trace only after a quiet period.
         enter(expected)
         onResume()
       }

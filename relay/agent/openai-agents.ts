@@ -1,4 +1,4 @@
-/** `tapline/agent/openai-agents`. It imports nothing of the SDK. */
+/** `tapline/agent/openai-agents`. It does not import the SDK. */
 
 import { agentFields, type ToolRequest, toolRequestsOf } from '../model/base/agent-calls.ts'
 import { fieldsOf } from '../model/base/json.ts'
@@ -22,11 +22,11 @@ export interface TaplineProcessor {
 interface AgentTurns {
   span?: Span
   lane: Lane
-  /** That of the tools that its model last asked for. */
+  /** The lane for the tools that the agent's model last asked for. */
   toolLane: Lane
-  /** What its model last asked for and no tool has begun. */
+  /** The tool calls that the model last asked for, and that have not begun. */
   requests: ToolRequest[]
-  /** Its last model call, and the tool calls since. */
+  /** The agent's last model call, and the tool calls since. */
   latest: SentDraft[]
 }
 
@@ -38,10 +38,10 @@ interface OpenSpan {
 
 const MODEL_SPAN = /^(response|generation)$/
 const TOOL_SPAN = /^(function|handoff)$/
-/** These may run at once. A task is one `run`, with every agent that it is handed to. */
+/** These spans may run in parallel. A task is one `run`, including every agent that it is handed to. */
 const BRANCH_SPAN = /^(task|agent)$/
 
-/** What `taplineInputFilter` saw, until the model call begins. */
+/** The prompts that `taplineInputFilter` saw, each kept until its model call begins. */
 const announced = new WeakMap<Scope, { agent: unknown; prompt: unknown[] }[]>()
 
 function offeredTools({ span }: AgentTurns): unknown[] | undefined {
@@ -55,7 +55,10 @@ function takeAnnounced(scope: Scope, { span }: AgentTurns): unknown[] | undefine
   return index < 0 ? undefined : waiting.splice(index, 1)[0]?.prompt
 }
 
-/** An unstreamed call through the Responses API shows its prompt only with the reply. */
+/**
+ * The SDK reveals the prompt of an unstreamed Responses API call only with the reply, so the prompt may have
+ * to be rebuilt.
+ */
 function unfinishedModelCall(
   span: Span,
   { latest: [last, ...tools] }: AgentTurns,
@@ -94,7 +97,7 @@ function beginModelCall(span: Span, scope: Scope, agent: AgentTurns): OpenSpan['
   const prompt = takeAnnounced(scope, agent)
   const call = scope.begin(() => unfinishedModelCall(span, agent, prompt), agent.lane)
   return () => {
-    // It was cut off by the stop, or never sent.
+    // The guardrail's stop aborted this call, or kept it from being sent.
     if (span.error && scope.guards.signal.aborted) return
     call.finish(() => {
       const draft = draftOf(span, offeredTools(agent))
@@ -107,13 +110,13 @@ function beginModelCall(span: Span, scope: Scope, agent: AgentTurns): OpenSpan['
 }
 
 function beginToolCall(span: Span, scope: Scope, agent: AgentTurns): OpenSpan['end'] {
-  // A tool in a namespace has that before its name.
+  // The span of a namespaced tool has the namespace before the tool's name.
   const name = String(fieldsOf(span.spanData).name)
   const asked = agent.requests.findIndex((request) => `.${name}`.endsWith(`.${request.name}`))
   const [request] = asked < 0 ? [] : agent.requests.splice(asked, 1)
   function toolLine(): SentDraft {
     const draft = draftOf(span)
-    // The SDK blanks arguments that it has refused.
+    // The SDK clears arguments that it has rejected, so fall back on the model's request.
     const args = agentFields(draft).args || request?.args
     return { ...draft, data: { ...fieldsOf(draft.data), args } }
   }
@@ -182,8 +185,8 @@ export function taplineProcessor(): TaplineProcessor {
 }
 
 /**
- * For the SDK's `callModelInputFilter`. It changes nothing. It shows Tapline the prompt of a call that never
- * finishes, and stops the run at a guardrail even without the signal.
+ * Pass this as the SDK's `callModelInputFilter`. It leaves the input unchanged. It lets Tapline record the
+ * prompt of a call that never finishes, and stops the run at a guardrail even without the signal.
  */
 export function taplineInputFilter<Input extends { input: unknown; instructions?: unknown }>({
   modelData,

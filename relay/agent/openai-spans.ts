@@ -1,4 +1,4 @@
-/** Reads the spans of the OpenAI Agents SDK, which it knows only by their fields. */
+/** Reads the spans of the OpenAI Agents SDK by their fields alone, without importing the SDK. */
 import { decodeArguments } from '../model/base/agent-calls.ts'
 import { fieldsOf } from '../model/base/json.ts'
 import { textOf } from '../model/base/messages.ts'

@@ -10,11 +10,11 @@ import { newRecordingId } from '../store/recordings.ts'
 import { openNewWriter, reopenWriter, type Writer } from '../store/writer.ts'
 import type { TraceOptions } from './types.ts'
 
-/** Writes the lines of one trace, masked as that trace asks and bounded. It never throws. */
+/** Writes the lines of one trace, with that trace's masking and within the size limits. It never throws. */
 export interface Pen {
   /** Returns the line's `seq`, or 0 if it could not be written. */
   write(draft: SentDraft): number
-  /** The pen of a trace inside this one. Its lines carry its name. */
+  /** Returns the writer for a nested trace, whose lines carry that trace's name. */
   nest(name: string, options: TraceOptions): Pen
 }
 
@@ -22,7 +22,7 @@ export interface Pen {
 export interface RunRecorder {
   id: string
   pen: Pen
-  /** Lets go of the recording. A later line opens it again. */
+  /** Closes the recording. Writing another line reopens it. */
   close(): void
 }
 
@@ -31,13 +31,13 @@ export interface NewRun {
   settings: TraceOptions
   /** A folder of the run's project. The default is the working folder. */
   folder?: string
-  /** What else the run's first line says. */
+  /** Returns extra fields for the run's first line. */
   describe(masker: Masker): object
 }
 
-/** What the pens of one run share. */
+/** What the trace writers of one run share. */
 interface Desk {
-  /** Appends the line that `draftOf` makes, and gives its `seq` or 0. */
+  /** Appends the line that `draftOf` makes. Returns its `seq`, or 0 if it could not be written. */
   append(draftOf: () => SentDraft): number
   settings: Writer['settings']
   /** The last state of each name. */
@@ -77,7 +77,7 @@ function createPen(desk: Desk, masking: Masking, trace?: string): Pen {
     const entries = Object.entries({ ...(data as object), trace }).flatMap(
       ([key, value]: [string, unknown]) => {
         if (value === undefined) return []
-        // Of a conversation that is too long, the end is the part to keep.
+        // Capture the messages in reverse, so that a conversation that is too long loses its start and not its end.
         const isMessages = key === 'prompt' && Array.isArray(value)
         return [[key, isMessages ? (capture(value.toReversed()) as Json[]).reverse() : capture(value)]]
       },
@@ -155,7 +155,7 @@ export function openRunRecorder({ name: typedName, settings, folder, describe }:
   }
 }
 
-/** An agent in this process runs, with its guardrails, even if it cannot be recorded. */
+/** Never throws, because an agent in this process must still run, with its guardrails, if it cannot be recorded. */
 export function startRunRecorder(run: NewRun): RunRecorder {
   try {
     return openRunRecorder(run)

@@ -4,7 +4,7 @@ import { checkSettings } from './settings.ts'
 import { followStream } from './streams.ts'
 import type { RunContext, TraceOptions } from './types.ts'
 
-/** How long a stopped run has to clean up before `trace` rejects without it. */
+/** How long a stopped run gets to clean up before `trace` stops waiting and rejects. */
 const GRACE_MS = 1000
 
 function openTrace(name: string, options: TraceOptions): Scope {

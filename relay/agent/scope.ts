@@ -8,7 +8,7 @@ import { type Lifetime, type Release, startLifetime } from './lifetime.ts'
 import { type Pen, type RunRecorder, reportOnce } from './recorder.ts'
 import type { TraceOptions } from './types.ts'
 
-/** A draft is made only when it is needed, and inside the guard that keeps our faults from the agent. */
+/** Drafts are built lazily, inside a `try`, so that a fault in Tapline never reaches the agent. */
 export type DraftOf = () => SentDraft
 
 export interface Recorded {
@@ -18,20 +18,23 @@ export interface Recorded {
 }
 
 export interface OpenCall {
-  /** Records how it ended. Without a draft, it is recorded as unfinished. */
+  /** Records how the call ended. Without a draft, the call is recorded as unfinished. */
   finish(draftOf?: DraftOf): Recorded
 }
 
-/** One `trace`. Nested ones share a recording, and each has its own limits, masking and loops. Nothing here throws. */
+/**
+ * One `trace`. Nested traces share a recording, but each has its own limits, masking and loop detection. No
+ * method throws.
+ */
 export interface Scope {
-  /** The recording's. */
+  /** The recording's id. */
   id: string
   guards: Guards
   lane: Lane
   lifetime: Lifetime
-  /** Records a line and counts it against the limits. A guardrail shows in the guards' signal. */
+  /** Records a line and counts it against the limits. If a guardrail trips, `guards.signal` aborts. */
   record(draftOf: DraftOf, lane?: Lane): Recorded
-  /** A call has begun. If the run stops first, what `draftOf` knows by then is recorded as unfinished. */
+  /** Marks the start of a call. If the run stops first, `draftOf` is called and its draft is recorded as unfinished. */
   begin(draftOf: DraftOf, lane?: Lane): OpenCall
   recordError(error: unknown, name?: string): void
   /** Makes the trace end with the status `error`. */
@@ -39,17 +42,20 @@ export interface Scope {
   /** Records the error, and marks the trace as failed. */
   fail(error: unknown): void
   nest(name: string, options: TraceOptions): Scope
-  /** Its function, a call or a stream is still going, here or in a nested trace. */
+  /** Whether the traced function, a call or a stream is still running, in this trace or a nested one. */
   isBusy(): boolean
-  /** Leaves it without an end, as when its process goes. It is then listed as interrupted, unless it had failed. */
+  /**
+   * Closes the trace early, as when its process exits. A busy trace is then listed as interrupted, unless it
+   * had failed.
+   */
   abandon(): void
 }
 
 interface Run {
   recorder: RunRecorder
-  /** An error passes up through nested traces, and is recorded at the first. */
+  /** The errors that are already recorded. An error propagates through nested traces, and only the first records it. */
   errors: Set<unknown>
-  /** Told each time that the run begins, resumes or ends. */
+  /** Called each time that the run begins, resumes or ends. */
   onLive(root: Scope, isLive: boolean): void
 }
 
@@ -68,7 +74,7 @@ function loopSettings(options: TraceOptions, usual: LoopSettings): LoopSettings 
   return { loopRepetitions: Math.min(loopRepetitions, stopAt), loopLength }
 }
 
-/** A trace with its own idea of a loop, such as one that polls, is not held to the outer one's. */
+/** A trace with its own loop settings, such as one that polls, is kept out of the outer trace's loop detection. */
 function nestedLane(outer: Lane, options: TraceOptions): Lane {
   const settings = loopSettings(options, outer.settings)
   const isSame =
@@ -86,12 +92,12 @@ function openScope(options: TraceOptions, { run, pen, lane, outer }: Place): Sco
   const guards = startGuards(options, {
     outer: outer?.guards,
     onStop(error) {
-      // The failure comes first, since a trace can end with its last call.
+      // Record the failure first, since finishing the last open call may end the trace.
       scope.fail(error)
       for (const call of openCalls) call.finish()
     },
   })
-  // Any number of calls may wait on it at once.
+  // Any number of calls may listen to the signal at once.
   setMaxListeners(0, guards.signal)
 
   function enter(): void {

@@ -20,7 +20,7 @@ const schema = z
     maxToolCalls: atLeast(0),
     maxEvents: atLeast(0),
     maxTokens: atLeast(0),
-    // A timer can run no longer.
+    // The maximum is about the longest that a timer can run.
     maxDurationS: z
       .number({ error: 'use a number of seconds, above 0 and up to 2000000' })
       .positive()
@@ -36,7 +36,7 @@ function variableOf(key: string): string {
   return `TAPLINE_${key.replace(/[A-Z]/g, '_$&').toUpperCase()}`
 }
 
-/** A limit that was mistyped must not pass for no limit, so this throws. */
+/** Throws on a bad setting, because a mistyped limit must not be taken for no limit. */
 export function checkSettings(
   given: unknown,
   where = (key: string): string => `the option ${key}`,

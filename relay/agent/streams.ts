@@ -1,4 +1,6 @@
-/** A trace that returns a stream lasts until the stream ends. The caller still gets the very same object. */
+/**
+ * A trace that returns a stream lasts until the stream ends. The stream is patched in place, so its identity is kept.
+ */
 import { finished, Readable } from 'node:stream'
 import { storage } from './current.ts'
 import type { Release } from './lifetime.ts'
@@ -6,7 +8,7 @@ import type { Scope } from './scope.ts'
 
 type Reading = AsyncIterator<unknown>
 
-/** What is known of a stream's end. None of it refers to the stream, so one that is dropped can be collected. */
+/** Callbacks for a stream's end. They hold no reference to the stream, so a dropped stream can be garbage-collected. */
 interface Ending {
   done: Release
   fail(error: unknown): void
@@ -43,7 +45,7 @@ function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   })
 }
 
-/** A generator runs in its reader's context, so each read is put back in the trace. */
+/** A generator runs in its reader's async context, so each read is wrapped to run inside the trace. */
 function watchReading(reading: Reading, scope: Scope, ending: Ending): Reading {
   const { signal, keepAwake } = scope.guards
   const { next, return: close, throw: raise } = reading
@@ -60,7 +62,7 @@ function watchReading(reading: Reading, scope: Scope, ending: Ending): Reading {
     } catch (error) {
       ending.fail(error)
       if (!signal.aborted) throw error
-      // This also stops a library that was not given the signal.
+      // Closing the iterator also stops a library that was not given the signal.
       if (close) inTrace(close, []).catch(() => {})
       throw signal.reason
     } finally {
@@ -108,7 +110,8 @@ function watchPiping(stream: object, scope: Scope, ending: Ending): void {
     error && error.name !== 'AbortError' ? ending.fail(error) : ending.done()
   if (stream instanceof Readable) {
     bindToTrace(stream, ['_read'], scope)
-    // `finished` would handle the stream's error, which must still end the process.
+    // Avoid `finished` here. It would mark the stream's error as handled, and an unhandled error must still
+    // end the process.
     stream.once('close', () => end(stream.errored))
   } else if (stream instanceof ReadableStream) {
     const { getReader } = stream
@@ -137,7 +140,9 @@ function watchOutput(stream: object, ending: Ending): void {
   if (output instanceof Promise) output.then(ending.done, ending.fail)
 }
 
-/** What `messages.stream()` and `completions.stream()` give. They run by themselves, and may never be read. */
+/**
+ * What `messages.stream()` and `completions.stream()` return. These streams run by themselves, and may never be read.
+ */
 interface ClientStream {
   ended: boolean
   aborted: boolean
@@ -147,7 +152,7 @@ interface ClientStream {
 
 function watchClientStream(stream: Partial<ClientStream>, ending: Ending): void {
   if (typeof stream.ended !== 'boolean' || typeof stream.done !== 'function') return
-  // Asked any earlier, `done` would handle an error that must still end the process.
+  // Call `done` only after the end. Earlier, it would mark an error as handled that must still end the process.
   const end = (): void => void stream.done?.().then(ending.done, stream.aborted ? ending.done : ending.fail)
   if (stream.ended) end()
   else stream.on?.('end', end)

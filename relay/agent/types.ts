@@ -1,4 +1,4 @@
-/** Each can also be set by an environment variable, or under `agent` in the project's `tapline.config.json`. */
+/** Each option can also be set by an environment variable, or under `agent` in the project's `tapline.config.json`. */
 export interface TraceOptions {
   /** Stop at a loop: `true` as soon as it is reported, or a number for that many repetitions. */
   stopOnLoop?: boolean | number
@@ -10,7 +10,7 @@ export interface TraceOptions {
   maxDurationS?: number
   /** How many repetitions make a loop. The default is 3. */
   loopRepetitions?: number
-  /** The most calls that one turn of a cycle may have. The default is 8. */
+  /** The most calls that one repetition of a loop may have. The default is 8. */
   loopLength?: number
   /** `false` records secrets as they are. */
   mask?: boolean
@@ -26,7 +26,7 @@ export interface RunContext {
 }
 
 interface Call {
-  /** What it threw, if it failed. */
+  /** What the call threw, if it failed. */
   error?: unknown
   durationMs?: number
   /** Anything else worth keeping. */
@@ -37,11 +37,11 @@ export interface LlmCall extends Call {
   model: string
   /** Text, or a list of `{role, content}`. */
   prompt?: unknown
-  /** The tools that it was offered, as names or as their definitions. */
+  /** The tools that the model was offered, as names or as their definitions. */
   tools?: readonly unknown[]
   response?: unknown
   reasoning?: unknown
-  /** The tools that it asked for, as `{name, args}` or in the provider's own shape. */
+  /** The tools that the model asked for, as `{name, args}` or in the provider's own shape. */
   toolCalls?: readonly unknown[]
   /** `{input, output, total}`, or the provider's own usage object. */
   usage?: unknown
@@ -58,7 +58,7 @@ export interface ToolCall extends Call {
 
 export interface StateOptions {
   name?: string
-  /** What changed. Left out, it is worked out from the last state of that name. */
+  /** What changed. If this is left out, it is computed from the last state with the same name. */
   diff?: unknown
   meta?: unknown
 }

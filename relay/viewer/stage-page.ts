@@ -1,4 +1,4 @@
-/** The pages in which a film is played. docs/viewer.md tells what keeps it in. */
+/** The pages in which a film is played. docs/viewer.md describes how they isolate the film. */
 import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { builtPath } from '../assets.ts'
@@ -15,9 +15,9 @@ export function stagePage(): { html: string; policy: string } {
 }
 
 /**
- * What the viewer puts in a frame. The stage within it is a `data:` page, whose origin is opaque. A plain sandbox would
- * be opaque too, but the stage could not then reach into rrweb's own frame. A `data:` page inherits its parent's
- * policy, so this page, which has no script, stands between it and the viewer's.
+ * The page that the viewer puts in a frame. The stage inside it is a `data:` page, whose origin is opaque. A plain
+ * sandbox would be opaque too, but the stage could not then reach into rrweb's own frame. A `data:` page inherits its
+ * parent's content security policy, so this scriptless page gives it a different parent from the viewer.
  */
 export function stageHolder(): { html: string; policy: string } {
   const stage = stagePage()

@@ -16,7 +16,7 @@ const LINK_ENDED: Failure = {
   hint: 'Run `tapline view` for a new one.',
 }
 
-/** A stopped relay takes its link with it, so there is nothing to wait for. */
+/** A link ends for good when its relay is stopped, so the page has nothing to wait for. */
 export function stoppedFailure(recording: string): Failure {
   return {
     ...LINK_ENDED,
@@ -25,14 +25,14 @@ export function stoppedFailure(recording: string): Failure {
   }
 }
 
-/** Tapline is not running, or no longer takes this page's link. */
+/** Whether Tapline is not running, or no longer accepts this page's token. */
 export function isCutOff(failure: Failure | undefined): boolean {
   return failure?.status === 0 || failure?.status === 401
 }
 
 type Query = Record<string, string | number>
 
-/** For an image, a download or a socket, which can send no header. */
+/** Puts the token in the query, because an image, a download or a socket cannot send a header. */
 export function addressOf(path: string, query: Query = {}): string {
   return `${path}?${new URLSearchParams({ ...query, token: TOKEN })}`
 }
@@ -55,12 +55,12 @@ export async function request<T>(address: string, init?: RequestInit): Promise<T
     failure =
       response.status === 401 ? LINK_ENDED : { status: response.status, message: body.error, hint: body.hint }
   } catch {
-    // No reply, or one from some other program that has the port now.
+    // There was no reply, or the reply came from another program that has taken the port.
   }
   throw failure
 }
 
-/** Unlike a read, it is tried once. */
+/** Sends a request that changes something. Unlike a read, it is not retried. */
 export function change(path: string, method: 'POST' | 'DELETE', body?: object): Promise<unknown> {
   return request(addressOf(path), { method, body: body && JSON.stringify(body) }).catch(
     (failure: Failure) => {
@@ -76,8 +76,8 @@ interface Fetched<T> {
 }
 
 /**
- * Fetches an address until Tapline replies, and again every `everyMs` while the page is in view. The last value
- * outlives a failure.
+ * Fetches an address until Tapline replies, and again every `everyMs` while the page is visible. The last
+ * value is kept after a failure.
  */
 export function useFetched<T>(address: string | undefined, everyMs?: number): Fetched<T> {
   const [result, setResult] = useState<{ address?: string; value?: T; failure?: Failure }>({})

@@ -22,7 +22,7 @@ const STEPS: Record<string, number> = {
   Home: -Infinity,
 }
 
-/** A tree of calls. It is one `Tab` stop, and each call opens to its values and code. */
+/** A tree of calls. The tree is a single `Tab` stop, and each call expands to show its values and code. */
 export function Calls({ calls, omitted, attempt }: CallsAfter): JSX.Element {
   const [cursor, setCursor] = useState(0)
   const [opened, setOpened] = useState<number>()

@@ -120,7 +120,7 @@ interface ColumnProps {
   onOpen(seq: number): void
 }
 
-/** Its menu is there even when nothing could be compared, since that is the way on. */
+/** The column's menu is shown even when nothing could be compared, so that the reader can choose something else. */
 function Column({ label, options, chosen, side, column, onChoose, onOpen }: ColumnProps): JSX.Element {
   return (
     <div class="card column">
@@ -184,7 +184,7 @@ export function Compare({ overview, footage, sessions, viewState, go }: Props): 
   const pair = isSession ? attemptPair(overview, chosen) : runPair(runs ?? [], id, chosen)
   const { a, b } = pair
 
-  // What is still being recorded is asked for again.
+  // Keep polling if either side is still being recorded.
   const recording = isSession
     ? attempts.filter(({ state }) => state === 'pending')
     : [overview, ...sessions].filter(({ status }) => status === 'live')

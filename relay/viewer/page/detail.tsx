@@ -19,7 +19,7 @@ import { count } from './words.ts'
 const LAST_MESSAGES = 8
 const MAY_HAVE_CALLS = ['touch', 'input', 'network', 'navigation', 'trace', 'call']
 
-/** Scrolls down as far as it takes to show an opened row, but never the row itself out of view. */
+/** Scrolls down to show an opened row's details, but never so far that the row itself leaves the view. */
 function reveal(item: HTMLElement): void {
   const scroller = item.closest('.scroller')
   if (!scroller) return
@@ -53,7 +53,7 @@ export function Detail({
   if (!line) return <div class="detail">{failure ? <Problem failure={failure} /> : 'Loading…'}</div>
   const { kind, data, at, ms, loc, code, stack } = line
   const device = overview.devices.find(({ id }) => id === line.device)?.name
-  // A screen row's `ms` only says which moment shows it best.
+  // A `screen` line's `ms` is not a duration. It only gives the moment that shows the change best.
   const took = ms !== undefined && kind !== 'screen' && `took ${duration(ms)}`
   const facts = [clockTime(at), took, device, line.hypothesis]
   const mapped = mappedStackOf(line)

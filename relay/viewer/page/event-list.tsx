@@ -27,7 +27,7 @@ interface Props {
   /** The open row. */
   selected: number
   select(seq: number | undefined): void
-  /** A row to bring into view once it is there. */
+  /** A row to scroll into view once it has loaded. */
   wanted: { seq: number } | undefined
   onArrived(): void
   jumpTo(seq: number): void
@@ -65,8 +65,8 @@ export function EventList({
     getScrollElement: () => scroller.current,
     estimateSize: (index) => (items[index]?.row ? ROW_PX : HEADING_PX),
     getItemKey: useCallback((index: number) => items[index]?.key ?? index, [items]),
-    // However far they are scrolled away, the row with the focus stays in the page, and so does the open one.
-    // It would come back empty, and push the rows below it out of view once it had loaded again.
+    // Keep the focused row and the open row rendered, however far away they are scrolled. Otherwise the open
+    // row would come back empty, and push the rows below it out of view once it had loaded again.
     rangeExtractor: useCallback(
       (range: Range) =>
         [...new Set([...defaultRangeExtractor(range), cursorIndex, selectedIndex])]
@@ -82,7 +82,7 @@ export function EventList({
     if (row) onChosen(row)
   }
 
-  /** An open row may be taller than the list, and then its head matters most. */
+  /** An open row may be taller than the list, in which case its top is shown. */
   function scrollTo(index: number, align: 'auto' | 'center'): void {
     const { clientHeight } = scroller.current as HTMLElement
     const isTall = (virtual.measurementsCache[index]?.size ?? 0) > clientHeight
@@ -144,7 +144,10 @@ export function EventList({
   const isAtEnd = ({ scrollHeight, scrollTop, clientHeight }: HTMLElement): boolean =>
     scrollHeight - scrollTop - clientHeight < 4
 
-  /** Also asked before each draw's scroll, which could otherwise undo the reader's before it is reported. */
+  /**
+   * Also called before each render scrolls to the end. That could otherwise undo the reader's scroll before
+   * its event fires.
+   */
   function noticeScrollUp(): boolean {
     const element = scroller.current as HTMLElement
     const isUp = element.scrollTop < scroll.current.top && !isAtEnd(element)

@@ -8,7 +8,7 @@ import { count, offsetText, REASONS, resultLabel, sentence } from './words.ts'
 
 interface Props {
   row: Row
-  /** `start` and `end` bound the row's group, which its time and its bar are measured against. */
+  /** The time range of the row's group. The row's time and its bar are relative to this range. */
   start: number
   end?: number
   device?: string | undefined

@@ -7,25 +7,25 @@ import { isFiltered, type ViewState } from './view-state.ts'
 export type Attempt = Overview['attempts'][number]
 type Filter = 'attempt' | 'device' | 'kind' | 'hypothesis' | 'q'
 
-/** An attempt, or a stretch outside any. */
+/** An attempt, or a period outside any attempt. */
 export interface Group {
   key: string
   attempt?: string | undefined
-  /** How many rows it has, listed or not. Those that it shares count too. */
+  /** How many rows the group has, listed or not. Rows that it shares with another attempt count too. */
   size: number
-  /** The attempts under which some of its evidence is listed. */
+  /** The other attempts under which some of this group's evidence is listed. */
   sharedWith: Set<string>
   start: number
   end: number
   /** The rows that pass the filters, in the order that they happened. */
   listed: RowItem[]
-  /** Its errors, loops and gaps within the chosen attempt and device, in the same order. */
+  /** The group's errors, loops and gaps within the chosen attempt and device, in the same order. */
   troubles: RowItem[]
 }
 
 /** A group's heading, or one of its rows. */
 export interface Item {
-  /** A request keeps its key when it ends, and so its place and the focus. */
+  /** A request keeps its key when it ends, so its row keeps its position and the focus. */
   key: string | number
   group: Group
   row?: Row
@@ -39,13 +39,13 @@ export interface Listing {
   /** Within the chosen attempt and device. */
   kindCounts: Map<string, number>
   hypotheses: string[]
-  /** The row that stands for a line. For an unfinished request that has ended, it is a later line's. */
+  /** The row that stands for a line. For an unfinished request that has since ended, this is the later line's row. */
   rowAt(seq: number | undefined): Row | undefined
   firstTrouble(test: (row: Row) => boolean): Row | undefined
   filtersHiding(row: Row): Filter[]
 }
 
-/** An attempt's heading tells what these lines do. */
+/** These `attempt` lines get no row, because the attempt's heading shows the same. */
 const TOLD_BY_HEADING = new Set(['opened', 'code', 'seen', 'started', 'answered', 'closed'])
 
 function hasRow({ kind, name }: Row): boolean {
@@ -63,7 +63,7 @@ function hypothesesIn(row: Row): string[] {
   return row.hypothesis?.split(/[,\s]+|(?<=\d)(?=H)/).filter(Boolean) ?? []
 }
 
-/** The index of the first entry that is not before the wanted one. */
+/** Binary search for the index of the first entry for which `isBefore` is false. */
 function bisect<Entry>(sorted: Entry[], isBefore: (entry: Entry) => boolean): number {
   let low = 0
   let high = sorted.length
@@ -79,14 +79,14 @@ function placeIn(items: RowItem[], { at, seq }: Row): number {
   return bisect(items, ({ row }) => (row.at - at || row.seq - seq) < 0)
 }
 
-/** Changes only when rows may belong to other groups than before. */
+/** A cache key that changes only when rows may have to be regrouped. */
 export function groupingKey(attempts: Attempt[]): string {
   return JSON.stringify(attempts.map(({ id, answer, servers }) => [id, answer && servers]))
 }
 
 interface Grouping {
   groups: Group[]
-  /** A row is listed once. If several attempts share it, the chosen one has it, or else the first. */
+  /** A row is listed only once. If several attempts share it, it goes under the chosen attempt, or else the first. */
   groupOf(row: Row): Group
   borrowersOf(row: Row): Group[]
 }
@@ -130,8 +130,8 @@ function createGroups(attempts: Attempt[], chosen: string | undefined): Grouping
 }
 
 /**
- * Groups and filters `rows`, which may grow. Each call of the result takes in only the rows that are new, up to a
- * `seq`. `found` holds the lines whose payload matches the search.
+ * Returns a function that groups and filters `rows`, which may grow. Each call processes only the new rows,
+ * up to the given `seq`. `found` holds the lines whose payload matches the search.
  */
 export function createLister(
   rows: Row[],
@@ -156,7 +156,7 @@ export function createLister(
   const lastOfRequest = new Map<string, Row>()
   let taken = 0
 
-  /** The lists that the row belongs in. It is counted in or out on the way. */
+  /** Returns the lists that the row belongs in, and adds `change` to the counts that include the row. */
   function listsFor(row: Row, group: Group, change: 1 | -1): RowItem[][] {
     group.size += change
     for (const borrower of borrowersOf(row)) {

@@ -40,7 +40,7 @@ function App(): JSX.Element {
 
   function onDeleted(): void {
     const next = listing?.sessions.find(({ id }) => id !== viewState.recording)
-    // With none left there is nothing to go to, and the list in hand still names the deleted one.
+    // If no recording is left, reload the page, because the cached list still has the deleted one.
     if (next) go({ recording: next.id })
     else location.replace(addressOf('/'))
     refresh()

@@ -18,8 +18,9 @@ export function attemptPair(
 }
 
 /**
- * Fills in what the reader has not chosen. `runs` are newest first. The open run is set beside its agent's previous
- * run, or its next if it is the first. Only a run whose name no other has is set beside the one before it.
+ * Fills in what the reader has not chosen. `runs` are newest first. The open run is compared with the
+ * previous run of the same name, or with the next if it is the first. A run with a unique name is compared
+ * with the previous run of its type.
  */
 export function runPair(runs: Run[], open: string, chosen: Pair): Pair {
   const b = chosen.b ?? open

@@ -8,7 +8,7 @@ export function Pill({ word, label = sentence(word) }: { word: string; label?: s
   return <span class={`pill ${toneOf(word)} ${word === 'live' ? 'live' : ''}`}>{label}</span>
 }
 
-/** One of Tapline's sentences, with what it has between backticks set as code. */
+/** One of Tapline's sentences, with the text between backticks shown as code. */
 export function Prose({ text }: { text: string }): JSX.Element {
   return (
     <>

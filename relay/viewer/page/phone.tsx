@@ -13,7 +13,7 @@ interface Props {
 
 const MARK_MS = { playing: 600, still: 2000 }
 
-/** The stage holds a recorded page, so nothing that it says is taken for more than a yes or a no. */
+/** The stage shows an untrusted page, so its replies are read only as booleans. */
 function troubleIn(reply: unknown): 'damaged' | 'unstyled' | undefined {
   const { isDamaged, missing } = fieldsOf(reply)
   if (isDamaged) return 'damaged'
@@ -25,7 +25,7 @@ export function Phone({ film, at, isPlaying }: Props): JSX.Element {
   const frame = useRef<HTMLIFrameElement>(null)
   const [port, setPort] = useState<MessagePort>()
   const [trouble, setTrouble] = useState<ReturnType<typeof troubleIn>>()
-  // A stage that is slower than the clock gets the latest moment, and not a queue of them.
+  // If the stage is slower than the clock, send it only the latest moment instead of queuing every moment.
   const turn = useRef<{ isBusy: boolean; next?: ToStage | undefined }>({ isBusy: false })
 
   function sendNext(to: MessagePort): void {

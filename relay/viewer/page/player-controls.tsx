@@ -45,9 +45,9 @@ export function IconButton({ icon, label, shortcut, onClick }: IconButtonProps):
 interface Props {
   film: Film
   playback: Playback
-  /** What the rows beside it count their time from. */
+  /** The time that the clock counts from, so that it agrees with the rows beside the player. */
   start: number | undefined
-  /** Errors and changes of the screen among them are marked on the bar. */
+  /** The errors and screen changes among these rows are marked on the bar. */
   rows?: Row[]
   shortcut?: string
   /** The buttons on either side of Play. */
@@ -68,7 +68,7 @@ export function Controls({ film, playback, start, rows = [], shortcut, before, a
     }),
   ].filter((notch) => notch.at >= from && notch.at <= film.to)
 
-  /** The bar's own step is one millisecond. */
+  /** Arrow keys seek by 100 ms, because the range input's own step is only 1 ms. */
   function onKeyDown(event: KeyboardEvent): void {
     const step = KEY_STEPS_MS[event.key]
     if (!step) return

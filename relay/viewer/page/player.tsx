@@ -19,11 +19,14 @@ interface Props {
   filter: string | undefined
   /** A new object each time that the reader goes to a row. */
   choice: { row: Row } | undefined
-  /** Told of the row that the film has reached, and of none while the reader's own choice is shown. */
+  /**
+   * Called with the row that the film has reached, or with undefined while the film shows the row that the
+   * reader chose.
+   */
   onReached(seq: number | undefined): void
 }
 
-/** A row outside any attempt is on the film of the next, if its page was already open. */
+/** A row outside any attempt appears in the next attempt's film, if its page was already open. */
 function attemptOf({ attempts }: Overview, filmed: string[], row: Row): string | undefined {
   if (row.attempt && filmed.includes(row.attempt)) return row.attempt
   return attempts.find(
@@ -87,7 +90,7 @@ function Playing({
         .sort((a, b) => a.at - b.at || a.seq - b.seq),
     [listing, film, from],
   )
-  // Several rows may share a moment, so the one that was asked for is remembered.
+  // Several rows may share a moment, so remember which row was asked for.
   const [asked, setAsked] = useState<{ row: Row; at: number }>()
   function goTo(row: Row | undefined): void {
     if (!row) return

@@ -26,7 +26,10 @@ interface Props {
   go: Go
   onRenamed(): void
   onDeleted(): void
-  /** Given the recording's id when its relay says that it stops, and nothing once Tapline replies again. */
+  /**
+   * Called with the recording's id when its relay reports that it is stopping, and with undefined once
+   * Tapline replies again.
+   */
   onStopped(id: string | undefined): void
 }
 
@@ -42,7 +45,7 @@ export function RecordingView(props: Props): JSX.Element | null {
   return failure ? null : <Empty title="Loading…" />
 }
 
-/** A phone is gone for a moment whenever its page reloads, which is no reason to show the code. */
+/** Stays true for a while after the phone disconnects, so that a page reload does not bring the QR code back. */
 function useIsPaired(hasPhone: boolean, pairUrl: string | undefined): boolean {
   const [pairedAt, setPairedAt] = useState<string>()
   useEffect(() => {
@@ -53,12 +56,14 @@ function useIsPaired(hasPhone: boolean, pairUrl: string | undefined): boolean {
   return hasPhone || (!!pairUrl && pairedAt === pairUrl)
 }
 
-/** What is still true of a live recording once Tapline cannot be asked. */
+/** The overview of a live recording, without what is no longer known once Tapline cannot be reached. */
 function withoutRelay(overview: Overview): Overview {
   return { ...overview, status: 'interrupted', pairing: undefined }
 }
 
-/** A relay's last line says why it ends. After a crash or a restart it comes back at the same link. */
+/**
+ * A relay's last line says why it ended. A crash or a restart does not count, as the relay returns at the same link.
+ */
 function hasStoppedSince({ status, events }: Overview, rows: Row[]): boolean {
   const last = rows.findLast(({ kind, seq }) => kind === 'session' || seq <= events)
   if (status !== 'live' || last?.kind !== 'session' || last.seq < events) return false
@@ -89,7 +94,7 @@ function Opened({
   const isPaired = useIsPaired(phones.length > 0, pairing?.pairUrl)
   const isScanNeeded = !isPaired || pairing?.tunnel.state === 'failed'
   const [choice, setChoice] = useState<boolean>()
-  // A new address, or a first phone, outdates the reader's choice.
+  // A new address, or the first phone, resets the reader's choice to show or hide the pairing panel.
   useEffect(() => setChoice(undefined), [isScanNeeded, pairing?.pairUrl])
   useEffect(() => {
     document.title = `${checkpoint ? '● ' : ''}${overview.name} · Tapline`

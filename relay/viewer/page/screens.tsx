@@ -39,7 +39,7 @@ export function Screens({ overview, footage, a, b, comparison }: Props): JSX.Ele
   )
 }
 
-/** The text that one screen had at its answer and the other had not, which is hard to spot in two small pictures. */
+/** Lists the text that only this screen had at its answer, because that is hard to spot in two small pictures. */
 function OnlyHere({ label, texts = [] }: { label: string; texts: string[] | undefined }): JSX.Element {
   if (texts.length === 0) return <div class="only" />
   return (
@@ -59,7 +59,7 @@ interface SideProps extends Pick<Props, 'overview' | 'footage'> {
   label: string
   attempt: string
   start: number | undefined
-  /** How often both have been started. */
+  /** How many times "Play both" has been clicked. */
   plays: number
 }
 

@@ -28,7 +28,7 @@ function ThemeChoice(): JSX.Element {
 interface Props {
   listing: Listing | undefined
   selected: string | undefined
-  /** The listing is the last that Tapline gave, so what was live may have ended. */
+  /** Tapline cannot be reached, so a recording that the listing shows as live may have ended. */
   isStale: boolean
   /** The recording that is known to have stopped since. */
   stopped: string | undefined

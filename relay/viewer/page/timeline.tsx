@@ -28,7 +28,7 @@ const JUMPS = [
   { label: 'First gap', key: 'g', tone: 'warn', test: (row: Row) => row.kind === 'gap' },
 ]
 
-/** The keys that move within the list also lead into it, unless something else has a use for them. */
+/** The keys that move within the list also move the focus into it, unless something else handles them. */
 function isIntoList({ key, target, defaultPrevented }: KeyboardEvent): boolean {
   return !defaultPrevented && (key === 'j' || (key === 'ArrowDown' && !(target as Element).closest('.side')))
 }
@@ -43,7 +43,7 @@ export function Timeline({ overview, footage, rows, isLoading, viewState, go }: 
     () => createLister(rows, attempts, viewState, found),
     [rows, groupingKey(attempts), found, q, kind, device, hypothesis, attempt],
   )
-  // A row is judged once, so it waits until it has been searched.
+  // Each row is filtered only once, so hold a row back until the search has covered it.
   const upTo = Math.min(lastSeq, search?.upTo ?? lastSeq)
   const listing = useMemo(() => listUpTo(upTo), [listUpTo, upTo])
   const { items, shown, rowAt } = listing
@@ -58,7 +58,7 @@ export function Timeline({ overview, footage, rows, isLoading, viewState, go }: 
   const [wanted, setWanted] = useState(viewState.event ? { seq: Number(viewState.event) } : undefined)
   const [choice, setChoice] = useState<{ row: Row }>()
   const [reached, setReached] = useState<number>()
-  // A jump that clears this filter chooses its row afterwards.
+  // Forget the chosen row when the attempt filter changes. A jump that clears the filter chooses its row afterwards.
   useLayoutEffect(() => () => setChoice(undefined), [attempt])
 
   function jumpTo(seq: number): void {

@@ -19,8 +19,8 @@ interface Answering {
 }
 
 /**
- * Holds an answer until Tapline has taken or refused it, or the link has ended. It is stored for a reload to find.
- * A new link usually has another port, and so other storage.
+ * Holds an answer until Tapline has accepted or refused it, or the link has ended. The answer is stored so
+ * that it survives a reload. A new link usually has another port, and so has separate storage.
  */
 export function useAnswer(
   recording: string,
@@ -41,7 +41,7 @@ export function useAnswer(
 
   useEffect(() => {
     if (!unsent) return
-    // The reader is told that it was not sent, so no later page may send it.
+    // The reader is told that the answer was not sent, so no later page may send it.
     if (hasLinkEnded) return localStorage.removeItem(key)
     let timer: number | undefined
     let isWanted = true

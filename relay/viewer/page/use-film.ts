@@ -6,9 +6,9 @@ import { addressOf, recordingPath, request } from './api.ts'
 
 const REFRESH_MS = 1500
 
-/** What the rows tell of the film. */
+/** What the rows say about the recording's films. */
 export interface Footage {
-  /** The attempts that have one. */
+  /** The attempts that have a film. */
   attempts: string[]
   /** Grows whenever there may be more to show. */
   lastSeq: number
@@ -26,7 +26,9 @@ export function useFootage({ deepAttempts }: Overview, rows: Row[]): Footage {
   return { attempts: current.hasSnapshot ? deepAttempts : [], lastSeq: current.lastSeq }
 }
 
-/** Undefined while it loads, and null if there is none. It is asked for again, but not often, while the recording grows. */
+/**
+ * Returns undefined while loading, and null if there is no film. Refetches every so often while the recording grows.
+ */
 export function useFilm(
   recording: string,
   attempt: string,

@@ -2,12 +2,12 @@ import { useEffect, useMemo, useState } from 'preact/hooks'
 import { endOfGesture, type Film } from '../../model/film/film.ts'
 
 const SPEEDS = [1, 2, 0.25, 0.5]
-/** A wait in which nothing happens is cut short, leaving this much on either side. */
+/** Playback skips idle periods, but keeps this much at each end. */
 const IDLE_MS = 1500
 
 export interface Playback {
   at: number
-  /** Where the bar begins. It reaches back to a moment before the attempt, once one has been shown. */
+  /** Where the bar begins. It extends to before the attempt once an earlier moment has been shown. */
   from: number
   isPlaying: boolean
   speed: number

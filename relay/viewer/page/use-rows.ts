@@ -5,7 +5,7 @@ import { addressOf, recordingPath, request } from './api.ts'
 
 /** A browser cannot scroll through many more than this. */
 export const MAX_ROWS = 500_000
-/** Dropping rows means listing the rest anew, so many go at once. */
+/** Dropping rows means rebuilding the listing, so many are dropped at once. */
 const DROPPED_AT_ONCE = 50_000
 const RETRY_MS = 1000
 const DRAW_EVERY_MS = 80
@@ -13,8 +13,8 @@ const DRAW_EVERY_MS = 80
 const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms))
 
 /**
- * Reads the rows in pages, then follows the feed. Both go on from the last `seq` in hand, so a reconnection
- * neither skips nor repeats one. New rows are added to the same array, which is replaced only to drop old ones.
+ * Reads the rows in pages, then follows the feed. Both continue from the last `seq` received, so a reconnection neither
+ * skips nor repeats a row. New rows are added to the same array, which is replaced only to drop old rows.
  */
 export function useRows(overview: Overview): { rows: Row[]; isLoading: boolean } {
   const [shown, setShown] = useState({ rows: [] as Row[], isLoading: true })
@@ -59,7 +59,7 @@ export function useRows(overview: Overview): { rows: Row[]; isLoading: boolean }
     }
 
     async function run(): Promise<void> {
-      // The overview's request is the one that reports a failure.
+      // Ignore failures here, because the overview's request reports them.
       for (; !signal.aborted; await pause(RETRY_MS)) await readPages().then(followFeed, () => {})
     }
     void run()
@@ -72,7 +72,7 @@ export function useRows(overview: Overview): { rows: Row[]; isLoading: boolean }
 }
 
 export interface Search {
-  /** The `seq` of each line that holds the text. It is the same set for as long as the text is. */
+  /** The `seq` of each line that contains the text. The same `Set` object is reused until the text changes. */
   found: Set<number>
   /** The last line that has been searched. */
   upTo: number

@@ -17,7 +17,7 @@ function read(): ViewState {
   return Object.fromEntries(KEYS.flatMap((key) => (query.get(key) ? [[key, query.get(key)]] : [])))
 }
 
-/** Another recording starts afresh. An empty value takes its key away. */
+/** Changing the recording clears the rest of the state. An empty value removes its key. */
 export function linkTo(changes: ViewState): string {
   const query = new URLSearchParams(location.search)
   if ('recording' in changes) for (const key of KEYS) query.delete(key)
@@ -39,7 +39,7 @@ export function useViewState(): [ViewState, Go] {
   return [viewState, go]
 }
 
-/** Names the recording that was opened by default, so that a newer one does not take its place. */
+/** Puts the default recording's id in the URL, so that a newer recording does not replace it. */
 export function pinRecording(id: string): void {
   const query = new URLSearchParams(location.search)
   query.set('recording', id)

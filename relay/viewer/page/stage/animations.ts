@@ -1,8 +1,8 @@
-/** Runs a page's CSS animations by the film's clock, so that a still shows them as far as they had got. */
+/** Drives a page's CSS animations from the film's clock, so that a still frame shows how far they had progressed. */
 export interface Animations {
-  /** Those that are new count as begun at this time. */
+  /** Takes control of any new animations, and treats them as having begun at `at`. */
   adopt(roots: DocumentOrShadowRoot[], at: number): void
-  /** In a still, what is fading in is drawn whole, so that it can be read. */
+  /** In a still frame, an element that is fading in is drawn fully visible, so that it can be read. */
   moveTo(at: number, isStill?: boolean): void
 }
 
@@ -26,7 +26,7 @@ export function createAnimations(): Animations {
       for (const animation of roots.flatMap((root) => root.getAnimations())) {
         if (seen.has(animation) || animation.playState !== 'running') continue
         seen.add(animation)
-        // One that follows the scrolling has no use for a clock.
+        // A scroll-driven animation does not depend on the clock.
         if (typeof endOf(animation) !== 'number') continue
         running.set(animation, at)
         animation.pause()

@@ -3,7 +3,7 @@ import { PRIVATE_MARK } from '../../../model/film/clean.ts'
 
 const FOREIGN_MARK = 'data-tapline-foreign'
 
-/** It can be seen through, as a canvas often lies over the whole page. */
+/** The box is translucent, because a canvas often covers the whole page. */
 function box(label: string): string {
   const width = label.length * 8 + 16
   const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="20"><rect width="100%" height="100%" rx="10" fill="#555c68"/><text x="50%" y="14" text-anchor="middle" font-family="sans-serif" font-size="12" fill="#fff">${label}</text></svg>`
@@ -33,7 +33,7 @@ export function drawBoxes(
     const style = document.createElement('style')
     style.textContent = STYLE
     styles.set(root, style)
-    // Last in a shadow root, whose `:first-child` is more often styled.
+    // In a shadow root, add the style last, because `:first-child` is styled more often than `:last-child`.
     if ('host' in root) root.append(style)
     else root.documentElement?.prepend(style)
   }

@@ -14,7 +14,7 @@ export interface FilmFiles {
   release(): void
 }
 
-/** Gives each file that was kept with a film an address within this page. */
+/** Gives each of a film's stored files a blob URL in this page. */
 export function openFiles({ files, look }: Film): FilmFiles {
   const opened = new Map<string, string>()
 
@@ -36,7 +36,7 @@ export function openFiles({ files, look }: Film): FilmFiles {
     const file = key && files[key]
     if (!file || !url) return undefined
     if (!opened.has(key)) {
-      // Style sheets may import each other.
+      // Set a placeholder first, because style sheets may import each other in a cycle.
       opened.set(key, NOTHING)
       try {
         opened.set(key, URL.createObjectURL(blobOf(file, url.href)))

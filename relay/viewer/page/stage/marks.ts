@@ -1,4 +1,4 @@
-/** Draws over the page what it does not hold: the finger and the keyboard. */
+/** Draws the finger and the keyboard over the page, since the film holds neither. */
 import { endOfGesture, type Gesture, type Screen } from '../../../model/film/film.ts'
 
 const FINGER = '#e5268a'
@@ -32,7 +32,7 @@ interface Marks {
   isDark: boolean
 }
 
-/** Only numbers of the film reach this markup. */
+/** Only numbers from the film reach this markup, so nothing needs escaping. */
 export function marksMarkup({ screen, gesture, at, markMs, isDark }: Marks): string {
   const finger = gesture ? gestureMarkup(gesture, at, markMs) : ''
   return `<svg width="${screen.width}" height="${screen.height}">${keyboardMarkup(screen, isDark)}${finger}</svg>`

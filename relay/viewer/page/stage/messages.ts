@@ -3,7 +3,7 @@ import type { Film } from '../../../model/film/film.ts'
 export interface Showing {
   at: number
   isPlaying?: boolean
-  /** A tap or swipe is marked for this long after it. Without it, the last one is, however old. */
+  /** How long a tap or swipe stays marked. If this is unset, the last gesture is marked however old it is. */
   markMs?: number
 }
 
@@ -13,6 +13,6 @@ export type ToStage = { film: Film } | Showing
 /** How a moment was drawn. */
 export interface Drawn {
   isDamaged: boolean
-  /** How many pictures and style sheets the page had named by then that were not kept. */
+  /** How many images and style sheets the page had referred to by that moment that were not stored. */
   missing: { pictures: number; sheets: number }
 }

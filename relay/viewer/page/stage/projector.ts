@@ -6,16 +6,16 @@ import type { FilmEvent, Shot } from '../../../model/film/film.ts'
 import { createAnimations } from './animations.ts'
 import { drawBoxes } from './boxes.ts'
 
-/** Finding an animation's start costs a layout, so it is done only for the last few changes before a moment. */
+/** Finding when an animation starts forces a layout, so it is done only for the last few changes before a moment. */
 const TIMED = { ms: 3000, events: 40 }
-/** What was moving when the page was copied is taken to have begun this long before. */
+/** An animation that was running when the snapshot was taken is assumed to have begun this long before. */
 const SETTLED_MS = 10_000
 const LOAD_MS = 3000
 
 /** Plays one shot. It only goes forwards. */
 export interface Projector {
   advance(at: number, isStill: boolean): void
-  /** Resolves once the pictures, style sheets and fonts of the present moment are in. */
+  /** Resolves once the current moment's images, style sheets and fonts have loaded. */
   settle(): Promise<void>
   remove(): void
 }
@@ -40,7 +40,7 @@ export function createProjector(shot: Shot, files: Files, holder: HTMLElement): 
     blockClass: 'tapline-unused',
     plugins: [{ onBuild: (node) => noteNode(node as Node) }],
   })
-  // The film has its own clock. rrweb applies at once whatever it is given from before this time.
+  // The film has its own clock. With this start time every event is in rrweb's past, so rrweb applies each at once.
   replayer.startLive(Number.MAX_SAFE_INTEGER)
   const { iframe } = replayer
   iframe.style.display = 'block'
@@ -72,7 +72,7 @@ export function createProjector(shot: Shot, files: Files, holder: HTMLElement): 
     }
   }
 
-  /** A picture that loads makes the page longer, and only then can it be scrolled as far as it was. */
+  /** Repeats the scrolls. Images make the page longer as they load, and only then can it scroll as far as it had. */
   function scrollAgain(): void {
     const mirror = replayer.getMirror()
     const { left = 0, top = 0 } = (shot.events[1]?.data.initialOffset ?? {}) as ScrollToOptions
@@ -92,7 +92,7 @@ export function createProjector(shot: Shot, files: Files, holder: HTMLElement): 
       drawBoxes(root, ({ contentDocument }) => !!contentDocument && mirror.hasNode(contentDocument))
   }
 
-  /** Listeners do not run in a frame without scripts in every browser, so this looks and waits. */
+  /** This is polled, because some browsers run no event listeners in a frame that has scripts disabled. */
   function isLoaded(): boolean {
     return roots().every(
       (root) =>
@@ -126,12 +126,12 @@ export function createProjector(shot: Shot, files: Files, holder: HTMLElement): 
     },
     async settle() {
       const deadline = performance.now() + LOAD_MS
-      // The first frame's layout is what asks for fonts and backgrounds.
+      // Wait at least once, because fonts and backgrounds are requested only by the first layout.
       do await new Promise((resolve) => setTimeout(resolve, 50))
       while (iframe.isConnected && !isLoaded() && performance.now() < deadline)
       if (!iframe.isConnected) return
       scrollAgain()
-      // A style sheet that loads starts transitions, which on the phone had long been over.
+      // Loading a style sheet starts transitions, which had finished long before on the phone.
       animations.adopt(roots(), shown.at - SETTLED_MS)
       animations.moveTo(shown.at, shown.isStill)
     },
