@@ -28,7 +28,7 @@ export interface Guards {
    * Whether one more line may be recorded after a stop. Calls that were in progress may still report, but an
    * agent that ignores the stop must not fill the disk.
    */
-  takeLastWord(): boolean
+  allowLateLine(): boolean
   release(): void
 }
 
@@ -46,7 +46,7 @@ const COUNTED = [
   ['maxTokens', 'tokens'],
 ] as const
 
-const MOST_LAST_WORDS = 20
+const MAX_LATE_LINES = 20
 
 export function startGuards(limits: TraceOptions, { outer, onStop }: Surroundings): Guards {
   const { maxDurationS, stopOnLoop } = limits
@@ -55,7 +55,7 @@ export function startGuards(limits: TraceOptions, { outer, onStop }: Surrounding
   const startedAt = performance.now()
   const seconds = (): number => Math.round(performance.now() - startedAt) / 1000
   const waiters = new Set<object>()
-  let lastWords = 0
+  let lateLines = 0
 
   function stop(error: unknown): void {
     if (controller.signal.aborted) return
@@ -103,7 +103,7 @@ export function startGuards(limits: TraceOptions, { outer, onStop }: Surrounding
         releaseOuter?.()
       }
     },
-    takeLastWord: () => ++lastWords <= MOST_LAST_WORDS,
+    allowLateLine: () => ++lateLines <= MAX_LATE_LINES,
     release() {
       clearTimeout(timer)
       outer?.signal.removeEventListener('abort', follow)

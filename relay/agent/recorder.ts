@@ -11,17 +11,17 @@ import { openNewWriter, reopenWriter, type Writer } from '../store/writer.ts'
 import type { TraceOptions } from './types.ts'
 
 /** Writes the lines of one trace, with that trace's masking and within the size limits. It never throws. */
-export interface Pen {
+export interface TraceWriter {
   /** Returns the line's `seq`, or 0 if it could not be written. */
   write(draft: SentDraft): number
   /** Returns the writer for a nested trace, whose lines carry that trace's name. */
-  nest(name: string, options: TraceOptions): Pen
+  nest(name: string, options: TraceOptions): TraceWriter
 }
 
 /** Puts a run on disk. */
 export interface RunRecorder {
   id: string
-  pen: Pen
+  traceWriter: TraceWriter
   /** Closes the recording. Writing another line reopens it. */
   close(): void
 }
@@ -36,7 +36,7 @@ export interface NewRun {
 }
 
 /** What the trace writers of one run share. */
-interface Desk {
+interface RunOutput {
   /** Appends the line that `draftOf` makes. Returns its `seq`, or 0 if it could not be written. */
   append(draftOf: () => SentDraft): number
   settings: Writer['settings']
@@ -67,8 +67,8 @@ function changesBetween(before: Json | undefined, after: Json | undefined): Json
   return Object.fromEntries(changed.map((key) => [key, after[key] === undefined ? '[removed]' : after[key]]))
 }
 
-function createPen(desk: Desk, masking: Masking, trace?: string): Pen {
-  const { append, settings, states } = desk
+function createTraceWriter(output: RunOutput, masking: Masking, trace?: string): TraceWriter {
+  const { append, settings, states } = output
   const { masker } = masking
   const capture = createCapture({ settings, masker, describe: () => undefined })
   const nameOf = (given: string): string => masker.text(given).slice(0, MAX_NAME)
@@ -101,7 +101,7 @@ function createPen(desk: Desk, masking: Masking, trace?: string): Pen {
       const choice = { mask, maskKeys: [...masking.maskKeys, ...maskKeys] }
       const own = { ...masking, ...choice, masker: createMasker(masking.salt, choice) }
       const path = [trace, nameOf(name) || 'trace'].filter(Boolean).join('/')
-      return createPen(desk, own, path)
+      return createTraceWriter(output, own, path)
     },
   }
 }
@@ -119,7 +119,7 @@ export function openRunRecorder({ name: typedName, settings, folder, describe }:
   let writer: Writer | undefined = first
   let lost = 0
 
-  const append: Desk['append'] = (draftOf) => {
+  const append: RunOutput['append'] = (draftOf) => {
     try {
       writer ??= reopenWriter(first.recording, options)
       const draft = draftOf()
@@ -135,15 +135,15 @@ export function openRunRecorder({ name: typedName, settings, folder, describe }:
     }
   }
 
-  const pen = createPen({ append, settings: first.settings, states: new Map() }, masking)
-  pen.write({
+  const traceWriter = createTraceWriter({ append, settings: first.settings, states: new Map() }, masking)
+  traceWriter.write({
     kind: 'run',
     name: 'started',
     data: { name, ...describe(masking.masker), mask: mask && undefined },
   })
   return {
     id: first.recording.id,
-    pen,
+    traceWriter,
     close() {
       try {
         writer?.close()
@@ -161,7 +161,7 @@ export function startRunRecorder(run: NewRun): RunRecorder {
     return openRunRecorder(run)
   } catch (error) {
     reportOnce(error)
-    const pen: Pen = { write: () => 0, nest: () => pen }
-    return { id: 'not-recorded', pen, close() {} }
+    const traceWriter: TraceWriter = { write: () => 0, nest: () => traceWriter }
+    return { id: 'not-recorded', traceWriter, close() {} }
   }
 }

@@ -5,7 +5,7 @@ import { errorDraft, timedDraft, unfinishedDraft } from './drafts.ts'
 import { type Guards, startGuards } from './guards.ts'
 import { type Lane, openLane } from './lanes.ts'
 import { type Lifetime, type Release, startLifetime } from './lifetime.ts'
-import { type Pen, type RunRecorder, reportOnce } from './recorder.ts'
+import { type RunRecorder, reportOnce, type TraceWriter } from './recorder.ts'
 import type { TraceOptions } from './types.ts'
 
 /** Drafts are built lazily, inside a `try`, so that a fault in Tapline never reaches the agent. */
@@ -61,7 +61,7 @@ interface Run {
 
 interface Place {
   run: Run
-  pen: Pen
+  traceWriter: TraceWriter
   lane: Lane
   outer?: Pick<Scope, 'guards' | 'lifetime'> & { nested: Set<Scope> }
 }
@@ -83,7 +83,7 @@ function nestedLane(outer: Lane, options: TraceOptions): Lane {
   return isSame ? outer.branch() : openLane(settings)
 }
 
-function openScope(options: TraceOptions, { run, pen, lane, outer }: Place): Scope {
+function openScope(options: TraceOptions, { run, traceWriter, lane, outer }: Place): Scope {
   const openCalls = new Set<OpenCall>()
   const nested = new Set<Scope>()
   let status: 'ok' | 'error' | 'interrupted' = 'ok'
@@ -103,7 +103,7 @@ function openScope(options: TraceOptions, { run, pen, lane, outer }: Place): Sco
   function enter(): void {
     releaseOuter = outer?.lifetime.hold()
     outer?.nested.add(scope)
-    if (outer) pen.write({ kind: 'run', name: 'entered', data: { mask: options.mask && undefined } })
+    if (outer) traceWriter.write({ kind: 'run', name: 'entered', data: { mask: options.mask && undefined } })
     else run.onLive(scope, true)
   }
 
@@ -111,13 +111,13 @@ function openScope(options: TraceOptions, { run, pen, lane, outer }: Place): Sco
     guards.release()
     lane.close()
     if (outer) {
-      pen.write({ kind: 'run', name: 'left', data: { status } })
+      traceWriter.write({ kind: 'run', name: 'left', data: { status } })
       outer.nested.delete(scope)
       releaseOuter?.()
       return
     }
     if (status !== 'interrupted')
-      pen.write({ kind: 'run', name: 'ended', data: { status, ...guards.totals } })
+      traceWriter.write({ kind: 'run', name: 'ended', data: { status, ...guards.totals } })
     run.recorder.close()
     run.onLive(scope, false)
   }
@@ -126,7 +126,7 @@ function openScope(options: TraceOptions, { run, pen, lane, outer }: Place): Sco
     onEnd: leave,
     onResume() {
       if (status === 'interrupted') status = 'ok'
-      if (!outer) pen.write({ kind: 'run', name: 'resumed', data: {} })
+      if (!outer) traceWriter.write({ kind: 'run', name: 'resumed', data: {} })
       enter()
     },
   })
@@ -145,15 +145,15 @@ function openScope(options: TraceOptions, { run, pen, lane, outer }: Place): Sco
 
   function record(draftOf: DraftOf, inLane = lane, startedAt?: number): Recorded {
     const isStopped = guards.signal.aborted
-    if (isStopped && !guards.takeLastWord()) return NOT_RECORDED
+    if (isStopped && !guards.allowLateLine()) return NOT_RECORDED
     return guarded(() => {
       const draft = draftOf()
-      const seq = pen.write({
+      const seq = traceWriter.write({
         ...draft,
         data: { ...(draft.data as object), batch: inLane.batchWithin(lane) },
       })
       const loop = draft.kind === 'state' || isStopped ? undefined : inLane.detect(draft, seq, startedAt)
-      if (loop?.isNew) pen.write(loopLine(loop))
+      if (loop?.isNew) traceWriter.write(loopLine(loop))
       guards.count(draft, loop)
       return { seq, loop }
     })
@@ -174,7 +174,7 @@ function openScope(options: TraceOptions, { run, pen, lane, outer }: Place): Sco
           if (!openCalls.delete(call)) return NOT_RECORDED
           const recorded = finished
             ? record(() => timedDraft(finished(), startedAt), inLane, startedAt)
-            : guarded(() => ({ seq: pen.write(unfinishedDraft(draftOf(), startedAt)) }))
+            : guarded(() => ({ seq: traceWriter.write(unfinishedDraft(draftOf(), startedAt)) }))
           for (const release of releases) release()
           return recorded
         },
@@ -185,7 +185,7 @@ function openScope(options: TraceOptions, { run, pen, lane, outer }: Place): Sco
     recordError(error, name) {
       if (run.errors.has(error)) return
       run.errors.add(error)
-      guarded(() => ({ seq: pen.write(errorDraft(error, name)) }))
+      guarded(() => ({ seq: traceWriter.write(errorDraft(error, name)) }))
     },
     markFailed() {
       status = 'error'
@@ -197,7 +197,7 @@ function openScope(options: TraceOptions, { run, pen, lane, outer }: Place): Sco
     nest: (name, own) =>
       openScope(own, {
         run,
-        pen: pen.nest(name, own),
+        traceWriter: traceWriter.nest(name, own),
         lane: nestedLane(lane, own),
         outer: { guards, lifetime, nested },
       }),
@@ -220,5 +220,9 @@ export function openRun(
   onLive: Run['onLive'] = () => {},
 ): Scope {
   const lane = openLane(loopSettings(settings, LOOP_DEFAULTS))
-  return openScope(settings, { run: { recorder, errors: new Set(), onLive }, pen: recorder.pen, lane })
+  return openScope(settings, {
+    run: { recorder, errors: new Set(), onLive },
+    traceWriter: recorder.traceWriter,
+    lane,
+  })
 }

@@ -1,10 +1,11 @@
 import type { JSX } from 'preact'
-import { contrastValues, type StepDifference } from '../../model/diff.ts'
+import type { StepDifference } from '../../model/diff.ts'
 import type { Overview, Run, SideBySide } from '../../operations/viewer.ts'
 import { clip, plain } from '../../plain.ts'
 import type { Summary } from '../../store/summary.ts'
 import { callsDifferenceText } from '../../text/calls.ts'
 import { addressOf, isCutOff, recordingPath, useFetched } from './api.ts'
+import { changeCells } from './change-cells.ts'
 import { RowCells } from './event-row.tsx'
 import { attemptPair, runPair } from './pairs.ts'
 import { Empty, Pill, Problem, Prose } from './parts.tsx'
@@ -90,17 +91,15 @@ function Changes({ changes }: { changes: StepDifference[] }): JSX.Element {
         </tr>
       </thead>
       <tbody>
-        {changes.slice(0, MAX_CHANGES).map(({ kind, what, counts, values }) => (
-          <tr key={kind + what} data-kind={kind}>
+        {changes.slice(0, MAX_CHANGES).map((change) => (
+          <tr key={change.kind + change.what} data-kind={change.kind}>
             <td>
-              <span class="kind">{plain(kind)}</span> {clip(what, 1000)}
+              <span class="kind">{plain(change.kind)}</span> {clip(change.what, 1000)}
             </td>
-            {counts.map((times, side) => (
+            {changeCells(change).map(({ times, detail }, side) => (
               <td key={side}>
-                {kind !== 'run' && (
-                  <strong>{times === 0 ? 'never' : `${times.toLocaleString('en')}×`} </strong>
-                )}
-                {kind === 'run' && times === 0 ? 'none' : values && contrastValues(values, 300)[side]}
+                {times && <strong>{times} </strong>}
+                {detail}
               </td>
             ))}
           </tr>

@@ -67,7 +67,7 @@ export function createProjector(shot: Shot, files: Files, holder: HTMLElement): 
     apply(cleaned)
     if ('x' in data) scrolls.set(data.id, cleaned)
     if (event.type === RRWEB_EVENT.fullSnapshot) {
-      dress()
+      drawAllBoxes()
       animations.adopt(roots(), event.at - SETTLED_MS)
     }
   }
@@ -86,7 +86,7 @@ export function createProjector(shot: Shot, files: Files, holder: HTMLElement): 
     scrolls.forEach(apply)
   }
 
-  function dress(): void {
+  function drawAllBoxes(): void {
     const mirror = replayer.getMirror()
     for (const root of roots())
       drawBoxes(root, ({ contentDocument }) => !!contentDocument && mirror.hasNode(contentDocument))
@@ -120,7 +120,7 @@ export function createProjector(shot: Shot, files: Files, holder: HTMLElement): 
         play(event)
         if (isTimed) animations.adopt(roots(), event.at)
       }
-      if (hasChanged) dress()
+      if (hasChanged) drawAllBoxes()
       animations.moveTo(at, isStill)
       shown = { at, isStill }
     },
