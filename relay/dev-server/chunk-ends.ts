@@ -1,9 +1,12 @@
 const MAX_LINE_BYTES = 16 * 1024
 
-/** Takes a response piece by piece, as Latin-1. `isDone` says that the rest of the connection needs no repair. */
+/** Takes a response chunk by chunk, as Latin-1. `isDone` means that the rest of the connection needs no repair. */
 export type Repairer = (piece: string) => { text: string; isDone: boolean }
 
-/** Ends each framing line with CRLF. After a size with a bare LF, Node's parser swallows a second LF that follows. */
+/**
+ * Ends each chunk-framing line with CRLF. If a chunk size ends in a bare LF, Node's parser swallows an LF that follows
+ * it.
+ */
 export function createChunkRepairer(): Repairer {
   let unread = ''
   let dataLeft = 0

@@ -1,4 +1,4 @@
-/** Dev-server routes that act on the developer's computer. Servers match them by prefix, so we do too. */
+/** Dev-server routes that act on the developer's computer. They are matched by prefix, as the servers match them. */
 const DENIED: [route: RegExp, reason: string][] = [
   [/\/__(?:open-in-editor|open-stack-frame-in-editor|nextjs_launch-editor)/, 'it opens an editor'],
   [/\/__nextjs_attach-nodejs-inspector/, 'it attaches a debugger'],
@@ -12,13 +12,16 @@ const DENIED: [route: RegExp, reason: string][] = [
 
 const MAX_DECODINGS = 4
 
-/** The path and query of a request target. The host of an absolute one is never used. */
+/** The path and query of a request target. If the target is an absolute URL, its host is ignored. */
 export function originForm(requestTarget: string): string {
   const path = requestTarget.replace(/^[a-z][a-z\d+.-]*:\/\/[^/?#\\]*/i, '')
   return path.startsWith('/') ? path : `/${path}`
 }
 
-/** Why no phone may ask for `path`, under any base path and in any spelling that a server might accept. */
+/**
+ * Says why phones may not request `path`, if they may not. Covers any base path, and any spelling a server might
+ * accept.
+ */
 export function denialReason(path: string): string | undefined {
   const segments = decodePercents(path.split('?', 1)[0] ?? '')
     .toLowerCase()
@@ -29,7 +32,7 @@ export function denialReason(path: string): string | undefined {
   return DENIED.find(([route]) => route.test(plain))?.[1]
 }
 
-/** Decodes to bytes, nested escapes included, and never throws on a broken one. */
+/** Decodes percent escapes to bytes, including nested escapes. Never throws on a malformed escape. */
 export function decodePercents(text: string): string {
   let decoded = text
   for (let round = 0; round < MAX_DECODINGS && decoded.includes('%'); round++) {

@@ -7,8 +7,8 @@ const CHUNKED = /^transfer-encoding[ \t]*:.*chunked/im
 const FIELD = /^([\w!#$%&'*+.^`|~-]+)[ \t]*:(.*)$/s
 
 /**
- * Browsers read past faults in a response at which Node's parser stops, even when it is lenient. This stands between
- * a socket and that parser until the next response's head has passed, and hands it on in good form.
+ * Browsers tolerate faults in a response that even Node's lenient parser rejects. This intercepts the socket's data
+ * until the next response's head has passed, and gives the parser a corrected version.
  */
 export function repairNextResponse(
   socket: Socket,
@@ -63,14 +63,14 @@ function repairFields(text: string): string {
     if (name?.toLowerCase() === 'content-length') for (const one of value.split(',')) lengths.add(one.trim())
     else if (name) lines.push(`${name}: ${printable(value)}`)
   }
-  // Lengths that disagree are all kept, and so refused, as they are by a browser.
+  // Conflicting lengths are all kept, so that the parser rejects the response, as a browser would.
   if (!CHUNKED.test(text)) {
     for (const length of lengths) if (/^\d+$/.test(length)) lines.push(`Content-Length: ${length}`)
   }
   return lines.map((line) => `${line}\r\n`).join('')
 }
 
-/** Node cannot send a control character on. */
+/** Replaces control characters, which Node refuses to send in a header. */
 function printable(text: string): string {
   return text.replace(/[^\t -~\x80-\xff]/g, ' ')
 }

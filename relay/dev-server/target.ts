@@ -22,10 +22,10 @@ export function parseTarget(text: string): Target {
       'Leave them out. The phone asks for them when the dev server does.',
     )
   }
-  // A mistyped port or command ("517x", "dev") would otherwise pass for a host name.
+  // Without this check, a mistyped port or command ("517x", "dev") would be taken for a host name.
   const hasHostName = /^(?:https?:\/\/|localhost\b|\[|\d+(?:\.\d+){3}|[\w.-]+\.[a-z])/i.test(typed)
   if (!port && !hasHostName) throw refuse('is not a port or an address')
-  // Servers print the wildcard address that they bound, which is not one to connect to.
+  // Servers print the wildcard address that they are bound to, but a client cannot connect to that.
   if (url.hostname === '0.0.0.0' || url.hostname === '[::]') url.hostname = 'localhost'
   return { origin: url.origin, path: url.pathname + url.search + url.hash }
 }

@@ -22,8 +22,8 @@ export interface UpstreamRequest {
   /** Names and values in turn, as in `rawHeaders`. */
   headers: string[]
   /**
-   * Use a kept-alive connection. The server may close one just as it is reused, so this is only for a
-   * request that can be sent again.
+   * Use a keep-alive connection. The server may close one just as it is reused, so set this only for a request that is
+   * safe to retry.
    */
   pooled: boolean
 }
@@ -33,7 +33,7 @@ export interface Upstream {
   close(): void
 }
 
-/** The only way to the dev server, for the proxy and for source maps alike. */
+/** The only HTTP client for the dev server. Both the proxy and source mapping use it. */
 export function createUpstream(ownPorts: () => number[]): Upstream {
   const pool = new Agent({ keepAlive: true, timeout: IDLE_TIMEOUT_MS })
   const single = new Agent()
@@ -65,7 +65,7 @@ export function createUpstream(ownPorts: () => number[]): Upstream {
   }
 }
 
-/** The origin under which the dev server expects its own pages. */
+/** The origin that the dev server expects its own pages to have. */
 export function upstreamOrigin(target: Target): URL {
   const url = new URL(target.origin)
   if (url.hostname === '127.0.0.1' || url.hostname === '[::1]') url.hostname = 'localhost'

@@ -1,6 +1,8 @@
 import { VERSION_PARAMETER } from '../../probes/core/shim-wire.ts'
 
-/** The address under which the proxy lets a phone cache one version of a module. The dev server never sees it. */
+/**
+ * Matches the URL parameter with which the proxy lets a phone cache a module's version. The dev server never sees it.
+ */
 
 const VERSION = new RegExp(`[?&]${VERSION_PARAMETER}=(\\w+)$`)
 

@@ -3,7 +3,7 @@ import { type Script, splitLines } from './script.ts'
 
 const TURBOPACK_MODULE = /"(\[project\]\/[^"]*)"[,:] ?\(\([^"]*$/
 
-/** Adds what it takes to find a module that ran apart from its bundle. */
+/** Indexes a bundle's modules, so that a module that was evaluated separately from the bundle can be found. */
 export function withModules(script: Script, code: string): Script {
   if (code.includes('__webpack_require__')) return { ...script, evalModules: evalModules(code) }
   if (!code.includes('__turbopack_context__')) return script
@@ -15,7 +15,7 @@ export function withModules(script: Script, code: string): Script {
   return { ...script, firstLines }
 }
 
-/** Turbopack evaluates a hot-updated module by itself, under its chunk's address plus `?id=`. */
+/** Turbopack evaluates a hot-updated module separately, under its chunk's URL plus `?id=`. */
 export function hotModuleId(url: URL): string | undefined {
   if (!url.pathname.includes('/_next/static/')) return undefined
   const id = url.searchParams.get('id')
@@ -27,14 +27,14 @@ export function hotModuleUrl(id: string): string {
   return `/?hot=${encodeURIComponent(id)}`
 }
 
-/** One module of a Turbopack chunk, with lines counted from its own start. */
+/** One module of a Turbopack chunk, with line numbers counted from the module's start. */
 export function moduleOf(chunk: Script, id: string): Script | 'unknown' {
   const firstLine = chunk.firstLines?.get(id)
   if (!firstLine) return 'unknown'
   return { ...chunk, find: (line, column, fn) => chunk.find(line + firstLine - 1, column, fn) }
 }
 
-/** Next.js rewrites these at each edit, while a hot-updated page goes on running most of the old one. */
+/** Next.js rewrites these chunks at each edit, while a hot-updated page keeps running most of the old chunk. */
 export function isRewrittenInPlace(path: string): boolean {
   return path.includes('/_next/static/') && !/next_dist|node_modules|turbopack|\/main(?:-app)?\.js/.test(path)
 }

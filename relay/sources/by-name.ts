@@ -1,4 +1,6 @@
-/** Places a mini program's event whose stack cannot be mapped, if only one place in its code can have caused it. */
+/**
+ * Finds the source line of a mini program's event whose stack cannot be mapped, if only one line can have caused it.
+ */
 import { statSync } from 'node:fs'
 import { join, posix } from 'node:path'
 import type { Loc, Located } from '../model/base/envelope.ts'
@@ -17,12 +19,12 @@ import { findWritten, type Sought, type Written } from './written-calls.ts'
 /** The code of one build. */
 interface Code {
   folder: string
-  /** The file that holds its stamp. */
+  /** The copied file that holds the build's stamp. */
   copy: string
   own: TextFile[]
-  /** Of a native project. */
+  /** The library files of a native project. */
   libraries: TextFile[]
-  /** What uni-app or Taro made of it, by paths within the app. It is empty if that build is no longer on disk. */
+  /** The output of uni-app or Taro, with paths relative to the app. Empty if that build is no longer on disk. */
   built?: TextFile[]
 }
 
@@ -32,14 +34,16 @@ type SavedAt = (file: string) => number | undefined
 const SCRIPT = /(?<!\.d)\.(?:[cm]?[jt]sx?|n?vue)$/
 const HOSTS: Record<string, string[]> = { wechat: ['wx'], alipay: ['my'], douyin: ['tt', 'wx'] }
 const FRAMEWORKS = ['uni', 'Taro']
-/** Outside WeChat the frameworks rename many calls. These are the ones whose names in the source are known. */
+/**
+ * Outside WeChat, the frameworks rename many calls. Only for these is the name in the source known: `requestPayment`.
+ */
 const PAYMENTS = ['tradePay', 'pay']
 const MAX_KEPT = 500
 
 export function createNameFinder(root: string, savedAt?: SavedAt) {
   let latest: { key: string; code: Promise<Code | undefined>; found: Map<string, Place[]> } | undefined
 
-  /** `located` is what the stack gave. */
+  /** `located` is the result of mapping the stack. It is returned unchanged if the search finds nothing. */
   return async (sought: Sought, frames: StackFrame[], launch: Launch, located: Located): Promise<Located> => {
     const stamp = stampOf(launch.info)
     const platform = String(launch.info?.platform)
@@ -92,7 +96,9 @@ function placesOf(sought: Sought, { own, libraries, built }: Code, platform: str
 
 const lastName = (api: string): string => api.slice(api.lastIndexOf('.') + 1)
 
-/** A framework's build also takes in packages, and files from outside the source folder. */
+/**
+ * Whether the build may hold more matches than the source, since it also includes packages and files from elsewhere.
+ */
 function hasMoreInBuild(sought: Sought, { own, built }: Code): boolean {
   if (!built || 'probe' in sought) return false
   const { apis, key } = sought
@@ -116,7 +122,7 @@ function hasMoreInBuild(sought: Sought, { own, built }: Code): boolean {
   )
 }
 
-/** The file that called the host itself, and not through a library. */
+/** The app's file that called the host directly, not through a library. */
 function callerOf(frames: StackFrame[], { folder, own }: Code): TextFile | undefined {
   const script = frames
     .filter(({ url }) => !url.includes(`${COPY_FOLDER}/`))
@@ -132,7 +138,7 @@ function locOf({ file, offset }: Place): Loc {
   return { file: file.path, line: lines.length, column: (lines.at(-1) ?? '').length + 1 }
 }
 
-/** Undefined unless the source on disk is what the build with this stamp was made from. */
+/** Returns undefined unless the source on disk is the source that the build with this stamp was made from. */
 async function readCode(
   root: string,
   stamp: number,
@@ -164,7 +170,7 @@ async function readCode(
     own: files.filter((file) => !isLibrary(file)),
     libraries: files.filter(isLibrary),
   }
-  // Alipay alone takes packages straight from node_modules.
+  // Only Alipay loads packages straight from node_modules.
   if (isNative && platform === 'alipay') code.libraries.push(...(await readPackages(join(root, folder))))
   if (isNative) return code
 
@@ -176,7 +182,7 @@ async function readCode(
   return { ...code, built: [] }
 }
 
-/** The scripts of the packages that the one in `folder` depends on, directly or not. */
+/** Reads the scripts of the direct and indirect dependencies of the package in `folder`. */
 async function readPackages(folder: string): Promise<TextFile[]> {
   const folders = new Set([folder])
   for (const one of folders) {
@@ -194,7 +200,7 @@ async function readScripts(folder: string): Promise<TextFile[]> {
   )
 }
 
-/** One after another, since a large project has more files than can be open at once. */
+/** Reads one file at a time, since a large project has more files than can be open at once. */
 async function readAll(folder: string, paths: string[]): Promise<TextFile[]> {
   const files: TextFile[] = []
   for (const path of paths) {

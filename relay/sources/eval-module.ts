@@ -6,15 +6,17 @@ import { parseSourceName } from './source-name.ts'
 
 const EVAL_CALL = /^eval\((?:__webpack_require__\.ts\()?(".*")\)+;?$/gm
 const ROOT = { urlPath: '/' }
-/** `(0,_cart_js__WEBPACK_IMPORTED_MODULE_0__.total)` and its kin, which stand where the source has one name. */
+/**
+ * Matches what webpack puts in place of an imported name, such as `(0,_cart_js__WEBPACK_IMPORTED_MODULE_0__.total)`.
+ */
 const IMPORTED = String.raw`[\w$]+__WEBPACK_IMPORTED_MODULE_\d+__(?:_default\(\)|\.[\w$]+|\[[\w$]+\])?`
 const IMPORTED_NAME = new RegExp(String.raw`\(0,${IMPORTED}\)|${IMPORTED}`)
 
 /** A module that a webpack bundle runs through `eval`. */
 export interface EvalLiteral {
-  /** As stack frames give it. */
+  /** The module's name, as it appears in stack frames. */
   name: string
-  /** Its code as the bundle quotes it, and where that begins. */
+  /** The string literal that holds the module's code. `start` is its offset in the bundle. */
   literal: string
   start: number
 }
@@ -41,7 +43,7 @@ export async function readEvalModule(name: string, literal: string, project: Pro
   const map = inlineMap(/.*\/\/# sourceMappingURL=(data:\S+)/s.exec(code)?.[1] ?? '')
   if (map) {
     const found = { location: ROOT, builtAt: 0, characters: map.length }
-    // The map came inside the code that ran, so no later edit outdates it.
+    // The map is inside the code that ran, so no later edit can make it stale.
     const parse = async () => ({ ...(await mappedScript(parseMap(map), found, project)), changedAt: 0 })
     return { contents: [code], parse }
   }
@@ -57,8 +59,8 @@ export async function readEvalModule(name: string, literal: string, project: Pro
 }
 
 /**
- * webpack's default has no map, but leaves most lines as they were written. A line counts if the file has it as
- * often as the module does.
+ * webpack's default mode has no source map, but leaves most lines as they were written. So lines are matched by their
+ * text, and a match is trusted only if that text occurs equally often in the file and in the module.
  */
 function matchLines(ran: string[], lines: string[], file: string): Script['find'] {
   const ranGists = ran.map(gist)
@@ -78,7 +80,7 @@ function matchLines(ran: string[], lines: string[], file: string): Script['find'
   }
 }
 
-/** A line without what a bundler or a loader may restyle. */
+/** A line without the parts that a bundler or loader may reformat, such as spaces, quotes and comments. */
 function gist(line: string): string {
   if (isMinified(line)) return ''
   return line.replace(/^export (?:default )?|\/\*.*?\*\/|[\s;'"]/g, '')

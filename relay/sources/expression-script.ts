@@ -12,8 +12,8 @@ const LOOPS = new Set([
 const FUNCTIONS = /Function(Declaration|Expression)$/
 
 /**
- * Nothing can stop a script from outside, so each loop looks at the clock. The time starts anew whenever the page
- * has had a turn, which spares a loop that waits, and a function that the expression leaves behind.
+ * A script cannot be stopped from outside, so each loop checks the clock. The timer resets whenever the page's event
+ * loop runs, so it does not stop a loop that awaits, or a function that the expression leaves for later.
  */
 const LOOP_CHECK = `var taplineSince = 0;
 function taplineCheck() {
@@ -23,7 +23,9 @@ function taplineCheck() {
 
 type Insertion = [at: number, text: string]
 
-/** A module whose `evaluate` gives the value of `expression`, or of its last statement. Throws if it is not JavaScript. */
+/**
+ * Builds a module whose `evaluate` returns the value of `expression`, or of its last statement. Throws on bad syntax.
+ */
 export function expressionScript(expression: string): string {
   const { source, program } = parseEither(expression)
   const insertions: Insertion[] = []
@@ -47,13 +49,13 @@ export function expressionScript(expression: string): string {
     body += source.slice(copied, at) + text
     copied = at
   }
-  // An old phone has no async functions, so there is one only where it is needed.
+  // Old phones lack async functions, so use one only if the expression awaits.
   const evaluate = `${awaits ? 'async ' : ''}function () {\n${body}${source.slice(copied)}\n}`
   const script = `Object.getOwnPropertyDescriptor(Document.prototype, 'currentScript').get.call(document)`
   return `(function () {\n${LOOP_CHECK}\n${script}.taplineModule = { evaluate: ${evaluate} }\n})()`
 }
 
-/** As a console does, it reads `{a: 1}` as an object and not as a block. */
+/** Reads `{a: 1}` as an object and not as a block, as a browser's console does. */
 function parseEither(typed: string): { source: string; program: Program } {
   const parsed = (source: string) => ({
     source,
@@ -67,7 +69,7 @@ function parseEither(typed: string): { source: string; program: Program } {
   try {
     if (/^(\{|function\b|async function\b|class\b)/.test(typed)) return parsed(`(${typed}\n)`)
   } catch {
-    // They are statements.
+    // It is not an expression, so parse it as statements.
   }
   try {
     return parsed(typed)

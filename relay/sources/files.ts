@@ -6,7 +6,7 @@ import { MAX_FILE_BYTES } from './script.ts'
 const MAX_INDEXED_ENTRIES = 30_000
 const INDEX_LIFETIME_MS = 2000
 
-/** The ways to the disk that reading a file takes. */
+/** The file system functions that reading a file uses. */
 interface Disk {
   realpath(path: string): string | Promise<string>
   stat(path: string): Stats | Promise<Stats>
@@ -14,7 +14,9 @@ interface Disk {
 }
 
 const POOLED: Disk = { realpath, stat, readFile }
-/** For a few small files this costs much less than the trips to the thread pool, but nothing else runs meanwhile. */
+/**
+ * Synchronous reads. For a few small files they are much faster than the thread pool, but they block the event loop.
+ */
 export const AT_ONCE: Disk = { realpath: realpathSync.native, stat: statSync, readFile: readFileSync }
 
 export interface TextFile {
@@ -39,7 +41,7 @@ export async function readInside(
     const before = await stat(realFile)
     if (!before.isFile() || before.size > MAX_FILE_BYTES) return undefined
     const text = decodeText(await readFile(realFile))
-    // Taken after the read, so that the text is never newer than the time says.
+    // Read the time after the text, so that the text is never newer than the time says.
     return { path: inside, text, modifiedAt: Math.floor((await stat(realFile)).mtimeMs) }
   } catch {
     return undefined
@@ -60,8 +62,8 @@ export function tails(path: string): string[] {
 export interface Project {
   root: string
   /**
-   * The file that a dev server calls `name`. The server's root may be any folder of the project, and may be
-   * served under a base path, so a file that merely has a similar path must also pass `isSame`.
+   * Finds the file that a dev server calls `name`. The server's root may be any folder of the project, and may be
+   * served under a base path, so a file whose path is only similar must also pass `isSame`.
    */
   find(name: string, isSame: (text: string) => boolean): Promise<TextFile | undefined>
 }

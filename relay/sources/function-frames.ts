@@ -8,12 +8,12 @@ const TIME_LIMIT_MS = 4000
 const AT_ONCE = 8
 const TRACER_CALL = new RegExp(String.raw`${TRACER}(?:\.ran)?\("(\w+)",(\d+)`)
 
-/** The address of a frame that stands for a traced function, by its script's key and its number there. */
+/** The URL of a synthetic stack frame for a traced function. It holds the script's key and the function's number. */
 export const TRACED_SITE = /^traced:\/\/(\w+)\/(\d+)$/
 
 /**
- * Finds functions by their text in the scripts that the dev server serves, and gives each as a stack of one frame.
- * A text that occurs twice is left out. The page could not do this itself without fetching its scripts again.
+ * Finds functions by their text in the dev server's scripts, and returns a one-frame stack for each. A text that occurs
+ * twice is left out. The page could not do this itself without fetching its scripts again.
  */
 export async function framesOfFunctions(
   texts: string[],
@@ -22,7 +22,7 @@ export async function framesOfFunctions(
 ): Promise<Map<string, string>> {
   const server = { target, upstream: createUpstream(() => []), serves: () => true }
   const urls = addresses.filter((address) => URL.canParse(address)).map((address) => new URL(address))
-  // Only the first of each module counts, which is its latest hot update.
+  // Search only the first URL of each module, which is its latest hot update.
   const modules = urls.map(moduleOf)
   const queue = urls.filter(
     (url, index) => !isForeignUrl(url.pathname) && modules.indexOf(moduleOf(url)) === index,
@@ -55,7 +55,9 @@ export async function framesOfFunctions(
   return new Map([...traced, ...unique])
 }
 
-/** Vite dates an update with `t`. Any other query may name another part of the file, such as a component's style. */
+/**
+ * Vite adds `t` to an update's URL. Any other query may select another part of the file, such as a component's style.
+ */
 function moduleOf({ pathname, searchParams }: URL): string {
   return JSON.stringify([pathname, [...searchParams].filter(([name]) => name !== 't')])
 }

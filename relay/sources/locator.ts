@@ -36,7 +36,10 @@ export interface LocatorOptions {
   /** Folders with the scripts or maps of a built or deployed app. */
   mapFolders(): string[]
   ownPorts(): number[]
-  /** What was added to the first copy of a script to go out from a time on. `url` is its path and query. */
+  /**
+   * The text that the proxy inserted into the first copy of a script sent at or after `since`. `url` is a path and
+   * query.
+   */
   shiftsOf?(url: string, since: number): CopyShifts | undefined
   tracedScript?(key: string): TracedScript | undefined
   /** When the content of one of a mini program's files last changed. */
@@ -45,24 +48,28 @@ export interface LocatorOptions {
 
 export interface LocateQuery {
   stack: string
-  /** The error's message, if any. It lets frames that the message quotes be told from the real ones. */
+  /** The error's message, if any, so that frames quoted in the message are not mistaken for real frames. */
   message?: string
   /** When it happened, in epoch ms on the relay's clock. */
   at: number
   /** When the page loaded or the process started, on the same clock. */
   loadedAt: number
-  /** Also give `frames` and `code`. */
+  /** Also return `frames` and `code`. */
   detail: boolean
-  /** What the device says of itself, which for a mini program tells its build. */
+  /** The device's description of itself. For a mini program, this identifies the build. */
   info?: DeviceInfo
   /** What to look for in a mini program's source, if the stack cannot be mapped. */
   sought?: Sought | undefined
 }
 
 export interface Locator {
-  /** A script went to a phone: its path and query, and its ETag or Last-Modified. */
+  /**
+   * Records that a script was sent to a phone. `url` is its path and query, and `validator` its ETag or Last-Modified.
+   */
   noteServed(url: string, validator: string | undefined): void
-  /** Never fails, and waits two seconds at most for scripts. It answers synchronously when all that it needs is cached. */
+  /**
+   * Never throws, and waits at most two seconds for scripts. Returns synchronously if everything it needs is cached.
+   */
   locate(query: LocateQuery): Located | Promise<Located>
 }
 
@@ -90,7 +97,9 @@ export function createLocator(options: LocatorOptions): Locator {
     /^https?:$/.test(url.protocol) &&
     (options.publicOrigins().includes(url.origin) || isTargetUrl(url, target))
 
-  /** Makes a script answer for positions in the copy that a page got. `unit` names an `eval` module. */
+  /**
+   * Adjusts a script's look-ups for the text that the proxy inserted in the page's copy. `unit` names an `eval` module.
+   */
   function asSent(script: ReturnType<ScriptCache['get']>, sentAs: string, since: number, unit = '') {
     if (typeof script === 'string' || script instanceof Promise) return script
     const shifts = options.shiftsOf?.(sentAs, since)?.[unit]
@@ -114,7 +123,7 @@ export function createLocator(options: LocatorOptions): Locator {
     return script === 'foreign' ? otherwise : script
   }
 
-  /** The frame names only the module, so it is looked for in the bundles that the page was given. */
+  /** The frame names only the module, so search for the module in the bundles that the page was sent. */
   function fromBundles(name: string, target: Target, { loadedAt, at }: LocateQuery) {
     for (const { key, version } of versions.scriptsFor(loadedAt, at).slice(0, MAX_BUNDLES)) {
       const bundle = fromTarget(new URL(key), target, version)
@@ -131,7 +140,7 @@ export function createLocator(options: LocatorOptions): Locator {
     return 'unknown'
   }
 
-  /** The update came over a socket, but the chunk holds the same code until the next edit. */
+  /** A hot update arrives over a WebSocket, but the chunk holds the same code until the next edit. */
   function fromHotChunk(url: URL, id: string, target: Target, at: number) {
     const chunk = fromTarget(new URL(url.pathname, url), target, { since: at })
     return typeof chunk === 'string' || chunk instanceof Promise ? chunk : moduleOf(chunk, id)
@@ -177,7 +186,7 @@ export function createLocator(options: LocatorOptions): Locator {
     return isProxied ? asSent(found, url.pathname + url.search, version?.since ?? loadedAt) : found
   }
 
-  /** The location as far as it is known now, and the promises to wait for to learn more. */
+  /** Returns the location as far as the cache knows it, and the pending reads that may improve it. */
   function attempt(frames: StackFrame[], query: LocateQuery) {
     const lookups: (MappedFrame | Unmapped | 'unknown')[] = []
     const reads: Promise<void>[] = []
@@ -203,7 +212,7 @@ export function createLocator(options: LocatorOptions): Locator {
       timer = setTimeout(resolve, TIME_LIMIT_MS, 'late')
     })
     let latest = first
-    // Each round settles at least one source of one frame, unless the cache is too full to keep it.
+    // Each round finishes at least one read for one frame, unless the cache is too full to keep the result.
     for (let round = 0; round < frames.length * 4 + MAX_BUNDLES && latest.reads.length > 0; round++) {
       const outcome = await Promise.race([Promise.all(latest.reads), timeUp])
       latest = attempt(frames, query)
@@ -219,8 +228,8 @@ export function createLocator(options: LocatorOptions): Locator {
       if (!target || isForeignPath(path) || !URL.canParse(target.origin + path)) return
       const url = new URL(target.origin + path)
       versions.note(servedKey(url, target), validator)
-      // Without a validator, nothing could tell later whether the script is still the one that went out.
-      // Only static files are fetched again: a script from an API, such as JSONP, may have side effects.
+      // Read the script now if it has no validator, since nothing could show later that it is still the one that was
+      // sent. Only static files are fetched again: a script from an API, such as JSONP, may have side effects.
       if (
         /\.\w+$/.test(url.pathname) &&
         !/\.(php|aspx?|jsp|cgi)$/.test(url.pathname) &&
@@ -231,7 +240,7 @@ export function createLocator(options: LocatorOptions): Locator {
     locate(asked) {
       const now = Date.now()
       if (typeof asked.stack !== 'string' || !(asked.loadedAt <= now + CLOCK_SKEW_MS)) return {}
-      // A device's clock may run a little ahead, but no script can be read in the future.
+      // A device's clock may run a little ahead, so clamp its times. No script can have been read in the future.
       const query = { ...asked, loadedAt: Math.min(asked.loadedAt, now), at: Math.min(asked.at, now) }
       const frames = parseStack(query.stack, query.message)
       const first = attempt(frames, query)

@@ -4,7 +4,7 @@ import { isForeignPath, type Script, type ScriptSource, splitLines } from './scr
 import { type MapLocation, parseSourceName } from './source-name.ts'
 
 const MAX_SOURCES_ON_DISK = 3000
-/** Decoded mappings take several times the room of their text. */
+/** Decoded mappings take several times as much memory as their text. */
 const MEMORY_PER_CHARACTER = 4
 
 interface Source extends ScriptSource {
@@ -29,12 +29,12 @@ export function inlineMap(reference: string): string | undefined {
   return header.endsWith(';base64,') ? Buffer.from(payload, 'base64').toString() : decodeURIComponent(payload)
 }
 
-/** Takes plain and indexed maps. Throws on anything else. */
+/** Accepts plain and indexed source maps. Throws on anything else. */
 export function parseMap(text: string): TraceMap {
   return FlattenMap(text.replace(/^\)\]\}'.*/, ''))
 }
 
-/** `builtAt` tells whether a file on disk is still the source of a map that does not embed it. */
+/** If the map does not embed a source, the file on disk is used only if it has not changed since `builtAt`. */
 export async function mappedScript(
   map: TraceMap,
   found: { location: MapLocation; builtAt: number; characters: number },

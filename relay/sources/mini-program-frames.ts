@@ -1,6 +1,6 @@
-/** The addresses that the hosts of mini programs give to scripts. */
+/** Recognises the URLs that mini-program hosts give to scripts. */
 
-/** A script of the app, by its path from the app's root, or one of the host's making that holds many. */
+/** One of the app's scripts, by its path from the app's root, or a bundle of many scripts that the host made. */
 export type AppScript = { path: string } | 'bundle'
 
 const HOSTS_OWN =
@@ -20,8 +20,8 @@ const ROOTS = [
 const BARE_PATH = /^[^/\\:<][^:]*\.js$/
 
 /**
- * Nothing, if no host names scripts so. A web page may have any name, so only a stack that `isFromMiniProgram` is
- * read for more than the hosts' own roots.
+ * Returns undefined if no host names scripts in this way. A web page's script may have any name, so unless the stack
+ * `isFromMiniProgram`, only the hosts' own URL roots are recognised.
  */
 export function appScriptAt(address: string, isFromMiniProgram: boolean): AppScript | 'foreign' | undefined {
   const name = address.replace(/[?#].*/s, '')

@@ -20,13 +20,15 @@ const SAME_BUILD_MS = 5000
 /** Taro's development builds write `./src/app.js` as `._src_app.js`. */
 const FLATTENED = /^webpack:\/\/[^/]*\/(?:\.{1,2}_)*\.{1,2}(_[^/?]*)/
 const OUTPUT = /(?:^|\/)(?:dist|unpackage)\//
-/** What a framework adds under a made-up name, or in Taro under the name of the page that it wraps. */
+/** Matches code that a framework adds, under a made-up name or, in Taro, under the name of the page that it wraps. */
 const ADDED_NAME = /\0|(?:^|\/)plugin-vue:|\?type=(?:page|component)$|_(?:node_modules|tapline-probe)_/
 const ADDED_TEXT = /^import component from "!!/m
 const LINES_ONLY =
   "The build is minified, and its source map has no columns. In Taro, set mini.sourceMapType to 'source-map'."
 
-/** `path` is the script's within the app in `folder`. uni-app keeps its maps in `.sourcemap`, beside that folder. */
+/**
+ * `path` is the script's path within the app in `folder`. uni-app keeps its maps in `.sourcemap`, beside that folder.
+ */
 export async function findMap(root: string, folder: string, path: string, script: TextFile) {
   const named = await readMap(root, script)
   if (named) return named
@@ -73,7 +75,7 @@ export async function throughMap(
   }
 }
 
-/** Gives a framework's names their folders back, and has its own additions ignored. */
+/** Restores the folders that a framework dropped from source names, and puts its own additions on the ignore list. */
 async function withPlainSources(text: string, root: string, isBuilt: boolean): Promise<string> {
   const map: { sources?: string[]; sourcesContent?: string[]; ignoreList?: number[] } = JSON.parse(text)
   const { sources, sourcesContent = [], ignoreList = [] } = map
@@ -91,7 +93,7 @@ async function withPlainSources(text: string, root: string, isBuilt: boolean): P
   function restore(name: string): string {
     const flat = FLATTENED.exec(name)?.[1]
     if (flat) return only((path) => path.replaceAll('/', '_').endsWith(flat)) ?? name
-    // uni-app names a file from its source folder, and may have changed its text by conditional compilation.
+    // uni-app names a file relative to its source folder, and conditional compilation may have changed the file's text.
     if (name.includes(':') || isForeignPath(name)) return name
     return only((path) => path.endsWith(`/src/${name}`)) ?? only((path) => path.endsWith(`/${name}`)) ?? name
   }

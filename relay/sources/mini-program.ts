@@ -40,7 +40,7 @@ const NO_MAP =
 const unmapped = (why: string): AppScriptFinder => ({ find: () => ({ why }) })
 const FOREIGN: AppScriptFinder = { find: () => 'foreign' }
 
-/** `savedAt` may know better than the disk when a file's content last changed. */
+/** `savedAt` gives when a file's content last changed, which can be more accurate than the file's time on disk. */
 export function createMiniProgramScripts(project: Project, savedAt?: (file: string) => number | undefined) {
   const { root } = project
   const scripts = new Map<string, AppScriptFinder | Promise<void>>()
@@ -89,19 +89,19 @@ export function createMiniProgramScripts(project: Project, savedAt?: (file: stri
         if (!startsToken(lines[line - 1] ?? '', column))
           return { why: `It is in ${file}, but that position does not fit the file on disk.` }
         const frame = found.find(line, column, fn?.replace(/^\w+\./, ''))
-        // A library's chunk may hold some of the app's code too, but its map names all of that.
+        // A library's chunk may hold some of the app's code too, but its map covers all of the app's code.
         return frame === 'unknown' && isRuntime ? 'foreign' : frame
       },
     }
   }
 
-  /** The script, or a promise after which it is worth asking again. */
+  /** Returns the script, or a promise. Call again once that promise resolves. */
   return (script: AppScript, launch: Launch): AppScriptFinder | Promise<void> => {
     if (script === 'bundle')
       return unmapped('The host joined the app’s files into one, and its map is not on this computer.')
     const path = posix.normalize(decodePath(script.path))
     if (LIBRARY.test(path)) return FOREIGN
-    // The estimate of a phone's clock moves a little from one message to the next.
+    // Round `loadedAt`, because the estimate of a phone's clock varies a little from one message to the next.
     const { info, loadedAt } = launch
     const launchKey = JSON.stringify([info?.platform, info?.stamp, info?.mark, Math.round(loadedAt / 1000)])
     const key = `${launchKey} ${path}`
@@ -116,7 +116,7 @@ export function createMiniProgramScripts(project: Project, savedAt?: (file: stri
   }
 }
 
-/** An earlier launch may send its last events through a newer build, whose stamp says nothing of it. */
+/** An earlier launch's last events may be sent by a newer build, whose stamp does not describe that launch's code. */
 export function isOfEarlierBuild({ info, loadedAt }: Launch): boolean {
   return (stampOf(info) ?? 0) > loadedAt + 1000
 }
@@ -125,7 +125,7 @@ function hasScript(file: string): boolean {
   return existsSync(file) || existsSync(file.replace(/\.js$/, '.ts'))
 }
 
-/** Those with templates in the platform's dialect. */
+/** Finds the project's mini programs whose templates are in the platform's dialect. */
 export async function findApps(root: string, platform = ''): Promise<App[]> {
   const byName = await listByName(root)
   const templates = [...byName].flatMap(([name, paths]) => (STYLES[platform]?.test(name) ? paths : []))
@@ -142,7 +142,9 @@ export async function findApps(root: string, platform = ''): Promise<App[]> {
     }))
 }
 
-/** The frame of the `new Error()` that stands beside the stamp, and the file that it names in this app. */
+/**
+ * The mark is the stack of a `new Error()` beside the stamp. Returns its frame, and the text of its file in this app.
+ */
 async function markIn(root: string, { folder }: App, { info }: Launch) {
   const [frame] = parseStack(String(info?.mark ?? ''))
   const script = frame && appScriptAt(frame.url, true)
@@ -157,8 +159,8 @@ async function hasStamp(root: string, app: App, launch: Launch): Promise<boolean
 }
 
 /**
- * The apps whose files the host ran as they are. Where the mark is not at its place on disk, the IDE has compiled them.
- * With no mark, only the IDE's settings tell.
+ * The apps whose files the host ran unchanged. If the mark's position does not match the file on disk, the IDE compiled
+ * the files. Without a mark, only the IDE's settings can show that.
  */
 async function appsThatRan(root: string, apps: App[], launch: Launch): Promise<App[]> {
   async function didRun(app: App): Promise<boolean> {
@@ -177,7 +179,7 @@ async function appsThatRan(root: string, apps: App[], launch: Launch): Promise<A
   return injected.length > 0 && !launch.info?.mark ? injected : found
 }
 
-/** The IDE's project may lie above the app's root. */
+/** The IDE's project file may be in a folder above the app's root. */
 async function isSetToCompile(root: string, { folder }: App): Promise<boolean> {
   const config = await readInside(root, posix.join(folder, 'project.config.json'))
   if (config) return /"(?:es6|enhance|minified|swc)"\s*:\s*true/.test(config.text)

@@ -13,7 +13,7 @@ const WEBPACK_IMPORT = /\(__webpack_require__, (?:\/\*[^*\n]*\*\/ )?\\?"(?:\([\w
 export interface ModuleNames {
   /** The modules in a bundle. */
   held: string[]
-  /** The modules that it loads when they are needed. */
+  /** The modules that the script loads on demand. */
   lazy: string[]
 }
 

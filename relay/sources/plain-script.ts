@@ -7,7 +7,7 @@ const MINIFIED_LINE_CHARACTERS = 500
 const BUNDLER_RUNTIME = /__webpack_require__|__turbopack_context__|parcelRequire|__commonJS\(/
 const ANCHOR_CHARACTERS = 12
 
-/** A script with no map is taken to be its own source, unless it shows signs of having been transformed. */
+/** A script with no source map is assumed to be its own source, unless it shows signs of having been transformed. */
 export function plainScript(code: string, path: string, onDisk: TextFile | undefined): Script {
   const served = splitLines(code)
   const lines = onDisk ? splitLines(onDisk.text) : served
@@ -39,8 +39,8 @@ export async function servedScript(code: string, urlPath: string, project: Proje
 }
 
 /**
- * Servers add lines to a page and fill in templates, so a position counts only inside an inline script that
- * stands, letter for letter, in the page's file.
+ * Servers add lines to a page and fill in templates, so a position is mapped only inside an inline script that appears
+ * verbatim in the page's file.
  */
 export async function servedPage(html: string, urlPath: string, project: Project): Promise<Script> {
   const served = splitLines(html)

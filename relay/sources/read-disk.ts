@@ -8,7 +8,7 @@ import { decodePath } from './source-name.ts'
 /** `index-B3x_9aQf.js` or `main.3f2a9c1e.js`, but not `app-checkout.js`. */
 const CONTENT_HASH = /(?:^|[.-])(?:(?=[\w-]{0,7}\d|[\w-]{1,7}[A-Z])[\w-]{8}|[\da-f]{9,32})(?:\.chunk)?\.m?js$/
 
-/** A file that a Node process ran, if it lies in the project. */
+/** Reads a file that a Node process ran, if the file is in the project. */
 export async function readProjectScript(file: string, project: Project): Promise<Reading | 'foreign'> {
   const script = await readInside(project.root, file)
   if (!script) return 'foreign'
@@ -21,8 +21,8 @@ export async function readProjectScript(file: string, project: Project): Promise
 }
 
 /**
- * The map of a built script, from the first folder that has the end of its path. `code` is the script as it
- * was served, where that is known.
+ * Reads a built script's map from the first folder that has a suffix of its path. `code` is the script as it was
+ * served, if that is known.
  */
 export async function readBuiltScript(
   urlPath: string,
@@ -36,7 +36,7 @@ export async function readBuiltScript(
       if (script && code !== undefined && script.text !== code) continue
       const map = (script && (await readMap(folder, script))) ?? (await readInside(folder, `${tail}.map`))
       if (!map) continue
-      // A name that holds a hash of the content means the same code whenever it was built.
+      // A content hash in the name means that the code is the same whenever it was built.
       return mapped(folder, map, CONTENT_HASH.test(posix.basename(tail)) ? 0 : map.modifiedAt, project)
     }
   }
@@ -50,7 +50,7 @@ export async function readMap(folder: string, script: TextFile): Promise<TextFil
   return text ? { ...script, text } : readInside(folder, join(dirname(script.path), decodePath(reference)))
 }
 
-/** The build's time counts here, not that of its sources: editing them changes nothing that runs. */
+/** Uses the time of the build, not of its sources, because editing a source does not change the code that runs. */
 function mapped(folder: string, map: TextFile, changedAt: number, project: Project): Reading {
   const location = { file: resolve(folder, map.path) }
   const found = { location, builtAt: map.modifiedAt, characters: map.text.length }

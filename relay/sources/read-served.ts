@@ -18,7 +18,7 @@ const VITE_PREAMBLE =
 export interface DevServer {
   target: Target
   upstream: Upstream
-  /** Whether an address is the dev server's own, or one under which phones see it. */
+  /** Whether a URL belongs to the dev server, either directly or through the proxy. */
   serves(url: URL): boolean
 }
 
@@ -46,7 +46,7 @@ export async function readServedScript(
   const urlPath = decodePath(url.pathname)
   const validator = headers.etag ?? headers['last-modified']
   if (headers['content-type']?.includes('html')) {
-    // A server that answers every path with its page no longer has this script.
+    // A server that answers every path with its HTML page no longer has this script.
     if (/\.[cm]?[jt]sx?$/.test(urlPath)) return undefined
     return { contents: [code], validator, parse: () => servedPage(code, urlPath, project) }
   }
@@ -77,7 +77,7 @@ export async function parseServedScript(
 ): Promise<Script> {
   if (!map) return servedScript(code, urlPath, project)
   const parsed = parseMap(map.text)
-  // Vite gives plain JavaScript a map onto the served code itself, which says nothing of the file.
+  // For plain JavaScript, Vite's map points at the served code itself, which says nothing about the file on disk.
   const [own, ...others] = parsed.sourcesContent ?? []
   const isSelfMap = own && others.length === 0 && code.startsWith(`${own}\n//# sourceMappingURL=data:`)
   if (isSelfMap) return servedScript(own, urlPath, project)

@@ -8,7 +8,7 @@ const SCOPE_MARK = /\[data-(?:v|astro-cid)-\w+\]|:where\(\.svelte-\w+\)|\.svelte
 const MODULE_CLASS = /\._([\w-]+?)_[a-z\d]{5}_\d+/g
 const COMMENT = /\/\*[\s\S]*?\*\/|(?<=^[ \t]*)\/\/.*/gm
 
-/** The project's file that a rule is written in, and its line where that is beyond doubt. */
+/** Finds the project file that a CSS rule is written in, and the rule's line if that is certain. */
 export async function placeOfRule(
   { sheet, selector, occurrence }: MatchedRule,
   project: Project,
@@ -20,7 +20,7 @@ export async function placeOfRule(
   const found = await project.find(name, (text) => linesOfSelector(text, selector).length > 0)
   if (!found) return undefined
   const lines = linesOfSelector(found.text, selector)
-  // A style tag that the page's own file lacks was made by a script.
+  // A style tag that is not in the page's file was created by a script.
   if (lines.length === 0 && /\.html?$/.test(name)) return undefined
   const [index, count] = occurrence ?? [0, 1]
   return { file: found.path, line: lines.length === count ? lines[index] : undefined }
@@ -47,7 +47,7 @@ function countBreaks(text: string): number {
   return text.split('\n').length - 1
 }
 
-/** Undoes what a browser changes as it reads a selector. */
+/** Normalises the differences that a browser introduces when it parses a selector. */
 function normalise(selector: string): string {
   return selector
     .trim()

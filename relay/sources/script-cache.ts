@@ -8,10 +8,12 @@ const MAX_COPIES = 8
 const MAX_READS_AT_ONCE = 4
 const MAX_READS_WAITING = 1000
 const RETRY_MS = 3000
-/** With no validator and no file to ask, a script read this soon after it was served is taken to be the same. */
+/**
+ * With no validator and no file time, a script that is read this soon after it was served is assumed to be unchanged.
+ */
 const SAME_MOMENT_MS = 1000
 
-/** `foreign` when the script turns out to be none of the app's. A rejection is tried again later. */
+/** Resolves to `foreign` if the script is not the app's. If it rejects, it is retried later. */
 export type Read = () => Promise<Reading | 'foreign' | undefined>
 
 interface Copy {
@@ -34,11 +36,11 @@ interface Entry {
 }
 
 export interface ScriptCache {
-  /** The script in the wanted version, or a promise after which it is worth asking again. */
+  /** Returns the script in the wanted version, or a promise. Call again once that promise resolves. */
   get(key: string, version: Version, read: Read): Script | 'foreign' | 'unknown' | Promise<void>
 }
 
-/** Keeps old versions beside new ones, since a page that loaded before an edit goes on running its own. */
+/** Keeps old versions as well as new, since a page that loaded before an edit keeps running the old version. */
 export function createScriptCache(onFailure: (key: string, error: unknown) => void): ScriptCache {
   /** Least recently used first. */
   const entries = new Map<string, Entry>()
@@ -56,13 +58,13 @@ export function createScriptCache(onFailure: (key: string, error: unknown) => vo
     if (entries.size > MAX_ENTRIES) entries.delete(entries.keys().next().value ?? '')
 
     const matching = entry.copies.filter((copy) => isVersion(copy, version))
-    // A map can change while the validator does not, so each new page has the script read again.
+    // A map can change while the validator does not, so the script is read again for each new page.
     const confirmed = matching.find((copy) => copy.seenAt >= version.since)
     if (confirmed) return confirmed.script
     if (entry.reading) return entry.reading
     if (entry.readAt < version.since || entry.retryAt <= Date.now())
       return enqueue(key, entry, read) ?? 'unknown'
-    // With no validator, nothing says that a copy from before the page loaded was still current.
+    // With no validator, a copy that was read before the page loaded may have been out of date by then.
     return (version.validator && matching.at(-1)?.script) || (entry.isForeign ? 'foreign' : 'unknown')
   }
 
@@ -129,7 +131,7 @@ function isVersion({ validator, hasInlineMap, script, firstSeenAt }: Copy, wante
   return opaque(validator) === opaque(wanted.validator) && !isMapNewer
 }
 
-/** Servers alter the ETag of a compressed response. The phone's response was compressed, but ours is not. */
+/** Servers alter the ETag of a compressed response. The phone's response was compressed, but the relay's is not. */
 function opaque(validator: string): string {
   return validator.replace(/^W\/|-(?:gzip|br)(?="$)/g, '')
 }

@@ -10,21 +10,21 @@ export interface MappedFrame {
 /** A `foreign` frame is skipped. An `unknown` frame may be the app's, so the next frame must not be reported in its place. */
 export type Lookup = MappedFrame | 'foreign' | 'unknown'
 
-/** A file of the app's that a script was made from. */
+/** One of the app's files that a script was built from. */
 export interface ScriptSource {
   file: string
   text: string | undefined
   isOnDisk: boolean
-  /** What the script's map calls it. */
+  /** The file's name in the script's source map. */
   nameInMap?: string
 }
 
 /** One version of a script, ready for look-ups. */
 export interface Script {
   find(line: number, column: number, fn?: string): Lookup
-  /** When it or one of its sources was last modified, if that is known. */
+  /** When the script or one of its sources was last modified, if that is known. */
   changedAt: number | undefined
-  /** Roughly, the memory that it holds. */
+  /** Roughly how much memory the script holds. */
   bytes: number
   sources?: ScriptSource[]
   map?: TraceMap
@@ -36,9 +36,9 @@ export interface Script {
   firstLines?: Map<string, number>
 }
 
-/** What was read for a script. It is only parsed when it is not a version that is already cached. */
+/** The raw result of reading a script. It is parsed only if that version is not already cached. */
 export interface Reading {
-  /** Tells versions apart. */
+  /** The texts that are hashed to tell versions apart. */
   contents: string[]
   validator?: string
   /** Vite leaves an inline map out of the ETag, so an edit to comments or types changes only the map. */

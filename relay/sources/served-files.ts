@@ -26,7 +26,7 @@ export interface Served {
 export type Holdings = Pick<Copy, 'files' | 'mayHold' | 'builtAt' | 'socketUpdates'> & { lazy: string[] }
 
 export function isForeignUrl(url: string): boolean {
-  // Vite's bundled dependencies lie outside node_modules if its cache does.
+  // Vite's bundled dependencies are outside node_modules if its cache folder is.
   return FOREIGN.test(pathOf(url)) || /\/deps\/[^/]+\.js\?v=/.test(url)
 }
 
@@ -59,11 +59,11 @@ export async function holdingsOf(url: string, served: Served, project: Project):
   const isVerbatim = !!twin && isSame(twin.text)
   const isBuilt =
     BUILD_OUTPUT.test(path) || (isVerbatim && BUILD_OUTPUT.test(twin.path)) || contents?.hasMapFile
-  // The header leaves out the milliseconds.
+  // Last-Modified has no milliseconds, so round up.
   const builtAt = modifiedAt && modifiedAt + 999
 
   const held = await findAll(contents?.held ?? [])
-  // `next dev` builds what is asked for, and labels every module. Its production build is immutable.
+  // `next dev` builds on demand, and labels every module. Its production build is served as immutable.
   if (type === 'script' && path.includes('/_next/static/') && contents && !served.isImmutable)
     return { files: held, socketUpdates: true, lazy }
   // A comment that gives a file's own path looks like a bundler's label.

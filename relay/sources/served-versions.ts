@@ -1,6 +1,6 @@
 /** How far a device's corrected clock may be off. */
 export const CLOCK_SKEW_MS = 1000
-/** A script that is served this soon after a page began to load is taken to be that page's. */
+/** A script that is served this soon after a page began to load is assumed to belong to that page. */
 const PAGE_LOAD_MS = 10_000
 const MAX_URLS = 10_000
 const MAX_RESPONSES = 50
@@ -15,7 +15,7 @@ interface History {
 export interface Version {
   /** Unknown when the server gives none, or the script did not pass through the proxy. */
   validator?: string
-  /** The page had it no earlier than this. */
+  /** The page got this version no earlier than this time. */
   since: number
 }
 
@@ -23,11 +23,11 @@ export interface ServedVersions {
   note(key: string, validator: string | undefined): void
   /** Undefined if the page could have had either of two versions. */
   versionFor(key: string, loadedAt: number, at: number): Version | undefined
-  /** The scripts that a page may have run by then, newest first. A hot update comes before what it replaces. */
+  /** The scripts that a page may have run by time `at`, newest first, so a hot update comes before what it replaces. */
   scriptsFor(loadedAt: number, at: number): { key: string; version: Version }[]
 }
 
-/** Remembers which version of each script went out when. */
+/** Remembers which version of each script was sent, and when. */
 export function createServedVersions(): ServedVersions {
   const startedAt = Date.now()
   const histories = new Map<string, History>()
@@ -49,7 +49,7 @@ export function createServedVersions(): ServedVersions {
     const [first, ...later] = responses.filter(
       (response) => response.at >= loadedAt && response.at <= at + CLOCK_SKEW_MS,
     )
-    // Nothing went out while the page lived, so the script came from the browser's cache or a preload.
+    // Nothing was sent while the page was open, so the script came from the browser's cache or a preload.
     if (!first) return earlier ? { validator: earlier.validator, since: earlier.at } : { since: loadedAt }
 
     // A response that comes late may have gone to another page.

@@ -1,7 +1,9 @@
 /** Where text was added to a piece of code: for each line, pairs of the original column (from 1) and the length. */
 export type Shifts = Record<number, number[]>
 
-/** The shifts of one copy of a script, under `''`, and of each of its `eval` modules, under that module's name. */
+/**
+ * The shifts of one copy of a script, under the key `''`, and of each of its `eval` modules, under the module's name.
+ */
 export type CopyShifts = Record<string, Shifts>
 
 /**

@@ -1,13 +1,13 @@
 import { posix } from 'node:path'
 
 export interface SourceName {
-  /** With forward slashes. Without `absolute`, it is relative to the app's own folder. */
+  /** Uses forward slashes. If there is no `absolute`, it is relative to the app's folder. */
   path: string
-  /** The file on the computer that built the script, where the name gives that. */
+  /** The file's path on the computer that built the script, if the name gives it. */
   absolute?: string
 }
 
-/** Where a map was found, which is what its relative names start from. */
+/** Where a map was found. Its relative names are resolved against this location. */
 export type MapLocation = { urlPath: string } | { file: string }
 
 /** Reads an entry of a map's `sources`, as Vite, Rollup, webpack, Turbopack and tsc write them. */

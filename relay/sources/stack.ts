@@ -19,7 +19,7 @@ const V8_FRAME = /^\s+at /
  */
 export function parseStack(stack: string, message?: string): StackFrame[] {
   const lines = withoutMessage(stack, message).slice(-MAX_STACK_CHARACTERS).split(/\r?\n/)
-  // V8 starts with the message, which may quote another stack. Its own frames are the last block.
+  // A V8 stack starts with the message, which may quote another stack. The real frames are the last block.
   const end = lines.findLastIndex((line) => V8_FRAME.test(line)) + 1
   const start = lines.findLastIndex((line, i) => i < end && !V8_FRAME.test(line)) + 1
   const isOnlyMessage = end === 0 && /^[\w$.]*(?:: |Error$)/.test(lines[0] ?? '')

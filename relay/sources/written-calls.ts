@@ -1,18 +1,21 @@
-/** Reads from a script's text where it may make a host call, use a storage key or fire a probe. */
+/** Finds the places in a script's text that may make a host call, use a storage key or fire a probe. */
 import jsTokens from 'js-tokens'
 import { parseProbeLine } from '../../probes/core/probe-line.ts'
 import { findScriptElements } from '../project/regions/parsers.ts'
 
 /**
- * Any of `apis`, such as `cloud.callFunction`, with `key` as its key if there is one. Or else a probe.
- * `lacksUrl` says that the call was given no `url`.
+ * What to search for: a probe, or a call to any of `apis`, such as `cloud.callFunction`, with `key` as its key if set.
+ * `lacksUrl` means that the call was given no `url`.
  */
 export type Sought = { apis: string[]; key?: string | undefined; lacksUrl?: boolean } | { probe: string }
 
 export interface Written {
   /**
-   * A `call` is the very thing. A `possible` one computes its name or its key. An `alias` lets any file make the call.
-   * A `mention` of the name may be the call too, if some file has a `handover`, which passes the host on as a value.
+   * - `call`: definitely the call that is sought.
+   * - `possible`: a call whose name or key is computed.
+   * - `alias`: a reference through which any file could make the call.
+   * - `handover`: code that passes the host object on as a value.
+   * - `mention`: any other use of the name. It may be the call, but only if some file has a `handover`.
    */
   as: 'call' | 'possible' | 'alias' | 'mention' | 'handover'
   offset: number
@@ -21,7 +24,7 @@ export interface Written {
 interface Token {
   value: string
   offset: number
-  /** Of a string, or of a template up to its first substitution. */
+  /** The contents of a string, or of a template up to its first substitution. */
   text?: string | undefined
 }
 
@@ -30,7 +33,7 @@ const TEXT = /^(?:StringLiteral|NoSubstitutionTemplate|TemplateHead)$/
 const isDot = (token?: Token): boolean => token?.value === '.' || token?.value === '?.'
 const endsArgument = (token?: Token): boolean => /^[,)}]$/.test(token?.value ?? '')
 
-/** `hosts` are the names under which the script may know its host. */
+/** `hosts` are the global names, such as `wx`, by which the script may refer to its host. */
 export function findWritten(path: string, text: string, sought: Sought, hosts: string[]): Written[] {
   const tokens = tokensOf(path, text)
   const found: Written[] = []
@@ -73,7 +76,7 @@ function hostUseAt(
   if (next === '[') {
     const close = tokens.findIndex(({ value }, index) => index > end && value === ']')
     if (tokens[close + 1]?.value !== '(') return isOnlyTested(tokens, close) ? undefined : 'alias'
-    // Component libraries navigate so, and would otherwise put every call in doubt.
+    // Component libraries navigate with `wx[method]({ url })`, which would otherwise make every call uncertain.
     return lacksUrl && follows(tokens, close, '(', '{', 'url') ? undefined : 'possible'
   }
   return /^(?:typeof|import|!)$/.test(tokens[start - 1]?.value ?? '') ? undefined : 'handover'
@@ -83,7 +86,7 @@ function follows(tokens: Token[], index: number, ...values: string[]): boolean {
   return values.every((value, step) => tokens[index + 1 + step]?.value === value)
 }
 
-/** As in `if (wx.login) {`. `end` is the value's last token. */
+/** Whether the value is only tested for existence, as in `if (wx.login) {`. `end` is the value's last token. */
 function isOnlyTested(tokens: Token[], end: number): boolean {
   if (follows(tokens, end, '&&')) return true
   if (!follows(tokens, end, ')', '{')) return false
@@ -91,7 +94,7 @@ function isOnlyTested(tokens: Token[], end: number): boolean {
   return follows(tokens, open - 2, 'if', '(')
 }
 
-/** Of `'fee'` and of `{ key: 'fee' }`. */
+/** Reads the key from an argument such as `'fee'` or `{ key: 'fee' }`. */
 function keyAt(tokens: Token[], index: number): string | undefined {
   const isObject = follows(tokens, index - 1, '{', 'key', ':')
   const at = isObject ? index + 3 : index

@@ -107,7 +107,9 @@ async function explainFailedRun(path: string, error: unknown): Promise<TaplineEr
   return unusable(path, killed ? 'it did not answer in time' : firstLine(stderr || errorMessage(error)))
 }
 
-/** Linux hands a program that it cannot run to the shell, whose complaint hides the cause; the header tells. */
+/**
+ * Reads the file's header, because Linux passes a program that it cannot run to the shell, whose error hides the cause.
+ */
 async function isForAnotherMachine(path: string, error: unknown): Promise<boolean> {
   const header = await readHeader(path).catch(() => Buffer.alloc(20))
   const magic = header.toString('latin1', 0, 4)

@@ -9,7 +9,7 @@ export interface Miss {
   status?: number
 }
 
-/** Fetches our nonce through the public address. Any other answer, even a 200, is a miss. */
+/** Fetches this relay's nonce through the public address. Any other response, even a 200, is a miss. */
 export async function checkAddress(origin: string, context: TunnelContext): Promise<Miss | undefined> {
   const { check, connectTo, ca, timings, signal } = context
   const url = new URL(check.path, origin)
@@ -23,7 +23,7 @@ export async function checkAddress(origin: string, context: TunnelContext): Prom
   }
 }
 
-/** Checks until the address serves, or gives the last miss once the time is up. */
+/** Checks until the address works. If time runs out, returns the last miss. */
 export async function awaitAddress(origin: string, context: TunnelContext): Promise<Miss | undefined> {
   const { timings, signal } = context
   let miss: Miss | undefined

@@ -13,16 +13,16 @@ const METRICS_LINE = /metrics server on 127\.0\.0\.1:(\d+)/
 const REJECTED_FLAG = /flag provided but not defined: -+([\w-]+)/
 const TUNNEL_HOSTNAME = /^(?!api\.)[a-z0-9-]+\.trycloudflare\.com$/
 
-/** Without these two flags a Quick Tunnel never leaves QUIC, or takes minutes to. */
+/** Without these two flags, a Quick Tunnel never falls back from QUIC to HTTP/2, or takes minutes to. */
 export const QUIC_THEN_HTTP2 = ['--protocol', 'auto', '--max-edge-addr-retries', '0']
 export const HTTP2_ONLY = ['--protocol', 'http2']
 
-/** One run of cloudflared. All that is known about it lives here, so an old run cannot disturb a new one. */
+/** One run of cloudflared. All of the run's state is here, so an old run cannot disturb a new one. */
 export interface Connector {
   log: Log
-  /** Filled in as it prints and exits. */
+  /** Filled in as cloudflared prints and exits. */
   facts: { hostname?: string; metricsPort?: number; rejectedFlag?: string; exitCode?: number | null }
-  /** Aborted once it has exited and all its output is read. */
+  /** Aborted once cloudflared has exited and all its output has been read. */
   exited: AbortSignal
   hostname(): Promise<string | undefined>
   isConnected(): Promise<boolean>
@@ -38,7 +38,7 @@ export async function startConnector(
   const pidFile = join(folder, 'cloudflared.pid')
   const reap = () => reapOrphan(pidFile, `--config ${config} `)
   await reap()
-  // With a config of its own it ignores the user's, whose ingress rules would override --url.
+  // Given this empty config, cloudflared ignores the user's config, whose ingress rules would override --url.
   await writeFile(config, '{}\n', { mode: 0o600 })
   signal.throwIfAborted()
 

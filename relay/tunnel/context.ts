@@ -5,13 +5,13 @@ import type { TunnelStatus } from './status.ts'
 export interface TunnelSubject {
   /** The device listener. */
   port: number
-  /** `GET <origin><path>` is ours only if its body contains the nonce. The path holds a secret. */
+  /** `GET <origin><path>` has reached this relay only if the body contains the nonce. The path holds a secret. */
   check: { path: string; nonce: string }
   /** A private folder that exists, for cloudflared's config, pid and log files. */
   folder: string
 }
 
-/** What the loops that keep an address alive work with. They end by throwing. */
+/** The context of the loops that keep an address working. Those loops end only by throwing. */
 export interface TunnelContext extends TunnelSettings, TunnelSubject {
   signal: AbortSignal
   redact(text: string): string

@@ -9,15 +9,15 @@ const MAX_NAME_SERVERS = 4
 type Publication = 'published' | 'missing' | 'unknown'
 
 /**
- * Waits until a new tunnel's name is safe to look up, and gives false if it is still missing at the limit.
- * A resolver that is asked too early remembers "no such name" for half an hour, for the phone as well.
+ * Waits until a new tunnel's name is safe to look up. Returns false if the name is still missing at the time limit. A
+ * resolver that is asked too early remembers "no such name" for half an hour, for the phone as well.
  */
 export async function awaitPublication(
   hostname: string,
   { dns, timings, signal }: { dns: DnsSettings; timings: Timings; signal: AbortSignal },
 ): Promise<boolean> {
   const elapsed = stopwatch()
-  // Some routers answer all DNS themselves, whichever server was asked, so even this waits a little.
+  // Some routers intercept all DNS queries, so wait a little even before asking the zone's own servers.
   await sleep(timings.dnsQuietMs, signal)
   let seenMissing = false
   for (;;) {
@@ -29,7 +29,7 @@ export async function awaitPublication(
   }
 }
 
-/** Asks the zone's own name servers, which cache nothing. The system's resolver never hears the name. */
+/** Asks the zone's own name servers, which cache nothing. The name is never sent to the system's resolver. */
 export async function askZone(hostname: string, dns: DnsSettings, signal: AbortSignal): Promise<Publication> {
   async function query(servers: string[] | undefined, type: 'resolveNs' | 'resolve4', name: string) {
     signal.throwIfAborted()
@@ -53,7 +53,7 @@ export async function askZone(hostname: string, dns: DnsSettings, signal: AbortS
   const nameServers = await query(dns.servers, 'resolveNs', zone).catch(() => [])
   const answers = await Promise.all(nameServers.slice(0, MAX_NAME_SERVERS).map(ask))
   signal.throwIfAborted()
-  // The phone's resolver may pick any of them, so one that lags is enough to wait for.
+  // The phone's resolver may ask any of these servers, so wait if even one lacks the name.
   if (answers.includes('missing')) return 'missing'
   return answers.includes('published') ? 'published' : 'unknown'
 }

@@ -43,7 +43,7 @@ const KNOWN_EXITS = [
   },
 ]
 
-/** Any exit that we did not ask for is a failure, even with code 0. */
+/** Any exit that Tapline did not ask for is a failure, even with code 0. */
 export function explainExit({ facts, log }: ConnectorOutput, version: string): TaplineError {
   if (facts.rejectedFlag) {
     const reason = `cloudflared ${version} does not know --${facts.rejectedFlag}, so it is probably too old.`

@@ -23,7 +23,9 @@ export interface InstallOptions {
   silenceMs?: number
 }
 
-/** Puts Cloudflare's latest release where `findCloudflared` looks last. A failure leaves nothing behind. */
+/**
+ * Installs Cloudflare's latest release in the last place that `findCloudflared` searches. A failure leaves no files.
+ */
 export async function installCloudflared(
   options: InstallOptions,
 ): Promise<{ path: string; version: string }> {
@@ -78,7 +80,7 @@ async function download(
   }
 }
 
-/** The program in a release's archive. Its name there is never used as a path. */
+/** Extracts the program from a release's archive. No name in the archive is ever used as a path. */
 function unpack(archive: Buffer): Buffer | undefined {
   try {
     const tar = gunzipSync(archive, { maxOutputLength: MAX_BYTES })
@@ -92,12 +94,12 @@ function unpack(archive: Buffer): Buffer | undefined {
       start += TAR_BLOCK * (1 + Math.ceil(size / TAR_BLOCK))
     }
   } catch {
-    // It is no archive, which the caller reports as corrupt.
+    // The file is not an archive. The caller reports it as corrupt.
   }
   return undefined
 }
 
-/** Renamed into place, so that another `start` never finds half a program. */
+/** Writes a temporary file and renames it, so that another `start` never finds half a program. */
 async function save(path: string, program: Buffer): Promise<void> {
   const partial = `${path}.${randomUUID()}.part`
   try {

@@ -10,7 +10,7 @@ const PHYSICAL_NAME = /^(en|eth|wl|wi-?fi|以太网)/i
 /** Windows names VirtualBox's adapter "Ethernet 2", so only its hardware address gives it away. */
 const VIRTUAL_MAC = /^(0a:00:27|00:50:56:c0|00:00:00:00:00:00)/i
 const PRIVATE_ADDRESS = /^(10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.)/
-/** Self-assigned for want of a network, or the range that proxy tools use for made-up addresses. */
+/** Link-local addresses, which mean that there is no network, and the range that proxy tools use for fake addresses. */
 const UNREACHABLE_ADDRESS = /^(169\.254\.|198\.1[89]\.)/
 
 /** The address that a phone on the same network is most likely to reach. Sends nothing. */

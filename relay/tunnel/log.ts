@@ -11,7 +11,7 @@ export interface Log {
   write(line: string): void
 }
 
-/** A bounded, redacted copy of what cloudflared prints. A full file starts again from the tail. */
+/** A bounded, redacted copy of what cloudflared prints. When the file is full, it is replaced with the latest lines. */
 export function openLog(path: string, redact: (text: string) => string): Log {
   const tail: string[] = []
   let bytes = statSync(path, { throwIfNoEntry: false })?.size ?? 0
@@ -28,7 +28,7 @@ export function openLog(path: string, redact: (text: string) => string): Log {
     path,
     tail,
     write(raw) {
-      // Cut after redacting: half a secret would no longer match.
+      // Redact before truncating, because half a secret would no longer match.
       const line = redact(raw).slice(0, MAX_LINE_LENGTH)
       if (tail.push(line) > TAIL_LINES) tail.shift()
       try {

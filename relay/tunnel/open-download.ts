@@ -42,7 +42,7 @@ async function getOnce(url: URL, { env, signal }: DownloadOptions): Promise<Inco
       ? { createConnection: () => connect({ socket, host, servername: isIP(host) ? undefined : host }) }
       : { agent: false }),
   })
-  // Once there is a response, an error also reaches whoever reads it.
+  // An error after the response has arrived also reaches the response's reader, so it can be ignored here.
   const [response] = await once(
     request.on('error', () => {}),
     'response',

@@ -3,7 +3,7 @@ import type { TunnelContext } from './context.ts'
 import { parseOrigin } from './origin.ts'
 import { sleep } from './wait.ts'
 
-/** Keeps checking the developer's own tunnel. It is not ours to restart, so it never counts as failed. */
+/** Keeps checking the developer's own tunnel. Tapline cannot restart that tunnel, so its state is never `failed`. */
 export async function watchOwnOrigin(address: string, context: TunnelContext): Promise<never> {
   const { port, timings, signal, report } = context
   const origin = parseOrigin(address)
@@ -16,7 +16,7 @@ export async function watchOwnOrigin(address: string, context: TunnelContext): P
     report({ state: 'unverified', origin, reason, hint })
   }
 
-  // On a timer, so that a check that hangs does not hold the address back.
+  // Warn on a timer, so that a check that hangs does not delay reporting the address.
   const patience = setTimeout(warn, timings.verifyOwnMs)
   try {
     for (;;) {

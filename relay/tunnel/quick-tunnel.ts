@@ -13,7 +13,7 @@ const UNVERIFIED_HINT =
 const MISSES_TO_WARN = 2
 const MISSES_TO_GIVE_UP = 3
 
-/** Takes one cloudflared from its start to a serving address, and watches that until it is lost. */
+/** Waits for a newly started cloudflared to serve an address, then monitors that address until it is lost. */
 export async function runQuickTunnel(connector: Connector, context: TunnelContext): Promise<never> {
   const { dns, timings, signal } = context
   const hostname = await awaitConnection(connector, context)
@@ -57,7 +57,7 @@ async function watch({ connector, origin, check, miss }: Watched, context: Tunne
 
   for (;;) {
     verified ||= connected && !miss
-    // An address that never verified may be this computer's fault, and a 429 is a busy tunnel, not a dead one.
+    // An address that was never verified may be this computer's fault, and a 429 means a busy tunnel, not a dead one.
     const failedCheck = verified && miss?.status !== 429 ? miss?.reason : undefined
     const outage = connected ? failedCheck : DISCONNECTED
     if (outage) {

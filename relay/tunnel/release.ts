@@ -13,7 +13,7 @@ const ASSETS: Record<string, string> = {
   'darwin arm64': 'cloudflared-darwin-arm64.tgz',
   'win32 x64': 'cloudflared-windows-amd64.exe',
   'win32 ia32': 'cloudflared-windows-386.exe',
-  // There is no ARM build, and Windows on ARM emulates this one.
+  // There is no ARM build, but Windows on ARM can emulate the x64 build.
   'win32 arm64': 'cloudflared-windows-amd64.exe',
 }
 

@@ -3,25 +3,25 @@ import { UsageError } from '../errors.ts'
 export const TIMINGS = {
   /** For `cloudflared --version`. A virus scanner can hold up a first run. */
   versionMs: 15_000,
-  /** For a host name. cloudflared gives up by itself after 15 s, and says why. */
+  /** The wait for a host name. cloudflared gives up by itself after 15 s, and says why. */
   hostnameMs: 20_000,
-  /** From the host name to a connection with the edge. */
+  /** The wait from getting the host name to connecting to Cloudflare's edge. */
   connectMs: 45_000,
   startPollMs: 100,
   /** No look-up at all for this long after connecting. */
   dnsQuietMs: 5_000,
   dnsPollMs: 1_000,
-  /** The whole wait, when the zone's name servers cannot be asked. */
+  /** The total DNS wait, if the zone's name servers cannot be reached. */
   dnsBlindMs: 20_000,
-  /** The whole wait, when they keep saying that the name is missing. */
+  /** The total DNS wait, if those servers keep saying that the name is missing. */
   dnsLimitMs: 60_000,
-  /** From the end of the DNS wait to `unverified`. */
+  /** The time from the end of the DNS wait until the address is reported as `unverified`. */
   verifyMs: 30_000,
-  /** The same for the developer's own address, which has nothing to wait for. */
+  /** The same time for the developer's own address, which should work at once. */
   verifyOwnMs: 3_000,
   verifyPollMs: 500,
   requestMs: 10_000,
-  /** Between looks at `/ready`, and between checks of an address that is failing. */
+  /** Between polls of `/ready`, and between checks of an address that is failing. */
   pollMs: 3_000,
   /** Between checks of an address that works. */
   checkMs: 30_000,
@@ -39,9 +39,9 @@ export const TIMINGS = {
 export type Timings = typeof TIMINGS
 
 export interface DnsSettings {
-  /** The resolvers that name the zone's servers. The system's by default. */
+  /** The resolvers used to find the zone's name servers. Defaults to the system's. */
   servers?: string[]
-  /** Where the zone's servers listen. */
+  /** The port that the zone's name servers listen on. */
   port: number
 }
 

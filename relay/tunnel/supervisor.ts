@@ -7,7 +7,7 @@ import { runQuickTunnel } from './quick-tunnel.ts'
 import type { TunnelStatus } from './status.ts'
 import { sleep, stopwatch } from './wait.ts'
 
-/** Keeps a Quick Tunnel up. A first start that fails is final; a tunnel that once worked is restarted. */
+/** Keeps a Quick Tunnel up. A failure of the first start is final, but a tunnel that once worked is restarted. */
 export async function superviseQuickTunnel(path: string | undefined, context: TunnelContext): Promise<never> {
   const { env, timings, signal } = context
   const binary = await findCloudflared({ path, env, timeoutMs: timings.versionMs, signal })
@@ -41,7 +41,7 @@ export async function superviseQuickTunnel(path: string | undefined, context: Tu
   }
 }
 
-/** Runs cloudflared, and gives the reason that its tunnel ended. The process is gone by then. */
+/** Runs cloudflared, and returns the reason that its tunnel ended, once the process has exited. */
 async function runUntilFailure(
   binary: Cloudflared,
   transport: string[],
@@ -58,7 +58,7 @@ async function runUntilFailure(
   } finally {
     await connector.stop()
   }
-  // That flag is hidden, so any release may drop it.
+  // `--max-edge-addr-retries` is a hidden flag, so any release may drop it.
   const canDoWithout =
     transport === QUIC_THEN_HTTP2 && connector.facts.rejectedFlag === 'max-edge-addr-retries'
   return canDoWithout ? runUntilFailure(binary, HTTP2_ONLY, context) : explainExit(connector, binary.version)

@@ -10,7 +10,7 @@ import { superviseQuickTunnel } from './supervisor.ts'
 
 export interface TunnelOptions extends TunnelSubject {
   exposure: Exposure
-  /** Never to appear in the saved log or in a status. */
+  /** These must never appear in the saved log or in a status. */
   secrets: string[]
   /** Called for each change after the first status, and never after `stop`. */
   onChange(status: TunnelStatus): void
@@ -61,7 +61,7 @@ function watched(
     onChange(status)
   }
 
-  // Deferred, so that the caller holds the tunnel before its first change.
+  // Deferred, so that the caller has the `Tunnel` object before the first `onChange`.
   const finished = Promise.resolve()
     .then(() => watch({ ...settingsFrom(overrides), port, check, folder, signal, redact, report, ports }))
     .catch((error) => report(failedStatus(error)))

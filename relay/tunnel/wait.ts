@@ -4,7 +4,7 @@ export function sleep(ms: number, signal: AbortSignal): Promise<void> {
   return delay(Math.max(0, ms), undefined, { signal })
 }
 
-/** Returns a function that gives the milliseconds since now, whatever happens to the wall clock. */
+/** Returns a function that gives the milliseconds elapsed since this call, on a monotonic clock. */
 export function stopwatch(): () => number {
   const start = performance.now()
   return () => performance.now() - start

@@ -3,10 +3,10 @@ import { readFile, rm } from 'node:fs/promises'
 import { promisify } from 'node:util'
 
 /**
- * cloudflared outlives its parent and keeps serving, so it runs under this script, which ends it when
- * stdin closes. The system closes that pipe however the relay dies. As the real parent, the script cannot
- * mistake another process for its child, and it signals the child's group in case that is only a launcher.
- * It is a string because the bundle has no file to point at.
+ * cloudflared outlives its parent and keeps serving, so it runs under this script, which kills it when stdin closes.
+ * The system closes that pipe however the relay dies. The script is cloudflared's real parent, so it cannot signal the
+ * wrong process. It signals the whole process group, in case the child is only a launcher. It is a string because the
+ * bundle has no separate file to run.
  */
 const WATCHDOG = `
 const [pidFile, killMs, program, ...args] = process.argv.slice(1)
@@ -48,16 +48,16 @@ export function spawnGuarded({
   return spawn(process.execPath, ['-e', WATCHDOG, '--', pidFile, String(killMs), program, ...args], {
     // Loaders and --inspect are meant for the user's own programs.
     env: { ...env, NODE_OPTIONS: undefined },
-    // Out of reach of Ctrl-C, which would look like a crash. On Windows, staying attached is what makes
-    // the system end both processes with the relay.
+    // Detach, because Ctrl-C would otherwise reach cloudflared and look like a crash. On Windows, stay attached, so
+    // that the system ends both processes with the relay.
     detached: process.platform !== 'win32',
     windowsHide: true,
   })
 }
 
 /**
- * Ends a program whose watchdog was itself killed. Pids are reused, so the process is signalled only if
- * its command line holds `marker`, which must be unique to us.
+ * Kills a program whose watchdog was itself killed. Pids are reused, so the process is signalled only if its command
+ * line holds `marker`, which must be unique to this tunnel.
  */
 export async function reapOrphan(pidFile: string, marker: string): Promise<void> {
   const pid = Number(await readFile(pidFile, 'utf8').catch(() => ''))
@@ -66,7 +66,7 @@ export async function reapOrphan(pidFile: string, marker: string): Promise<void>
       process.kill(-pid, 'SIGKILL')
     }
   } catch {
-    // It has gone already.
+    // The process has already exited.
   }
   await rm(pidFile, { force: true }).catch(() => {})
 }
