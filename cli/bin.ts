@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 /**
- * The `tapline` command. An agent runs a few small commands over and over, and loading code is most of their time.
- * So they run from one small CommonJS bundle, whose compiled form is kept beside it.
+ * The `tapline` command. An agent runs a few small commands over and over, and most of their time goes on loading code.
+ * So those commands run from one small CommonJS bundle, with V8's code cache kept beside it.
  */
 import { readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -36,7 +36,7 @@ function save(file: string, script: Script): void {
   })
 }
 
-/** The cache may be missing or impossible to write, and nothing depends on it. */
+/** Ignores errors, because the cache is optional, and may be missing or impossible to write. */
 function quietly<T>(work: () => T): T | undefined {
   try {
     return work()

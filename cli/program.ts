@@ -23,7 +23,10 @@ const HELP_SECTIONS = {
   'Coding agents:': HOST_COMMANDS,
 }
 
-/** Lists every command, but gives flags and code only to the one that `args` names, or to all with no `args`. */
+/**
+ * Lists every command, but loads the flags and code only of the one that `args` names, or of all if there are no
+ * `args`.
+ */
 export async function createProgram(args?: string[]): Promise<Command> {
   const program = new Command('tapline')
     .description('Debug what only happens on someone’s phone.')

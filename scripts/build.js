@@ -111,7 +111,7 @@ const bundles = await Promise.all([
     inject: ['probes/worker/inherited-globals.ts'],
     outfile: 'dist/assets/worker.js',
   }),
-  // What a replay runs in the page. People read these beside a saved test, so they are not minified.
+  // The scripts that a replay runs in the page. People read these beside a saved test, so they are not minified.
   build({
     ...SCRIPT,
     target: 'es2022',
@@ -140,7 +140,7 @@ const bundles = await Promise.all([
     entryPoints: ['relay/viewer/page/main.tsx'],
     outfile: 'dist/assets/viewer.js',
   }),
-  // It plays a film, for the viewer and for `screen --image`.
+  // The stage plays a film, for the viewer and for `screen --image`.
   build({
     ...SCRIPT,
     target: 'es2022',

@@ -1,4 +1,4 @@
-// Writes the licences of the packages whose code is bundled, which those licences ask for.
+// Writes out the licences of the bundled packages, as those licences require.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { readJson } from './run.js'

@@ -86,7 +86,7 @@ export function bindGlobals(code, { role, modulePaths = [], format = 'iife', glo
   let copied = 0
   for (const { start, end, path, isCalled } of uses) {
     const saved = `${SAVED}[${JSON.stringify(path)}]`
-    // Called as a method of anything but the window, `setTimeout` throws.
+    // `setTimeout` throws if it is called as a method of anything but the window, so call it with no receiver.
     body += code.slice(copied, start) + (isCalled && !path.includes('.') ? `(0,${saved})` : ` ${saved}`)
     copied = end
   }

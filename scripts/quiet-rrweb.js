@@ -5,13 +5,13 @@ import { readFileSync } from 'node:fs'
  * @type {[line: string, replacement: string][]}
  */
 const CORRECTIONS = [
-  // The film keeps a whole `style`. Working out what changed in it costs half of rrweb's time, and breaks a strict policy.
+  // The film keeps the whole `style` attribute. Diffing it takes half of rrweb's time, and violates a strict CSP.
   [
     'if (attributeName === "style") {\n\t\t\t\t\t\tif (!this.unattachedDoc)',
     'if (false) { if (!this.unattachedDoc)',
   ],
   ['if (typeof attributes.style === "string") {', 'if (false) {'],
-  // The film remembers password fields without writing on them.
+  // The film tracks password fields itself, without setting an attribute on them.
   ['target.setAttribute("data-rr-is-password", "true")', ''],
 ]
 

@@ -47,7 +47,7 @@ export function installPackages(folder = ROOT, { isLockWhole = true } = {}) {
   const lockfile = join(folder, 'package-lock.json')
   const isLocked = existsSync(lockfile)
   if (isLocked && isInstalled(folder, readJson(lockfile).packages)) return
-  // A global install of Tapline hands its own settings down to this one.
+  // A global install of Tapline passes its npm settings down to this install, so override them.
   const here = ['--global=false', '--location=project', '--prefix=.', '--dry-run=false']
   const fromLock = isLockWhole ? ['ci'] : ['install', '--no-save']
   npm(

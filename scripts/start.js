@@ -6,7 +6,7 @@ import { build, installPackages, ROOT } from './run.js'
 installPackages()
 build()
 
-// In this process, so that Ctrl-C and other signals reach the demo itself.
+// Run the demo in this process, so that Ctrl-C and other signals reach it.
 const cli = join(ROOT, 'dist', 'cli.js')
 process.argv.splice(1, 1, cli, 'demo')
 await import(pathToFileURL(cli).href)

@@ -6,7 +6,7 @@ const frameworks = join(ROOT, 'e2e', 'miniprogram', 'frameworks')
 
 installPackages()
 installPackages(join(frameworks, 'uni-app'))
-// Its lockfile has Taro's native binding for Linux x64 only, and `npm ci` refuses that.
+// This lockfile has Taro's native binding for Linux x64 only, and `npm ci` refuses that.
 installPackages(join(frameworks, 'taro'), { isLockWhole: false })
 build()
 run([...tool('@playwright/test', 'playwright'), 'test', '--config', frameworks, ...process.argv.slice(2)])

@@ -5,12 +5,12 @@ import { findFirefox, findOnPath, findSystemChromium, hasWebKitDriver } from './
 import { attempt, build, installPackages, npm, ROOT, tool } from './run.js'
 
 installPackages()
-// What only one suite needs is kept out of the main install.
+// Packages that only one suite needs are kept out of the main install.
 for (const name of readdirSync(join(ROOT, 'e2e'))) {
   if (existsSync(join(ROOT, 'e2e', name, 'package.json'))) installPackages(join(ROOT, 'e2e', name))
 }
 await installChromium()
-// The run ends by naming the suites that it had to leave out.
+// If either browser cannot be installed, the run ends by naming the suites that it had to skip.
 if (!hasWebKitDriver()) installFromDebian(['webkit2gtk-driver', 'xvfb'])
 if (!findFirefox()) installFromDebian(['firefox-esr'])
 

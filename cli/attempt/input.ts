@@ -4,7 +4,7 @@ import { flag } from '../../relay/operations/fields.ts'
 import { names, phase, text } from '../../relay/operations/inputs.ts'
 import { EXIT } from '../../relay/operations/operation.ts'
 
-/** What `observe`, `browse` and `replay` all take. */
+/** The input fields that `observe`, `browse` and `replay` share. */
 export const attemptInput = z.object({
   phase: flag('<phase>', 'capture, pre-fix or post-fix', phase.optional()),
   title: flag('<text>', 'a name for the casefile', text(200).optional()),

@@ -18,18 +18,20 @@ export interface OwnAttempt extends Intake {
   id: string
   /** Aborts when the attempt is cancelled, or can no longer be recorded. */
   signal: AbortSignal
-  /** Resolves once all that was appended is in the recording, or has failed to be. */
+  /** Resolves once every appended line has been written to the recording, or the write has failed. */
   flush(): Promise<void>
   report(): AttemptReport
   finish(answer: Omit<Answer, 'via'>, reasons?: Reason[]): Promise<AttemptReport>
 }
 
 const HEARTBEAT_MS = 5000
-/** How often output is reported. A person's answer waits for the next report, as the command may be the app's server. */
+/**
+ * The heartbeat is faster for a command that may be the app's server, as a person's answer waits for its next report.
+ */
 const SERVER_HEARTBEAT_MS = 250
 const BATCH_CHARACTERS = 4_000_000
 
-/** In a capture there is no bug to show, only whether the behaviour was triggered. */
+/** A capture has no bug to show, so there `showsBug` means that the behaviour was triggered. */
 export function resultFor(phase: Phase, showsBug: boolean): Result {
   return PHASE_RESULTS[phase][showsBug ? 0 : 1]
 }
@@ -39,7 +41,7 @@ export async function startOwnAttempt(
   spec: AttemptSpec,
   target: () => Target | undefined = () => undefined,
 ): Promise<OwnAttempt> {
-  // In a sandbox the first write moves the recording to a folder that can be written.
+  // Look the recording up each time, because in a sandbox the first write moves it to a writable folder.
   const recording = (): Recording => findRecording(session.id) ?? session
   const begun = await callWriter(session, beginAttempt, spec)
   const id = begun.attempt

@@ -13,7 +13,10 @@ import type { Intake } from '../attempt/intake.ts'
 const FLUSH_WAIT_MS = 3000
 const SETTLE_MS = 100
 
-/** Puts the probe in every page of a context. Returns a function that collects the rest, and says what may be missing. */
+/**
+ * Adds the probe to every page of a browser context. Returns a function that collects the remaining events, and gives
+ * the reasons why any may be missing.
+ */
 export async function attachProbe(
   context: BrowserContext,
   intake: Intake,
@@ -45,7 +48,7 @@ export async function attachProbe(
 
   const code = readFileSync(builtPath(`assets/${isDeep ? 'driven-deep' : 'driven'}.js`), 'utf8')
   const settings = JSON.stringify([intake.salt, intake.settings]).slice(1, -1)
-  // The name keeps the probe's own frames out of a call site.
+  // The sourceURL lets the probe's own frames be recognised and left out of call sites.
   await context.addInitScript(
     `(function(taplineSalt,taplineSettings){${code}})(${settings})\n//# sourceURL=/__tapline/driven.js\n`,
   )

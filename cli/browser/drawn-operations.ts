@@ -1,4 +1,4 @@
-/** The operations that make pictures, given the browser that they need. */
+/** The operations that make pictures, bound to the browser code that draws them. */
 import { casefileDrawnBy } from '../../relay/operations/casefile.ts'
 import { screenDrawnBy } from '../../relay/operations/screen.ts'
 import { withClosingSteps } from '../source/closing.ts'

@@ -9,8 +9,8 @@ export type PlaywrightModule = typeof Playwright
 
 const PACKAGES = ['@playwright/test', 'playwright/test']
 /**
- * Where in `node_modules` a project with no Playwright gets one. A plain `npm install` would rearrange the project's
- * own packages, and it fails on those that pnpm installed.
+ * The folder in `node_modules` for a spare Playwright, if the project has none. A plain `npm install` would rearrange
+ * the project's own packages, and it fails if pnpm installed them.
  */
 const SPARE_FOLDER = '.cache/tapline'
 

@@ -68,7 +68,7 @@ export async function launchBrowser(
     )
   const executablePath = browser === 'chromium' ? findInstalledChrome(process.env) : undefined
   try {
-    // We end the browser ourselves on Ctrl-C, after the attempt is recorded.
+    // Tapline closes the browser itself on Ctrl-C, after it has recorded the attempt.
     return await playwright[browser].launch({
       executablePath,
       headless: !headed,

@@ -1,4 +1,4 @@
-/** What `browse` and `replay` both do around a run. */
+/** The setup and teardown that `browse` and `replay` share. */
 import { createHash } from 'node:crypto'
 import { join, resolve } from 'node:path'
 import type { Browser, BrowserContext, BrowserContextOptions, Page } from '@playwright/test'
@@ -19,7 +19,7 @@ import type { OwnAttempt } from '../attempt/own-attempt.ts'
 import type { BrowserInput } from './playwright.ts'
 
 const ACTION_TIMEOUT_MS = 10_000
-/** A page that is blocked draws nothing. */
+/** A screenshot of a blocked page never finishes. */
 const SCREENSHOT_TIMEOUT_MS = 5000
 
 /** `--url` may be a whole address, or a path of the session's target. */
@@ -50,7 +50,7 @@ export function readStorageState(
   )
 }
 
-/** What makes two runs the same: a hash of what they do, and the conditions in words. */
+/** The fields that identify a run's trigger: a hash of its script, and a description of its conditions. */
 export function triggerParts(
   source: string,
   device: string,
@@ -78,7 +78,7 @@ export async function openContext(
 
 let failLatestRun: ((error: unknown) => void) | undefined
 
-/** Gives what `work` threw, if it did, or why it was cut short. */
+/** Resolves to the error that `work` threw, or to the reason it was cut short. Resolves to undefined on success. */
 export function thrownBy(
   work: Promise<unknown>,
   timeoutSeconds: number,
@@ -96,7 +96,7 @@ export function thrownBy(
     }
     for (const signal of signals) signal?.addEventListener('abort', interrupt)
     if (signals.some((signal) => signal?.aborted)) interrupt()
-    // An action that the script forgot to await would otherwise end this process with the attempt still open.
+    // Without this, an action that the script forgot to await could crash this process with the attempt still open.
     if (!failLatestRun) process.on('unhandledRejection', (error) => failLatestRun?.(error))
     failLatestRun = fail
     work.then(() => end(), fail)

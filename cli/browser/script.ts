@@ -18,7 +18,7 @@ export interface Script {
     expect: PlaywrightModule['expect']
   }): unknown
   contextOptions?: BrowserContextOptions
-  /** Otherwise the app is opened for it. */
+  /** The script opens the app itself. Otherwise Tapline opens the app before it runs the script. */
   opensPage?: boolean
 }
 
@@ -29,12 +29,12 @@ export function checkScriptFile(file: string): void {
     throw new UsageError('no_script', `There is no script at ${file}.`, SHAPE)
 }
 
-/** A script that cannot be loaded fails when it is run, so that its attempt says why. */
+/** If the script cannot be loaded, its `run` rejects with that error, so that the attempt records the reason. */
 export async function importScript(file: string): Promise<Script> {
   if (/\.m?ts$/.test(file)) register(pathToFileURL(builtPath('typescript-hooks.js')))
   try {
     const imported = await import(pathToFileURL(file).href)
-    // A CommonJS module's exports come as the default.
+    // A CommonJS module's exports arrive as the default export.
     const {
       default: run,
       contextOptions,
@@ -61,13 +61,13 @@ function isAssertion(error: unknown): boolean {
   )
 }
 
-/** An error's gist, without Playwright's colours and call log. */
+/** An error's main message, without Playwright's colours and call log. */
 export function gistOf(error: unknown): string {
   const [gist = ''] = stripVTControlCharacters(errorMessage(error)).split('Call log:')
   return gist.replace(/\s+/g, ' ').trim().slice(0, 400)
 }
 
-/** What a script's or a test's ending says of the bug. */
+/** Turns the outcome of a script or test into an attempt's answer. */
 export function scriptAnswer(phase: Phase, thrown: { error: unknown } | undefined): Omit<Answer, 'via'> {
   if (!thrown) return { result: resultFor(phase, phase === 'capture') }
   const note = gistOf(thrown.error)

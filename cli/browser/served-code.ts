@@ -14,9 +14,9 @@ import { fulfillWithBody } from '../replay/kit/base/fulfill.ts'
 export interface ServedCode {
   /** `workerProbe` is put at the start of each worker. */
   route(context: BrowserContext, intake: Pick<Intake, 'copies'>, workerProbe?: string): Promise<void>
-  /** The project's files that the scripts so far were made from. */
+  /** The project files that the scripts served so far were built from. */
   files: Set<string>
-  /** Some script does not say which files it was made from. */
+  /** Whether any script does not say which files it was built from. */
   hasUnmappedScript(): boolean
   /** Whether any of the app's scripts or pages so far holds this text. */
   holds(text: string): boolean
@@ -24,9 +24,9 @@ export interface ServedCode {
 
 interface Options {
   origin: string
-  /** Otherwise only the scripts that hold a log point are changed. */
+  /** Whether to trace calls. If not, only the scripts that hold a log point are changed. */
   isTraced: boolean
-  /** It is told what became of each log point. */
+  /** Receives a line that says whether each log point could be applied. */
   journal: Intake['journal']
 }
 
@@ -116,7 +116,9 @@ export function createServedCode(session: Recording, { origin, isTraced, journal
   }
 }
 
-/** An intercepted request does not say what it is for, but the probe sets a cookie for the path of a worker's script. */
+/**
+ * An intercepted request does not show that it is for a worker, so the probe sets a cookie on a worker script's path.
+ */
 async function cookieFor(context: BrowserContext, url: string): Promise<string> {
   const cookies = await context.cookies(url)
   return cookies.map(({ name, value }) => `${name}=${value}`).join('; ')

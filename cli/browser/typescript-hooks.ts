@@ -21,7 +21,7 @@ export const load: LoadHook = async (url, context, next) => {
   }
 }
 
-/** Node has its own way from 22.13. Before that, many projects have esbuild. */
+/** Node can strip types itself from 22.13. On older versions, use esbuild, which many projects have. */
 function stripTypes(source: string, url: string): string {
   const { stripTypeScriptTypes } = nodeModule as { stripTypeScriptTypes?(source: string): string }
   if (stripTypeScriptTypes) return stripTypeScriptTypes(source)

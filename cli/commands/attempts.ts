@@ -3,7 +3,7 @@ import { type Flags, interruption, runOperation } from '../terminal/command.ts'
 import type { CommandSpec } from '../terminal/declare.ts'
 import { watchForUnfinishedLines } from '../terminal/output.ts'
 
-/** On Ctrl-C the attempt is still recorded, as inconclusive, and what it started is ended. */
+/** On Ctrl-C the attempt is still recorded, as inconclusive, and the processes that it started are ended. */
 async function runAttempt(flags: Flags, operation: Operation): Promise<void> {
   const interrupted = interruption()
   // The attempt must still get its result if a reader such as `head` closes the pipe.
@@ -12,7 +12,7 @@ async function runAttempt(flags: Flags, operation: Operation): Promise<void> {
   watchForUnfinishedLines()
   await runOperation(operation, { ...flags, signal: interrupted })
   if (interrupted.aborted) process.exitCode = 130
-  // A script may have left a timer or a socket behind.
+  // Exit explicitly, since a script may have left a timer or a socket open.
   process.stdout.write('', () => process.exit())
 }
 

@@ -17,7 +17,7 @@ export const RECORDING_COMMANDS: CommandSpec[] = [
     operation: async () => (await import('../../relay/operations/view.ts')).view,
     options: [
       new Option('--no-open', 'only print the link'),
-      // How `view` runs itself in the background when no relay serves the page.
+      // `view` runs itself in the background with this flag, when there is no relay to serve the page.
       new Option('--serve').hideHelp(),
     ],
     run: runView,

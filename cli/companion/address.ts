@@ -4,7 +4,7 @@ import { parseTarget, targetPort } from '../../relay/dev-server/target.ts'
 /** An address that a server has printed. */
 export interface Mention {
   target: Target
-  /** Its line calls it the app's own, as Vite's `Local:` does. */
+  /** The printed line labels it as the app's address, as Vite's `Local:` does. */
   isApp: boolean
 }
 
@@ -28,8 +28,8 @@ export function mentionIn(line: string): Mention | undefined {
 }
 
 /**
- * The address to put before the phone, or nothing yet. Where the system says which ports are the command's own, no
- * other is taken: a tunnel must never lead to a server that the command only spoke of.
+ * Chooses the address to proxy, or returns undefined if that is not clear yet. If the system can list the command's own
+ * ports, only those are accepted: a tunnel must never lead to a server that the command merely mentioned.
  */
 export function chooseAddress(
   mentions: Mention[],

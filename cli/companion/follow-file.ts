@@ -8,12 +8,14 @@ const MARK_BYTES = 64
 interface OpenFile {
   descriptor: number
   offset: number
-  /** The bytes before `offset`. If they change, the file was emptied and written again. */
+  /** The last bytes before `offset`. If they change, the file was truncated and rewritten. */
   mark: Buffer
   decoder: InstanceType<typeof TextDecoder>
 }
 
-/** Returns a function that passes on what has been added since its last call. It follows the name, through any rotation. */
+/**
+ * Returns a function that passes the text added since its last call to `onText`. Follows the path across log rotations.
+ */
 export function followFile(path: string, onText: (text: string) => void): () => void {
   let file = open(path, 'end')
 

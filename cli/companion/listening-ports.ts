@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
 
 const LISTENING = '0A'
 
-/** The TCP ports on which these processes listen. Nothing where the system will not say. */
+/** The TCP ports on which these processes listen. Returns undefined if the system cannot tell. */
 export function listeningPorts(pids: number[]): number[] | undefined {
   if (process.platform === 'linux') return fromProc(pids)
   const lsof = spawnSync('lsof', ['-a', '-nP', '-p', pids.join(), '-iTCP', '-sTCP:LISTEN', '-Fn'], {

@@ -21,9 +21,9 @@ import { createUnsent, type Unsent } from './unsent.ts'
 const LOOK_EVERY_MS = 50
 /** The lines of one stack trace come within this time of each other. */
 const TRACE_QUIET_MS = 30
-/** While a checkpoint is open, its answer waits for the next report. */
+/** Reports are more frequent while a checkpoint is open, because its answer waits for the next report. */
 const REPORT_EVERY_MS = { awaited: 200, otherwise: 1000 }
-/** A restart takes far less. A relay that is gone for this many reports was killed. */
+/** A relay that misses this many reports was killed. A restart takes far less time. */
 const MAX_UNANSWERED = 30
 
 interface Duty {
@@ -34,7 +34,7 @@ interface Duty {
   isDismissed(): boolean
 }
 
-/** Passes the output on until the source ends, the session does, or the relay is gone for good. */
+/** Forwards the output until the source ends, the session ends, or the relay is gone for good. */
 async function report(source: Source, { recording, name, what, unsent, isDismissed }: Duty): Promise<void> {
   let dueAt = 0
   let unanswered = 0

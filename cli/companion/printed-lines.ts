@@ -19,7 +19,7 @@ export interface Reading {
   cwd: string
   root: string
   onDraft(draft: TimedDraft): void
-  /** Each line that is not a probe, without its colours and not yet masked. */
+  /** Called with each line that is not a probe, without its colours and not yet masked. */
   onText?(line: string): void
 }
 

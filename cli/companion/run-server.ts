@@ -16,9 +16,9 @@ const NOT_FOUND = 'was not found'
 const LAST_LINES = 12
 const MAX_MENTIONS = 20
 const LOOK_EVERY_MS = 100
-/** Time for a command to fail, where something else was listening at the target already. */
+/** If something else was already listening at the target, the command gets this long to fail. */
 const FAILING_MS = 1500
-/** With the target known, the phone can wait for a slow server. */
+/** If the target is known, `start` waits no longer than this, since the phone can wait for a slow server. */
 const KNOWN_TARGET_MS = 10_000
 const LAST_OUTPUT_MS = 300
 
@@ -28,7 +28,7 @@ export function runServer({ command = [], cwd, target, waitSeconds }: Assignment
   const wasListening = target ? isListening(target) : Promise.resolve(false)
   const child = spawn(program, args, {
     cwd,
-    // Python holds its output back from a pipe.
+    // Python buffers its output when it writes to a pipe.
     env: { PYTHONUNBUFFERED: '1', ...process.env },
     // Its stdin stays open, because some dev servers exit when stdin closes.
     stdio: 'pipe',

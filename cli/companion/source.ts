@@ -6,11 +6,11 @@ import { type PrintedLines, type Reading, readPrinted } from './printed-lines.ts
 /** Where a companion gets the server's output. */
 export interface Source {
   readers: PrintedLines[]
-  /** Gives the address that was found, if one was looked for. It rejects if the server did not come up. */
+  /** Resolves to the server's address, if it had to be discovered. Rejects if the server did not start. */
   ready: Promise<Target | undefined>
-  /** Polls for output that is not pushed to us, such as a log file's. */
+  /** Polls for output from a source that does not push it, such as a log file. */
   look?(): void
-  /** How it ended, once it has. */
+  /** Describes how the source ended, or returns undefined while it is running. */
   ending?(): string | undefined
   close?(): Promise<void>
 }

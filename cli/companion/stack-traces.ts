@@ -17,12 +17,12 @@ const CONTINUES = /^(?:\s|[}\]]$|Caused by:|Stack trace:|#\d+ |goroutine \d+|cre
 const NAMES_AN_ERROR = /(?:error|exception|panic)\b/i
 const DEPENDENCY = /(?:^|\/)(?:node_modules|site-packages|dist-packages|vendor|\.?venv)\//
 const MAX_LINES = 200
-/** No frame is longer, and the patterns would be slow on what is. */
+/** Real frames are shorter than this, and the patterns would be slow on longer lines. */
 const MAX_FRAME_CHARACTERS = 1000
 
 export interface Trace {
   error: string
-  /** Those in the project's own files, innermost first. */
+  /** The frames in the project's own files, innermost first. */
   frames: Loc[]
 }
 
@@ -35,7 +35,7 @@ function frameIn(line: string): Record<string, string | undefined> | undefined {
   return undefined
 }
 
-/** Whether a line belongs with those before it, as a stack's frames do with their error. */
+/** Whether a line continues the block before it, as a stack frame continues its error. */
 export function continues(block: string[], line: string): boolean {
   if (block.length >= MAX_LINES) return false
   if (CONTINUES.test(line) || frameIn(line)) return true
@@ -43,7 +43,7 @@ export function continues(block: string[], line: string): boolean {
   return block.some((earlier) => PYTHON_START.test(earlier)) && /^\s/.test(block.at(-1) ?? '')
 }
 
-/** Nothing unless the lines are a stack trace. */
+/** Returns undefined unless the lines are a stack trace. */
 export function traceIn(block: string[], cwd: string, root: string): Trace | undefined {
   const found = block.map(frameIn)
   if (!found.some(Boolean)) return undefined

@@ -1,15 +1,15 @@
 import type { TimedDraft } from './printed-lines.ts'
 
-/** What a companion has read and the relay does not have yet. */
+/** The queue of lines that a companion has read and the relay has not yet received. */
 export interface Unsent {
   add(draft: TimedDraft): void
-  /** The oldest, as many as fit into one call. They stay until they are confirmed. */
+  /** Returns the oldest lines, as many as fit in one call. They stay in the queue until they are confirmed. */
   next(): TimedDraft[]
   confirm(count: number): void
   count(): number
 }
 
-/** Probes and stack traces are kept however much else a server prints. */
+/** Only plain lines are rate-limited, so probes and stack traces are kept however much else a server prints. */
 const PLAIN_LINES_PER_SECOND = 200
 const MAX_DRAFTS = 5000
 const CALL_CHARACTERS = 200_000

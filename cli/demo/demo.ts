@@ -19,7 +19,7 @@ const INTRODUCTION = `Tapline demo: one reproduction, no probes.
 A café’s checkout shows the wrong total, but only for some returning customers. There is no error and no log.
 You play such a customer, and the demo plays the coding agent.`
 
-/** Puts the shop behind a relay, gives the tour, and takes everything away again. */
+/** Puts the shop behind a relay, gives the tour, and then removes both. */
 export async function runDemo(flags: Flags): Promise<void> {
   const say: Say = flags.json ? printProgress : (text) => void process.stdout.write(`${text}\n`)
   const signal = interruption()
@@ -50,12 +50,12 @@ export async function runDemo(flags: Flags): Promise<void> {
   }
 }
 
-/** Where the tunnel fails it tries the local network, and where that fails it serves only this computer. */
+/** Falls back to the local network if the tunnel fails, and to this computer only if that fails too. */
 async function startRelay(shop: Shop, flags: Flags, caller: Caller, say: Say): Promise<RelayStatus> {
   const startWith = (exposure: object): Promise<RelayStatus> =>
     perform(start, { ...exposure, target: shop.entrance, foreground: true }, caller)
   const { tunnel, lan, cloudflared } = flags
-  // The relay would look for a relative path in the shop’s folder.
+  // Resolve a relative path here, or the relay would look for it in the shop’s folder.
   const isPath = typeof cloudflared === 'string' && /[/\\]/.test(cloudflared)
   let started = await startWith({ tunnel, lan, cloudflared: isPath ? resolve(cloudflared) : cloudflared })
   if (lan) return started
@@ -90,7 +90,7 @@ function invite(started: RelayStatus, pairUrl: string, flags: Flags, say: Say): 
 
 async function tidyUp(shop: Shop, keepsRecording: boolean): Promise<void> {
   try {
-    // By the shop’s own pointer, since --session may have named a session of the user’s, which was refused.
+    // Use the shop’s own pointer: --session may name one of the user’s sessions, which `start` refused to take over.
     const session = readPointer(shop.root)?.session
     if (!session) return
     await perform(stop, {}, { cwd: shop.root })

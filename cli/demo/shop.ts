@@ -22,7 +22,7 @@ export interface Shop {
   /** The address of a page that stores the value behind the bug, and then leads to the checkout. */
   entrance: string
   fix(): void
-  /** Serves a last page in place of the checkout. It removes the stored value. */
+  /** Replaces the checkout with a final page, which removes the stored value. */
   end(title: string, text: string): void
   close(): void
 }
@@ -32,7 +32,7 @@ export async function openShop(): Promise<Shop> {
   const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'tapline-demo-')))
   const root = join(folder, 'demo')
   cpSync(builtPath('assets/shop'), root, { recursive: true })
-  // It marks the project's root, in case the temporary folder lies within a repository.
+  // An empty .git marks the project's root, in case the temporary folder is inside a repository.
   mkdirSync(join(root, '.git'))
 
   let lastPage: string | undefined

@@ -80,7 +80,7 @@ async function ask({ caller, say }: Tour, flags: string, input: object): Promise
   }
 }
 
-/** Gives the attempt in which the person both met the bug and said so. */
+/** Returns the id of an attempt in which the person both triggered the bug and answered "Reproduced". */
 async function askForBug(tour: Tour): Promise<string | undefined> {
   for (;;) {
     const report = await ask(tour, `--phase pre-fix --title "${QUESTION.title}" --step …`, QUESTION)

@@ -2,7 +2,7 @@ import type { Exposure, Target } from '../../relay/config.ts'
 import type { Refused } from '../../relay/proxy/notes.ts'
 import type { TunnelStatus } from '../../relay/tunnel/status.ts'
 
-/** What the checks are told of this project. */
+/** What the checks know about this project. */
 export interface Situation {
   cwd: string
   env: NodeJS.ProcessEnv
@@ -13,7 +13,7 @@ export interface Situation {
   /** The relay was started and not stopped, yet it does not answer. */
   isRelayLost?: boolean
   logFile?: string
-  /** While the relay runs. */
+  /** Set while the relay is running. */
   relay?: {
     devicePort: number
     health: { path: string; nonce: string }
@@ -25,7 +25,7 @@ export interface Situation {
 }
 
 export interface Finding {
-  /** A `warn` leaves the main loop working. A `skip` could not be checked, or does not apply. */
+  /** After a `warn`, the main debugging loop still works. A `skip` could not be checked, or does not apply. */
   state: 'ok' | 'warn' | 'fail' | 'skip'
   message: string
   /** What to do about it. */

@@ -39,7 +39,9 @@ export async function checkRelay({ relay, isRelayLost }: Situation): Promise<Fin
   return { state: 'fail', message: `${origin} does not lead to the relay: ${problem}.`, hint: RESTART }
 }
 
-/** It hands out the address. Any answer will do, since asking for a tunnel would use one up. */
+/**
+ * Checks the service that hands out tunnel addresses. Any response will do, since asking for a tunnel would use one up.
+ */
 export async function checkApi(situation: Situation): Promise<Finding> {
   const known = cloudflareNeedsNoCheck(situation)
   if (known) return known
@@ -99,7 +101,7 @@ function cloudflareNeedsNoCheck({ exposure, relay }: Situation): Finding | undef
   return relay?.tunnel.state === 'ready' ? { state: 'ok', message: 'cloudflared is connected.' } : undefined
 }
 
-/** Gives what is wrong, if anything. */
+/** Returns a description of the problem, or undefined if the relay answered. */
 async function askHealth(url: URL, nonce: string, connectTo?: { host: string; port: number }) {
   try {
     const { status, body } = await get(url, { ...bounded(), connectTo })

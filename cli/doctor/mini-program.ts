@@ -6,10 +6,10 @@ import { checkAllowList } from '../source/miniprogram/allow-list.ts'
 import { findMiniPrograms } from '../source/miniprogram/project.ts'
 import type { Finding, Situation } from './check.ts'
 
-/** Says nothing in a project that has no mini program. */
+/** Returns undefined for a project that has no mini program. */
 export async function checkMiniProgram({ cwd, exposure }: Situation): Promise<Finding | undefined> {
   const root = projectRoot(cwd)
-  // Outside a repository the folder may be a whole home, which is too much to search.
+  // Outside a repository the folder may be the whole home folder, which is too large to search.
   const paths = existsSync(join(root, '.git')) ? await listProject(root) : []
   const [program] = findMiniPrograms(root, pathInProject(root, cwd) ?? '', paths)
   if (!program) return undefined

@@ -6,7 +6,7 @@ import type { Finding, Situation } from './check.ts'
 const MAX_LINES = 20_000
 const CLEAR_SITE = 'have the person clear the site’s data in the browser’s settings, and scan again'
 
-/** A service worker stands between the page and the relay, and one without the probe may cut them off. */
+/** A service worker sits between the page and the relay, and a worker without the probe may block their traffic. */
 export function checkServiceWorker({ logFile, relay }: Situation): Finding | undefined {
   if (!logFile || !relay) return undefined
   const { isControlled, unreached } = latestPage(logFile)

@@ -8,8 +8,8 @@ export interface Parameters {
 }
 
 /**
- * The JSON Schema of an operation's fields, or of those named. Bounds are left out: every byte is paid for in each
- * of the agent's turns, and the operation checks them anyway.
+ * The JSON Schema of an operation's fields, or of those in `only`. Bounds are left out, because the schema costs tokens
+ * in each of the agent's turns, and the operation checks them anyway.
  */
 export function parametersOf<Input extends z.ZodObject>(
   { input }: { input: Input },
@@ -33,7 +33,7 @@ function parameterOf({ schema, help, off, isList }: Field): Parameters['properti
   }
 }
 
-/** Only what the schema offers, since an operation may also take a path or a program. */
+/** Keeps only the arguments that the tool's schema offers, since the operation may also accept a path or a program. */
 export function offered(
   args: Record<string, unknown>,
   properties: Parameters['properties'],

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { builtPath } from '../../relay/assets.ts'
 import { shellWords } from '../../relay/model/triggers.ts'
 
-/** What runs this installed copy, from any folder and with any PATH. */
+/** The command that runs this installed copy of Tapline, from any folder and with any PATH. */
 export function ownCommand(): [node: string, cli: string] {
   return [process.execPath, realpathSync(builtPath('tapline.cjs'))]
 }
@@ -21,7 +21,7 @@ export function skillFolder(skill: Skill): string {
   return join(builtPath('../skills'), skill)
 }
 
-/** A skill's text, with its line on how to run Tapline naming this copy. */
+/** Rewrites the line of a skill that says how to run Tapline, so that it names this copy. */
 export function withOwnCommand(skillText: string): string {
   const line = `Wherever this skill says \`tapline\`, run: ${ownCommandText()}`
   return skillText.replace(/<!-- command -->.*?<!-- \/command -->/s, () => line)

@@ -6,7 +6,7 @@ import { createHub } from '../../relay/server/hub.ts'
 import { addRunRoutes } from '../../relay/server/run-routes.ts'
 import type { OwnAttempt } from '../attempt/own-attempt.ts'
 
-/** Serves `TAPLINE_URL` for one attempt. Returns nothing in a sandbox that forbids listening. */
+/** Serves `TAPLINE_URL` for one attempt. Returns undefined in a sandbox that forbids listening. */
 export async function startCollector(
   attempt: OwnAttempt,
 ): Promise<{ url: string; close(): void } | undefined> {
@@ -17,7 +17,7 @@ export async function startCollector(
     checkLocal(c.env.incoming)
     for (const [name, value] of Object.entries(CORS_HEADERS)) c.header(name, value)
     await next()
-    // A reply says that the event is written.
+    // Flush before replying, because a reply promises that the event has been written.
     await attempt.flush()
   })
   app.options('*', (c) => c.body(null, 204))

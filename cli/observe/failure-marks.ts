@@ -5,7 +5,7 @@ const TELLS_OF_FAILURE = /\bfail(ed|ure)?\b|\berror\b|\bnot ok\b|[✗✘✖×●
 const MAX_MARKS = 200
 const MARK_LENGTH = 6
 
-/** Fingerprints the lines of a check's output that tell of a failure, so that two failing runs can be compared. */
+/** Fingerprints the lines of a check's output that report a failure, so that two failing runs can be compared. */
 export function createFailureMarks(): { add(line: string): void; text(): string } {
   const marks = new Set<string>()
   return {

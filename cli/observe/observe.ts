@@ -76,7 +76,7 @@ export const observe = callerOperation({
       command,
       cwd: caller.cwd,
       timeoutMs: input.timeout * 1000,
-      // Python holds back what it prints to a pipe, and a server's probes would miss the person's answer.
+      // Python buffers output to a pipe, so a server's probes would otherwise arrive after the person's answer.
       env: { PYTHONUNBUFFERED: '1', ...process.env, TAPLINE_URL: collector?.url },
       signal: AbortSignal.any([attempt.signal, ...(caller.signal ? [caller.signal] : [])]),
       echo: { stdout: input.json ? process.stderr : process.stdout, stderr: process.stderr },
@@ -87,7 +87,7 @@ export const observe = callerOperation({
     let last: RunResult | undefined
     while (runs.total < input.repeat && !options.signal.aborted) {
       last = await runOnce(attempt, options)
-      // Of many runs, the first and the first to go wrong are the ones to read.
+      // Of many runs, keep the output of only the first run and the first failure.
       if (runs.total === 0 || (last.exitCode !== 0 && runs.failed === 0)) {
         attempt.journal.append(last.output)
         kept = last
@@ -125,7 +125,9 @@ export const observe = callerOperation({
   exitCode: attemptExitCode,
 })
 
-/** The salt is the session's name, so that one command is masked alike in every run, and its trigger stays the same. */
+/**
+ * The salt is the session's id, so that a command is masked the same way in every run, and its trigger stays the same.
+ */
 function maskCommand(command: string[], salt: string): string[] {
   return maskArguments(command, createMasker(salt, { mask: true, maskKeys: [] }))
 }
@@ -143,7 +145,7 @@ function whyUnfinished(last: RunResult | undefined, program: string, timeout: nu
 interface Ending {
   phase: Phase
   runs: { total: number; failed: number }
-  /** Why not every run gave a result. */
+  /** Why some runs did not finish, if any did not. */
   why: string | undefined
   ending: string
   wasTriggered: boolean

@@ -15,14 +15,14 @@ export interface RunOptions {
   env: NodeJS.ProcessEnv
   timeoutMs: number
   signal: AbortSignal
-  /** Where its output streams to. */
+  /** Where the command's output is streamed to. */
   echo: { stdout: Writable; stderr: Writable }
 }
 
 export interface RunResult {
   exitCode: number | null
   signal: string | null
-  /** Why there is no result. */
+  /** Set if Tapline stopped the command, which then has no result. */
   stopped?: 'timeout' | 'interrupted'
   startError?: string
   output: SentDraft[]
@@ -38,7 +38,7 @@ export async function runOnce(
   { command, cwd, env, timeoutMs, signal, echo }: RunOptions,
 ): Promise<RunResult> {
   const [program = '', ...args] = command
-  // In its own process group, the command could not read from the terminal.
+  // The command runs in its own process group, where it cannot read from the terminal.
   const stdin = process.stdin.isTTY ? 'ignore' : 'inherit'
   const child = spawn(program, args, {
     cwd,
@@ -81,7 +81,7 @@ export async function runOnce(
         // Waiting for both writes applies back-pressure to the command, so no output piles up here.
         const isRecording = attempt.journal.append(probes.splice(0)).length > 0
         await Promise.all([
-          // It is called back on a failure too, as when a reader such as `head` has left.
+          // The callback runs on failure too, as when a reader such as `head` has exited.
           new Promise((resolve) => echo[name].write(chunk, resolve)),
           isRecording && attempt.flush(),
         ])
@@ -89,9 +89,9 @@ export async function runOnce(
         readAt = performance.now()
       }
     } catch {
-      // The pipe was closed below.
+      // The timer below destroyed the pipe.
     }
-    // What Tapline prints next starts on a line of its own.
+    // End the line, so that Tapline's next output starts on a new one.
     if (isMidLine) echo[name].write('\n')
     lines.end()
     joiner.end()

@@ -12,7 +12,7 @@ const LINE_CHARACTERS = 256 * 1024
 /** A tag that follows a quote is source code, as in the excerpt that a failing test prints. */
 const PROBE_START = /(?<=^|\s)\[tapline\] /
 
-/** Splits a stream's text into lines, in bounded memory. A longer line is cut, with a mark. */
+/** Splits a stream's text into lines, in bounded memory. A line over the limit is truncated, and marked as cut. */
 export function createLineSplitter(onLine: (line: string) => void): {
   write(text: string): void
   end(): void
@@ -36,7 +36,7 @@ export function createLineSplitter(onLine: (line: string) => void): {
   }
 }
 
-/** Joins the lines of a probe whose value was printed over several, as Node does past 72 characters. */
+/** Joins a probe whose value was printed over several lines, as Node does for values of over 72 characters. */
 export function createProbeJoiner(onLine: (line: string) => void): { add(line: string): void; end(): void } {
   let open: { text: string; indent: number } | undefined
   const end = (): void => {

@@ -1,4 +1,4 @@
-/** Reads an object as Node's `console.log` prints it. The text is only translated, never run. */
+/** Converts an object as Node's `console.log` prints it to JSON. The text is only translated, never run. */
 
 const ESCAPES: Record<string, string> = { b: '\b', t: '\t', n: '\n', v: '\v', f: '\f', r: '\r' }
 const STRING = /'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*"|`[^`\\]*(?:\\.[^`\\]*)*`/.source
@@ -14,7 +14,9 @@ function unquote(literal: string): string {
 
 const mark = (text: string): string => JSON.stringify(`[${text}]`)
 
-/** Each token with its JSON. What JSON lacks gets the mark that a page's probe gives it. */
+/**
+ * Each token, with its translation to JSON. A value that JSON lacks gets the placeholder that a page's probe gives it.
+ */
 const TOKENS: [RegExp, (...match: string[]) => string][] = [
   // A string with line breaks is printed in pieces.
   [
@@ -36,7 +38,7 @@ const TOKENS: [RegExp, (...match: string[]) => string][] = [
   [/\s+|[[\]{},:]|-?\d[\d.e+-]*|(?:true|false|null)\b/y, (same) => same],
 ]
 
-/** Returns nothing for text that is not such an object, or that holds a Map, a Set or an error. */
+/** Returns undefined for text that is not such an object, or that holds a Map, a Set or an error. */
 export function printedToJson(text: string): string | undefined {
   if (!OPENS_A_VALUE.test(text)) return undefined
   let json = ''

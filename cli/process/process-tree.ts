@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 
 const GRACE_MS = 3000
 
-/** Each living process with its parent. `ps` is missing from many containers. */
+/** Lists each live process as [pid, parent pid]. On Linux it reads /proc, because many containers have no `ps`. */
 function parentage(): number[][] {
   if (process.platform !== 'linux') {
     const { stdout } = spawnSync('ps', ['-A', '-o', 'pid=', '-o', 'ppid='], { encoding: 'utf8' })
@@ -30,25 +30,25 @@ export function treeOf(pid: number): number[] {
   return [...tree]
 }
 
-/** Reaches each process, and the group that it leads. */
+/** Signals each process, and the process group that it leads. */
 function signalAll(pids: number[], signal: NodeJS.Signals): void {
   for (const target of pids.flatMap((member) => [-member, member])) {
     try {
       process.kill(target, signal)
     } catch {
-      // It has gone already, or leads no group.
+      // The process has already exited, or leads no group.
     }
   }
 }
 
-/** Ends a child that leads its own process group, with that group and any descendant that has left it. */
+/** Kills a child that leads its own process group, along with that group and any descendant that has left the group. */
 export function killTree(pid: number): void {
   if (process.platform === 'win32')
     spawnSync('taskkill', ['/pid', String(pid), '/T', '/F'], { windowsHide: true })
   else signalAll(treeOf(pid), 'SIGKILL')
 }
 
-/** Ends the same processes, but first lets them shut down cleanly. */
+/** Like `killTree`, but first lets the processes shut down cleanly. */
 export async function endTree(pid: number): Promise<void> {
   if (process.platform === 'win32') return killTree(pid)
   const tree = treeOf(pid)
@@ -62,7 +62,7 @@ export async function endTree(pid: number): Promise<void> {
 /** Arranges for a child's process group to be ended if this process is killed. Returns a function that cancels that. */
 export function endWithThisProcess(pid: number): () => void {
   if (process.platform === 'win32') return () => {}
-  // Its input closes when this process ends, however that happens.
+  // The watcher's stdin closes when this process ends, however that happens.
   const watcher = spawn('/bin/sh', ['-c', 'read _; kill -s KILL -- "-$0"', String(pid)], {
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,

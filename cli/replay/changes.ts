@@ -1,7 +1,7 @@
 import type { BrowserContext } from '@playwright/test'
 import { isSafe, nameOf } from './kit/traffic/match.ts'
 
-/** The requests that change something, as `POST /api/orders`. The set grows during the run. */
+/** Collects the requests that change something, named like `POST /api/orders`. The set grows during the run. */
 export function watchChanges(context: BrowserContext, origin: string): Set<string> {
   const changing = new Set<string>()
   context.on('request', (request) => {

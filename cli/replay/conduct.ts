@@ -40,7 +40,7 @@ const PATIENCE_MS = 5000
 /** When `--why` has removed something, an element may never appear, so these runs wait less. */
 const UNRECORDED_PATIENCE_MS = 2000
 
-/** Plays the plan as the attempt, judges it, and ends the attempt. */
+/** Plays the plan, judges the run, and finishes the attempt. */
 export async function conduct(job: Job): Promise<AttemptReport> {
   const { session, source, trial, setup, attempt, input, caller } = job
   const serverSide = await findServerSide(job)
@@ -145,7 +145,10 @@ function showsBug(trial: Trial, run: Run): boolean {
   return judgeReplay({ ...trial, phase: 'pre-fix' }, run, match).result === 'reproduced'
 }
 
-/** Why `--why` will not run, if so. It repeats state-changing requests to the real server only with `--live`. */
+/**
+ * Says why `--why` will not run, if it will not. It repeats state-changing requests to the real server only with
+ * `--live`.
+ */
 function whyNotInquire({ trial, setup, input }: Job, run: Run, isLive: boolean): string | undefined {
   if (setup.signals.some((signal) => signal?.aborted)) return '--why was interrupted before its first run.'
   if (!showsBug(trial, run)) return '--why has no cause to look for, as this replay does not show the bug.'

@@ -6,7 +6,7 @@ import { seconds, text } from '../../relay/operations/inputs.ts'
 import { attemptInput } from '../attempt/input.ts'
 import { browserInput } from '../browser/playwright.ts'
 
-/** A page records no shorter stall. */
+/** A page does not record stalls shorter than this. */
 const SHORTEST_FREEZE_MS = 250
 
 const freezeMs = z.coerce

@@ -32,9 +32,9 @@ export interface Setup {
   browser: Browser
   input: BrowserInput
   origin: string
-  /** Those of `--device` and `--storage-state`, which win over the phone's. */
+  /** The options from `--device` and `--storage-state`, which override the phone's. */
   options: BrowserContextOptions
-  /** The phone kept a deep record, so each run does. */
+  /** The phone kept a deep record, so each run keeps one too. */
   isDeep: boolean
   /** The first step that is part of the attempt. */
   firstCounted: number
@@ -52,7 +52,7 @@ export interface RunOptions {
 
 export interface Run extends Played, Unanswered {
   reasons: Reason[]
-  /** The requests that change something, whoever answered them. */
+  /** The requests with side effects, whether the recording or the real server answered them. */
   changing: string[]
 }
 
@@ -84,7 +84,7 @@ export async function play(
     const failedLoads = watchLoads(page, origin)
     const changing = watchChanges(context, origin)
     const tab = prepareTab(page, origin, builtPath('assets/replay'))
-    // The route that is added last is asked first, and scripts run in the order that they are added.
+    // Order matters: the route that is added last is tried first, and scripts run in the order that they are added.
     const workerProbe = readFileSync(builtPath('assets/worker.js'), 'utf8')
     const workerCode = [traffic ? trafficPrelude(tab, traffic) : '', workerProbe, workerPrelude(tab, world)]
     await code.route(context, intake, isDeep ? workerCode.join(';') : undefined)
@@ -97,7 +97,7 @@ export async function play(
 
     let isOver = false
     function onStep(): void {
-      // Nothing may be done once the run has been cut short, least of all against the real server.
+      // No step may run once the run has been cut short, least of all against the real server.
       if (isOver) throw new Error('the replay has ended.')
       stepTimes.push(journal.now())
     }

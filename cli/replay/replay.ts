@@ -101,7 +101,7 @@ function requireSource(session: Recording, state: State, id: string): ReplaySour
 }
 
 function triggerOf({ attempt, phone }: ReplaySource, input: ReplayInput, sessionId: string): Trigger {
-  // The hash is recorded, so a password must not be quick to guess from it.
+  // This hash is recorded, so use a slow one, from which a password is hard to guess.
   const fills = input.fill.length > 0 && scryptSync(JSON.stringify(input.fill), sessionId, 16).toString('hex')
   const what = JSON.stringify([attempt.id, fills || []])
   const conditions = [

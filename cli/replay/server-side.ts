@@ -1,4 +1,7 @@
-/** Recorded answers hide whatever the server does now. This finds out when that matters. */
+/**
+ * Recorded responses hide any change in the server's behaviour. This file works out when a replay needs the real
+ * server.
+ */
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Attempt } from '../../relay/model/attempt.ts'
@@ -16,7 +19,7 @@ export interface Suspects {
   probes: string[]
 }
 
-/** Documents and styles always come from the dev server. */
+/** Documents and styles always come from the dev server, so recorded responses never hide a change to them. */
 const NEVER_HIDDEN = new Set(
   'html htm css scss sass less styl vue svelte astro mdx ejs erb hbs njk pug twig liquid jinja j2 tmpl cshtml wasm'.split(
     ' ',
@@ -30,7 +33,7 @@ const BUNDLER_CONFIG = /(?:^|\/)(?:vite|webpack|rspack|rsbuild|rollup)(?:\.\w+)?
 const ANSWERS_REQUESTS = /proxy|middleware|configureServer|headers|mock/i
 const BUNDLED = /^[cm]?[jt]sx?$/
 
-/** `textOf` gives nothing for a file that has gone. */
+/** `textOf` returns undefined for a file that has been deleted. */
 export function mayRunOnServer(file: string, textOf: (file: string) => string | undefined): boolean {
   if (roleOf(file) !== 'source' || NEVER_HIDDEN.has(extensionOf(file))) return false
   if (MANIFEST.test(file) || TOOL_CONFIG.test(file)) return false
@@ -57,7 +60,7 @@ export function suspectsOf(
     ...(state.logPoints ?? []).map(({ name }) => name),
   ])
   const changed = codeComparer(state.attempts, state.tracked)(original.code, replay.code).app
-  // The server cannot use a new file unless an older one has changed too. Alone, it is a scratch file.
+  // The server can use a new file only if an older file has changed too. By itself, a new file is a scratch file.
   const isNew = (file: string): boolean =>
     !!replay.code?.changes?.[file]?.isNew && !original.code?.changes?.[file]
   return {
@@ -68,7 +71,7 @@ export function suspectsOf(
   }
 }
 
-/** `code` has served a run with recorded answers, which shows what today's page loads. */
+/** `code` must have served one run with recorded responses, which shows what the current page loads. */
 export function serverSideOf(suspects: Suspects, code: ServedCode): { isLive: boolean; caveat?: string } {
   const probes = suspects.probes.filter((name) => !code.holds(name))
   const unloaded = suspects.files.filter((file) => !code.files.has(file))

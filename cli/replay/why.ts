@@ -18,7 +18,7 @@ export interface Inquiry {
 
 export interface Why {
   needs: Need[]
-  /** The groups that the bug does not need. */
+  /** The groups of settings and data that the bug does not need. */
   spares: string[]
   caveat?: string | undefined
 }

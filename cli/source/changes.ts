@@ -6,7 +6,7 @@ import { withStamp } from '../../relay/project/stamp.ts'
 import { makePrivateFolder, PRIVATE_FILE, writeAtomically } from '../../relay/store/files.ts'
 import { stateFolder } from './state.ts'
 
-/** A file's bytes before and after. Where it does not exist it has none. */
+/** A file's bytes before and after an edit. Undefined means that the file does not exist. */
 export interface FileEdit {
   path: string
   before: Buffer | undefined
@@ -15,7 +15,7 @@ export interface FileEdit {
 
 const BACKUPS_KEPT = 20
 
-/** Makes all of the changes or none. Returns the folder that has the files as they were. */
+/** Makes all of the changes or none. Returns the backup folder, which has the original files. */
 export function applyChanges(root: string, changes: FileEdit[]): string | undefined {
   const backup = backUp(root, changes)
   const done: FileEdit[] = []
@@ -53,7 +53,7 @@ function backUp(root: string, changes: FileEdit[]): string | undefined {
   return folder
 }
 
-/** The relay renews a mini program's stamp as soon as one of its other files is written. */
+/** Ignores the stamp, because the relay renews it as soon as one of the mini program's other files is written. */
 function isSameButForStamp(a: Buffer, b: Buffer): boolean {
   return a.equals(b) || withStamp(a.toString('latin1'), 0) === withStamp(b.toString('latin1'), 0)
 }
@@ -71,7 +71,7 @@ function replace(file: string, expected: Buffer | undefined, contents: Buffer | 
   fs.mkdirSync(folder, { recursive: true })
   writeAtomically(file, contents, stats?.mode ?? 0o666)
   if (!stats) return
-  // A new file belongs to this process's user, and the umask has changed its mode, so both are set again.
+  // The new file belongs to this process's user, and the umask has changed its mode, so restore both.
   if (process.getuid?.() === 0) fs.chownSync(file, stats.uid, stats.gid)
   fs.chmodSync(file, stats.mode)
 }

@@ -11,11 +11,11 @@ export interface CleanedFile {
 }
 
 export interface FileToClean extends Omit<Surroundings, 'committedLines'> {
-  /** Its text in the last commit. */
+  /** The file's text in the last commit. */
   committed?: string | undefined
 }
 
-/** Lines such as a lone brace are in probes and the app alike. */
+/** Lines such as a lone brace occur in both probes and the app, so they do not count as lost code. */
 const ONLY_STRUCTURE = /^(\W|try|catch|except|Exception|finally|else|pass|end|fi|\be(rr(or)?)?\b)*$/
 
 export function notOurs(file: string, owner: string, line?: number): Leftover {
@@ -24,7 +24,7 @@ export function notOurs(file: string, owner: string, line?: number): Leftover {
   return { file, line, kind, message: `it belongs to ${whose}. \`tapline clean --all\` removes it` }
 }
 
-/** Removes the regions of the owners that it `takes`, where that is safe, and lists all that stays. */
+/** Removes each region whose owner `takes` accepts, if that is safe, and lists everything that is left. */
 export function cleanFile(source: FileToClean, takes: (owner: string) => boolean): CleanedFile {
   const { path: file, text, committed } = source
   const { regions, unpaired } = findRegions(withoutQuotations(file, text))
@@ -55,7 +55,7 @@ export function cleanFile(source: FileToClean, takes: (owner: string) => boolean
 function lostLines(committed: string | undefined, cleaned: string): Set<string> {
   if (!committed) return new Set()
   const lines = (text: string): string[] => text.split('\n').map((line) => line.trim())
-  // A line that the file has twice is lost if only one is left.
+  // Count the copies: a line that was committed twice is lost if only one copy is left.
   const kept = new Map<string, number>()
   for (const line of lines(cleaned)) kept.set(line, (kept.get(line) ?? 0) + 1)
   const lost = new Set<string>()
@@ -67,7 +67,7 @@ function lostLines(committed: string | undefined, cleaned: string): Set<string> 
   return lost
 }
 
-/** A region at the very end hides whether the file had a final line break. The last commit knows. */
+/** A region at the very end hides whether the file had a final line break, so follow the last commit. */
 function endLike(committed: string, cleaned: string, marked: string): string {
   const original = cut(committed, findRegions(committed).regions)
   if (!original.endsWith('\n')) return cleaned.replace(/\r?\n$/, '')

@@ -17,12 +17,12 @@ import { injectedPaths } from './state.ts'
 export interface Cleaning {
   session?: string | undefined
   mode: 'clean' | 'dry-run' | 'check'
-  /** Nothing is left, or after a dry run would be. After a check, nothing was found. */
+  /** Nothing is left, or after a dry run, nothing would be. After a check, this means that nothing was found. */
   clean: boolean
   /** What was removed, or could be. */
   removed: Removal[]
   left: Leftover[]
-  /** The folder with the changed files as they were. */
+  /** The folder with the original versions of the changed files. */
   backup?: string | undefined
   /** The session's relay still runs. */
   relay: boolean
@@ -42,7 +42,7 @@ export const clean = callerOperation({
     const root = projectRoot(caller.cwd)
     const mode = modeOf(check, dryRun)
     const recording = check ? undefined : findSession(caller)
-    // Markers can outlive their recording, so a session may be named that is no longer known.
+    // Markers can outlive their recording, so --session may name a session that no longer exists.
     const session = recording?.id ?? caller.session
     if (recording && mode === 'clean') refuseDuringCheckpoint(recording)
 

@@ -1,4 +1,7 @@
-/** Ends `verdict` and `casefile` with what is left to do. Only the command line can look for probes in the source. */
+/**
+ * Appends the remaining steps to `verdict` and `casefile`. It is here because only `cli` can search the source for
+ * probes.
+ */
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import type * as z from 'zod'

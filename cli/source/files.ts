@@ -22,7 +22,7 @@ function realPath(path: string): string {
   }
 }
 
-/** The path from the root once links are followed, or nothing if that leads out of the project. */
+/** The path relative to the root, after following links. Returns undefined if the path leads out of the project. */
 export function pathInProject(root: string, path: string): string | undefined {
   const inner = relative(root, realPath(resolve(root, path)))
   return isAbsolute(inner) || inner.split(sep)[0] === '..' ? undefined : inner.replaceAll(sep, '/')
@@ -51,13 +51,13 @@ export async function filesAt(root: string, paths: string[]): Promise<string[]> 
     if (stats?.isFile()) found.push([path])
     if (!stats?.isDirectory()) continue
     const { files, unreadableFolders } = await walkProject(root, { from: path, skips })
-    // Reading such a folder as a file fails too, and is then reported.
+    // Include unreadable folders, so that reading them as files fails later, and is reported.
     found.push(files, unreadableFolders)
   }
   return found.flat()
 }
 
-/** What git would commit, nested repositories included; without git, all but the usual generated folders. */
+/** The files that git would commit, including nested repositories. Without git, all but the usual generated folders. */
 export async function listProject(root: string): Promise<string[]> {
   const listed = await git(root, 'ls-files', '-z', '--cached', '--others', '--exclude-standard')
   if (!listed) return filesAt(root, [''])
@@ -69,7 +69,10 @@ export async function listProject(root: string): Promise<string[]> {
   return filesAt(root, paths)
 }
 
-/** Returns nothing for what is missing, binary, huge, reached through a link, or an exported recording, which quotes code. */
+/**
+ * Returns undefined for a file that is missing, binary, huge or behind a link, and for an exported recording, which
+ * quotes code.
+ */
 export function readSource(root: string, path: string): SourceFile | undefined {
   if (path.endsWith(EXPORT_EXTENSION)) return undefined
   try {
@@ -83,7 +86,7 @@ export function readSource(root: string, path: string): SourceFile | undefined {
   }
 }
 
-/** The file's text in the last commit, or with an empty `revision` in the index. */
+/** The file's text in the last commit, or in git's index if `revision` is empty. */
 export async function textInGit(root: string, path: string, revision = 'HEAD'): Promise<string | undefined> {
   const bytes = await git(root, 'cat-file', 'blob', `${revision}:${path}`)
   return bytes && decode(bytes).text

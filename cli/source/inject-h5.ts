@@ -14,7 +14,7 @@ import { describeChanges, type Injection, importPath, requireAddress, startInjec
 import { afterPreamble, type Insertion, MARKUP, SCRIPT } from './insert.ts'
 
 const PAGE = /\.(x?html?|ejs|php|erb|hbs|njk|jsp)$/i
-/** What a server runs before it sends a page, and front matter. PHP may leave its last block open. */
+/** Matches server-side template code and front matter. PHP may leave its last block open. */
 const TEMPLATE_CODE =
   /<\?(?!xml)[\s\S]*?(?:\?>|$)|<%[\s\S]*?%>|\{%[\s\S]*?%\}|\{#[\s\S]*?#\}|\{\{[\s\S]*?\}\}|^---\r?\n[\s\S]*?\n---|@extends\b/g
 const ENTRY = /\.[cm]?[jt]sx?$/i
@@ -47,7 +47,7 @@ export const injectH5 = callerOperation({
     ].join('\n'),
 })
 
-/** Before the page's own scripts, but after the character set, which must come early. */
+/** Inserts the probe before the page's own scripts, but after the charset declaration, which must come early. */
 export function intoPage(html: string, reportUrl: string): Insertion {
   let at = 0
   let isPlaced = false

@@ -19,13 +19,13 @@ export interface Injection {
   root: string
   session: string
   reportUrl: string
-  /** A file's text without any earlier injection, or nothing if it is not a text file of the project. */
+  /** A file's text without any earlier injection. Returns undefined if it is not a text file in the project. */
   read(path: string): string | undefined
   insert(path: string, insertions: Insertion[]): void
-  /** For a file that has no comments. */
+  /** Replaces a file's text, for a format such as JSON that has no comments to use as markers. */
   rewrite(path: string, text: string): void
   copy(path: string, contents: string): void
-  /** Returns the files that it changed. */
+  /** Returns the files that were changed. */
   write(): string[]
 }
 
@@ -111,7 +111,7 @@ function withNote(path: string, contents: string, session: string): string {
   return `${/(ml|\.vue)$/.test(path) ? `<!-- ${note} -->` : `/* ${note} */`}\n${contents}`
 }
 
-/** How the file at `from` names the one at `to` in an import. */
+/** The relative path with which the file at `from` imports the file at `to`. */
 export function importPath(from: string, to: string): string {
   return posix.relative(`/${posix.dirname(from)}`, `/${to}`).replace(/^(?!\.\.\/)/, './')
 }

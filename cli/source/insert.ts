@@ -3,7 +3,7 @@ import { isAsInjected } from '../../relay/project/regions/injected.ts'
 import { TAG } from '../../relay/project/regions/markers.ts'
 import { cut, findRegions, INJECTED } from '../../relay/project/regions/regions.ts'
 
-/** How a comment opens and closes. Within a line only one that closes will do. */
+/** The opening and closing of a comment. `inline` is for use within a line, so it must have a closing delimiter. */
 export interface Comments {
   line: [string, string]
   inline: [string, string]
@@ -16,7 +16,7 @@ export interface Insertion {
   at: number
   lines: string[]
   comments: Comments
-  /** Exactly at `at`, even where the line ends there. */
+  /** Insert exactly at `at`, even if that is the end of a line. */
   inline?: boolean
 }
 
@@ -33,7 +33,7 @@ export function marked(
   ]
 }
 
-/** On lines of its own where `at` is at the edge of a line, and else within the line. */
+/** Inserts whole lines if `at` is at the start or end of a line, and otherwise inserts within the line. */
 export function insert(text: string, { at, lines, comments, inline }: Insertion, session: string): string {
   const splice = (index: number, added: string): string => text.slice(0, index) + added + text.slice(index)
   const lineBreak = /\r\n|\n|\r/.exec(text)?.[0] ?? '\n'
@@ -61,7 +61,7 @@ export function withoutInjection(text: string): string {
   )
 }
 
-/** Where a script's first import goes: after what only counts at the very top. */
+/** The offset for a script's first import: after any hashbang, directives and pragmas, which work only at the top. */
 export function afterPreamble(script: string): number {
   const piece = /\s*(?:(#!.*|(["'])use [\w ]+\2;?)|\/\/.*|\/\*[\s\S]*?\*\/)/gy
   let end = 0

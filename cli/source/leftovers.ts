@@ -3,7 +3,7 @@ import type { Hazard } from '../../relay/project/regions/hazard.ts'
 import { withoutQuotations } from '../../relay/project/regions/quotations.ts'
 import type { Region } from '../../relay/project/regions/regions.ts'
 
-/** Something of a debugging session that `clean` does not remove. */
+/** A remnant of a debugging session that `clean` does not remove. */
 export interface Leftover {
   file: string
   line?: number
@@ -34,19 +34,19 @@ const CURSOR_LOG = /(^|\/)(\.cursor\/debug(-\w+)?|debug-[\da-f]{6})\.log$/
 const ANY_SIGN = /LOG_SERVER_PROBE|agent log|tapline|\/ingest\/|X-Debug-Session-Id|\.cursor/i
 
 export const isCursorLog = (path: string): boolean => CURSOR_LOG.test(path)
-/** A quick look, which spares most files a closer one. */
+/** A quick test that saves most files from being parsed. */
 export const mayHoldProbes = (text: string): boolean => ANY_SIGN.test(text)
 
 export function hideKeys(text: string): string {
   return text.replace(new RegExp(SECRET_ADDRESS, 'g'), '/__tapline/…')
 }
 
-/** What lies outside `regions`, which are in order and do not overlap. */
+/** Finds signs of probes outside `regions`, which must be in order and not overlap. */
 export function findTraces(file: string, text: string, regions: Region[]): Leftover[] {
   const linesOf = (content: string): string[] => blankOut(content, regions).split(/\r\n|\r|\n/)
   const live = linesOf(withoutQuotations(file, text))
   return linesOf(text).flatMap((content, index) => {
-    // A key is a secret even where it is only quoted.
+    // A key is a secret even in a document that only quotes it.
     const [, kind, message] =
       TRACES.find(([pattern]) => pattern.test(pattern === SECRET_ADDRESS ? content : (live[index] ?? ''))) ??
       []

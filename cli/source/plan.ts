@@ -13,10 +13,10 @@ import { hideKeys, isCursorLog, type Leftover, mayHoldProbes } from './leftovers
 
 export interface Removal {
   file: string
-  /** Without these the whole file goes. */
+  /** Without `line` and `lastLine`, the whole file is removed. */
   line?: number
   lastLine?: number
-  /** The start of what goes. */
+  /** The start of the removed code. */
   preview?: string
 }
 
@@ -66,7 +66,7 @@ export async function planCleaning(
     }
   }
 
-  // The entry in app.json names no session. It goes unless the card that it names stays.
+  // The entry in app.json names no session, so it is removed unless the card that it refers to is kept.
   for (const config of configs) {
     const card = posix.join(posix.dirname(config.path), COPY_FOLDER, 'card.json')
     if (plan.left.some(({ file }) => file === card)) continue
@@ -103,7 +103,10 @@ function describe({ path, text, readable }: SourceFile, { removed }: CleanedFile
   })
 }
 
-/** An empty `__init__.py` means something, and without git there is no telling what was there before. */
+/**
+ * Whether an emptied file may be deleted. An empty `__init__.py` has a meaning, and without git there is no way to know
+ * whether the file existed before.
+ */
 async function isNewToGit(root: string, path: string): Promise<boolean> {
   const listed = await git(
     root,
@@ -137,12 +140,12 @@ function readQuietly(root: string, path: string): string | undefined {
   try {
     return readSource(root, path)?.text
   } catch {
-    // It is reported where the project is first read.
+    // `readSuspect` reports the failure.
     return undefined
   }
 }
 
-/** A commit takes what is staged, which may be a file as it was before it was cleaned. */
+/** Checks git's index too, because a commit takes the staged version of a file, which may be from before cleaning. */
 export async function stagedLeftovers(root: string, skip: Set<string>): Promise<Leftover[]> {
   const staged = await git(root, 'diff', '--name-only', '-z', '--no-renames')
   const left: Leftover[] = []

@@ -67,7 +67,8 @@ export const snippet = callerOperation({
       )
     const recording = await ensureSession(caller)
     const url = (await liveStatus(recording))?.localUrl
-    // A page's console is recorded. A server's output is only under `observe`, so with a relay it posts.
+    // A page's console is always recorded, but a server's output is recorded only under `observe`. So if a relay is
+    // running, a server's probe posts to it.
     const posts = asked ? asked === 'http' : !!url && language !== LANGUAGES.javascript
     if (asked === 'http' && !url) throw notRunning()
     const write = (!posts && language.print) || language.http

@@ -1,4 +1,4 @@
-/** A probe in each language, with no dependencies. None fails its program when there is no relay. */
+/** A probe in each language, with no dependencies. No probe makes its program fail when there is no relay. */
 
 export interface ProbeSpec {
   name: string
@@ -106,7 +106,7 @@ const go: Language = {
   ],
 }
 
-/** Java has no JSON of its own, so each value goes as its text. */
+/** Java has no built-in JSON, so each value is sent as its string form. */
 function javaBlock({ vars }: ProbeSpec, lines: string[]): string[] {
   const escaped = (name: string): string =>
     String.raw`("" + ${name}).replaceAll("[\\\\\"]", "\\\\$0").replaceAll("\\p{Cntrl}", " ")`

@@ -1,4 +1,4 @@
-/** What is kept about a project's source outside it. Cleaning works without any of it. */
+/** Data about a project's source that is kept outside the project. Cleaning works without any of it. */
 import { createHash } from 'node:crypto'
 import { join } from 'node:path'
 import { makePrivateFolder, readJson, writeAtomically } from '../../relay/store/files.ts'

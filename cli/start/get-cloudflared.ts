@@ -14,7 +14,7 @@ import { printProgress } from '../terminal/output.ts'
 const BAR_WIDTH = 24
 const MIB = 1024 * 1024
 
-/** Fetches cloudflared if this `start` needs one and there is none, but only with the flag or a yes. */
+/** Downloads cloudflared if this `start` needs it and it is missing, but only with the flag or the user's consent. */
 export async function getCloudflared(flags: Flags): Promise<void> {
   const canAsk = process.stdin.isTTY && process.stderr.isTTY && !flags.json
   if (!(flags.installCloudflared || canAsk) || !(await isMissing(flags))) return
@@ -38,7 +38,7 @@ async function isMissing(flags: Flags): Promise<boolean> {
 
 async function agrees(): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr })
-  // Ctrl-C means "not at all", rather than "go on without".
+  // Ctrl-C quits the command, instead of continuing without cloudflared.
   terminal.once('SIGINT', () => process.exit(130))
   printProgress('To reach a phone on any network, Tapline needs cloudflared, which is not installed.')
   const question = 'Fetch Cloudflare’s official release from GitHub? [Y/n] '
@@ -50,7 +50,7 @@ async function agrees(): Promise<boolean> {
   return /^(?:y|yes)?$/i.test(answer.trim())
 }
 
-/** Redrawn in place at a terminal. Through a pipe it is one line. */
+/** At a terminal, the bar is redrawn in place. Through a pipe, one line is printed instead. */
 function progressBar(): InstallOptions['onProgress'] {
   let shown = ''
   return ({ version, received, total }) => {

@@ -16,7 +16,9 @@ import { terminalQr } from '../terminal/qr.ts'
 import { printConversations, printLines } from '../terminal/trace.ts'
 import { startWithServer } from './with-server.ts'
 
-/** Through a pipe, a drawn code would only fill the agent's context and never reach the person. */
+/**
+ * Draws the QR code only at a terminal. Through a pipe it would fill the agent's context, and never reach the person.
+ */
 function startedText(started: RelayStatus): string {
   const { isTTY } = process.stdout
   return paragraph(
@@ -38,7 +40,7 @@ export async function runStart(name: 'start' | 'restart', flags: Flags): Promise
   if (flags.foreground) await stayInFront(started, flags)
 }
 
-/** Prints events as they come, until the relay ends or the person presses Ctrl-C, which stops it. */
+/** Prints events as they arrive, until the relay ends or the person presses Ctrl-C, which stops the relay. */
 async function stayInFront({ session, logFile, events }: RelayStatus, flags: Flags): Promise<void> {
   const interrupted = new AbortController()
   for (const [signal, code] of [

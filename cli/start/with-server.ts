@@ -1,4 +1,7 @@
-/** `start` as the command line has it. MCP runs outside the agent's sandbox, so it may neither run a command nor read a file. */
+/**
+ * The CLI's version of `start`, which can also run a command and tail a log. MCP may do neither, because it runs
+ * outside the agent's sandbox.
+ */
 import { accessSync, constants, statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
@@ -119,7 +122,7 @@ async function runAgain(recording: Recording, earlier: Assignment, caller: Calle
   }
 }
 
-/** Has the proxy use the address that a server printed, if it did. */
+/** Points the proxy at the address that the server printed, if one was found. */
 async function adopt(recording: Recording, found: unknown): Promise<void> {
   const app = readRun(recording)?.config.app
   if (found && app) await callWriter(recording, configure, { ...app, target: found as Target })

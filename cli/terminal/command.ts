@@ -8,7 +8,7 @@ import { printProgress, printResult } from './output.ts'
 export interface Flags {
   json?: boolean
   session?: string
-  /** Not a flag: it ends the command's wait or run. */
+  /** Not a flag. Aborting this signal ends the command's wait or run. */
   signal?: AbortSignal
   [flag: string]: unknown
 }
@@ -29,7 +29,7 @@ export async function runOperation<Input extends z.ZodType, Output>(
   return output
 }
 
-/** Aborts on Ctrl-C, a kill or a closed terminal, for a command that has something to put away first. */
+/** Aborts on Ctrl-C, a kill or a closed terminal, for a command that must clean up before it exits. */
 export function interruption(): AbortSignal {
   const interrupted = new AbortController()
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => interrupted.abort())

@@ -6,7 +6,7 @@ import { type Flags, runOperation } from './command.ts'
 import { undoPathConversion } from './git-bash.ts'
 
 interface Described {
-  /** The name and the arguments, each named as the field that it fills: `answer <id> <result>`. */
+  /** The command's name and arguments, each named after the field that it fills: `answer <id> <result>`. */
   usage: string
   /** What the help shows after the name, where the arguments do not say enough. */
   synopsis?: string
@@ -17,11 +17,11 @@ interface Runnable extends Described {
   example: string
   /** Flags that mean something only at a terminal, such as `--no-open`. */
   options?: Option[]
-  /** It takes more words than `usage` names, and gets them as `rest`. */
+  /** The command takes more arguments than `usage` names, and gets the extra ones as `rest`. */
   takesRest?: boolean
 }
 
-/** Its flags are its operation's fields. */
+/** A command whose flags are generated from its operation's fields. */
 interface OperationCommand extends Runnable {
   operation(): Promise<Operation>
   /** For a command that does more than perform the operation and print its result. */
@@ -40,7 +40,7 @@ export type CommandSpec = OperationCommand | PlainCommand | CommandGroup
 
 /**
  * Adds a command to `parent`. Loading code is most of a small command's time, so an operation is loaded only if
- * `typedNames` leads to it. Without `typedNames`, every one is.
+ * `typedNames` names its command. Without `typedNames`, every operation is loaded.
  */
 export async function declareCommand(
   parent: Command,

@@ -6,7 +6,7 @@ export function openInBrowser(url: string): boolean {
   const opener = (): string[] | undefined => {
     if (BROWSER) return BROWSER === 'none' ? undefined : [BROWSER]
     if (process.platform === 'darwin') return ['open']
-    // Not `cmd /c start`, which would read an ampersand in the address as its own.
+    // Avoid `cmd /c start`, which would treat an ampersand in the URL as a command separator.
     if (process.platform === 'win32' || WSL_DISTRO_NAME)
       return ['rundll32.exe', 'url.dll,FileProtocolHandler']
     return DISPLAY || WAYLAND_DISPLAY ? ['xdg-open'] : undefined

@@ -26,7 +26,7 @@ function finishLines(): void {
   for (const stream of midLine) stream.write('\n')
 }
 
-/** Prints the text if there is one, else the JSON. A result may carry an `error` beside what it knows. */
+/** Prints `text` if it is given, and otherwise the JSON. A result may carry an `error` along with its data. */
 export function printResult(output: unknown, text: string | undefined): void {
   finishLines()
   process.stdout.write(text === undefined ? jsonLine(output) : `${text}\n`)

@@ -56,7 +56,7 @@ export async function printConversations(asJson: boolean | undefined, signal: Ab
   }
 }
 
-/** Prints what matches, and with `follow`, each match from then on. */
+/** Prints the lines that match, and with `follow`, keeps printing new matches. */
 export async function printLogs(flags: Flags): Promise<void> {
   const { json, follow } = flags
   const input = parseInput(logs, { limit: json ? JSON_LIMIT : undefined, ...flags })

@@ -8,8 +8,8 @@ export interface ServerEntry {
 export interface ConfigFormat {
   read(text: string): { server: unknown; hasSection: boolean }
   add(text: string, server: ServerEntry): string
-  /** `withSection` says that the list itself was ours, and goes if it is left empty. */
+  /** `withSection` means that Tapline added the list of servers itself, so the list is removed if it becomes empty. */
   remove(text: string, withSection: boolean): string
-  /** A file with no settings. */
+  /** The text of a file with no settings. */
   empty: string
 }

@@ -9,10 +9,10 @@ export type Host = (typeof HOSTS)[number]
 // biome-ignore lint/suspicious/noTemplateCurlyInString: this is Cursor's own syntax
 export const CURSOR_ENV = { TAPLINE_PROJECT: '${workspaceFolder}' }
 
-/** Where a host looks. */
+/** Where a host looks for skills, servers and extensions. */
 export interface Places {
   skills: string
-  /** Its list of MCP servers. */
+  /** The file that lists the host's MCP servers. */
   config?: string
   /** Pi gets an extension instead, which can also ask the person. */
   extension?: string
@@ -33,7 +33,7 @@ export function isPresent(host: Host, root: string): boolean {
   return [folderOf(host), join(root, `.${host}`), ...programs].some((path) => existsSync(path))
 }
 
-/** For the project at `root`, or with none, for the user. */
+/** The places for the project at `root`, or for the user if `root` is undefined. */
 export function placesOf(host: Host, root: string | undefined): Places {
   const own = root ? join(root, `.${host}`) : folderOf(host)
   const shared = join(root ?? homedir(), '.agents', 'skills')

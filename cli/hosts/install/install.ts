@@ -53,7 +53,10 @@ function extensionFiles(path: string): Record<string, string> {
   return { [path]: `export { default } from ${JSON.stringify(pathToFileURL(builtPath('pi.js')))}\n` }
 }
 
-/** A project that was copied, moved or cloned brings our files along, but not the record of them. */
+/**
+ * Adopts the installed files in a project that was copied, moved or cloned, which has the files but no receipt for
+ * them.
+ */
 function adoptCopied(installer: Installer, root: string, named: readonly Host[]): void {
   for (const host of HOSTS) {
     const { skills, config, extension } = placesOf(host, root)

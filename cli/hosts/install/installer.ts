@@ -23,13 +23,13 @@ import { tomlConfig } from './toml-config.ts'
 export interface InstallStep {
   path: string
   action: 'created' | 'updated' | 'unchanged' | 'removed' | 'left'
-  /** Why it was left alone. */
+  /** Why the path was left alone. */
   reason?: string
 }
 
 /** What was added, so that exactly that can be updated or removed. */
 interface Receipt {
-  /** Whole files of ours, grouped by the skill or extension that they make up, with each one's hash. */
+  /** The files that Tapline wrote whole, each with its hash, grouped by the skill or extension that they belong to. */
   bundles: Record<string, { hosts: Host[]; files: Record<string, string> }>
   configs: Record<string, { host: Host; isOurFile: boolean; isOurSection: boolean }>
   folders: string[]
@@ -53,7 +53,7 @@ const OWN_PATH_LINE =
 const isOurServer = (server: unknown): boolean => JSON.stringify(server ?? null).includes('tapline.cjs')
 const portable = (text: string): string => text.replaceAll('\r\n', '\n').replace(OWN_PATH_LINE, '')
 
-/** Of every file that was installed from this computer, by any version. */
+/** The hashes of every file that any version of Tapline installed on this computer. */
 function installedHashes(): string[] {
   return homes()
     .map((home) => join(home, 'installs'))
@@ -94,7 +94,7 @@ export function createInstaller(base: string, isPreview: boolean) {
     for (let folder = dirname(path); !existsSync(folder); folder = dirname(folder))
       receipt.folders.push(folder)
     mkdirSync(dirname(path), { recursive: true })
-    // A config is often a link into someone's dotfiles.
+    // A config file is often a symbolic link into someone's dotfiles, so write through the link.
     const exists = existsSync(path)
     const real = exists ? realpathSync(path) : path
     const mode = exists ? statSync(path).mode : undefined
@@ -102,7 +102,9 @@ export function createInstaller(base: string, isPreview: boolean) {
     if (mode !== undefined) chmodSync(real, mode)
   }
 
-  /** Throws unless each file is missing, as we wrote it, or as we would write it now. */
+  /**
+   * Throws unless each file is missing, unchanged since it was installed, or the same as the version to be installed.
+   */
   function checkUnedited(path: string, wanted: Record<string, string>): void {
     const known = receipt.bundles[path]?.files
     for (const file of Object.keys({ ...known, ...wanted }).filter((one) => existsSync(one))) {
@@ -117,7 +119,10 @@ export function createInstaller(base: string, isPreview: boolean) {
   }
 
   return {
-    /** Puts on record a skill or extension that is plainly ours. A file that differs from ours counts as edited. */
+    /**
+     * Adds a skill or extension that is clearly Tapline's to the receipt. A file whose contents differ counts as
+     * edited.
+     */
     adoptBundle(host: Host, path: string, files: Record<string, string>): boolean {
       if (onRecord.has(path)) return true
       const present = Object.keys(files).filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile())

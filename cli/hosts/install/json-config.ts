@@ -10,7 +10,7 @@ import type { ConfigFormat } from './config.ts'
 
 const SERVERS = 'mcpServers'
 
-/** Edits are splices, each the exact inverse of another, so comments and layout come through untouched. */
+/** Edits splice the text, and `remove` exactly undoes `add`, so comments and layout are preserved. */
 export const jsonConfig: ConfigFormat = {
   read(text) {
     const root = parse(text)
@@ -44,7 +44,9 @@ function parse(text: string): Node {
   return root
 }
 
-/** Sets a key of the object at `path`. Objects are merged, so what the user has added to our entry stays. */
+/**
+ * Sets a key of the object at `path`. Objects are merged, so whatever the user has added to Tapline's entry is kept.
+ */
 function merge(text: string, path: string[], key: string, value: unknown): string {
   const parent = findNodeAtLocation(parse(text), path) as Node
   const old = findNodeAtLocation(parent, [key])
@@ -60,7 +62,7 @@ function merge(text: string, path: string[], key: string, value: unknown): strin
     : text.slice(0, old.offset) + JSON.stringify(value) + text.slice(old.offset + old.length)
 }
 
-/** Adds a first property, on a line of its own where its neighbours have theirs. */
+/** Inserts a property at the start of an object, on its own line if the next property is on its own line. */
 function insert(text: string, object: Node, key: string, value: unknown): string {
   const at = object.offset + 1
   const [first] = object.children ?? []

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { parse } from 'smol-toml'
 import type { ConfigFormat } from './config.ts'
 
-/** Codex gives a server only the variables that are named, and these say where recordings, the screen and downloads are. */
+/** Codex passes a server only the variables that are listed. These locate recordings, the display and downloads. */
 const VARIABLES = [
   'TAPLINE_HOME',
   'XDG_STATE_HOME',
@@ -14,7 +14,7 @@ const VARIABLES = [
   'no_proxy',
   'TAPLINE_CLOUDFLARED_RELEASE',
 ]
-/** One of our tables, up to its last setting. Comments after that may be about the next table. */
+/** Matches one of Tapline's tables, up to its last setting. Comments after that may be about the next table. */
 const OUR_TABLE =
   /(?:\r?\n)?^\[mcp_servers\.tapline(?:\.[^\]\n]+)?\][^\n]*(?:\n|$)(?:(?:^[ \t]*(?:#[^\n]*)?\r?\n)*^[ \t]*[^\s#[][^\n]*(?:\n|$))*/gm
 
@@ -24,7 +24,9 @@ function settingsOf(text: string): Settings {
   return parse(text.replace(/^\uFEFF/, '')) as Settings
 }
 
-/** TOML has many spellings, so an edit counts only if all the other settings still read the same. */
+/**
+ * TOML has many ways to write a setting, so an edit is accepted only if all the other settings still parse the same.
+ */
 function checked(before: string, after: string): string {
   const others = (text: string): unknown => {
     const { mcp_servers: { tapline: _ours, ...servers } = {}, ...rest } = settingsOf(text)

@@ -10,8 +10,8 @@ import {
 import { TaplineError } from '../../../relay/errors.ts'
 
 /**
- * Puts a question to the user through the host, which then repeats the call with the answer. Returns the request to
- * send, or nothing if the call may go on. A host with no dialogs has only the agent's word.
+ * Asks the user a question through the host, which then repeats the call with the answer. Returns the request to send,
+ * or undefined if the call may proceed. With a host that has no dialogs, the agent's claim of consent is trusted.
  */
 export function requireConsent(
   question: string,

@@ -3,7 +3,7 @@ import { findCloudflared } from '../../../relay/tunnel/binary.ts'
 import { installCloudflared } from '../../../relay/tunnel/install.ts'
 import { TIMINGS } from '../../../relay/tunnel/settings.ts'
 
-/** A slow download outlasts a call, and the next call waits for the same one. */
+/** A slow download may outlast a tool call, so the next call waits for the same download. */
 let download: Promise<string> | undefined
 
 function findInstalled() {

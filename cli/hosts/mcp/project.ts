@@ -9,7 +9,9 @@ function isFolder(path: unknown): path is string {
   )
 }
 
-/** The project as far as the host tells. Cursor starts a user's servers in the home folder, which is no project. */
+/**
+ * The project's folder, if the host reveals it. Cursor starts a user's servers in the home folder, which is no project.
+ */
 export function hostProject(): string | undefined {
   // A host that does not expand `${workspaceFolder}` passes it on as written.
   const named = process.env.TAPLINE_PROJECT?.replace(/^~(?=[/\\])/, homedir)

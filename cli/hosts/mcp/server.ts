@@ -32,7 +32,7 @@ interface ServerOptions {
 }
 
 export function serveMcp({ askProject, session }: ServerOptions): void {
-  /** A project that is named once holds for the calls that follow. */
+  /** Once a call names the project, later calls use that project too. */
   let project = askProject ? undefined : hostProject()
 
   async function call(
@@ -104,11 +104,11 @@ export function serveMcp({ askProject, session }: ServerOptions): void {
     )
     return server
   })
-  // A wait must not outlive the host. The relay does, so that a checkpoint survives a restart of the agent.
+  // Exit with the host, even during a wait. The relay keeps running, so a checkpoint survives a restart of the agent.
   process.stdin.once('end', () => setTimeout(() => process.exit(), 1000).unref())
 }
 
-/** A misspelt `tunnel: false` must not open a tunnel, so what the tool does not know is refused. */
+/** Refuses unknown arguments, because a misspelt `tunnel: false` must not open a tunnel. */
 function checkedArguments(
   name: string,
   { properties }: Tool,

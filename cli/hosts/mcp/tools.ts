@@ -35,7 +35,7 @@ export interface Tool {
   description: string
   properties: Parameters['properties']
   required?: string[]
-  /** It only reads, changes Tapline's own session, or reaches the internet. */
+  /** Whether the tool only reads, changes Tapline's own session, or reaches the internet. */
   effect: 'reads' | 'local' | 'internet'
   /** What the user must agree to before this call. */
   question?(args: Record<string, unknown>): Promise<string | undefined>
@@ -87,12 +87,12 @@ async function bringUp<Input extends z.ZodType>(
   const input = { ...args, target: target?.toString(), timeout: MAX_WAIT_SECONDS }
   const started = await callOperation(operation, input, caller)
   const reply = withQrCode(started)
-  // Many hosts show a tool's image to the model alone.
+  // Open the viewer too, because many hosts show a tool's image only to the model.
   if (reply.imageFile && open !== false) openInBrowser(started.output.viewerUrl)
   return reply
 }
 
-/** With no place and nothing to remove, it lists them. */
+/** Lists the log points if there is nothing to add or remove. */
 function logPoint({ place, expression, remove }: Record<string, unknown>, caller: Caller): Promise<Reply> {
   if (remove) return callOperation(removeLogPoint, { name: remove }, caller)
   if (!place && !expression) return callOperation(listLogPoints, {}, caller)

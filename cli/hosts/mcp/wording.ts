@@ -1,7 +1,7 @@
 import { paragraph } from '../../../relay/plain.ts'
 import { ownCommandText } from '../this-copy.ts'
 
-/** Replies are written for the command line. These are its words that go by another name over MCP. */
+/** Replies are written for the command line. This maps its commands and flags to their MCP equivalents. */
 const EQUIVALENTS: Record<string, string> = {
   'tapline calls': 'logs with calls: true, attempt, and any of fn, file, grep, slow or since',
   'tapline cancel': 'answer with cancel: true',
@@ -26,7 +26,9 @@ const SHELL_COMMANDS =
 const SHELL_FLAGS = '--cloudflared --device-port --json --keep-host --light --maps --origin --port --session'
 const SHELL_ONLY = [...SHELL_COMMANDS.split(' ').map((name) => `tapline ${name}`), ...SHELL_FLAGS.split(' ')]
 
-/** Says how to do what `text` advises and no tool is named for. The text may quote a device, so it is not rewritten. */
+/**
+ * Appends the MCP equivalent of each command that `text` advises. The text may quote a device, so it is not rewritten.
+ */
 export function withToolNames(text: string): string {
   const isNamed = (words: string): boolean => new RegExp(`${words}(?![\\w-])`).test(text)
   const equivalents = Object.entries(EQUIVALENTS)

@@ -14,7 +14,7 @@ const DAY_SECONDS = 24 * 60 * 60
 
 interface Question {
   attempt: CheckpointCard
-  /** Given while no phone is connected. */
+  /** Set while no phone is connected. */
   pairUrl: string | undefined
   offersAutopilot: boolean
 }
@@ -28,7 +28,7 @@ export function dialogTitle({ title, steps, devices }: CheckpointCard, pairUrl: 
   )
 }
 
-/** Resolves to nothing on Esc, or when `signal` closes the dialog. */
+/** Resolves to undefined on Esc, or when `signal` closes the dialog. */
 async function ask(
   { ui }: Context,
   { attempt, pairUrl, offersAutopilot }: Question,
@@ -44,14 +44,14 @@ async function ask(
   while (!signal.aborted) {
     const result = choices.get((await ui.select(title, [...choices.keys()], { signal })) ?? '')
     if (result !== 'inconclusive') return result && { result }
-    // Not the editor, which cannot be closed when the phone answers first. With no text, the list comes back.
+    // Use `input`, since the editor cannot be closed if the phone answers first. Empty input shows the list again.
     const note = (await ui.input('What did you see?', '', { signal }))?.trim()
     if (note) return { result, note: note.slice(0, 2000) }
   }
   return undefined
 }
 
-/** Asks in Pi while the phone shows the card. The first answer wins, and closes the other. */
+/** Asks in Pi while the phone shows the card. The first answer wins, and closes the other prompt. */
 export async function askAndWait(
   context: Context,
   question: Question,

@@ -11,9 +11,9 @@ export interface Witness {
   longestFreeze(options?: { whileLoading?: boolean }): Promise<number>
   /** The messages of uncaught errors, and of those that were logged. */
   errors(): Promise<string[]>
-  /** Uncaught errors, and the app's pages and scripts that did not load. Those that hold a text of `except` are left out. */
+  /** Uncaught errors, and the app's pages and scripts that did not load, except any that contain a text in `except`. */
   mishaps(options?: { except?: string[] }): Promise<string[]>
-  /** Starts afresh from what is on screen now. */
+  /** Forgets everything so far, except what is on screen now. */
   forget(): void
 }
 
@@ -24,10 +24,10 @@ interface News {
 }
 
 const BINDING = '__taplineWitness'
-/** The page looks at its screen every 50 ms. */
+/** Long enough for the page to check its screen again, which it does every 50 ms. */
 const NEXT_LOOK_MS = 150
 
-/** Call it before `restoreDevice`, so that it keeps the real clock. */
+/** Call this before `restoreDevice`, so that the witness keeps the real clock. */
 export async function createWitness({ context, page, origin, pageScript }: Tab): Promise<Witness> {
   let news: News[] = []
   let errors: string[] = []
@@ -39,7 +39,7 @@ export async function createWitness({ context, page, origin, pageScript }: Tab):
   page.on('pageerror', ({ message }) => uncaught.push(message))
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()))
 
-  /** A page that is blocked replies only once it is free. */
+  /** Waits for the page's latest reports. A blocked page replies only once it is unblocked. */
   async function catchUp(): Promise<void> {
     await page.evaluate('0')
     await sleep(NEXT_LOOK_MS)

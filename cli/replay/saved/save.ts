@@ -1,4 +1,4 @@
-/** `replay --out`: a script, and beside it a folder with all that it needs. */
+/** `replay --out`: writes a script, and beside it a folder with everything that the script needs. */
 import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import type { Json } from '../../../probes/core/wire.ts'
@@ -30,7 +30,7 @@ interface Saving extends PlanOptions {
   origin: string
   /** The real server answered, at the recorded times. */
   hasLiveAnswers: boolean
-  /** It was recorded with `--no-mask`. */
+  /** The session was recorded with `--no-mask`. */
   isUnmasked: boolean
 }
 
@@ -50,7 +50,7 @@ export function restore(page: Page, address: string): Promise<{
 }>
 `
 
-/** Checked before the replay runs, so that no run is wasted. */
+/** Call this before the replay runs, so that a bad path does not waste a run. */
 export function destinationOf(out: string, cwd: string): Destination {
   const script = resolve(cwd, out)
   if (!/\.[cm]?[jt]s$/.test(script))
@@ -70,7 +70,7 @@ export function destinationOf(out: string, cwd: string): Destination {
   return { script, folder }
 }
 
-/** Whether Node refuses `import` in that file. Playwright takes it in any test, and `browse` in TypeScript. */
+/** Whether Node refuses `import` in that file. Playwright allows `import` in any test, and `browse` in TypeScript. */
 function isCommonJs(script: string): boolean {
   if (/\.c[jt]s$/.test(script)) return true
   if (!script.endsWith('.js')) return false
@@ -83,13 +83,13 @@ function isCommonJs(script: string): boolean {
 export function saveReplay({ script, folder }: Destination, saving: Saving): void {
   const { source, trial, replayed, origin, isLive, hasLiveAnswers } = saving
   const { criterion } = trial
-  // Recorded responses accept the stand-in for a password, so only a live run needs what was given.
+  // Recorded responses accept a placeholder for a password, so only a live run needs the values from --fill.
   const selectors = isLive || hasLiveAnswers || !hasDeepRecord(source) ? [...saving.fills.keys()] : []
   const fills = new Map(selectors.map((selector, index) => [selector, `FILL_${index + 1}`]))
   const { masker } = createMasking()
   const safe = <Data>(data: Data): Data =>
     saving.isUnmasked && data !== undefined ? (maskLate(data as Json, masker) as Data) : data
-  // Bodies come first, so that the plan knows of those that had to be left out.
+  // Mask the bodies before planning, so that the plan knows which bodies had to be left out.
   const bodyOf: BodyOf = (line) => (line.kind === 'replay' ? safe(source.bodyOf(line)) : source.bodyOf(line))
   const recorded = planOf({ ...source, bodyOf }, { fills, isLive })
   const plan = hasLiveAnswers ? planWithLiveAnswers(recorded) : recorded

@@ -1,4 +1,7 @@
-/** Writes a replay as code that a person can read and edit. What a device sent can never become code. */
+/**
+ * Writes a replay as code that a person can read and edit. Data from a device is always escaped, and never becomes
+ * code.
+ */
 import type { Step, Steps } from '../../../probes/core/replay/steps.ts'
 import type { Symptom } from '../../../relay/model/base/replay-data.ts'
 import { plain } from '../../../relay/plain.ts'
@@ -10,17 +13,17 @@ export interface SavedReplay {
   /** The first step that is part of the attempt. */
   firstCounted: number
   symptom: Symptom | undefined
-  /** The phone's freeze came as its page loaded. */
+  /** The phone froze while its page was loading. */
   freezesAtLoad: boolean
-  /** The messages of the errors that are the bug, where no symptom was named. */
+  /** The messages of the errors that count as the bug, if no symptom was named. */
   errors: string[]
-  /** The errors and failed loads that the app had anyway. */
+  /** The errors and failed loads that the app had regardless of the bug. */
   knownMishaps: string[]
-  /** In the steps these stand for what `--fill` gave, and each names the environment variable to read it from. */
+  /** Placeholders in the steps for the values from `--fill`. Each is the name of the environment variable to read. */
   variables: string[]
   origin: string
   isCommonJs: boolean
-  /** The path of the kit, from the script. */
+  /** The path of the kit, relative to the script. */
   kit: string
 }
 

@@ -1,9 +1,9 @@
-/** The hosts refuse any domain that the mini program has not registered, and the relay never hears of it. */
+/** The hosts block any domain that the mini program has not registered, and the relay never sees those requests. */
 import type { Exposure } from '../../../relay/config.ts'
 import { type MiniProgram, PLATFORMS, type Platform, readConfig } from './project.ts'
 
 export interface AllowList {
-  /** Whether the IDE's settings leave the check on. Alipay's are not in the project. */
+  /** Whether the IDE's settings leave the domain check on. Alipay's settings are not stored in the project. */
   urlCheck: 'on' | 'off' | 'unknown'
   advice: string[]
 }

@@ -1,4 +1,4 @@
-/** Keeps what `inject` writes from moving the app's lines, and stamps it. */
+/** Wraps an injection so that it does not shift the app's line numbers, and so that it writes the build stamp. */
 import { lstatSync } from 'node:fs'
 import { join, posix } from 'node:path'
 import { roleOf } from '../../../relay/model/file-roles.ts'
@@ -7,11 +7,11 @@ import type { Injection } from '../injection.ts'
 import type { Insertion } from '../insert.ts'
 
 export interface StampingInjection extends Injection {
-  /** The copy that holds the stamp. */
+  /** The copied file that holds the stamp. */
   stampFile(): string
 }
 
-/** `paths` are the project's files. The stamp is renewed if any of their code is newer. */
+/** `paths` are the project's files. The stamp is renewed if any code among them is newer than the stamp. */
 export function stamping(injection: Injection, paths: string[]): StampingInjection {
   const { root } = injection
   let file = ''
@@ -42,11 +42,11 @@ export function stamping(injection: Injection, paths: string[]): StampingInjecti
   }
 }
 
-/** Adds no line above the app's own, so that each has the same number before and after `clean`. */
+/** Makes an insertion inline, so that the app's lines have the same numbers before and after `clean`. */
 export function withinLine(text: string, insertion: Insertion): Insertion {
   const { at, lines, inline } = insertion
   if (inline || !text.slice(at).trim()) return insertion
-  // What only counts at the top of a script may end in a comment, or lack its semicolon.
+  // The script's preamble may end in a line comment, or lack its semicolon.
   const lineEnd = at > 0 ? /^[ \t;]*(?:\/\/.*)?(?:\r\n|\n|\r)/.exec(text.slice(at))?.[0] : undefined
   const start = at + (lineEnd?.length ?? 0)
   const followsDirective = !lineEnd && /["']$/.test(text.slice(0, at))

@@ -22,15 +22,15 @@ interface Wiring {
   /** Where the copies go. */
   folder: string
   files: Record<string, string>
-  /** What puts the card on a page. Or why it cannot have one. */
+  /** Returns the insertions that put the card on a page, or the reason why the page cannot have a card. */
   onPage(text: string, path: string): Insertion[] | NoCard
 }
 
 const TAG = { lines: [`<${COPY_FOLDER} />`], comments: MARKUP }
-/** A native component has a node of its own, which would be an item of a flex or grid page. */
+/** A native component has its own node, which would become an item of a flex or grid page unless it is out of flow. */
 const OUT_OF_FLOW_TAG = { lines: [`<${COPY_FOLDER} style="position: absolute" />`], comments: MARKUP }
 const UNCHECKED = '/* eslint-disable */\n// @ts-nocheck\n'
-/** From WeChat's template to each dialect's. */
+/** Translations from WeChat's template syntax to each platform's. */
 const TRANSLATIONS: Record<Platform, Record<string, string>> = {
   wechat: {},
   alipay: { 'wx:': 'a:', 'catch:tap': 'catchTap', 'bind:input': 'onInput' },
@@ -41,7 +41,7 @@ const part = (name: string): string => readFileSync(builtPath(`assets/inject/min
 const connectCall = (platform: Platform, url: string): string =>
   `connect({ url: '${url}', platform: '${platform}', host: ${DIALECTS[platform].host}, stamp: '${stampText(0)}', mark: new Error().stack })`
 
-/** One source is built for several hosts, and `guard` keeps each call to its own. */
+/** One source is built for several hosts, so `guard` limits each `connect` call to its own host. */
 function sharedFiles(
   url: string,
   guard: (platform: Platform, call: string) => string,
@@ -95,7 +95,10 @@ function uniApp({ source }: MiniProgram, { root, reportUrl }: Injection): Wiring
   }
 }
 
-/** Within a lone root that always shows, since Vue 2 allows only one; else beside the roots. */
+/**
+ * Where the card goes: inside the root if there is just one and it always renders, since Vue 2 allows only one root.
+ * Otherwise after the roots.
+ */
 export function endOfVueTemplate(sfc: string): number | undefined {
   const roots: { isPlain: boolean; end?: number }[] = []
   let depth = 0
@@ -133,7 +136,7 @@ function taro({ source }: MiniProgram, { reportUrl }: Injection): Wiring {
         (platform, call) => `if (process.env.TARO_ENV === '${targets[platform]}') ${call}`,
       ),
       'card.js': part('taro.js'),
-      // Taro scales lengths in px to the design's width, and leaves those in PX.
+      // Taro scales lengths in `px` to the design width, but leaves lengths in `PX` alone.
       'card.css': part('card.css').replace(/(\d)px/g, '$1PX'),
     },
     onPage: (text, path) =>
@@ -143,12 +146,14 @@ function taro({ source }: MiniProgram, { reportUrl }: Injection): Wiring {
   }
 }
 
-/** Words put after `export default` make the wrapper the export, and leave the page an ordinary declaration. */
+/**
+ * Inserts code after `export default`, so that the wrapper becomes the export, and the page an ordinary declaration.
+ */
 export function wrapTaroPage(script: string, card: string): Insertion[] | undefined {
   const exported = /^export default\s+(?:(?:async\s+)?(?:function|class)\s+(?!extends\b)([\w$]+))?/m.exec(
     script,
   )
-  // A decorator above the export would come to stand on the wrapper.
+  // A decorator above the export would end up applied to the wrapper.
   if (
     !exported ||
     (/^export default\s+class/.test(exported[0]) && /^@\w/m.test(script.slice(0, exported.index)))
@@ -176,7 +181,7 @@ export function wire(program: MiniProgram, injection: Injection): Skipped[] {
 
   const script = injection.read(entry) ?? ''
   const start = `'${importPath(entry, posix.join(folder, 'start.js'))}'`
-  // An import would run before a `require`, and a native project may have imports switched off.
+  // An import would run before a `require`, but a native project may have ES modules switched off.
   const isModule = !(kind in DIALECTS) || entry.endsWith('.ts') || /^\s*import\b/m.test(script)
   injection.insert(entry, [
     {

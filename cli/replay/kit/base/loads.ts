@@ -2,13 +2,15 @@ import type { Page, Request } from '@playwright/test'
 
 export interface FailedLoad {
   url: string
-  /** Its status, or that it had no answer. */
+  /** The response's status, or 'no answer'. */
   how: number | string
 }
 
 const LOAD_TYPES = ['document', 'script', 'stylesheet']
 
-/** The app's own files that did not load, which a page cannot always tell. The list grows during the run. */
+/**
+ * Collects the app's own files that failed to load, which a page cannot always detect. The list grows during the run.
+ */
 export function watchLoads(page: Page, origin: string): FailedLoad[] {
   const failed: FailedLoad[] = []
   function note(request: Request, how: FailedLoad['how']): void {
@@ -17,7 +19,7 @@ export function watchLoads(page: Page, origin: string): FailedLoad[] {
   }
   page.on('response', (response) => response.status() >= 400 && note(response.request(), response.status()))
   page.on('requestfailed', (request) => {
-    // The others were called off, as when the page is left.
+    // Other failures are cancellations, as when the browser leaves the page.
     if (/ERR_(?:FAILED|CONNECTION|EMPTY)|refused/i.test(request.failure()?.errorText ?? ''))
       note(request, 'no answer')
   })

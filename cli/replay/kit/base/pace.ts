@@ -2,23 +2,25 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 
 /** A place in the order in which things reached the phone's page: a step, a response or a message. */
 export interface Turn {
-  /** Resolves when each earlier turn that has been taken is done, or after `mostMs` if one never is. */
+  /** Resolves once every earlier turn that has been taken is done, or after `mostMs` at the latest. */
   ready(mostMs: number): Promise<void>
   done(): void
 }
 
 /** Keeps a replay's steps and responses in the phone's order, and keeps the replay's clock, which skips idle time. */
 export interface Pace {
-  /** Milliseconds since it began, with those that were skipped. */
+  /** Milliseconds since the replay began, including skipped time. */
   elapsed(): number
   /** Skipped time counts towards the wait. */
   wait(ms: number): Promise<void>
-  /** Lets that much time pass at once, for the pages too. */
+  /** Advances the clock by `ms` at once, in the pages too. */
   skip(ms: number): Promise<void>
   onSkip(listener: (ms: number) => Promise<unknown>): void
-  /** `at` is when it happened on the phone. */
+  /** `at` is when the step, response or message happened on the phone. */
   takeTurn(at: number): Turn
-  /** Announces a turn. Later turns wait briefly for it, because the app may be slower than it was on the phone. */
+  /**
+   * Announces a turn before it is taken. Later turns wait briefly for it, as the app may be slower than on the phone.
+   */
   expectTurn(at: number, isTaken: () => boolean): void
 }
 
@@ -35,7 +37,7 @@ export function createPace(): Pace {
   const expected = new Set<{ at: number; isTaken(): boolean }>()
   const sleepers = new Set<() => void>()
   let skipped = 0
-  /** The turn that went last: its time on the phone, and here. */
+  /** The most recent turn: `at` is its time on the phone, and `wentAt` its time in this replay. */
   let latest = { at: -Infinity, wentAt: -Infinity }
 
   const elapsed = (): number => performance.now() - startedAt + skipped
@@ -44,7 +46,7 @@ export function createPace(): Pace {
     for (const wake of sleepers) wake()
   }
 
-  /** Until something has changed, or for at most `ms`. */
+  /** Sleeps for `ms`, or until a turn ends or time is skipped. */
   function sleep(ms: number): Promise<void> {
     return new Promise((resolve) => {
       const timer = setTimeout(wake, ms).unref()
@@ -87,7 +89,7 @@ export function createPace(): Pace {
           const end = elapsed() + mostMs
           while ([...turns].some((other) => other.at < at) && elapsed() < end) {
             await sleep(end - elapsed())
-            // The step after the one that has just ended is about to take its turn.
+            // Yield, so that the step after the one that has just ended can take its turn.
             await nextTurn()
           }
           await wait(latest.wentAt + Math.min(REACTION_MS, at - latest.at) - elapsed())

@@ -26,7 +26,7 @@ export function prepareTab(page: Page, origin: string, scriptsFolder: string): T
     pace: createPace(),
     pageScript(name, argument) {
       const code = readFileSync(join(scriptsFolder, `${name}.js`), 'utf8')
-      // As JSON and not as a literal, in which a recorded key named `__proto__` would be no key.
+      // Use JSON.parse, because in an object literal a recorded key named `__proto__` would set the prototype.
       const given = `JSON.parse(${JSON.stringify(JSON.stringify(argument ?? null))})`
       return `(function(given){${code}\n})(${given})\n//# sourceURL=/__tapline/replay/${name}.js\n`
     },

@@ -6,7 +6,7 @@ import type { Target } from '../../../../probes/core/replay/steps.ts'
 import type { Tab } from '../base/tab.ts'
 
 export interface Eyes {
-  /** Returns nothing during a navigation. */
+  /** Calls a `Hands` function in the page. Returns undefined during a navigation. */
   inPage<Name extends keyof Hands>(
     name: Name,
     ...args: Parameters<Hands[Name]>
@@ -24,10 +24,10 @@ export interface Eyes {
 const POLL_MS = 25
 /** How long to wait for an exact match before using an element that is only a likely match. */
 const SECOND_THOUGHT_MS = 700
-/** An element that never stands still is touched after this. */
+/** An element that never stops moving is touched anyway after this long. */
 const MOVING_MS = 500
 const QUIET_MS = 300
-/** A page that keeps changing by itself, as with a clock, never gets quiet. */
+/** The longest wait for a page that keeps changing by itself, as with a clock, and so never becomes quiet. */
 const RESTLESS_MS = 1200
 const SETTLE_MS = 8000
 const BLOCKED_MS = 200
@@ -62,7 +62,7 @@ export async function openEyes(tab: Tab, patienceMs: number, unending: string[])
   })
 
   const inPage: Eyes['inPage'] = async (name, ...args) => {
-    // As text both ways, since the page may lack built-ins that Playwright needs to pass objects.
+    // Pass JSON text both ways, since the page may lack built-ins that Playwright needs to pass objects.
     const call = `window[Symbol.for('tapline.hands')]?.${name}(...JSON.parse(${JSON.stringify(JSON.stringify(args))}).map((one) => one ?? undefined))`
     try {
       const reply = await page.evaluate<string | undefined>(`JSON.stringify(${call})`)
@@ -75,7 +75,7 @@ export async function openEyes(tab: Tab, patienceMs: number, unending: string[])
 
   const until: Eyes['until'] = async (check, mostMs) => {
     let waited = 0
-    // Time in which the page was blocked does not count.
+    // Count polls instead of reading the clock, so that time in which the page was blocked does not count.
     for (; !(await check()); waited += POLL_MS + 10) {
       if (waited >= mostMs) return false
       await sleep(POLL_MS)
@@ -97,7 +97,7 @@ export async function openEyes(tab: Tab, patienceMs: number, unending: string[])
       const seenFor = performance.now() - seenAt
       if (last.trust === 'likely') return seenFor > SECOND_THOUGHT_MS && open.size === 0
       const { isAnimating, isLoading } = (await inPage('activity')) ?? {}
-      // The script that would hear the tap may not have run yet.
+      // The script that handles the tap may not have run yet.
       if (isLoading && seenFor < patienceMs / 2) return false
       return !isAnimating || last.place === before?.place || seenFor > MOVING_MS
     }, patienceMs)

@@ -1,4 +1,4 @@
-/** Real input from the browser, as far as each engine allows it. */
+/** Sends real input events through the browser, as far as each engine allows. */
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { PathPoint, Point, SwipeOptions } from '../../../../probes/core/replay/steps.ts'
 import type { Tab } from '../base/tab.ts'
@@ -6,9 +6,9 @@ import type { Eyes } from './eyes.ts'
 
 export interface Fingers {
   tap(point: Point, options: { mouse?: boolean; isRepeat?: boolean }): Promise<void>
-  /** Comes down, follows the path and lifts. */
+  /** Presses down, follows the path, and lifts. */
   stroke(from: Point, path: PathPoint[], options: SwipeOptions): Promise<void>
-  /** Shows an input method's text so far. */
+  /** Shows the text that an input method has composed so far. */
   draft(text: string): Promise<void>
 }
 
@@ -16,7 +16,7 @@ type Phase = 'start' | 'move' | 'end'
 
 /** If a finger rests this long before lifting, the list does not keep scrolling. */
 const REST_MS = 120
-/** Chromium takes a tap this soon after a flick as one that stops it, and sends no click. */
+/** Chromium treats a tap this soon after a fling as stopping the fling, and sends no click. */
 const FLING_MS = 800
 const TOUCH_TYPES = { start: 'touchStart', move: 'touchMove', end: 'touchEnd' } as const
 
@@ -28,7 +28,7 @@ export async function createFingers({ page, context }: Tab, eyes: Eyes): Promise
   async function touch(phase: Phase, [x, y]: Point, restMs = 0): Promise<unknown> {
     if (!devTools) return eyes.inPage('touch', phase, [x, y])
     const touchPoints = phase === 'end' ? [] : [{ x, y }]
-    // The rest is only claimed, as the list did not stand still on the phone.
+    // Fake the rest with a later timestamp instead of waiting, because the list did not stand still on the phone.
     const timestamp = restMs ? (Date.now() + restMs) / 1000 : undefined
     return devTools.send('Input.dispatchTouchEvent', { type: TOUCH_TYPES[phase], touchPoints, timestamp })
   }
@@ -51,7 +51,7 @@ export async function createFingers({ page, context }: Tab, eyes: Eyes): Promise
       const flingLeft = flungAt + FLING_MS - performance.now()
       if (flingLeft > 0) await sleep(flingLeft)
       await page.touchscreen.tap(...point).catch((error) => {
-        // This browser was opened with no touch screen.
+        // This context has no touch screen, so click instead.
         if (!String(error).includes('hasTouch')) throw error
         return click(point, isRepeat ? 2 : 1)
       })

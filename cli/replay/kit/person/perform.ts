@@ -5,11 +5,11 @@ import { createPerson, type Person } from './person.ts'
 export interface PerformOptions {
   /** How long a step waits for its element. */
   patienceMs: number
-  /** Called just before each step is done. */
+  /** Called just before each step is performed. */
   onStep(index: number): void
 }
 
-/** Does the steps, and waits for the app to settle. It rejects with an error that names a step that cannot be done. */
+/** Performs the steps, and waits for the app to settle. If a step fails, rejects with an error that names the step. */
 export async function performSteps(
   tab: Tab,
   { steps, endAt, idle, unending }: Steps,
@@ -20,7 +20,7 @@ export async function performSteps(
   await person.settle({ at: endAt })
 }
 
-/** A step is also the options of its call. */
+/** Each step also serves as the options of its own call. */
 function perform(person: Person, step: Step): Promise<void> {
   switch (step.do) {
     case 'open':

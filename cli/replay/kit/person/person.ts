@@ -16,19 +16,19 @@ import { describe, openEyes } from './eyes.ts'
 import { createFingers } from './fingers.ts'
 import { createRhythm } from './rhythm.ts'
 
-/** Does what a person does with a phone. A call that has an `at` waits for that moment of their session. */
+/** Does what a person does with a phone. A call with an `at` option waits until that time in the recorded session. */
 export interface Person {
   open(path: string, options?: Timing): Promise<void>
   reload(options?: Timing): Promise<void>
   back(options?: Timing): Promise<void>
   forward(options?: Timing): Promise<void>
 
-  /** Touches the element's place, whatever covers it and whether or not it is disabled. */
+  /** Taps where the element is, even if something covers it or it is disabled. */
   tap(target: Target, options?: PressOptions): Promise<void>
   /** Touches the same point as before, whatever is there now. */
   tapAgain(options?: PressOptions): Promise<void>
   swipe(target: Target, path: PathPoint[], options?: SwipeOptions): Promise<void>
-  /** `null` is the page. */
+  /** A `null` target scrolls the page. */
   scroll(target: Target | null, to: Point, options?: ScrollOptions): Promise<void>
 
   type(target: Target, text: string, options?: TypingOptions): Promise<void>
@@ -37,14 +37,14 @@ export interface Person {
   paste(target: Target, text: string, options?: TypingOptions): Promise<void>
   /** Replaces all of a field's text at once, as autofill does. */
   fill(target: Target, text: string, options?: Timing): Promise<void>
-  /** `null` is whatever has the focus. */
+  /** A `null` target sends the key to whatever has the focus. */
   press(target: Target | null, key: string, options?: TypingOptions): Promise<void>
   /** Picks from a list, a calendar or a slider. */
   choose(target: Target, values: string[], options?: Timing): Promise<void>
 
   showKeyboard(heightLeft: number, options?: Timing & { shrinksPage?: boolean }): Promise<void>
   hideKeyboard(options?: Timing): Promise<void>
-  /** Turns the phone, or resizes the window. */
+  /** Rotates the phone, or resizes the window. */
   resize(size: Size, options?: Timing): Promise<void>
   /** Switches to another app. */
   leave(options?: Timing): Promise<void>
@@ -52,16 +52,16 @@ export interface Person {
   goOffline(options?: Timing): Promise<void>
   goOnline(options?: Timing): Promise<void>
 
-  /** Waits, but not for ever, until the app has no request open and has stopped changing. */
+  /** Waits, up to a limit, until the app has no open request and has stopped changing. */
   settle(options?: Timing): Promise<void>
 }
 
 export interface PersonOptions extends Lulls {
   /** How long a step waits for its element. */
   patienceMs?: number
-  /** How many steps there will be, for the message of one that fails. */
+  /** The total number of steps, for the error message of a step that fails. */
   stepCount?: number
-  /** Called just before each step is done. */
+  /** Called just before each step is performed. */
   onStep?(index: number): void
 }
 
@@ -79,7 +79,7 @@ const TURN_MS = 3000
 const SCROLL_MS = 1000
 const FRAME_MS = 16
 
-/** Call it before the page has loaded anything. */
+/** Call this before the page has loaded anything. */
 export async function createPerson(tab: Tab, personOptions: PersonOptions = {}): Promise<Person> {
   const { page, context, pace, origin } = tab
   const { patienceMs = 5000, idle = [], unending = [], stepCount, onStep } = personOptions
@@ -132,7 +132,7 @@ export async function createPerson(tab: Tab, personOptions: PersonOptions = {}):
   function travel(what: string, go: (until: { waitUntil: 'commit' }) => Promise<unknown>, options?: Timing) {
     async function move(): Promise<void> {
       await go({ waitUntil: 'commit' })
-      // The phone's time is that of the new page's first script.
+      // The phone recorded this time when the new page's first script ran, so count the next pause from here.
       if (options?.at !== undefined) rhythm.mark(options.at)
     }
     // The page that is being left may load more slowly here than it did on the phone.
@@ -157,7 +157,7 @@ export async function createPerson(tab: Tab, personOptions: PersonOptions = {}):
     return step({ what, prepare, moves: [move], isLong: !!holdMs }, options)
   }
 
-  /** What is typed may be a secret, so `verb` never holds it. */
+  /** The typed text may be a secret, so `verb`, which appears in errors, never includes it. */
   function inField(verb: string, target: Target, moves: Doing['moves'], options: TypingOptions = {}) {
     async function prepare(): Promise<void> {
       await eyes.find(target)
@@ -166,7 +166,7 @@ export async function createPerson(tab: Tab, personOptions: PersonOptions = {}):
     return step({ what: `${verb} ${describe(target)}`, prepare, moves }, options)
   }
 
-  /** Slows down as a flung list does. A jump would skip the rows between, and what they load. */
+  /** Scrolls and slows down like a flung list. A jump would skip the rows in between, and whatever they load. */
   async function glide(to: Point, isPage: boolean, ms: number): Promise<void> {
     const endsAt = performance.now() + ms
     for (let left = ms; left > FRAME_MS; ) {
@@ -209,7 +209,7 @@ export async function createPerson(tab: Tab, personOptions: PersonOptions = {}):
     scroll(target, to, options) {
       async function move(): Promise<void> {
         await glide(to, !target, options?.glideMs ?? 0)
-        // A list may still be growing, and may rightly stay shorter than on the phone.
+        // Retry for a while, as the list may still be growing. It may also correctly stay shorter than on the phone.
         await eyes.until(() => eyes.inPage('scroll', to, !target), SCROLL_MS)
       }
       const prepare = target ? () => eyes.find(target) : undefined
@@ -269,7 +269,7 @@ export async function createPerson(tab: Tab, personOptions: PersonOptions = {}):
   }
 }
 
-/** When each move of a step came on the phone. Those with no time of their own follow at once. */
+/** When each move of a step happened on the phone. A move with no recorded time follows immediately. */
 function timesOf(count: number, { at, gaps = [] }: TypingOptions): number[] {
   if (at === undefined) return []
   const times = [at]

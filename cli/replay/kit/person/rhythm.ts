@@ -1,16 +1,16 @@
-/** Keeps the person's pauses, less the time in which nothing happened. */
+/** Reproduces the person's pauses, but skips the time in which nothing happened. */
 import type { Span } from '../../../../probes/core/replay/steps.ts'
 import type { Pace } from '../base/pace.ts'
 import type { Eyes } from './eyes.ts'
 
 export interface Rhythm {
-  /** Says that it is now that time of the phone's. The next pause counts from here. */
+  /** Aligns the present moment with time `at` on the phone. The next pause counts from here. */
   mark(at: number): void
   waitUntil(at: number): Promise<void>
 }
 
 const WORTH_SKIPPING_MS = 50
-/** An idle stretch waits this long for a page that is busy. */
+/** The longest wait for a busy page before idle time is skipped. */
 const BUSY_MS = 3000
 
 export function createRhythm(pace: Pace, eyes: Eyes, idle: Span[]): Rhythm {

@@ -1,4 +1,4 @@
-/** Which of the phone's exchanges answers a request. */
+/** Chooses which of the phone's recorded exchanges answers a request. */
 import type { Asked, Exchange } from '../../../../probes/core/replay/traffic.ts'
 import type { Pace } from '../base/pace.ts'
 import { isSafe, type Likeness, type Matcher } from './match.ts'
@@ -12,7 +12,10 @@ export interface Choice {
 
 export interface Chooser {
   choose(asked: Asked): Choice | undefined
-  /** An unused exchange that differs only by added or removed parameters. Its timing is used, but not its response. */
+  /**
+   * Finds an unused exchange that differs only by added or removed parameters. Its timing is used, but not its
+   * response.
+   */
   chooseForerunner(asked: Asked): Choice | undefined
   isUsed(exchange: Exchange): boolean
 }
@@ -20,7 +23,7 @@ export interface Chooser {
 /** Two requests that are closer together than this are not treated as polling. */
 const SHORTEST_POLL_MS = 500
 
-/** `asked`, less the parameters that `other` lacks. */
+/** Returns `asked` without the query parameters that `other` lacks. */
 function withKeysOf<Request extends Asked>(other: Asked, asked: Request): Request {
   const queryOf = ({ path }: Asked) => new URLSearchParams(path.replace(/^[^?]*/, ''))
   const others = queryOf(other)

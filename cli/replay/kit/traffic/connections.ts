@@ -9,7 +9,7 @@ type Event = Connection['events'][number]
 /** A connection that the app opened during the replay. */
 interface Line {
   hear(text: string | undefined): void
-  /** Gives the next events, once their turn has come. */
+  /** Resolves to the next events, once their turn has come. */
   next(): Promise<Delivery[]>
   close(): void
 }
@@ -26,9 +26,9 @@ interface Parts {
 }
 
 const REFUSED: Delivery[] = [{ is: 'error' }, { is: 'close', code: 1006, reason: '', wasClean: false }]
-/** Messages this close together travel as one delivery, so that a busy socket keeps up. */
+/** Messages this close together are delivered in one batch, so that the replay keeps up with a busy socket. */
 const BURST_MS = 10
-/** How late the app may be with what the phone sent. After a fix it may never send it. */
+/** How long to wait for the app to send a message that the phone sent. After a fix, the app may never send it. */
 const LATE_SEND_MS = 1000
 
 function openLine(connection: Connection, { traffic, pace, matcher, onUnsent }: Parts): Line {
@@ -80,7 +80,7 @@ function openLine(connection: Connection, { traffic, pace, matcher, onUnsent }: 
       })
       const unheard = alike.filter(({ event }) => !heard.has(event))
       const [closest] = unheard.sort((a, b) => a.likeness.distance - b.likeness.distance)
-      // A message that the phone also sent, though less often, is taken for a heartbeat.
+      // An extra copy of a message that the phone also sent is assumed to be a heartbeat, and is not reported.
       if (alike.length === 0) onUnsent(asked)
       if (!closest) return
       heard.set(closest.event, closest.likeness)
@@ -91,7 +91,7 @@ function openLine(connection: Connection, { traffic, pace, matcher, onUnsent }: 
       for (let event = events[position++]; event && !isClosed; event = events[position++]) {
         await awaitTurn(event)
         if (event.is !== 'send' && !isClosed) {
-          // A page that has gone never asks for more.
+          // A page that has closed never asks for more, so end the turn after a timeout.
           void pace.wait(TURN_MS).then(endTurn)
           return burstFrom(event).map(inTodaysTerms)
         }
@@ -122,7 +122,7 @@ export function createSwitchboard(parts: Parts): Switchboard {
       lines.set(id, line)
       return line.next()
     }
-    // Its request is then routed like any other.
+    // Let the event stream make its request, which is then routed like any other.
     if (type === 'eventsource') return [{ is: 'live' }]
     onUnsent(asked)
     return REFUSED

@@ -1,4 +1,4 @@
-/** Answers that come from the real server, at the time at which the phone got its own. */
+/** Responses that come from the real server, but are delivered when the phone got its recorded response. */
 import type { Route } from '@playwright/test'
 import type { Choice } from './choice.ts'
 import type { InTurn } from './order.ts'

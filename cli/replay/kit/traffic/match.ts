@@ -7,15 +7,15 @@ export interface Likeness {
   distance: number
   /** The body has gained or lost a field, as a fix may have it do. */
   isReshaped: boolean
-  /** The phone's value and today's, by field. */
+  /** The recorded value and the live value of each field that changed. */
   changes: Map<string, [recorded: string, live: string]>
 }
 
 export interface Matcher {
   addressOf(url: string): Address
-  /** Nothing if they are different requests. `at` is when the phone asked. */
+  /** Returns undefined if they are different requests. `at` is when the phone sent its request. */
   compare(recorded: Asked & { at: number }, live: Asked): Likeness | undefined
-  /** From now on, answers hold today's values in place of the phone's. */
+  /** Makes later responses use this match's live values in place of the recorded ones. */
   adopt(likeness: Likeness): void
   inTodaysTerms(body: Body): Body
 }
@@ -43,7 +43,7 @@ function parsed(text = ''): unknown {
   }
 }
 
-/** It changes nothing, so it may be sent or answered again. */
+/** Whether a request has no side effects, so that it may be sent or answered again. */
 export function isSafe({ method, path, body }: Asked): boolean {
   if (['GET', 'HEAD', 'OPTIONS'].includes(method)) return true
   if (method !== 'POST' || !/graphql|\bgql\b/i.test(path)) return false
@@ -91,7 +91,7 @@ function isClockReading(value: string): boolean {
 
 function looksRandom(value: string): boolean {
   if (UUID.test(value) || /^0\.\d{10,}$|^[\da-f]{16,}$|^[a-z_-]+[12]\d{12}$/i.test(value)) return true
-  // Names such as "iphone15pro" change between letters and digits less often.
+  // A name such as "iphone15pro" switches between letters and digits less often than a random id does.
   const changes = value.match(/[a-z](?=\d)|\d(?=[a-z])/gi)?.length ?? 0
   const humps = value.match(/[a-z][A-Z]/g)?.length ?? 0
   return /^[\w.-]{8,}$/.test(value) && changes + humps >= 3
@@ -102,7 +102,7 @@ function fitsMask(recorded: string, live: string): boolean {
   return parts.length > 1 && live.startsWith(parts[0] ?? '') && live.endsWith(parts.at(-1) ?? '')
 }
 
-/** A body that has both gained and lost fields is another request. */
+/** Whether `all` has every body field of `some`. A body that has both gained and lost fields is a different request. */
 function isWithin(some: Fields, all: Fields): boolean {
   return [...some.keys()].every((name) => all.has(name) || !name.startsWith('body'))
 }
@@ -178,7 +178,7 @@ export function createMatcher({ phoneOrigin, exchanges, connections }: Traffic, 
     adopt({ changes }) {
       for (const [recorded, live] of changes.values()) {
         const isEchoed = recorded.length >= SHORTEST_ECHO && toldAt(recorded) < Infinity
-        // Anything else might need escaping where it lands.
+        // Substitute only simple values, since others might need escaping in the response.
         if (isEchoed && /^[\w.:+-]+$/.test(live)) renames.set(recorded, live)
       }
     },
@@ -186,7 +186,7 @@ export function createMatcher({ phoneOrigin, exchanges, connections }: Traffic, 
   }
 }
 
-/** A JSON-RPC answer names its request by an id that is too short to look for. */
+/** Rewrites the id in a JSON-RPC response. That id is too short for the usual search and replace. */
 export function withCallId(body: Body, { changes }: Likeness): Body {
   const [recorded, live = ''] = changes.get('body.id') ?? []
   const answer =

@@ -1,9 +1,9 @@
-/** When each answer is given. */
+/** Decides when each response is delivered. */
 import type { Exchange, Traffic } from '../../../../probes/core/replay/traffic.ts'
 import type { Pace } from '../base/pace.ts'
 import type { Choice, Chooser } from './choice.ts'
 
-/** Call it as a request arrives. `give` is called in its turn, which does not begin before `isReady`. */
+/** Call this when a request arrives. It calls `give` in the response's turn, and not before `isReady` resolves. */
 export type InTurn = (
   choice: Choice,
   give: () => Promise<unknown>,
@@ -15,7 +15,7 @@ export const TURN_MS = 3000
 /** How long to wait for a request that overtook another on the phone. After a fix, the app may never send it. */
 const LATE_MS = 500
 const LONGEST_WAIT_MS = 10_000
-/** Time for the app to act on one answer before the next. */
+/** Time for the app to act on one response before the next arrives. */
 const ACT_MS = 25
 const POLL_MS = 5
 
@@ -23,7 +23,7 @@ export async function waitUntil(pace: Pace, isMet: () => boolean, mostMs: number
   for (const end = pace.elapsed() + mostMs; !isMet() && pace.elapsed() < end; ) await pace.wait(POLL_MS)
 }
 
-/** A poll may come round less often here, so only the first request for each address is waited for. */
+/** The first request to each path. Only those are waited for, since the app may poll less often than on the phone. */
 function firstsOf(exchanges: Exchange[]): Iterable<Exchange> {
   return new Map(exchanges.toReversed().map((one) => [one.path.split('?')[0], one])).values()
 }
@@ -32,7 +32,7 @@ function inOrderAsked(exchanges: Exchange[], pace: Pace, { isUsed }: Chooser): I
   for (const first of firstsOf(exchanges)) pace.expectTurn(first.at, () => isUsed(first))
   let last: Promise<unknown> = Promise.resolve()
   return async ({ isRepeat }, give, isReady) => {
-    // Every step waits for it, or a quick one could still overtake the answer.
+    // Make every step wait for this response, or a quick step could still overtake it.
     const turn = isRepeat ? undefined : pace.takeTurn(-Infinity)
     const given = Promise.all([last, isReady]).then(give)
     last = Promise.race([given.catch(() => {}), pace.wait(TURN_MS)])
@@ -48,7 +48,9 @@ function inRecordedOrder(exchanges: Exchange[], pace: Pace, { isUsed }: Chooser)
   const givenUp = new Set<Exchange>()
   for (const first of firstsOf(answered)) pace.expectTurn(first.endAt, () => isUsed(first))
 
-  /** The pace knows only of the requests that have been made. */
+  /**
+   * Waits for the requests that overtook this one on the phone. `pace` knows only of requests that were already made.
+   */
   async function letOvertake({ at, endAt }: Exchange): Promise<void> {
     const rivals = answered.filter((other) => other.endAt < endAt && other.endAt >= at)
     const missing = () => rivals.filter((other) => !isUsed(other) && !givenUp.has(other))

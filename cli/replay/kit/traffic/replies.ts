@@ -1,10 +1,10 @@
-/** Turns what the recording holds into the responses of a browser. */
+/** Turns recorded replies into browser responses. */
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Request, Route } from '@playwright/test'
 import type { Body, Head, Note } from '../../../../probes/core/replay/traffic.ts'
 
 export const NOTE_HEADER = 'x-tapline-note'
-/** A browser does not always say that a body has arrived which the app never reads. */
+/** The longest wait for a body to arrive. If the app never reads the body, the browser may never report its arrival. */
 const ARRIVAL_MS = 250
 
 function corsHeaders(request: Request): Record<string, string> {
@@ -34,10 +34,10 @@ export function respond(route: Route, head: Head, body: Body, note: Note): Promi
   })
 }
 
-/** Always as a GET, since no route sees the request that follows a redirect. */
+/** Always redirects as a GET, since no route intercepts the request that follows a redirect. */
 export function redirect(route: Route, url: URL, engine: string | undefined): Promise<void> {
   if (engine !== 'webkit') return route.fulfill({ status: 303, headers: { location: url.href } })
-  // Playwright cannot have WebKit redirect.
+  // Playwright cannot fulfil a route with a redirect in WebKit, so use a meta refresh.
   const address = url.href.replace(/[&"<>]/g, (sign) => `&#${sign.charCodeAt(0)};`)
   const body = `<meta http-equiv="refresh" content="0;url=${address}">`
   return route.fulfill({ contentType: 'text/html', body })

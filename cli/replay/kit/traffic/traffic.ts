@@ -8,16 +8,16 @@ import { createMatcher, isSafe, nameOf, withCallId } from './match.ts'
 import { createOrder } from './order.ts'
 import { allowPreflight, arrivalOf, NOTE_HEADER, redirect, respond } from './replies.ts'
 
-/** The requests that had no recorded answer, each once, as `POST /api/orders`. It grows during the run. */
+/** The distinct requests that had no recorded answer, named like `POST /api/orders`. The lists grow during the run. */
 export interface Unanswered {
-  /** These were safe, and went to the dev server. */
+  /** These had no side effects, and were sent to the dev server. */
   passedOn: string[]
-  /** These would have changed something, or gone to another server. */
+  /** These were blocked, as they would have changed something or gone to another server. */
   unsent: string[]
 }
 
 const CHANNEL_PATH = '/__tapline/replay/channel'
-/** What a dev server says to its own client. */
+/** Paths that a dev server's own client uses. */
 const TOOL_PATH =
   /^\/(?:__tapline\/|@vite\/|__vite|__webpack_hmr|sockjs-node|__nextjs_|_next\/(?:static\/|(?:webpack-)?hmr))|\.hot-update\.json/
 const CALL_TYPES = ['fetch', 'xhr', 'eventsource', 'ping']
@@ -35,7 +35,7 @@ export function trafficPrelude(tab: Tab, traffic: Traffic): string {
   return traffic.isLive ? '' : scriptFor(tab, traffic)
 }
 
-/** A form's fields as JSON, which is how the phone recorded them. */
+/** The request's body. A multipart form is converted to JSON, which is how the phone recorded it. */
 function bodyOf(request: Request): string | undefined {
   const body = request.postData() ?? undefined
   if (!body || !request.headers()['content-type']?.startsWith('multipart/form-data')) return body
@@ -43,7 +43,7 @@ function bodyOf(request: Request): string | undefined {
   return JSON.stringify(Object.fromEntries([...fields].map(([, name, value]) => [name, value])))
 }
 
-/** Answers the page's requests from the recording. Its scripts run before the probe's. */
+/** Answers the page's requests from the recording. The scripts that this adds must run before the probe's. */
 export async function serveTraffic(tab: Tab, traffic: Traffic): Promise<Unanswered> {
   const { context, origin, pace } = tab
   const unanswered: Unanswered = { passedOn: [], unsent: [] }
@@ -62,7 +62,7 @@ export async function serveTraffic(tab: Tab, traffic: Traffic): Promise<Unanswer
   function passOnOrHold(route: Route, asked: Asked): Promise<void> {
     list(mayPassOn(asked) ? 'passedOn' : 'unsent', asked)
     if (mayPassOn(asked)) return route.fallback()
-    // This keeps the current page. A failed navigation would show the browser's error page.
+    // A 204 keeps the current page, whereas a failed navigation would show the browser's error page.
     return route.request().isNavigationRequest() ? route.fulfill({ status: 204 }) : route.abort()
   }
 
@@ -98,7 +98,7 @@ export async function serveTraffic(tab: Tab, traffic: Traffic): Promise<Unanswer
 
   function answerLive(route: Route, asked: Asked): Promise<void> {
     const request = route.request()
-    // Playwright cannot send a file's bytes on.
+    // Playwright cannot forward the bytes of an uploaded file.
     const isUpload = request.headers()['content-type']?.startsWith('multipart/')
     const isCall = ['fetch', 'xhr'].includes(request.resourceType()) && !isUpload
     const choice = isCall ? (chooser.choose(asked) ?? chooser.chooseForerunner(asked)) : undefined

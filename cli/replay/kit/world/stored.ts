@@ -4,31 +4,31 @@ import type { Tab } from '../base/tab.ts'
 const PROGRESS_COOKIE = 'tapline_replay'
 const EMPTY_PAGE = '/__tapline/replay/empty'
 
-/** Its script runs before the probe's, so the probe sees the data as stored earlier. */
+/** The script that this adds runs before the probe's, so the probe sees the data as already stored. */
 export async function restoreStoredData(tab: Tab, world: World): Promise<void> {
   const { context, origin } = tab
   const { loads, blocked } = world
   await restoreDatabases(tab, world)
   await restoreCookies(tab, world)
-  // No page has loaded yet.
+  // This value means that no page has loaded yet.
   await context.addCookies([{ name: PROGRESS_COOKIE, value: '-1_0', url: origin }])
   const given: StoredScript = { loads, blocked, origin, cookie: PROGRESS_COOKIE }
   await context.addInitScript(tab.pageScript('world-stored', given))
 }
 
-/** The page's script sets them too, but the server must have them with the first request. */
+/** The page's script sets the cookies too, but the server must get them with the first request. */
 async function restoreCookies({ context, origin }: Tab, { loads }: World): Promise<void> {
   const given = new Set((await context.cookies(origin)).map(({ name }) => name))
   const cookies = (loads[0]?.items ?? []).filter(
     ({ area, key, isMasked }) => area === 'cookie' && !(isMasked && given.has(key)),
   )
-  // One by one, so that a cookie that the browser refuses does not take the others with it.
+  // Add the cookies one by one, so that a cookie that the browser refuses does not fail the others.
   await Promise.allSettled(
     cookies.map(({ key: name, value = '' }) => context.addCookies([{ name, value, url: origin }])),
   )
 }
 
-/** IndexedDB cannot be filled at once, so an empty page of the app's origin does it beforehand. */
+/** IndexedDB cannot be filled synchronously, so an empty page on the app's origin fills it before the app loads. */
 async function restoreDatabases({ context, origin, pageScript }: Tab, { databases }: World): Promise<void> {
   if (databases.length === 0) return
   const page = await context.newPage()

@@ -1,4 +1,6 @@
-/** The settings that show through CSS. What the browser cannot be told is written into the app's style sheets. */
+/**
+ * Restores the phone's settings that affect CSS. Any that the browser cannot emulate are written into the style sheets.
+ */
 import type { DeviceScript, StyleRule, WorldSettings } from '../../../../probes/core/replay/world.ts'
 import { fulfillWithBody } from '../base/fulfill.ts'
 import type { Tab } from '../base/tab.ts'
@@ -37,7 +39,9 @@ export async function restoreStyles(
   return { styleRules, rootPercent: hasTextSize ? undefined : textPercent }
 }
 
-/** False in another engine, and in a Chromium that is too old. The setting lasts while its session is open. */
+/**
+ * Returns false in another engine, or in a Chromium that is too old. The setting lasts while the CDP session is open.
+ */
 async function tellChromium(
   { context, page }: Tab,
   method: 'Page.setFontSizes' | 'Emulation.setSafeAreaInsetsOverride',
@@ -79,7 +83,7 @@ async function rewriteSheets({ context, origin }: Tab, rules: StyleRule[]): Prom
       if (route.request().resourceType() !== 'stylesheet') return route.fallback()
       try {
         const response = await route.fetch({ maxRedirects: 0 })
-        // As Latin-1, which gives back the same bytes whatever the sheet's encoding.
+        // Decode as Latin-1, which encodes back to the same bytes whatever the sheet's real encoding is.
         const css = (await response.body()).toString('latin1')
         const changed = rules.reduce(
           (text, [pattern, by]) => text.replace(new RegExp(pattern, 'gi'), by),

@@ -4,7 +4,7 @@ import { fulfillWithBody } from '../base/fulfill.ts'
 import type { Tab } from '../base/tab.ts'
 
 const PRELUDE_PATH = '/__tapline/replay/prelude.js'
-/** The script `world-workers` sets it for the path of a worker's script, with the worker's type. */
+/** The `world-workers` script sets this cookie on the path of a worker's script. Its value is the worker's type. */
 const WORKER_COOKIE = 'tapline_replay_worker'
 /** What must stay at the top of a script: a hashbang, and `'use strict'` after any comments. */
 const PROLOGUE = /^(?:#!.*\n)?(?:(?:\s|\/\/.*\n|\/\*(?:[^*]|\*(?!\/))*\*\/)*(['"])use strict\1)?/
@@ -16,11 +16,13 @@ export function deviceScriptFor({ settings, lacks, loads }: World): DeviceScript
 
 /** Code to run in each worker before the app's first line. */
 export function workerPrelude(tab: Tab, world: World): string {
-  // It becomes part of the app's script, which must keep its own name.
+  // Drop the sourceURL: this code becomes part of the app's script, which must keep its own name.
   return tab.pageScript('world', deviceScriptFor(world)).replace(/\/\/# sourceURL=.*\n$/, '')
 }
 
-/** Puts `before` and `workerPrelude` into workers where nothing else does, as in a test that runs without Tapline. */
+/**
+ * Adds `before` and `workerPrelude` to workers, for runs in which nothing else does, such as a test without Tapline.
+ */
 export async function restoreWorkers(tab: Tab, world: World, before = ''): Promise<void> {
   const { context, origin } = tab
   const prelude = `${before};${workerPrelude(tab, world)}`

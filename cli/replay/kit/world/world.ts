@@ -9,10 +9,10 @@ import { deviceScriptFor, workerPrelude } from './workers.ts'
 export { restoreStoredData } from './stored.ts'
 export { restoreWorkers, workerPrelude } from './workers.ts'
 
-/** A page that is blocked moves its clock once it is free again. */
+/** The longest wait for a page to advance its clock. A blocked page advances it once it is unblocked. */
 const SKIP_WAIT_MS = 5000
 
-/** What must be set as a context is made. */
+/** The settings that must be given when a browser context is created. */
 export function contextOptions({ settings }: World): BrowserContextOptions {
   const { viewport, screen, hasTouch, pixelRatio, userAgent, language, timeZone } = settings
   return {
@@ -22,7 +22,7 @@ export function contextOptions({ settings }: World): BrowserContextOptions {
     isMobile: hasTouch,
     deviceScaleFactor: pixelRatio,
     userAgent,
-    // A browser's setting takes no extension, such as `-u-nu-arab`. The page's script sees to those.
+    // A browser's locale takes no extension, such as `-u-nu-arab`. The page's script applies those.
     locale: language && new Intl.Locale(language).baseName,
     timezoneId: timeZone,
     colorScheme: settings.dark ? 'dark' : 'light',
