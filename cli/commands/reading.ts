@@ -9,7 +9,7 @@ export const READING_COMMANDS: CommandSpec[] = [
     example: 'tapline logs --attempt a1 --kind network,error',
     operation: async () => (await import('../../relay/operations/logs.ts')).logs,
     options: [new Option('-f, --follow', 'keep printing as they come')],
-    run: async (flags: Flags) => (await import('../terminal/trace.ts')).printLogs(flags),
+    run: async (flags: Flags) => (await import('../terminal/logs.ts')).printLogs(flags),
   },
   {
     usage: 'show <seq>',

@@ -72,7 +72,7 @@ test('a log is followed through each way of rotating it', () => {
   const log = join(root, 'server.log')
   writeFileSync(log, 'old\n')
   let text = ''
-  const look = followFile(log, (part) => (text += part))
+  const poll = followFile(log, (part) => (text += part))
   const steps = [
     () => appendFileSync(log, Buffer.from('é').subarray(0, 1)),
     () => appendFileSync(log, Buffer.from('é1\n').subarray(1)),
@@ -84,7 +84,7 @@ test('a log is followed through each way of rotating it', () => {
   ]
   for (const step of steps) {
     step()
-    look()
+    poll()
   }
   expect(text).toBe('é1\n2\n3\n4, longer than what it replaced\n5 订单\n')
 })

@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs'
 
 const CHUNK_BYTES = 256 * 1024
 /** The most that one poll reads. The rest is read at the next poll. */
-const CHUNKS_PER_LOOK = 16
+const CHUNKS_PER_POLL = 16
 const MARK_BYTES = 64
 
 interface OpenFile {
@@ -23,7 +23,7 @@ export function followFile(path: string, onText: (text: string) => void): () => 
     if (!read(from.descriptor, from.offset - from.mark.length, from.mark.length).equals(from.mark))
       Object.assign(from, { offset: 0, mark: Buffer.alloc(0) })
     if (from.offset === 0) from.decoder = decoderFor(from.descriptor)
-    for (let chunks = 0; chunks < CHUNKS_PER_LOOK; chunks++) {
+    for (let chunks = 0; chunks < CHUNKS_PER_POLL; chunks++) {
       const bytes = read(from.descriptor, from.offset, CHUNK_BYTES)
       if (bytes.length === 0) return
       from.offset += bytes.length

@@ -18,7 +18,7 @@ import { runServer } from './run-server.ts'
 import { followLogs, type Source } from './source.ts'
 import { createUnsent, type Unsent } from './unsent.ts'
 
-const LOOK_EVERY_MS = 50
+const POLL_MS = 50
 /** The lines of one stack trace come within this time of each other. */
 const TRACE_QUIET_MS = 30
 /** Reports are more frequent while a checkpoint is open, because its answer waits for the next report. */
@@ -38,17 +38,17 @@ interface Duty {
 async function report(source: Source, { recording, name, what, unsent, isDismissed }: Duty): Promise<void> {
   let dueAt = 0
   let unanswered = 0
-  for (; !isDismissed() && unanswered < MAX_UNANSWERED; await sleep(LOOK_EVERY_MS)) {
-    const lookedAt = Date.now()
+  for (; !isDismissed() && unanswered < MAX_UNANSWERED; await sleep(POLL_MS)) {
+    const polledAt = Date.now()
     const ending = source.ending?.()
-    source.look?.()
+    source.poll?.()
     const isSettled = source.readers.map((reader) => reader.settle(TRACE_QUIET_MS)).every(Boolean)
     const hasNews = !!ending || unsent.count() > 0
     if (performance.now() < dueAt && (!hasNews || unanswered > 0)) continue
 
     const lines = unsent.next()
     const isAll = lines.length === unsent.count()
-    const sentUpTo = isAll ? lookedAt - (isSettled ? 0 : TRACE_QUIET_MS) : 0
+    const sentUpTo = isAll ? polledAt - (isSettled ? 0 : TRACE_QUIET_MS) : 0
     const input = { source: name, what, lines, sentUpTo, ending: isAll ? ending : undefined }
     const outcome = await askRelay(recording, serverOutput.name, input).catch(() => undefined)
     const reply = outcome?.output as { isAwaited: boolean } | undefined

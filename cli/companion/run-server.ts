@@ -15,7 +15,7 @@ import type { Source } from './source.ts'
 const NOT_FOUND = 'was not found'
 const LAST_LINES = 12
 const MAX_MENTIONS = 20
-const LOOK_EVERY_MS = 100
+const POLL_MS = 100
 /** If something else was already listening at the target, the command gets this long to fail. */
 const FAILING_MS = 1500
 /** If the target is known, `start` waits no longer than this, since the phone can wait for a slow server. */
@@ -72,7 +72,7 @@ export function runServer({ command = [], cwd, target, waitSeconds }: Assignment
   async function findAddress(): Promise<Target | undefined> {
     const startedAt = performance.now()
     let listeningSince: number | undefined
-    for (; !ending; await sleep(LOOK_EVERY_MS)) {
+    for (; !ending; await sleep(POLL_MS)) {
       const now = performance.now()
       const waitedMs = now - startedAt
       if (target) {
@@ -90,13 +90,13 @@ export function runServer({ command = [], cwd, target, waitSeconds }: Assignment
     }
     if (ending === NOT_FOUND) {
       const hint =
-        'Check its name, and give each word apart, with no quotes. Set a variable before `tapline`, or through `env`.'
+        'Check its name, and do not put the whole command in quotes. Set a variable before `tapline`, or through `env`.'
       throw failure('server_exited', `${quote(program)} ${ending}`, hint)
     }
     throw failure(
       'server_exited',
       ending,
-      'Make it run by itself and stay in the foreground, then start again.',
+      'Check that the command works without Tapline and stays in the foreground, then start again.',
     )
   }
 

@@ -9,7 +9,7 @@ export interface Source {
   /** Resolves to the server's address, if it had to be discovered. Rejects if the server did not start. */
   ready: Promise<Target | undefined>
   /** Polls for output from a source that does not push it, such as a log file. */
-  look?(): void
+  poll?(): void
   /** Describes how the source ended, or returns undefined while it is running. */
   ending?(): string | undefined
   close?(): Promise<void>
@@ -18,13 +18,13 @@ export interface Source {
 export function followLogs({ logs = [] }: Assignment, reading: Reading): Source {
   const followed = logs.map((path) => {
     const reader = readPrinted('log', reading)
-    return { reader, look: followFile(path, reader.write) }
+    return { reader, poll: followFile(path, reader.write) }
   })
   return {
     readers: followed.map(({ reader }) => reader),
     ready: Promise.resolve(undefined),
-    look() {
-      for (const { look } of followed) look()
+    poll() {
+      for (const { poll } of followed) poll()
     },
   }
 }

@@ -42,8 +42,8 @@ export function checkServiceWorker({ logFile, relay }: Situation): Finding | und
   if (!isControlled) return undefined
   return {
     state: 'ok',
-    message: 'One controls the page, and lets Tapline’s requests pass.',
-    hint: 'It may serve old copies of edited files. `tapline reload --hard` goes past it.',
+    message: 'A service worker controls the page, and lets Tapline’s requests pass.',
+    hint: 'It may serve old copies of edited files. `tapline reload --hard` bypasses it.',
   }
 }
 

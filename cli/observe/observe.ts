@@ -137,7 +137,7 @@ function whyUnfinished(last: RunResult | undefined, program: string, timeout: nu
     return `It timed out after ${timeout} s, and its processes were ended. Raise --timeout if it needs longer.`
   if (!last?.startError) return 'It was interrupted.'
   const remedy = /\s/.test(program)
-    ? 'No shell is used: give each word apart, or use sh -c.'
+    ? 'No shell is used: do not put the whole command in quotes, or use sh -c.'
     : 'Check its name and that it can be executed.'
   return `${program} could not start (${last.startError}). ${remedy}`
 }

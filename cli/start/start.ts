@@ -10,10 +10,10 @@ import { followLines } from '../../relay/store/follow.ts'
 import { requireSession } from '../../relay/store/project.ts'
 import { readRun } from '../../relay/store/run-file.ts'
 import { callerOf, type Flags, runOperation } from '../terminal/command.ts'
+import { printConversations, printLines } from '../terminal/logs.ts'
 import { openInBrowser } from '../terminal/open.ts'
 import { printResult } from '../terminal/output.ts'
 import { terminalQr } from '../terminal/qr.ts'
-import { printConversations, printLines } from '../terminal/trace.ts'
 import { startWithServer } from './with-server.ts'
 
 /**

@@ -66,6 +66,6 @@ test('each page that gets no card is given its reason', async ({ tapline }) => {
       /4 pages \(gone\/a, gone\/b, gone\/c and 1 more.*does not exist, so there is nothing to do\.$/,
     ),
     expect.stringMatching(/1 page \(more\/help\)\. An independent subpackage/),
-    expect.stringMatching(/1 page \(pages\/web\.wxml\)\. A web view.*dialogs ask there/),
+    expect.stringMatching(/1 page \(pages\/web\.wxml\)\. A web view.*host’s own dialogs/),
   ])
 })

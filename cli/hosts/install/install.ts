@@ -111,7 +111,7 @@ export const install = callerOperation({
     paragraph(
       `Tapline for ${done.hosts.join(', ')}, for this ${done.scope}:`,
       ...changeRows(done),
-      isPartial(done) && 'Mend or move what was left, and run this again.',
+      isPartial(done) && 'Fix or move the files that were left untouched, and run this again.',
       done.scope === 'project' &&
         'These files name this computer’s paths, so keep them out of version control.',
       /[/\\]_npx[/\\]/.test(ownCommand()[1]) &&

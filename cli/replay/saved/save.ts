@@ -56,7 +56,7 @@ export function destinationOf(out: string, cwd: string): Destination {
   if (!/\.[cm]?[jt]s$/.test(script))
     throw new UsageError(
       'bad_path',
-      `${out} is no script’s name.`,
+      `${out} is not a file name for a script.`,
       'End it in .spec.ts for a Playwright test, or in .mjs.',
     )
   const folder = script.replace(/(?:\.spec|\.test)?\.\w+$/, '.replay')

@@ -1,13 +1,13 @@
 import { plain, plural } from '../../../relay/plain.ts'
 import type { NoCard, Skipped } from './project.ts'
 
-const ASKED = 'The host’s dialogs ask there'
+const ASKED = 'There, checkpoints appear in the host’s own dialogs'
 const PAGES_SHOWN = 3
 
 const REASONS: Record<NoCard, string> = {
   missing: 'The list of pages names a file that does not exist, so there is nothing to do',
   independent:
-    'An independent subpackage may use nothing of the main one. The host’s dialogs ask there, unless the app was opened straight into it',
+    'An independent subpackage cannot use the main package’s components. There, checkpoints appear in the host’s own dialogs, unless the app was opened straight into the subpackage',
   nvue: `The card is not added to nvue or uvue pages. ${ASKED}`,
   'web-view': `A web view covers every other component. ${ASKED}`,
   easycom: `easycom’s scan is off in pages.json, so uni-app would not find the card. ${ASKED}`,

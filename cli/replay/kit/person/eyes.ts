@@ -23,7 +23,7 @@ export interface Eyes {
 
 const POLL_MS = 25
 /** How long to wait for an exact match before using an element that is only a likely match. */
-const SECOND_THOUGHT_MS = 700
+const EXACT_MATCH_WAIT_MS = 700
 /** An element that never stops moving is touched anyway after this long. */
 const MOVING_MS = 500
 const QUIET_MS = 300
@@ -95,7 +95,7 @@ export async function openEyes(tab: Tab, patienceMs: number, unending: string[])
       }
       seenAt ??= performance.now()
       const seenFor = performance.now() - seenAt
-      if (last.trust === 'likely') return seenFor > SECOND_THOUGHT_MS && open.size === 0
+      if (last.trust === 'likely') return seenFor > EXACT_MATCH_WAIT_MS && open.size === 0
       const { isAnimating, isLoading } = (await inPage('activity')) ?? {}
       // The script that handles the tap may not have run yet.
       if (isLoading && seenFor < patienceMs / 2) return false

@@ -16,7 +16,7 @@ export interface Chooser {
    * Finds an unused exchange that differs only by added or removed parameters. Its timing is used, but not its
    * response.
    */
-  chooseForerunner(asked: Asked): Choice | undefined
+  chooseForTiming(asked: Asked): Choice | undefined
   isUsed(exchange: Exchange): boolean
 }
 
@@ -66,7 +66,7 @@ export function createChooser(exchanges: Exchange[], matcher: Matcher, pace: Pac
 
   return {
     isUsed: (exchange) => uses.has(exchange),
-    chooseForerunner(asked) {
+    chooseForTiming(asked) {
       for (const exchange of exchanges) {
         if (uses.has(exchange) || !['whole', 'live'].includes(exchange.reply.is)) continue
         const [recorded, live] = [withKeysOf(asked, exchange), withKeysOf(exchange, asked)]

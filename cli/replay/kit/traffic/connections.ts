@@ -7,7 +7,7 @@ import { TURN_MS, waitUntil } from './order.ts'
 type Event = Connection['events'][number]
 
 /** A connection that the app opened during the replay. */
-interface Line {
+interface OpenConnection {
   hear(text: string | undefined): void
   /** Resolves to the next events, once their turn has come. */
   next(): Promise<Delivery[]>
@@ -31,7 +31,7 @@ const BURST_MS = 10
 /** How long to wait for the app to send a message that the phone sent. After a fix, the app may never send it. */
 const LATE_SEND_MS = 1000
 
-function openLine(connection: Connection, { traffic, pace, matcher, onUnsent }: Parts): Line {
+function playConnection(connection: Connection, { traffic, pace, matcher, onUnsent }: Parts): OpenConnection {
   const { server, path, events } = connection
   const sending = (body: string | undefined): Asked => ({ method: 'SEND', server, path, body })
   const sends = events.flatMap((event) =>
@@ -64,9 +64,9 @@ function openLine(connection: Connection, { traffic, pace, matcher, onUnsent }: 
     return events.slice(start, position)
   }
 
-  function inTodaysTerms(event: Event): Delivery {
+  function withLiveValues(event: Event): Delivery {
     if (event.is !== 'message') return event
-    const body = matcher.inTodaysTerms(event.body)
+    const body = matcher.withLiveValues(event.body)
     const answers = [...heard.values()].map((likeness) => withCallId(body, likeness))
     return { ...event, body: answers.find((answer) => answer !== body) ?? body }
   }
@@ -93,7 +93,7 @@ function openLine(connection: Connection, { traffic, pace, matcher, onUnsent }: 
         if (event.is !== 'send' && !isClosed) {
           // A page that has closed never asks for more, so end the turn after a timeout.
           void pace.wait(TURN_MS).then(endTurn)
-          return burstFrom(event).map(inTodaysTerms)
+          return burstFrom(event).map(withLiveValues)
         }
         endTurn()
       }
@@ -109,7 +109,7 @@ function openLine(connection: Connection, { traffic, pace, matcher, onUnsent }: 
 export function createSwitchboard(parts: Parts): Switchboard {
   const { traffic, matcher, onUnsent } = parts
   const unused = new Set(traffic.connections)
-  const lines = new Map<string, Line>()
+  const openById = new Map<string, OpenConnection>()
 
   function connect({ id, type, url }: Extract<Call, { do: 'connect' }>): Promise<Delivery[]> | Delivery[] {
     const asked = { method: type === 'websocket' ? 'WebSocket' : 'GET', ...matcher.addressOf(url) }
@@ -118,9 +118,9 @@ export function createSwitchboard(parts: Parts): Switchboard {
       if (!likeness) continue
       unused.delete(connection)
       matcher.adopt(likeness)
-      const line = openLine(connection, parts)
-      lines.set(id, line)
-      return line.next()
+      const open = playConnection(connection, parts)
+      openById.set(id, open)
+      return open.next()
     }
     // Let the event stream make its request, which is then routed like any other.
     if (type === 'eventsource') return [{ is: 'live' }]
@@ -131,10 +131,10 @@ export function createSwitchboard(parts: Parts): Switchboard {
   return {
     async answer(call) {
       if (call.do === 'connect') return connect(call)
-      const line = lines.get(call.id)
-      if (call.do === 'listen') return line?.next() ?? []
-      if (call.do === 'send') line?.hear(call.text)
-      else line?.close()
+      const open = openById.get(call.id)
+      if (call.do === 'listen') return open?.next() ?? []
+      if (call.do === 'send') open?.hear(call.text)
+      else open?.close()
       return []
     },
   }

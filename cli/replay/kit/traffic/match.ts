@@ -17,14 +17,14 @@ export interface Matcher {
   compare(recorded: Asked & { at: number }, live: Asked): Likeness | undefined
   /** Makes later responses use this match's live values in place of the recorded ones. */
   adopt(likeness: Likeness): void
-  inTodaysTerms(body: Body): Body
+  withLiveValues(body: Body): Body
 }
 
 type Fields = Map<string, string>
 
 const MASK = /\[masked \d+ #\w+\]|••••/
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i
-const PASSING_NAME =
+const VOLATILE_NAME =
   /[?.](?:_|_t|ts|cb|timestamp|nonce|rand(?:om)?|cache_?bust\w*|sig(?:nature)?|(?:request|trace|correlation)[_-]?id|idempotency[_-]?key|\w*(?:csrf|xsrf)\w*)$/i
 /** A shorter value could occur in a response by chance. */
 const SHORTEST_ECHO = 6
@@ -138,8 +138,8 @@ export function createMatcher({ phoneOrigin, exchanges, connections }: Traffic, 
     return result
   }
 
-  function isPassing(name: string, recorded: string, live: string, at: number): boolean {
-    if (PASSING_NAME.test(name) || fitsMask(recorded, live)) return true
+  function isVolatile(name: string, recorded: string, live: string, at: number): boolean {
+    if (VOLATILE_NAME.test(name) || fitsMask(recorded, live)) return true
     const isSameSort = [isClockReading, looksRandom].some((isSort) => isSort(recorded) && isSort(live))
     return isSameSort && toldAt(recorded) > at && toldAt(live) === Infinity
   }
@@ -166,8 +166,8 @@ export function createMatcher({ phoneOrigin, exchanges, connections }: Traffic, 
         likeness.distance++
         if (was === undefined || is === undefined) {
           if (name.startsWith('body')) likeness.isReshaped = true
-          else if (!PASSING_NAME.test(name) && !isClockReading(was ?? is ?? '')) return undefined
-        } else if (isPassing(name, was, is, recorded.at) || (name === 'body.id' && now.has('body.jsonrpc')))
+          else if (!VOLATILE_NAME.test(name) && !isClockReading(was ?? is ?? '')) return undefined
+        } else if (isVolatile(name, was, is, recorded.at) || (name === 'body.id' && now.has('body.jsonrpc')))
           likeness.changes.set(name, [was, is])
         else if (name === 'body.query' && now.get('body.operationName')?.match(/^(?!null$)\w+$/))
           likeness.isReshaped = true
@@ -182,7 +182,7 @@ export function createMatcher({ phoneOrigin, exchanges, connections }: Traffic, 
         if (isEchoed && /^[\w.:+-]+$/.test(live)) renames.set(recorded, live)
       }
     },
-    inTodaysTerms: (body) => ('text' in body ? { text: renamed(body.text) } : body),
+    withLiveValues: (body) => ('text' in body ? { text: renamed(body.text) } : body),
   }
 }
 

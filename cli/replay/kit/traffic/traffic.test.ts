@@ -23,7 +23,7 @@ function serving(exchanges, isTimed = true) {
   const chooser = createChooser(exchanges, matcher, pace)
   function answer(request) {
     const choice = chooser.choose(typeof request === 'string' ? asked(request) : request)
-    return choice && withCallId(matcher.inTodaysTerms(choice.exchange.reply.body), choice.likeness).text
+    return choice && withCallId(matcher.withLiveValues(choice.exchange.reply.body), choice.likeness).text
   }
   return { pace, chooser, answer, inTurn: createOrder(traffic, pace, chooser) }
 }
@@ -56,9 +56,9 @@ test.each([
   expect(serving([exchange(recorded, 'yes')]).answer(live)).toBe(serves ? 'yes' : undefined)
 })
 
-test('a request that has gained a parameter keeps the time of its forerunner, once', () => {
+test('a request that has gained a parameter keeps the timing of the recorded request, once', () => {
   const { chooser } = serving([exchange('GET /find?q=a', '', 0, 900), exchange('GET /find?q=ab', '', 5, 20)])
-  const endOf = (request) => chooser.chooseForerunner(asked(request))?.exchange.endAt
+  const endOf = (request) => chooser.chooseForTiming(asked(request))?.exchange.endAt
   const requests = [
     'GET /find?q=b&max=9',
     'GET /find?q=ab&max=9',

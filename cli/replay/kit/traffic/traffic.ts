@@ -79,7 +79,7 @@ export async function serveTraffic(tab: Tab, traffic: Traffic): Promise<Unanswer
     if (!('status' in reply) || request.isNavigationRequest()) return passOnOrHold(route, asked)
     const finalUrl = reply.finalUrl?.replace(traffic.phoneOrigin, origin)
     if (reply.is === 'whole')
-      await respond(route, reply, withCallId(matcher.inTodaysTerms(reply.body), likeness), { finalUrl })
+      await respond(route, reply, withCallId(matcher.withLiveValues(reply.body), likeness), { finalUrl })
     else if (!isFetch || (reply.is !== 'broken' && mayPassOn(asked))) return passOnOrHold(route, asked)
     else {
       if (reply.is === 'cut') onUnsent(asked)
@@ -90,10 +90,10 @@ export async function serveTraffic(tab: Tab, traffic: Traffic): Promise<Unanswer
 
   /** Keeps the recorded timing, or a race would vanish just because the request gained a parameter. */
   function answerUnrecorded(route: Route, asked: Asked): Promise<void> {
-    const forerunner = mayPassOn(asked) ? chooser.chooseForerunner(asked) : undefined
-    if (!forerunner) return passOnOrHold(route, asked)
+    const similar = mayPassOn(asked) ? chooser.chooseForTiming(asked) : undefined
+    if (!similar) return passOnOrHold(route, asked)
     list('passedOn', asked)
-    return giveLive(route, forerunner, inTurn)
+    return giveLive(route, similar, inTurn)
   }
 
   function answerLive(route: Route, asked: Asked): Promise<void> {
@@ -101,7 +101,7 @@ export async function serveTraffic(tab: Tab, traffic: Traffic): Promise<Unanswer
     // Playwright cannot forward the bytes of an uploaded file.
     const isUpload = request.headers()['content-type']?.startsWith('multipart/')
     const isCall = ['fetch', 'xhr'].includes(request.resourceType()) && !isUpload
-    const choice = isCall ? (chooser.choose(asked) ?? chooser.chooseForerunner(asked)) : undefined
+    const choice = isCall ? (chooser.choose(asked) ?? chooser.chooseForTiming(asked)) : undefined
     return choice ? giveLive(route, choice, inTurn) : route.fallback()
   }
 
