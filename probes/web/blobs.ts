@@ -7,7 +7,10 @@ const MAX_PARTS = 100
 const MAX_CHARACTERS = 1_000_000
 const texts = new WeakMap<object, string>()
 
-/** A Blob cannot be read at once, and a page that sends one as it leaves does not wait. So its text is noted as it is made. */
+/**
+ * Remembers each Blob's text when the Blob is constructed. A Blob can only be read asynchronously, and a page
+ * that sends one as it unloads does not wait.
+ */
 export function noteBlobTexts(kernel: RecordingKernel, scope: Scope): void {
   const note = kernel.guard((blob: Blob, parts: unknown) => {
     if (!Array.isArray(parts) || parts.length > MAX_PARTS || blob.size > MAX_CHARACTERS) return

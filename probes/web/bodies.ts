@@ -5,7 +5,7 @@ import type { RecordingKernel } from './kernel.ts'
 
 type Pairs = { forEach(visit: (value: unknown, key: string) => void): void }
 
-/** `Headers`, `FormData` and lists of pairs, as an object whose keys masking can read. */
+/** Converts `Headers`, `FormData` or a list of pairs to an object, so that masking can read the keys. */
 export function fieldsOf(source: unknown): unknown {
   if (Array.isArray(source)) {
     return pairsOf(source, (visit) => {
@@ -26,20 +26,25 @@ export function isText(contentType: string | null): boolean {
   return /^text\/(?!event-stream)|json|xml|javascript|urlencoded/i.test(contentType || '')
 }
 
-/** How long a copy of a body is read. The connection stays open until the copy, too, is cancelled. */
+/**
+ * The time limit for reading a clone of a body. The connection stays open until the clone is cancelled too.
+ */
 const READ_MS = 2000
 
 export interface BodyStart {
   text?: string
-  /** Of the whole body, if that is known. */
+  /** The size of the whole body in bytes, if it is known. */
   size: number | undefined
-  /** It had not ended when the reading stopped. */
+  /** The body had not ended when the reading stopped. */
   isOpen?: boolean
-  /** Why the body broke off. */
+  /** The error that interrupted the body. */
   error?: unknown
 }
 
-/** Reads the start of a copy of the body, leaving the app's own untouched. Returns a function that stops early. */
+/**
+ * Reads the start of a clone of the body, and leaves the app's body untouched. Returns a function that stops
+ * reading early.
+ */
 export function readBody(
   kernel: RecordingKernel,
   message: Request | Response,
@@ -52,7 +57,7 @@ export function readBody(
   }
   const reader = (message.clone().body as ReadableStream<Uint8Array>).getReader()
   const decoder = decoderFor(message.headers.get('content-type'))
-  // Room is left for the mark, so that the text is not cut a second time.
+  // Leave room for the truncation mark, so that the text is not truncated a second time.
   const limit = kernel.settings.stringBytes - 50
   let text = ''
   let size = 0

@@ -1,23 +1,26 @@
-/** Hands whole bodies on to the deep record, since an ordinary event holds only their start. */
+/** Passes whole bodies to the deep record, since an ordinary event holds only the start of a body. */
 import type { OpenRequest } from '../core/kernel.ts'
 import type { RecordingKernel } from './kernel.ts'
 
 export interface BodyCopy {
-  /** A request, or the address of a connection. */
+  /** The request, or the connection's URL, that the body belongs to. */
   owner: OpenRequest | string
-  /** When it arrived, if that matters. */
+  /** When the body arrived, if that matters. */
   t?: number | undefined
   /** Text, a Blob, an ArrayBuffer or a list of chunks. It is not masked. */
   body?: unknown
   /** The body as it was recorded in the ordinary event. */
   recorded?: unknown
-  /** In place of `body`: a clone that is still to be read. */
+  /** Given instead of `body`: a clone of the response that has not been read yet. */
   response?: Response
   /** Stops reading `response`. The code that reads the response sets this. */
   cancel?(): unknown
 }
 
-/** To receive copies, a consumer sets `copies` to an array, and later replaces it with its own `push`. */
+/**
+ * To receive copies, a consumer first sets `copies` to an array as a buffer, and later replaces that with an
+ * object that has its own `push`.
+ */
 export interface BodyFeed {
   copies?: { length: number; push(copy: BodyCopy): unknown }
 }
@@ -25,7 +28,7 @@ export interface BodyFeed {
 export const bodyFeed: BodyFeed = {}
 const MAX_WAITING = 200
 
-/** Nothing if no copy is wanted now. */
+/** Returns the queue for body copies, or undefined if no copy is wanted now. */
 export function bodyCopies(kernel: RecordingKernel): BodyFeed['copies'] {
   const { copies } = bodyFeed
   return copies && copies.length < MAX_WAITING && kernel.settings.deepBytes && !kernel.isPaused()

@@ -1,9 +1,11 @@
 import type { RecordingKernel } from './kernel.ts'
 
-/** Told what the app does with the body of a response. */
+/** Callbacks for what the app does with a response's body. */
 export interface BodyWatcher {
   cancelled(): void
-  /** It went to a pipe or a loop, where neither a cancellation nor a failure can be seen. */
+  /**
+   * The stream was piped, teed or iterated, after which neither a cancellation nor a failure can be observed.
+   */
   handedOver(): void
   failed(error: unknown): void
 }
@@ -20,7 +22,7 @@ export function observeBodyUse(kernel: RecordingKernel): WatchBody {
   for (const method of ['text', 'json', 'arrayBuffer', 'blob', 'bytes']) {
     kernel.patch(responses, method, ({ receiver }) => {
       const watcher = watchers.get(receiver)
-      // Reading twice, like JSON that does not parse, is no failure of the request.
+      // Reading a body twice is not a failure of the request, and neither is JSON that does not parse.
       if (!watcher || receiver.bodyUsed || receiver.body?.locked) return undefined
       return (result: Promise<unknown>) =>
         result.then(undefined, (error) => {
@@ -39,7 +41,7 @@ export function observeBodyUse(kernel: RecordingKernel): WatchBody {
     if (!watcher) return
     readers.set(reader, stream)
     holders.set(stream, reader)
-    // `closed` also rejects when the reader lets go of the stream.
+    // `closed` also rejects when the reader releases its lock.
     const onRejected = (error: unknown): void => {
       if (stream.locked && holders.get(stream) === reader) watcher.failed(error)
     }

@@ -9,7 +9,7 @@ import { expectAnnouncements, forgetAnnouncement, logSite } from './log-sites.ts
 
 const METHODS = 'log info warn error debug trace dir dirxml table assert group groupCollapsed'.split(' ')
 
-/** It uses no global, so a mini program can run it too. */
+/** This module uses no web global, so a mini program can run it too. */
 export function consoleModule(console: object): RecordingModule {
   return {
     records: ['console'],
@@ -18,7 +18,7 @@ export function consoleModule(console: object): RecordingModule {
         kernel.patch(console, method, ({ args, wrapper }) => {
           if (method === 'assert' && args[0]) return
           const values = method === 'assert' ? args.slice(1) : args
-          // A logged error is placed where it was thrown, which says more than where it was logged.
+          // Locate a logged error where it was thrown, which is more useful than where it was logged.
           const error = method === 'error' ? values.find(isError) : undefined
           recordCall(
             kernel,
@@ -84,21 +84,24 @@ function recordCall(kernel: RecordingKernel, level: string, values: unknown[], s
   forgetAnnouncement()
 }
 
-/** What follows a probe's name, on its line and in further arguments. */
+/** Returns a probe's data: the text after its name on the logged line, and any further arguments. */
 function probeData({ rest }: ProbeLine, further: unknown[]): unknown {
   const values = rest ? [parseJson(rest) ?? rest, ...further] : further
   if (values.length === 0) return null
   return values.length === 1 ? values[0] : values
 }
 
-/** In console.log('password:', value) the key is the argument before. */
+/** Masks a value whose previous argument is a secret key, as in `console.log('password:', value)`. */
 export function maskIfLabelled({ masker }: RecordingKernel, before: unknown, value: unknown): unknown {
   if (typeof value !== 'string' || typeof before !== 'string') return value
   const key = /([\w-]+)[\s:=]*$/.exec(before.slice(-64))?.[1]
   return key && masker.isSecretKey(key) ? masker.hide(value) : value
 }
 
-/** Fills in `%s`, `%d`, `%o` and the rest, from copies, so that no `toString` of the app's is run. */
+/**
+ * Substitutes `%s`, `%d`, `%o` and the like. It uses captured copies, so that it never calls the app's
+ * `toString`.
+ */
 function applyFormat(args: Json[], mask: (text: string) => string): Json[] {
   const format = args[0]
   if (typeof format !== 'string' || args.length < 2 || !format.includes('%')) return args
@@ -113,6 +116,6 @@ function applyFormat(args: Json[], mask: (text: string) => string): Json[] {
     if (!isNumber) return shown
     return String(letter === 'f' ? parseFloat(shown) : parseInt(shown, 10))
   })
-  // Only now can 'token=%s' be seen for what it is.
+  // Mask again, since 'token=%s' is recognisable as a secret only after substitution.
   return [mask(text) as Json].concat(args.slice(next))
 }

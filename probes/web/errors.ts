@@ -4,7 +4,10 @@ import type { Scope } from './scope.ts'
 
 const ELEMENT_NODE = 1
 
-/** A worker's error that nobody handles is raised again in its page, with less detail. This is the latest. */
+/**
+ * A worker's unhandled error is raised again in its page, with less detail. This holds the latest such
+ * message, so that it is not recorded twice.
+ */
 export const passedOn: { message?: string } = {}
 
 /** Uncaught errors, unhandled rejections and violations of the content security policy. */
@@ -14,7 +17,7 @@ export function errorsModule(scope: Scope): RecordingModule {
 
 function observeErrors(kernel: RecordingKernel, global: EventTarget): void {
   listen<ErrorEvent>(kernel, global, 'error', ({ target, error, message, filename, lineno, colno }) => {
-    // An element that could not load is the page's to record.
+    // The page's probe records an element that failed to load separately.
     if ((target as { nodeType?: number } | null)?.nodeType === ELEMENT_NODE) return
     if (!error && message && message === passedOn.message) return
     const isMuted = !error && /^Script error\.?$/.test(message)
@@ -34,7 +37,7 @@ function observeErrors(kernel: RecordingKernel, global: EventTarget): void {
   })
 }
 
-/** A syntax error, or a thrown string, has a place but no stack. */
+/** Makes a stack frame for a syntax error or a thrown string, which has a location but no stack. */
 export function frameAt(file: string, line: number, column: number): string | undefined {
   return file && line ? `    at ${file}:${line}:${column || 1}` : undefined
 }

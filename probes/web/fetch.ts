@@ -9,7 +9,10 @@ import { observeBodyUse, type WatchBody } from './body-use.ts'
 import type { RecordingKernel, RecordingModule } from './kernel.ts'
 import { absoluteUrl, type Scope } from './scope.ts'
 
-/** Once we can no longer see whether the app cancels a body, our copy gets this long to read what has arrived. */
+/**
+ * Once the probe can no longer see whether the app cancels a body, its clone gets this long to read what has
+ * arrived.
+ */
 const LAST_READ_MS = 50
 
 export function fetchModule(scope: Scope): RecordingModule {
@@ -45,7 +48,10 @@ function beginFetch(kernel: RecordingKernel, scope: Scope, input: unknown, init:
   return request
 }
 
-/** The app gets a promise that follows ours. A handler on the original would hide its unhandled rejection. */
+/**
+ * Returns a derived promise for the app. Returning the original would hide an unhandled rejection, since the
+ * probe has attached a handler to it.
+ */
 function followResult(
   kernel: RecordingKernel,
   request: OpenRequest,
@@ -102,7 +108,7 @@ function recordResponse(
     },
     handedOver: () => void kernel.clock.after(LAST_READ_MS, stopReading),
     failed(error) {
-      // The app's own error comes first, and the copy then adds the text that did arrive.
+      // Store the error that the app saw first. Stopping the clone then adds the text that did arrive.
       request.update({ error: isRecorded ? undefined : reasonOf(error) })
       stopReading()
       recordFailure(request, error)
@@ -111,7 +117,7 @@ function recordResponse(
 }
 
 function recordFailure(request: OpenRequest, error: unknown): void {
-  // A signal can be aborted for any reason, or for none.
+  // A signal can be aborted with any value as its reason, or with none.
   request.finish({ error: reasonOf(error) || 'aborted' })
 }
 

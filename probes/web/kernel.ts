@@ -1,6 +1,9 @@
 import type { Kernel, ProbeModule } from '../core/kernel.ts'
 
-/** The part of the kernel that a worker has too. The card, commands and delivery are its page's. */
+/**
+ * The part of the kernel that a worker also has. The card, commands and delivery exist only in the worker's
+ * page.
+ */
 export type RecordingKernel = Pick<
   Kernel,
   | 'settings'

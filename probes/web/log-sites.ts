@@ -1,14 +1,17 @@
 /**
- * Taking a stack is the dearest part of recording a console call. Traced code says which of its calls is about to be
- * made, so the frame that one call left serves for the next ones from that place.
+ * Capturing a stack is the most expensive part of recording a console call. Traced code announces each call's
+ * site just before the call, so the frame can be cached for later calls from that site.
  */
 import { callSite } from '../core/call-site.ts'
 import { read } from '../core/capture.ts'
 import type { AnyFunction } from '../core/patch.ts'
 
-/** After a hot update the same code may run under a new address, so a frame is not kept for long. */
+/** The cache expires quickly, since after a hot update the same code may run under a new URL. */
 const KEPT_MS = 1000
-/** V8 puts the receiver's class before a method's name, and that can differ from call to call. */
+/**
+ * V8 puts the receiver's class before a method's name. That can differ between calls, so such a frame is not
+ * cached.
+ */
 const NAMES_CLASS = /^\s+at (?!Object\.)[^(/]*\./
 
 let observed: object | undefined
@@ -23,14 +26,17 @@ export function expectAnnouncements(console: object, methods: string[]): void {
   for (const method of methods) ownMethods[method] = read(console, method)
 }
 
-/** Traced code passes a call's last argument through this. It counts only if the call comes straight to the probe. */
+/**
+ * Traced code passes a console call's last argument through this function. The announcement is ignored unless
+ * the call goes directly to the probe's wrapper.
+ */
 export function announceLog<Value>(site: string, console: unknown, method: string, last: Value): Value {
   const isDirect = observed && console === observed && read(observed, method) === ownMethods[method]
   announced = isDirect ? site : undefined
   return last
 }
 
-/** The stack of a console call, or only its first frame if that is known already. */
+/** Returns the stack of a console call, or only its first frame if that is cached. */
 export function logSite(wrapper: AnyFunction, now: number): string {
   if (Math.abs(now - framesSince) > KEPT_MS) {
     frames.clear()
@@ -44,7 +50,10 @@ export function logSite(wrapper: AnyFunction, now: number): string {
   return stack
 }
 
-/** Call this after recording, since a Proxy's trap may log while a value is copied, and that call is not observed. */
+/**
+ * Call this after recording. A Proxy trap may log while a value is copied, and that unobserved call would
+ * leave its announcement behind.
+ */
 export function forgetAnnouncement(): void {
   announced = undefined
 }

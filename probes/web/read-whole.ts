@@ -3,14 +3,17 @@ import type { BodyCopy } from './body-feed.ts'
 import type { RecordingKernel } from './kernel.ts'
 
 export const MAX_BODY_BYTES = 4 * 1024 * 1024
-/** A replay takes these from the dev server. */
+/** Bodies of these types are not kept, since a replay gets them from the dev server. */
 const FILE_TYPE = /^(image|audio|video|font)\/|wasm|script|css/
 
-/** Calls `done` once the copy has all of its `body`, and never if that is too long or breaks off. */
+/**
+ * Calls `done` once the whole body has been read. It is never called if the body is too large or is
+ * interrupted.
+ */
 export function readWhole(kernel: RecordingKernel, copy: BodyCopy, done: (copy: BodyCopy) => void): void {
   const { response } = copy
   if (!response) done(copy)
-  // One that was cancelled while it waited would read as empty.
+  // A response that was cancelled while it was queued would read as empty.
   if (!response?.body || response.bodyUsed) return
   const reader = response.body.getReader()
   const chunks: Uint8Array[] = []

@@ -3,8 +3,9 @@ type Untyped = any
 declare const window: Untyped
 
 /**
- * Saves the globals that `paths` names, before the page can replace or shadow them. The build puts this function at
- * the top of each script for a page, and points the script's uses of globals at what it returns. So it stands alone.
+ * Saves the globals that `paths` names, before the page can replace or shadow them. The build puts this
+ * function at the top of each script for a page, and rewrites the script's globals to use its result. The
+ * function must therefore be self-contained.
  */
 export function saveGlobals(paths: string, role: 'alone' | 'probe' | 'module'): object {
   // `tapline/h5` is also imported on servers.
@@ -21,7 +22,8 @@ export function saveGlobals(paths: string, role: 'alone' | 'probe' | 'module'): 
   }
 
   function ofWindow(name: string): PropertyDescriptor {
-    // What the window inherits is either a method or an element with that id.
+    // A property that the window inherits is either a method, or an element with that id, which must be
+    // ignored.
     const own = objects.getOwnPropertyDescriptor(global, name)
     return own || { value: typeof global[name] === 'function' ? global[name] : undefined }
   }
@@ -29,7 +31,7 @@ export function saveGlobals(paths: string, role: 'alone' | 'probe' | 'module'): 
   function save(path: string): PropertyDescriptor {
     const [name, key] = path.split('.') as [string, string?]
     const owner = key ? earlier[name] || global[name] : global
-    // An element with a name hides the document's own member of that name.
+    // A named element shadows the document's member of the same name, so read from the prototype.
     const holder = name === 'document' && owner ? objects.getPrototypeOf(owner) : owner
     const { get, value } = (key ? describe(holder, key) : ofWindow(name)) || {}
     // The getter is kept, since such values as `innerWidth` change.
@@ -38,7 +40,7 @@ export function saveGlobals(paths: string, role: 'alone' | 'probe' | 'module'): 
     return { value: key && typeof value === 'function' ? value.bind(owner) : value }
   }
 
-  /** Old libraries give every array, or every object, a `toJSON`. */
+  /** Makes `stringify` ignore the `toJSON` that some old libraries add to every array or object. */
   function withoutInheritedToJson(stringify: Untyped): unknown {
     function asItWas(this: Untyped, key: string): unknown {
       return this[key]

@@ -1,7 +1,7 @@
 /** The page or worker that a recorder watches. */
 export interface Scope {
   global: EventTarget
-  /** What a relative address is resolved against. */
+  /** The base for resolving relative URLs. */
   baseUrl(): string
 }
 

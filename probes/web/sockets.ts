@@ -11,7 +11,7 @@ type Connection = WebSocket | EventSource
 /** A dev server's hot-reload channel is not the app's traffic. */
 const HOT_RELOAD = /vite-(hmr|ping)|\/_next\/.*hmr|__webpack_hmr/
 
-/** What happens on WebSockets and EventSources. */
+/** Records the events of WebSockets and EventSources. */
 export function socketsModule(scope: Scope): RecordingModule {
   return { records: ['network'], start: (kernel) => observeSockets(kernel, scope) }
 }

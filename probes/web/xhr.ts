@@ -12,7 +12,7 @@ interface Exchange {
   url: string
   headers: string[][]
   request?: OpenRequest
-  /** It has been recorded, or it was opened during a pause and never will be. */
+  /** The request has been recorded, or was opened during a pause and never will be. */
   isClosed: boolean
 }
 
@@ -56,7 +56,7 @@ function observeXhr(kernel: RecordingKernel, scope: Scope): void {
     listen<ProgressEvent>(kernel, xhr, 'load error abort timeout', (event) =>
       finish(xhr, event.type, event.loaded),
     )
-    // A failure in the body sets the status back to 0.
+    // Save the status early, since a failure while the body loads resets it to 0.
     listen(kernel, xhr, 'progress', () => {
       if (xhr.status) exchanges.get(xhr)?.request?.update({ status: xhr.status })
     })
@@ -66,7 +66,7 @@ function observeXhr(kernel: RecordingKernel, scope: Scope): void {
     const method = takeText(args, 0)
     const url = takeText(args, 1)
     if (method === undefined || url === undefined) return
-    // An app may reuse the object from within its own handler, before ours has run.
+    // An app may reopen the object from its own event handler, before the probe's listener has run.
     if (exchanges.has(xhr)) finish(xhr, 'abort')
     else follow(xhr)
     exchanges.set(xhr, {

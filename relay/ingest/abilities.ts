@@ -7,7 +7,7 @@ export function abilitiesOf({ abilities, info }: SyncMessage): Abilities {
   return abilities ?? firstReleaseAbilities(info)
 }
 
-/** The probes of the first release declare nothing, but what each of them can do is known. */
+/** The first release's probes do not declare their abilities, so infer them from the platform. */
 function firstReleaseAbilities(info: SyncMessage['info']): Abilities {
   if (info.platform === 'node')
     return { kernel: 0, role: 'process', records: ['probe', 'gap', 'error'], commands: [] }

@@ -24,7 +24,7 @@ export function tooLarge({ bytes, variable }: BodyLimit): Refusal {
   })
 }
 
-/** The whole body, decompressed. The limit applies both before and after decompression. */
+/** Reads and decompresses the whole body. The limit applies both before and after decompression. */
 export function readBody(request: IncomingMessage, limit: BodyLimit): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     if (Number(request.headers['content-length']) > limit.bytes) return reject(tooLarge(limit))

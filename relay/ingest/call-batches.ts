@@ -54,13 +54,13 @@ export interface Placing {
   scriptOf(key: string): TracedScript | undefined
   /** Added to the device's times to put them on the relay's clock. */
   shift: number
-  /** When the batch was closed, on the relay's clock. */
+  /** When the probe closed the batch, on the relay's clock. */
   endedAt: number
 }
 
 export interface PlacedBatch {
   batch: StoredBatch
-  /** The key of the script that each site is in. */
+  /** For each of the batch's sites, the key of the script that contains it. */
   keys: string[]
   unplaced: number
 }

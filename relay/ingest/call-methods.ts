@@ -1,4 +1,7 @@
-/** Finds a mini program's methods in the source. The phone knows only their names, and who registered them. */
+/**
+ * Finds a mini program's methods in the source. The phone knows only their names, and the stack at which they
+ * were registered.
+ */
 import { posix } from 'node:path'
 import type { Registration } from '../../probes/core/calls-wire.ts'
 import type { Loc } from '../model/base/envelope.ts'
@@ -11,7 +14,7 @@ const BUILT = /(?:^|\/)(?:dist|unpackage)\//
 const MAX_FILES = 20
 const MAX_NAME_CHARACTERS = 100
 
-/** A file that may hold the methods, and the line from which to look first. */
+/** A file that may contain the methods. Matches from `line` onwards are preferred. */
 interface Candidate {
   file: TextFile
   line: number
@@ -23,7 +26,8 @@ export async function placeRegistration(
   frames: Loc[],
   root: string,
 ): Promise<TracedScript> {
-  // The app has no path of its own, and its stack may have no line.
+  // Unlike a page, the app has no path, and its stack may have no frame in the source. Look in the `app` file
+  // then.
   const isUnplacedApp = frames.length === 0 && names.includes('onLaunch')
   const candidates = await candidatesFor(frames, isUnplacedApp ? 'app' : path, root)
   const [first] = candidates
@@ -37,7 +41,10 @@ export async function placeRegistration(
   return { key, files: [], sites }
 }
 
-/** Search the files on the stack, the page's own file, and the files that those import, such as mixins. */
+/**
+ * Returns the files to search: those on the stack, the page's own file, and the files that they import, such
+ * as mixins.
+ */
 async function candidatesFor(frames: Loc[], path: string | undefined, root: string): Promise<Candidate[]> {
   const candidates: Candidate[] = []
   function add(file: TextFile | undefined, line = 1): void {
@@ -45,7 +52,7 @@ async function candidatesFor(frames: Loc[], path: string | undefined, root: stri
       candidates.push({ file, line })
   }
   const own = path ? await pageFile(path.replace(/^\//, ''), root) : undefined
-  // A page that registers through a helper has its own methods, and the helper may have some of the same names.
+  // A page may register through a helper that has methods of the same names, so search the page's file first.
   for (const { file, line } of frames
     .toSorted((a, b) => Number(b.file === own?.path) - Number(a.file === own?.path))
     .slice(0, MAX_FILES))
@@ -84,7 +91,7 @@ function findMethod(
     // Such as `onSearch: debounce(…)`. A data field may look the same, so this pattern is tried second.
     String.raw`${asKey} *[:=] *[\w$.]+\(`,
     String.raw`(?<=\b(?:function|const|let) )${key}\b`,
-    // A property's own `observer`.
+    // A property's `observer`, which is located at the property's definition.
     ...(key.length < name.length ? [String.raw`${asKey} *: *\{`] : []),
   ]
   const lines = file.text.split('\n')
@@ -97,7 +104,7 @@ function findMethod(
   return { loc, endLine: lastLineOf(lines, loc.line) }
 }
 
-/** A function ends at the first line that is indented no more than its first. */
+/** Estimates where a function ends: at the next line that is indented no more than its first line. */
 function lastLineOf(lines: string[], line: number): number {
   const indentOf = (text = ''): number => text.search(/\S/)
   const indent = indentOf(lines[line - 1])

@@ -1,5 +1,7 @@
 import type { DeviceInfo } from '../../probes/core/wire.ts'
-/** Reads each batch of a call trace as it arrives: places it in the source, and finds what stands out. */
+/**
+ * Reads each batch of a call trace as it arrives: locates its calls in the source, and finds suspicious ones.
+ */
 
 import type { DeepWireEvent } from '../../probes/core/deep-wire.ts'
 import type { Masker } from '../../probes/core/mask.ts'
@@ -21,11 +23,11 @@ export interface TraceReaderOptions {
   recording: Recording
   masker: Masker
   tracedScript(key: string): TracedScript | undefined
-  /** For a mini program's methods. */
+  /** Maps the stack at which a mini program registered its methods to the source. */
   locate?: Locator['locate']
 }
 
-/** The page that sent a batch. Its start is on the relay's clock. */
+/** The page that sent a batch. `startedAt` is on the relay's clock. */
 export interface Sender {
   key: string
   startedAt: number
@@ -36,7 +38,7 @@ export interface ReadBatch {
   data: LineOf<'trace'>['data']
   body: StoredBatch
   worker: string | undefined
-  /** To be called once, in the order of the batches. */
+  /** Call this once for each batch, in order, because it updates what is known about the page. */
   findings(): Found[]
 }
 
@@ -95,7 +97,10 @@ export function createTraceReader({
     }
   }
 
-  /** A page's ordinary events are sent before its deep record. */
+  /**
+   * Returns the page's lines since `at`. They are already in the log, since a page sends its ordinary events
+   * before its deep record.
+   */
   function linesSince(at: number, sender: Sender): Line[] {
     const lines: Line[] = []
     let searched = 0

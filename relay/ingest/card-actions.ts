@@ -18,7 +18,10 @@ const finalAction = z.object({
 })
 
 const writingTime = z.number().min(0).catch(0)
-/** By now each screenshot has been saved, or has failed to be. */
+/**
+ * By the time an action is read here, each of its screenshots has either been saved (`file`) or failed
+ * (`error`).
+ */
 const savedImages = z
   .array(z.object({ file: z.string().optional(), error: z.string().max(500).optional() }))
   .max(MAX_ATTACHMENTS)
@@ -29,8 +32,8 @@ type Fields = Record<string, unknown>
 export interface CardContext {
   state: State
   /**
-   * Where the action came from. The last line written for the action carries these, which marks its event number as
-   * stored.
+   * Where the action came from. The last line written for the action carries these fields, which marks the
+   * action's event number as stored.
    */
   from: Pick<Draft, 'device' | 'stream' | 'n'> & { at: number }
   automated: boolean
@@ -71,7 +74,7 @@ export function cardLines({ name, data }: WireEvent, context: CardContext): Draf
 
   const open = openCheckpoint(state)
   if (!open || open.id !== fields.attempt) {
-    // Someone else answered first, but what this person saw is still worth having.
+    // Someone else answered first, but this person's screenshots are still worth keeping.
     const late = findAttempt(state, String(fields.attempt))
     return [...(late ? imageLines(fields, late.id, context) : []), ...ignored('that checkpoint is not open')]
   }
@@ -86,7 +89,7 @@ export function cardLines({ name, data }: WireEvent, context: CardContext): Draf
   ]
 }
 
-/** The screenshots that came within an action. */
+/** Returns a line for each screenshot that was sent with an action. */
 function imageLines(
   { images }: Fields,
   attempt: string,

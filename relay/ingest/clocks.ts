@@ -12,7 +12,10 @@ interface Estimate {
 /** Returns what to add to a sender's times to put them on the relay's clock. */
 export type ClockCorrector = (sender: string, sentAt: number, receivedAt: number, isLatest: boolean) => number
 
-/** Each sample is the true offset plus a network delay, so the smallest is the most accurate, until a clock is changed. */
+/**
+ * Each sample is the true offset plus a network delay, so the smallest sample is the best estimate until one
+ * of the clocks is changed.
+ */
 export function createClockCorrector(): ClockCorrector {
   const estimates = new Map<string, Estimate>()
   return (sender, sentAt, receivedAt, isLatest) => {

@@ -8,7 +8,7 @@ const MAX_NAME = 200
 const LEAST_MS = 1e11
 const MOST_MS = 1e14
 
-/** A conversation's event, with the text that it came as. */
+/** A conversation's event, and the JSON text that the client sent for it. */
 export interface SentEvent {
   event: JsonObject
   text: string
@@ -45,7 +45,10 @@ function kindAndName({ type, name }: JsonObject, model: string): [kind: SentDraf
   }
 }
 
-/** Turns one conversation's events into lines: each event, as line `seq`, and after it a loop warning if one is due. */
+/**
+ * Returns a function that turns one conversation's events into lines. Each event becomes line `seq`, followed
+ * by a loop warning if the event reveals a new loop.
+ */
 export function createConversationReader(): (event: JsonObject, text: string, seq: number) => SentDraft[] {
   let model = 'model'
   let detect = createLoopDetector()
@@ -61,7 +64,7 @@ export function createConversationReader(): (event: JsonObject, text: string, se
   }
 }
 
-/** What a conversation is called until it is given a title. */
+/** Returns the start of the user's message, which names a conversation until it is given a title. */
 export function openingWords({ userMessage }: JsonObject): string | undefined {
   return typeof userMessage === 'string' ? userMessage.trim().slice(0, 80) || undefined : undefined
 }

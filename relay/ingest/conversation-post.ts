@@ -6,13 +6,14 @@ import { partsOf } from './json-parts.ts'
 
 export interface ConversationPost {
   events: SentEvent[]
-  /** The other objects that came with them, each as one line of JSON. */
+  /** The body's other objects, each as one line of JSON. */
   probes: string[]
 }
 
 /**
- * Sorts a body that was posted to `/log`: one object, one on each line, or an array of them. Gives nothing if no
- * conversation's event is among them. One bad part refuses the whole body.
+ * Splits a body that was posted to `/log` into conversation events and probes. The body may be one object,
+ * one object per line, or an array. Returns undefined if it has no conversation event, and throws if any part
+ * of it is invalid.
  */
 export function readConversationPost(
   body: string,

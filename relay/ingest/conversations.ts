@@ -28,12 +28,14 @@ export interface ConversationSummary {
   lastTs: number
 }
 
-/** The conversations that clients have posted, and those that were imported. No other recording can be reached through this. */
+/**
+ * The conversations that clients have posted or that were imported. This gives access to no other recording.
+ */
 export interface Conversations {
-  /** A bad id or a full conversation refuses all of the events. */
+  /** Refuses all of the events if any has an invalid id or would overfill its conversation. */
   append(events: SentEvent[]): Promise<void>
   list(): ConversationSummary[]
-  /** The JSON text of `{id, events}`, a part at a time. */
+  /** Yields the JSON text of `{id, events}` in chunks. */
   read(id: string): Iterable<string>
   setTitle(id: string, title: string): void
   remove(id: string): void
@@ -49,7 +51,7 @@ function checkId(id: unknown): string {
   throw new Refusal(400, { code: 'bad_conversation', message: 'That is not a conversation id.', hint })
 }
 
-/** The hash keeps apart ids that differ only in case, which a Mac's or Windows's disk would not. */
+/** The hash separates ids that differ only in case, since macOS and Windows file systems ignore case. */
 export function recordingIdOf(id: string): string {
   return `chat-${id.slice(0, 8).toLowerCase()}-${createHash('sha256').update(id).digest('hex').slice(0, 12)}`
 }

@@ -35,7 +35,10 @@ const deepEvent = z.object({
   stack: z.string().max(100_000).optional(),
 })
 
-/** A body may be gzipped with no header to say so, which would cost a pasted probe a preflight request. */
+/**
+ * Gzip is detected from the body's first bytes, since a Content-Encoding header would cost a pasted probe a
+ * CORS preflight.
+ */
 export function parseDeepMessage(body: Buffer, nesting: number): DeepMessage {
   try {
     const isGzipped = body[0] === 0x1f && body[1] === 0x8b

@@ -6,11 +6,14 @@ const MAX_UNFINISHED = 8
 export interface Joined {
   /** How many characters of the event have arrived. After a relay restart this is 0, and the sender begins again. */
   held: number
-  /** Given with the last part. */
+  /** The whole event, once its last part has arrived. */
   event?: unknown
 }
 
-/** Returns a function that joins the parts of each stream's large event. */
+/**
+ * Returns a function that reassembles a large event from its parts. Each stream sends one such event at a
+ * time.
+ */
 export function createPartJoiner(
   maxCharacters: number,
   nesting: number,

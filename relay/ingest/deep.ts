@@ -13,7 +13,7 @@ import { withoutEchoes } from './echoed-secrets.ts'
 import { type Arrival, locateAll } from './locating.ts'
 import type { Timekeeper } from './timekeeper.ts'
 
-/** A page in the agent's own browser counts as a process, since it is no device. */
+/** `isProcess` is set for a page in the agent's own browser, which is not a device. */
 export type ReceiveDeep = (message: DeepMessage, options?: { isProcess?: boolean }) => Promise<DeepReply>
 
 interface DeepOptions
@@ -34,11 +34,12 @@ export const DEEP_NESTING = 1000
 export function createDeepReceiver(options: DeepOptions): ReceiveDeep {
   const { journal, settings, timekeeper, locate, masker, isFull, saveBody, readTrace } = options
   const { state } = journal
-  // Escapes make the JSON of an event longer than what the phone counted.
+  // Allow three times the limit, since escapes make an event's JSON longer than the size that the phone
+  // counted.
   const joinPart = createPartJoiner(settings.deepBytes * 3, DEEP_NESTING)
   const storedUpTo = (key: string): number => state.streams[key]?.deep?.n ?? 0
 
-  /** Synchronous, so that two copies of a request cannot both pass the check for what is stored. */
+  /** Synchronous, so that two copies of a request cannot both pass the check for duplicates. */
   function store(
     from: { device: string | undefined; stream: string },
     arrivals: DeepArrival[],

@@ -27,8 +27,9 @@ export function deviceId(key: string): string {
 const CLOCK_STEP_MS = 10_000
 
 /**
- * Adds what only the relay knows: the app that hosts the browser, and how far the clock is out. `offset` is what puts
- * the device's times on the relay's clock. It is rounded, so that each better estimate is not a change.
+ * Adds what only the relay knows: the app that hosts the browser, and the error of the device's clock.
+ * `offset` is added to the device's times to get the relay's. The error is rounded, so that a slightly better
+ * estimate is not recorded as a change of the device.
  */
 export function withRelaysFindings<Info extends { platform: string }>(
   info: Info & Record<string, unknown>,
@@ -46,7 +47,7 @@ export function nameDevice(info: DeviceInfo): Pick<Device, 'name' | 'os' | 'brow
   const host = MINI_PROGRAM_HOSTS.get(info.platform)
   if (host) {
     return {
-      // WeChat adds Apple's own code, as in "iPhone 15<iPhone15,4>".
+      // WeChat appends Apple's model identifier, as in "iPhone 15<iPhone15,4>".
       name: text(info.model).replace(/<.*/, '').slice(0, 40) || 'Phone',
       os: join(text(info.system)),
       browser: `${host} ${info.simulator ? 'simulator' : 'mini program'}`,
@@ -56,7 +57,7 @@ export function nameDevice(info: DeviceInfo): Pick<Device, 'name' | 'os' | 'brow
   const agent = text(info.userAgent)
   const { browser, os, platform } = Bowser.parse(agent || 'unknown')
   const [pattern, app] = HOST_APPS.find(([candidate]) => candidate.test(agent)) ?? []
-  // An iPad asks for desktop pages, and Chrome on Android calls every model "K".
+  // An iPad sends a Mac's user agent, and Chrome on Android reports every model as "K".
   const isIpad = os.name === 'macOS' && info.touch === true
   const model =
     text(info.model) || /Android [\d.]+; (?:[a-z]{2}-\w\w; )?([^;)]{2,}?)(?: Build|[;)])/.exec(agent)?.[1]

@@ -2,8 +2,8 @@ import type { Masker } from '../../probes/core/mask.ts'
 import type { Json } from '../../probes/core/wire.ts'
 
 /**
- * A server may echo a secret that was typed into the previous page. The new page cannot know that secret, but the
- * proxy saw the form.
+ * Masks the secrets that the relay knows. A server may echo a secret that was typed into the previous page.
+ * The new page's probe cannot know that secret, but the proxy saw the form.
  */
 export function withoutEchoes(value: Json, masker: Masker): Json {
   if (masker.known.length === 0 || value === null) return value

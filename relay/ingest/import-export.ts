@@ -21,14 +21,17 @@ const header = z.object({
   }),
 })
 
-/** What may follow the header: a line of the log, an image or a line's body, and last the checksum. */
+/**
+ * The records that follow the header: a line of the log, a file (an image or a line's body), or the final
+ * checksum.
+ */
 const record = z.union([
   z.object({ seq: z.int(), kind: z.string(), at: z.number() }),
   z.object({ file: z.string().regex(IMAGE_NAME).or(z.string().regex(BODY_NAME)), base64: z.string() }),
   z.object({ tapline: z.literal('end'), sha256: z.unknown().optional() }),
 ])
 
-/** `texts` are the lines of an export, less its first. */
+/** `first` is the export's header line, and `texts` are its remaining lines. */
 export function importExport(first: string, texts: AsyncIterable<string>, path: string): Promise<Recording> {
   const damaged = (why: string): TaplineError =>
     new TaplineError(

@@ -17,7 +17,7 @@ import { stageRecording } from './staging.ts'
 
 export interface Imported {
   recordings: Recording[]
-  /** Lines that were no event of the file's format. */
+  /** How many lines were not events in the file's format. */
   skipped: number
 }
 
@@ -58,7 +58,7 @@ function saveConversation(id: string, entries: Entry[]): Promise<Recording> {
   )
 }
 
-/** The events of a document that is a list of them, or has one as `events`, each as it was written. */
+/** Returns the original text of each event, if the document is an array or has an `events` array. */
 function listedEvents({ value, text }: Entry): string[] | undefined {
   if (Array.isArray(value)) return partsOf(text)
   if (!Array.isArray(fieldsOf(value).events)) return undefined
@@ -66,7 +66,7 @@ function listedEvents({ value, text }: Entry): string[] | undefined {
   return partsOf(field ?? '')
 }
 
-/** One event on each line, or one JSON document that lists them. */
+/** Accepts either one event per line, or one JSON document that lists the events. */
 function entriesOf(texts: string[]): { entries: Entry[]; run: unknown } {
   const { nesting } = readLimits()
   const entryOf = (text: string, depth = nesting): Entry => {
@@ -118,7 +118,7 @@ export async function importForeign(texts: string[], path: string): Promise<Impo
   try {
     for (const [id, own] of conversations) recordings.push(await saveConversation(id, own))
   } catch (error) {
-    // All or nothing, so that trying again makes no second copies.
+    // Roll back the whole import, so that a retry creates no duplicates.
     for (const { folder } of recordings) rmSync(folder, { recursive: true, force: true, maxRetries: 5 })
     throw error
   }

@@ -26,7 +26,10 @@ export function checkNesting(text: string, limit: number): void {
   if (text.length > limit) countContainers(text, limit)
 }
 
-/** How many objects and arrays parsing the text would make. It throws if they are nested deeper than `limit`. */
+/**
+ * Counts the objects and arrays in a JSON text without parsing it. Throws if they are nested deeper than
+ * `limit`.
+ */
 export function countContainers(text: string, limit: number): number {
   let count = 0
   let depth = 0
@@ -74,7 +77,10 @@ function asObject(value: Json, what: string): JsonObject {
   throw malformed(`${what} is ${typeName(value)}, not a JSON object.`)
 }
 
-/** One JSON object, or one per line. A bad line fails the whole request, so that a retry stores nothing twice. */
+/**
+ * Parses one JSON object, or one per line. A bad line fails the whole request, so that a retry stores nothing
+ * twice.
+ */
 export function parseObjects(
   text: string,
   { nesting, requestEvents }: Pick<Limits, 'nesting' | 'requestEvents'>,

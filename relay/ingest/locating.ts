@@ -15,7 +15,10 @@ export interface Arrival<Event = WireEvent> {
   located: Located
 }
 
-/** A loop logs from one place over and over, and no script is replaced within this time. */
+/**
+ * Identical stacks this close in time share one lookup. A loop logs from the same place many times, and no
+ * script is replaced this quickly.
+ */
 const SAME_SCRIPT_MS = 50
 
 const STORAGE_APIS = new Map([
@@ -33,7 +36,7 @@ function soughtFor({ kind, name, data }: Locatable): Sought | undefined {
   return kind === 'storage' && apis && typeof key === 'string' ? { apis, key, lacksUrl: true } : undefined
 }
 
-/** Fills in each arrival's place in the source. Returns promises only for scripts that are not cached. */
+/** Fills in each arrival's source location. Returns promises only for the scripts that are not cached. */
 export function locateAll(
   locate: Locator['locate'],
   arrivals: Arrival<Locatable>[],

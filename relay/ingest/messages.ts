@@ -12,8 +12,8 @@ export const time = z.number().min(-1e15).max(1e15)
 export const streamId = z.string().regex(/^[\w-]{1,64}$/)
 const MAX_INFO_CHARACTERS = 4000
 /**
- * A probe's messages stay far below these limits. They cannot be lowered, since a probe cannot split a batch that it
- * has made.
+ * A probe's messages stay far below these limits. The limits are not configurable, since a probe cannot split
+ * a batch once it has made it.
  */
 const MAX_EVENTS = 10_000
 const MAX_CARD_ACTIONS = 200
@@ -62,8 +62,8 @@ const wireEvent = z.object({
 export type SyncMessage = z.infer<typeof syncRequest>
 
 /**
- * `earlier` is the previous message on this socket. Its description of the sender applies unless this message has a
- * new one.
+ * `earlier` is the previous message on this socket. Its `info` and `abilities` apply if this message omits
+ * them.
  */
 export function parseSyncMessage(text: string, nesting: number, earlier?: SyncMessage): SyncMessage {
   checkNesting(text, nesting)
@@ -108,7 +108,10 @@ export function parseWireEvent(value: unknown): WireEvent | undefined {
   return event
 }
 
-/** Readers put fields such as `url` into text, which throws on an object with a key named `toString`. */
+/**
+ * Replaces each field that cannot be converted to a string with its JSON, in place. Readers interpolate
+ * fields such as `url` into text, which throws if the value is an object with a key named `toString`.
+ */
 export function withPrintableFields<Fields extends Record<string, unknown>>(fields: Fields): Fields {
   const throws = (value: unknown): boolean =>
     Array.isArray(value) ? value.some(throws) : Object.hasOwn(fieldsOf(value), 'toString')

@@ -9,7 +9,7 @@ import { type JsonObject, parseObjects } from './json.ts'
 
 const MAX_NAME = 200
 
-/** The `probe` lines in a body that was posted to `/log`. */
+/** Returns the `probe` lines for a body that was posted to `/log`. */
 export function postedLines(body: Buffer, masker: Masker, limits: Limits): SentDraft[] {
   return parseObjects(decodeUtf8(body), limits).map((object) => postedLine(object, masker))
 }

@@ -1,16 +1,19 @@
 const MAX_STREAMS = 200
 const MAX_MARKS = 500
-/** The room left between two events' times, for a request that began between them but is sent later. */
+/**
+ * The gap to leave between two events' times, so that a request that began between them but is sent later
+ * still fits.
+ */
 const ROOM_MS = 2
 
-/** One event's time on the sender's clock, and the time that it was given. */
+/** One event's time on the sender's clock (`t`), and the time assigned to it on the relay's clock (`at`). */
 interface Mark {
   t: number
   at: number
 }
 
 interface Timed extends Mark {
-  /** A request or call is sent when it ends, and belongs at its start. */
+  /** The duration of a request or call. Such an event is sent when it ends, but is ordered by its start. */
   ms: number | undefined
 }
 
@@ -21,13 +24,16 @@ export interface OrderKeeper {
    */
   keepOrder(stream: string, event: Timed, lastAt: number): number
   /**
-   * Where a time on the sender's clock falls among the stream's events. Undefined if the events around it are no
-   * longer kept.
+   * Converts a time on the sender's clock to the relay's, keeping its order among the stream's events.
+   * Returns undefined if the events around that time are no longer in memory.
    */
   placeAmong(stream: string, t: number): number | undefined
 }
 
-/** The estimate of a sender's clock changes as messages arrive. That must not change the order of its events. */
+/**
+ * Keeps each stream's events in order, although the estimate of the sender's clock changes as messages
+ * arrive.
+ */
 export function createOrderKeeper(now: () => number): OrderKeeper {
   const streams = new Map<string, Mark[]>()
   function keepOrder(stream: string, { t, at: estimate, ms }: Timed, lastAt: number): number {
@@ -37,7 +43,7 @@ export function createOrderKeeper(now: () => number): OrderKeeper {
     if (streams.size > MAX_STREAMS) streams.delete(streams.keys().next().value as string)
 
     const latest = marks.at(-1)
-    // The sender's clock was set back, so its earlier times say nothing of those to come.
+    // The sender's clock was set back, so its earlier marks cannot be compared with new times.
     if (latest && ms === undefined && t < latest.t) marks.splice(0, marks.length, { t, at: latest.at })
 
     const index = marks.findLastIndex((mark) => mark.t <= t) + 1

@@ -21,7 +21,7 @@ export interface SyncOptions extends Pick<CardContext, 'lookBack' | 'hasFile'> {
 export interface Receipt {
   /** Undefined for a process, which is not a device and is shown no card. */
   device: string | undefined
-  /** For each stream in the message, the last number that is on disk. */
+  /** For each stream in the message, the last event number that is on disk. */
   acks: Record<string, number>
   /** When the sending stream started, on the relay's clock. */
   startedAt: number
@@ -46,7 +46,7 @@ export function createSyncReceiver(options: SyncOptions): ReceiveSync {
 
   function introduce(device: string, sent: DeviceInfo): void {
     const known = state.devices[device]?.info
-    // A frame knows less of the device than its page does.
+    // An iframe knows less about the device than the top page does.
     if (known && sent.frame) return
     const info = { ...known, ...sent, frame: undefined }
     if (JSON.stringify(info) === JSON.stringify(known)) return
@@ -55,7 +55,7 @@ export function createSyncReceiver(options: SyncOptions): ReceiveSync {
     ])
   }
 
-  /** Synchronous, so that two copies of a batch cannot both pass the check for what is stored. */
+  /** Synchronous, so that two copies of a batch cannot both pass the check for duplicates. */
   function store(
     device: string | undefined,
     stream: string,
@@ -74,7 +74,7 @@ export function createSyncReceiver(options: SyncOptions): ReceiveSync {
     function countLost(last: number, at: number): void {
       if (last <= n) return
       const data = { lost: last - n, from: n + 1, to: last }
-      // All that is known of the lost events' time is that it lies between the events on either side.
+      // The lost events have no times, but they happened between the events on either side of the gap.
       const attempt = attemptFor(Math.min(lastAt, at), at)
       drafts.push({ at, kind: 'gap', name: 'dropped', device, stream, n: last, attempt, data })
     }
@@ -87,7 +87,7 @@ export function createSyncReceiver(options: SyncOptions): ReceiveSync {
       n = event.n
       lastAt = Math.max(lastAt, at)
       if (kind === 'card') {
-        // What the action means depends on the lines before it.
+        // Flush first, since the effect of a card action depends on the state after the earlier lines.
         journal.append(drafts)
         drafts = []
         const from = { at, device, stream, n }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 
-/** A short name for some content, of letters and digits only. */
+/** Returns a short hash of `parts`, made of letters and digits only. */
 export function digest(...parts: (string | Uint8Array)[]): string {
   const hash = createHash('sha1')
   for (const part of parts) hash.update(part).update('\0')

@@ -38,7 +38,8 @@ export function checkExpression(text: string): void {
   let program: Program
   try {
     program = parseExpression(text)
-    // So that brackets in the text cannot close ours.
+    // Parse it inside square brackets too, so that text such as `a)+(b` cannot close the parentheses around
+    // it.
     parse(`[${text}]`, { ecmaVersion: 'latest', sourceType: 'module', checkPrivateFields: false })
   } catch (error) {
     throw refuse(`does not parse (${errorMessage(error).replace(/ \(\d+:\d+\)$/, '')})`, inJavaScript)
@@ -50,7 +51,7 @@ export function checkExpression(text: string): void {
   }
 }
 
-/** The expression, with each name that it does not bind itself as `spell` gives it. */
+/** Returns the expression with each free variable replaced by the code that `spell` gives for its name. */
 export function respell(text: string, spell: (name: string) => string): string {
   const program = parseExpression(text)
   const shorthands = new Set<number>()

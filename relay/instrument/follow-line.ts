@@ -2,10 +2,13 @@ import { diffArrays } from 'diff'
 import { shortHash } from '../../probes/core/text.ts'
 
 const HASH_CHARACTERS = 5
-/** Past this the file has been rewritten, and comparing would take long. */
+/** A file with more edits than this has been rewritten, and a diff of it would be slow. */
 const MAX_EDITS = 2000
 
-/** Indentation does not count, nor do the kind of quotes and a last semicolon, which a formatter may change. */
+/**
+ * Hashes each line, ignoring what a formatter may change: white space, the kind of quotes, and a final
+ * semicolon or comma.
+ */
 function hashesOf(text: string): string[] {
   const essence = (line: string): string => line.replace(/\s|[;,]\s*$/g, '').replaceAll('"', "'")
   return text.split(/\r\n|[\r\n]/).map((line) => shortHash(essence(line)).slice(-HASH_CHARACTERS))

@@ -1,11 +1,11 @@
 import { type AnyNode, boundNames, type FunctionNode, forEachChild, isFunction } from './syntax.ts'
 
-/** What a function's own body holds, apart from the functions within it. */
+/** Facts about a function's body, not counting the functions nested in it. */
 export interface BodyFacts {
   /** The body would behave the same inside a `try` block, with the tracer's variables added. */
   canWrap: boolean
   awaits: boolean
-  /** It also waits where there is no `await` expression, as `for await` does. */
+  /** The function waits without an `await` expression, as in `for await`. */
   awaitsUnseen: boolean
   throws: boolean
 }
@@ -33,7 +33,8 @@ export function factsOf({ body, params, generator }: FunctionNode): BodyFacts {
   }
   visit(body)
 
-  // Inside a block a function's declaration belongs to that block, and may no longer share its name with another.
+  // Wrapping the body in `try` makes its function declarations block-scoped, and they can then no longer
+  // share a name with another declaration.
   const declared = [...topLevel].flatMap((node) =>
     node.type === 'FunctionDeclaration' ? boundNames(node.id) : [],
   )
@@ -43,7 +44,7 @@ export function factsOf({ body, params, generator }: FunctionNode): BodyFacts {
   return facts
 }
 
-/** Whether a handler may pass on what it caught. */
+/** Whether a handler may rethrow the error that it caught, or reject a promise with it. */
 export function mayRethrow(node: AnyNode): boolean {
   let found = false
   function visit(child: AnyNode): void {

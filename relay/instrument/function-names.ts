@@ -1,6 +1,9 @@
 import type { AnyNode, FunctionNode } from './syntax.ts'
 
-/** What a developer would call a function. `ancestors` ends with its parent. */
+/**
+ * Returns the name that a developer would use for a function. `ancestors` ends with the function's parent
+ * node.
+ */
 export function nameOf(node: FunctionNode, ancestors: AnyNode[]): string {
   const [parent, grandparent, ...outer] = ancestors
     .slice(-10)
@@ -15,7 +18,7 @@ export function nameOf(node: FunctionNode, ancestors: AnyNode[]): string {
     case 'NewExpression':
       return callbackName(parent.callee, [grandparent, ...outer])
     case 'AssignmentExpression':
-      // The `_c = ` in `memo(_c = () => {})`.
+      // Look past the `_c = ` that React Refresh adds, as in `memo(_c = () => {})`.
       if (!REFRESH.test(holderName(parent) ?? '') || grandparent?.type !== 'CallExpression')
         return holderName(parent) ?? '(anonymous)'
       return callbackName(grandparent.callee, outer)
@@ -26,14 +29,17 @@ export function nameOf(node: FunctionNode, ancestors: AnyNode[]): string {
   }
 }
 
-/** What a wrapper such as `useCallback` or `debounce` returns goes by the name that it is given. */
+/**
+ * A function passed to a wrapper such as `useCallback` or `debounce` is named after the variable that holds
+ * the result.
+ */
 const WRAPPER =
   /^(?:use[A-Z]\w*|memo|forwardRef|computed|debounce|throttle|define\w+|create\w+|action|observer|derived)$/
 
 /** React Refresh passes a component through `_s(…)`, and keeps it in `_c`. */
 const REFRESH = /^_[sc]\d*$/
 
-/** `outer` holds what the call is within, innermost first. */
+/** `outer` lists the call's ancestors, innermost first. */
 function callbackName(callee: AnyNode, outer: (AnyNode | undefined)[]): string {
   const called = lastName(callee)
   if (!called) return '(anonymous)'
@@ -64,7 +70,7 @@ function keyName({ key, computed }: { key: AnyNode; computed: boolean }): string
   return computed && key.type !== 'Literal' ? undefined : lastName(key)
 }
 
-/** `c` of `a.b.c`, also when a bundler has written that as `(0, a["c"])`. */
+/** Returns `c` for `a.b.c`, also when a bundler has rewritten it as `(0, a["c"])`. */
 export function lastName(node: AnyNode): string | undefined {
   switch (node.type) {
     case 'Identifier':

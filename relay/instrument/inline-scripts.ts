@@ -1,11 +1,13 @@
-/** Finds a page's inline script in the project, since only there can its functions be given a place. */
+/**
+ * Finds a page's inline script in the project's files, since its functions have no source location otherwise.
+ */
 import type { Project } from '../sources/files.ts'
 import { isMinified, pageFileName } from '../sources/plain-script.ts'
 import { type Script, splitLines } from '../sources/script.ts'
 import { positionsIn } from './positions.ts'
 import { type AnyNode, forEachChild, isFunction, parseScript } from './syntax.ts'
 
-/** What React, Next.js, Vite, SvelteKit and live-reloading servers put into a page. */
+/** Matches the scripts that React, Next.js, Vite, SvelteKit and live-reloading servers inject into a page. */
 const OF_A_TOOL =
   /\$R[BCSTVX]\b|\$\$reactFormReplay|self\.__next_|\$RefreshReg\$|__sveltekit|__bs_script__|refreshCSS/
 
@@ -26,7 +28,7 @@ function hasFunction(node: AnyNode): boolean {
   return isFound
 }
 
-/** Undefined unless the script's exact text occurs exactly once in the page's file. */
+/** Returns undefined unless the script's exact text occurs exactly once in the page's file. */
 export async function inlineSource(
   code: string,
   urlPath: string,

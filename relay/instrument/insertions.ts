@@ -2,11 +2,11 @@
 export interface Insertion {
   offset: number
   text: string
-  /** It goes before others at its offset. */
+  /** Goes before the other insertions at the same offset. */
   isFirst?: boolean
 }
 
-/** Insertions at one offset keep the order in which they were made. */
+/** Sorts by offset. Insertions at the same offset keep their order, except for those with `isFirst`. */
 export function inOrder(insertions: Insertion[]): Insertion[] {
   return insertions.toSorted((a, b) => a.offset - b.offset || Number(!!b.isFirst) - Number(!!a.isFirst))
 }

@@ -1,4 +1,7 @@
-/** Turns a script as its server sent it into the copy that a browser gets. It needs no relay. See docs/tracing.md. */
+/**
+ * Turns a script from the dev server into the instrumented copy that a browser gets. This works without a
+ * relay. See docs/tracing.md.
+ */
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { errorMessage } from '../errors.ts'
@@ -17,11 +20,14 @@ import { buildName, createThreadPlanner } from './planner.ts'
 import { isUtf16, readScriptText } from './script-bytes.ts'
 import type { ServedScript, Unit, Untraced } from './units.ts'
 
-/** More to add to the app's code than the tracer's calls. */
+/** Code to insert besides the tracer's calls, such as log points. */
 export interface Additions {
-  /** Changes whenever `moreInsertions` would give something else. It is empty while there is nothing to add. */
+  /**
+   * A cache key that changes whenever `moreInsertions` would return something else. It is empty while there
+   * is nothing to add.
+   */
   variant(): string
-  /** Called for each unit that holds code of the app's, unless its copy for this variant is cached. */
+  /** Called for each unit that holds the app's own code, unless the copy for this variant is cached. */
   moreInsertions(unit: Unit): Insertion[]
   /** Whether there is anything to add to these files. If not, a large script can be planned off the main thread. */
   concerns?(files: string[]): boolean
@@ -36,17 +42,17 @@ export interface InstrumenterOptions {
 export interface ScriptResponse {
   /** Path and query. */
   url: string
-  /** With no content encoding. */
+  /** The body, decompressed. */
   body: Buffer
-  /** Its `SourceMap` header. */
+  /** The response's `SourceMap` header. */
   mapHeader?: string | undefined
-  /** Gets a map that is not inline. `reference` is relative to the script. */
+  /** Fetches a source map that is not inline. `reference` is relative to the script. */
   readMap?(reference: string): Promise<ServedMap | undefined>
-  /** It is the text of a `<script>` in the page at `url`. */
+  /** The body is the text of an inline `<script>` in the page at `url`. */
   isInline?: boolean
 }
 
-/** What was done to one script. */
+/** Describes how one script was instrumented. */
 export interface ScriptCopy {
   /** Derived from the script, its map, the variant and the build of Tapline. */
   id: string
@@ -61,19 +67,21 @@ export interface ScriptCopy {
 
 export interface Instrumented {
   copy: ScriptCopy
-  /** Nothing, if the script goes out as it came. */
+  /** The new body. Undefined if the script is sent unchanged. */
   changed?: Buffer | undefined
 }
 
 export interface Instrumenter {
   /** Never fails: a script that cannot be changed comes back unchanged, with the reason. */
   instrument(response: ScriptResponse): Promise<Instrumented>
-  /** Whether the same script would still give this copy. */
+  /** Whether instrumenting the same script again would give this copy. */
   isCurrent(copy: ScriptCopy): boolean
   pinned: PinnedDigests
 }
 
-/** A script of this size takes some tens of milliseconds. */
+/**
+ * Planning a script of this size takes tens of milliseconds, so larger ones are planned in a worker thread.
+ */
 const LARGE_CHARACTERS = 100_000
 const MAX_CACHED_BYTES = 64 * 1024 * 1024
 const ENTRY_BYTES = 2000
@@ -81,7 +89,7 @@ const MAX_FILES_CHECKED = 200
 /** Vite wraps a file in code of its own when it is imported in one of these ways. */
 const WRAPPED = /[?&](?:worker|sharedworker|url|raw|inline|init)(?:&|$)/
 
-/** Whether an address may hold code of the app's. Nothing else need be read. */
+/** Whether a URL may serve the app's own code. Other responses need not be read. */
 export function mayHoldOwnCode(url: string): boolean {
   return !isForeignUrl(url) && !WRAPPED.test(url)
 }
@@ -158,7 +166,8 @@ export function createInstrumenter(options: InstrumenterOptions): Instrumenter {
 
   function isCurrent({ variant, madeAt, files }: ScriptCopy): boolean {
     if (variant !== variantNow() || pinned.changedAt() > madeAt) return false
-    // An edit to comments or types moves the lines of a source, though its script and Vite's ETag stay the same.
+    // An edit to comments or types moves a source file's lines, although the built script and Vite's ETag
+    // stay the same.
     return files.slice(0, MAX_FILES_CHECKED).every((file) => !isSavedSince(join(root, file), madeAt))
   }
 

@@ -46,7 +46,10 @@ export function planLogPoints(
   return { placings: points.map(place), insertions }
 }
 
-/** The script may be in any encoding that has ASCII in it, and may stand within a page's `<script>`. */
+/**
+ * Escapes non-ASCII characters and `</script`, since the script may be in any ASCII-compatible encoding, and
+ * may be inline in a page.
+ */
 function inAscii(text: string): string {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
   return text.replace(/[^ -~]|(?<=<\/)s(?=cript)/gi, escaped)

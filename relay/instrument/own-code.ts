@@ -9,7 +9,10 @@ const RELEASE = /\bv\d+\.\d+|\b\d+\.\d+\.\d+\b/
 const BANNER_CHARACTERS = 1500
 
 const BUNDLER_PARAMETER = /^__(?:webpack_|unused_webpack_|turbopack_)/
-/** Calls whose arguments are a bundler's: the getters of exports, and handlers for hot updates. */
+/**
+ * Matches calls whose function arguments a bundler generated: the getters of exports, and handlers for hot
+ * updates.
+ */
 const BUNDLER_CALL =
   /(?:__webpack_require__\.[dn]|__turbopack_context__\.s|__turbopack_esm__|\b__export|(?:\.hot|\.webpackHot)\??\.\w+)\((?:[^()]|\(\) ?=> ?(?:\([^()]*\))?)*$/
 /** What webpack turns `import()` into. */
@@ -28,7 +31,10 @@ export function isVendored(path: string, text = ''): boolean {
   return LEGAL_NOTE.test(banner) && RELEASE.test(banner)
 }
 
-/** A source map may give these the location of whatever code is next to them. */
+/**
+ * Whether a bundler generated the function. A source map cannot tell, since it may give such a function the
+ * location of the code next to it.
+ */
 export function isBundlersFunction(node: AnyNode, code: string): boolean {
   if (!('params' in node)) return false
   if (node.params.some((one) => one.type === 'Identifier' && BUNDLER_PARAMETER.test(one.name))) return true

@@ -1,19 +1,20 @@
 import { createHash } from 'node:crypto'
 
 /**
- * The digests by which the app pins scripts, in `integrity` or a Content Security Policy. A browser refuses a pinned
- * script that has changed, and its request does not say that it is pinned. But the digest has to reach it first.
+ * The hashes with which the app pins scripts, in `integrity` or a Content Security Policy. A browser refuses
+ * a pinned script that has changed, and the request does not say that the script is pinned. But the hash has
+ * to pass through the proxy first, so it is collected there.
  */
 export interface PinnedDigests {
-  /** Takes in every digest that a document, a header or a script holds. */
+  /** Collects every digest in a document, a header or a script. */
   collect(text: string): void
   has(body: Uint8Array): boolean
-  /** When the last new one was seen. */
+  /** When a new digest was last collected. */
   changedAt(): number
 }
 
 const TOKEN = /\bsha(?:256|384|512)-[\w+/-]{43,86}/g
-/** Enough to hold a digest that is split between two chunks. */
+/** How much of a chunk's end to keep, so that a digest that is split between two chunks is still found. */
 export const TOKEN_CHARACTERS = 200
 const MAX_DIGESTS = 50_000
 

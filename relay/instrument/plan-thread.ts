@@ -1,4 +1,4 @@
-/** The entry of the thread that plans large scripts. */
+/** The entry point of the worker thread that plans large scripts. */
 import { parentPort } from 'node:worker_threads'
 import { errorMessage } from '../errors.ts'
 import { createProject } from '../sources/files.ts'

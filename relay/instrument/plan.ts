@@ -1,4 +1,4 @@
-/** Works out all that is to be added to one script. It keeps nothing, so it can run in any thread. */
+/** Computes all the insertions for one script. It has no state, so it can run in any thread. */
 import { setImmediate as letOthersRun } from 'node:timers/promises'
 import type { TracedScript } from '../model/base/traced-script.ts'
 import type { Project } from '../sources/files.ts'
@@ -12,24 +12,24 @@ import { OWN_NAMES, planTrace } from './trace.ts'
 import { type ServedScript, type Unit, type UnparsedUnit, type Untraced, unitsOf } from './units.ts'
 
 export interface Plan {
-  /** In order, by their offsets in the script. */
+  /** Sorted by offset in the script. */
   insertions: Insertion[]
   shifts: CopyShifts
   tables: TracedScript[]
-  /** The app's own files that it was made from, traced or not. */
+  /** The app's own files that the script was built from, whether or not they are traced. */
   files: string[]
   untraced: Untraced[]
 }
 
 export interface PlanOptions {
   project: Project
-  /** Names this build of Tapline, since another may number the sites differently. */
+  /** Identifies this build of Tapline, since another build may number the sites differently. */
   build: string
-  /** At one offset, these go after the tracer's. */
+  /** At the same offset, these insertions go after the tracer's. */
   moreInsertions?: ((unit: Unit) => Insertion[]) | undefined
 }
 
-/** Parsing takes some fifty times the memory of the text. */
+/** Parsing needs about fifty times as much memory as the text. */
 const MAX_UNIT_CHARACTERS = 8 * 1024 * 1024
 
 export function emptyPlan(...untraced: Untraced[]): Plan {

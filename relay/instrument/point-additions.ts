@@ -11,7 +11,7 @@ import type { Unit } from './units.ts'
 interface Options {
   root: string
   points(): KnownLogPoint[]
-  /** Called with whether each log point was placed. */
+  /** Gets a line for each log point, which says whether the point was placed. */
   journal: Pick<Journal, 'append'>
 }
 

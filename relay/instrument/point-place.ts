@@ -8,7 +8,7 @@ import { type AnyNode, forEachChild, isFunction, lastDirective, type Program } f
  * tracer's brackets.
  */
 export interface Place {
-  /** The nodes around it, outermost first, whose names it can use. */
+  /** The enclosing nodes, outermost first. The log point can use the variables in their scopes. */
   ancestors: AnyNode[]
   insertion(call: string): Insertion
 }
@@ -18,7 +18,7 @@ type Insert = Place['insertion']
 const HAS_STATEMENTS = /^(?:Program|BlockStatement|StaticBlock|SwitchCase)$/
 const DOES_NOT_RUN =
   /^(?:BlockStatement|EmptyStatement|FunctionDeclaration|ImportDeclaration|ExportAllDeclaration)$/
-/** Within a conditional these would not parse, or would lose the name that they are given. */
+/** Inside a conditional expression, these nodes would not parse, or would lose their inferred name. */
 const NEEDS_ITS_PLACE = /^(?:SpreadElement|SequenceExpression|\w*FunctionExpression|ClassExpression)$/
 
 /**
@@ -70,7 +70,7 @@ function declaresFunction(node: AnyNode | null | undefined): boolean {
 function beforeStatement(node: AnyNode, parent: AnyNode, code: string): Insert | undefined {
   const isStatement = /(?:Statement|Declaration)$/.test(node.type) && !('directive' in node)
   if (!isStatement || DOES_NOT_RUN.test(node.type) || declaresFunction(node)) return undefined
-  // The trace puts a call around an `await`.
+  // The tracer wraps an `await` in a call, so the log point must be inserted before that call.
   const at = { offset: node.start, isFirst: code.startsWith('await', node.start) }
   if (HAS_STATEMENTS.test(parent.type)) return (call) => ({ ...at, text: `;${call};` })
   const isLoopBody = parent.type !== 'LabeledStatement' && 'body' in parent && parent.body === node

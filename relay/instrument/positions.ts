@@ -1,7 +1,7 @@
 import type { Shifts } from '../sources/shifts.ts'
 import type { Insertion } from './insertions.ts'
 
-/** Both start at 1, as in a stack. */
+/** Lines and columns start at 1, as in a stack trace. */
 export interface Position {
   line: number
   column: number
@@ -45,7 +45,10 @@ export function shiftsOf(insertions: Insertion[], positions: Positions): Shifts 
   return shifts
 }
 
-/** Carries insertions into some code over to the JSON string that quotes it, which begins at `start`. */
+/**
+ * Translates insertions into some code into insertions into `literal`, the JSON string that holds that code.
+ * The literal begins at offset `start`.
+ */
 export function intoLiteral(insertions: Insertion[], literal: string, start: number): Insertion[] {
   let quoted = 1
   let unquoted = 0

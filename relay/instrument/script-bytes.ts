@@ -4,20 +4,23 @@ import { applyInsertions, type Insertion } from './insertions.ts'
 /** A script's text, decoded so that encoding it again gives the original bytes. */
 export interface ScriptText {
   code: string
-  /** Nothing, if the insertions cannot be trusted in this encoding. */
+  /** Returns undefined if the insertions are not safe in the script's encoding. */
   withInsertions(insertions: Insertion[]): Buffer | undefined
 }
 
 const UTF_8_MARK = 'efbbbf'
 const UTF_16_MARK = /^(?:fffe|feff)/
-/** In Shift_JIS, GBK and Big5, the second byte of a character may look like one of these. */
+/** In Shift_JIS, GBK and Big5, the second byte of a character may look like a backslash or a backtick. */
 const HIDDEN_SYNTAX = /[\x80-\xff][\\`]/
 
 export function isUtf16(body: Buffer): boolean {
   return UTF_16_MARK.test(body.toString('hex', 0, 2))
 }
 
-/** The syntax is ASCII in every encoding of the web but UTF-16, so `latin1` carries the others through unchanged. */
+/**
+ * JavaScript's syntax is ASCII in every web encoding except UTF-16, so `latin1` round-trips all the others
+ * unchanged.
+ */
 export function readScriptText(body: Buffer): ScriptText {
   // A browser drops the byte order mark before it counts columns.
   const mark = body.subarray(0, body.toString('hex', 0, 3) === UTF_8_MARK ? 3 : 0)

@@ -9,18 +9,18 @@ import { createPinnedDigests, type PinnedDigests } from './pinned-digests.ts'
 
 /** Records which copy of each script was sent when. Pages outlive a relay, so the record is also kept in a file. */
 export interface SentCopies {
-  /** Without `copy`, the script went out as its server sent it. */
+  /** Omit `copy` if the script was sent unchanged. */
   note(url: string, copy: ScriptCopy | undefined): void
   byId(id: string): ScriptCopy | undefined
-  /** The first copy to go out from this time on, or else the last before it. */
+  /** Returns the first copy sent at or after `time`, or else the last one sent before it. */
   sentFrom(url: string, time: number): ScriptCopy | undefined
-  /** The last copy to have gone out by this time. */
+  /** Returns the last copy sent at or before `time`. */
   sentBy(url: string, time: number): ScriptCopy | undefined
   table(key: string): TracedScript | undefined
   /** Whether any copy was made from this project file. Undefined until the first copy has been sent. */
   holds(file: string): boolean | undefined
   pinned: PinnedDigests
-  /** Writes what is still waiting. */
+  /** Flushes pending writes. */
   close(): void
 }
 
@@ -41,7 +41,7 @@ const WRITE_DELAY_MS = 300
 const COMPACT_ABOVE_CHARACTERS = 8 * 1024 * 1024
 
 export function openSentCopies(file?: string): SentCopies {
-  /** Least recently sent first, as is `spans`. */
+  /** Ordered with the least recently sent first, as is `spans`. */
   const copies = new Map<string, ScriptCopy>()
   const tables = new Map<string, { table: TracedScript; holders: number }>()
   const spans = new Map<string, Span[]>()
@@ -51,7 +51,7 @@ export function openSentCopies(file?: string): SentCopies {
   let timer: NodeJS.Timeout | undefined
   let writing = Promise.resolve()
 
-  /** A rebuilt bundle has mostly the same modules, whose tables are then kept once. */
+  /** Deduplicates tables by reference counting, since a rebuilt bundle has mostly the same modules. */
   function share(table: TracedScript): TracedScript {
     const shared = tables.get(table.key) ?? { table, holders: 0 }
     if (shared.holders++ === 0) sites += table.sites.length

@@ -1,4 +1,4 @@
-/** Places the functions of a unit in the original source. */
+/** Finds the original source locations of a unit's functions. */
 import { originalPositionFor } from '@jridgewell/trace-mapping'
 import type { Loc } from '../model/base/envelope.ts'
 import type { TracedSite } from '../model/base/traced-script.ts'
@@ -11,13 +11,15 @@ import type { Unit } from './units.ts'
 export interface SitePlacer {
   isOwn(node: AnyNode): boolean
   place(site: Site): TracedSite | null
-  /** How many functions were asked about that may be the app's, but have no known place. */
+  /** How many of the functions given to `isOwn` may be the app's, but have no known location. */
   unplaced(): number
 }
 
-/** How far from a function's start its name may stand. */
+/** The most characters between a function's start and its name. */
 const NAME_REACH = 80
-/** A map often has nothing for a line with only a closing brace. */
+/**
+ * A source map often has no entry for a line with only a closing brace, so a few earlier lines are tried too.
+ */
 const LINES_TO_TRY = 5
 const WEBPACK_DEFAULT = '__WEBPACK_DEFAULT_EXPORT__'
 
@@ -39,7 +41,10 @@ export function createSitePlacer({ code, positions, sources, map, preamble, find
     return starts.get(offset)
   }
 
-  /** With no map, a loader may have rewritten a function's first line. Its name still finds it, if declared once. */
+  /**
+   * Finds a function by its name, if that is declared only once. Without a map, this is the only way to find
+   * a function whose first line a loader rewrote.
+   */
   function declarationOf(offset: number): Loc | undefined {
     const [source] = sources
     const name =
@@ -71,7 +76,8 @@ export function createSitePlacer({ code, positions, sources, map, preamble, find
     if (!map?.names.length) return name
     const from = Math.max(0, start - NAME_REACH)
     const near = [...code.slice(from, start + NAME_REACH).matchAll(/[\w$]+/g)]
-    // `function t(` has its name just after the start, and every other form before it.
+    // In `function t(` the name comes just after the function's start. In every other form it comes before
+    // the start.
     const distance = (index: number) => Math.abs(from + index - start - 'function'.length / 2)
     return name.replace(/[\w$]+/g, (word) => {
       const [nearest] = near
@@ -93,7 +99,10 @@ export function createSitePlacer({ code, positions, sources, map, preamble, find
     return beginsHere && here.name ? here.name : undefined
   }
 
-  /** A look-up would give such a function the location of the first expression inside it. */
+  /**
+   * Whether a function's head has no source-map entry. A look-up would give it the location of the first
+   * expression inside it.
+   */
   function isUnmappedWrapper(node: AnyNode): boolean {
     if (!map || !isFunction(node) || node.body.type !== 'BlockStatement') return false
     const ends = [node.start, node.body.start].map(positions.at)
@@ -111,12 +120,12 @@ export function createSitePlacer({ code, positions, sources, map, preamble, find
       if (!map) unplaced++
       return false
     },
-    /** Sites must come in the order of the code. */
+    /** Must be called for the sites in source order. */
     place(site) {
       const { start, end, ...facts } = site
       while ((enclosing.at(-1)?.end ?? end) < end) enclosing.pop()
       const name = site.type === 'function' ? originalName(site) : (enclosing.at(-1)?.name ?? site.name)
-      // A `catch` or an `await` with no place of its own is still known to be in its function.
+      // A `catch` or an `await` that cannot be located gets the location of its function.
       const loc = startOf(start) ?? enclosing.at(-1)?.loc
       if (site.type === 'function') enclosing.push({ end, name, loc })
       return loc ? { ...facts, name, loc, endLine: endLineOf(site, loc) } : null

@@ -1,4 +1,7 @@
-/** How the script spells a name of the original source, which a minifier may have shortened or a bundler made a member. */
+/**
+ * Finds the code that reads an original variable in a built script. A minifier may have renamed the variable,
+ * or a bundler may have turned it into a property.
+ */
 import type { Scope } from 'eslint-scope'
 import { scopesOf } from './expressions.ts'
 import { lastName } from './function-names.ts'
@@ -8,9 +11,9 @@ import { type AnyNode, forEachChild, type Program } from './syntax.ts'
 type Variable = Scope['variables'][number]
 
 interface Import {
-  /** Such as `default`, or `*` for the whole module. */
+  /** The exported name, such as `default`, or `*` for the whole module. */
   exported: string
-  /** The last part of its path, as a bundler would put it into a variable's name. */
+  /** The last segment of the module's path, as a bundler would write it in a variable's name. */
   module: string
 }
 
@@ -31,7 +34,9 @@ export function createSpeller(
   const textOf = ({ start, end }: AnyNode): string =>
     code.slice(start, end).replace(/\/\*.*?\*\/|\s*[\r\n]\s*/gs, '')
 
-  /** The original's name at a place where the map has an entry of its own. */
+  /**
+   * Returns the original identifier at an offset, if the source map has an entry that starts exactly there.
+   */
   function nameAt(offset: number): string | undefined {
     const { line = 0, column } = original.positionOf(offset) ?? {}
     const before = original.positionOf(offset - 1)
@@ -46,13 +51,13 @@ export function createSpeller(
       : undefined
   }
 
-  /** Svelte reads its state through a call. */
+  /** Finds a `$.get(…)` call around a use of the variable, which is how Svelte reads its state. */
   function unwrapping(uses: AnyNode[]): AnyNode | undefined {
     const calls = uses.map((use) => parents.get(use))
     return calls.find((call) => call?.type === 'CallExpression' && textOf(call.callee) === '$.get')
   }
 
-  /** Svelte makes a function of a prop that has a default. */
+  /** Svelte compiles a prop that has a default value into a function. */
   function isProp(declaration: AnyNode | undefined): boolean {
     const declarator = declaration && parents.get(declaration)
     const value = declarator?.type === 'VariableDeclarator' ? declarator.init : undefined
@@ -86,7 +91,7 @@ export function createSpeller(
     if (isItself) return read ? textOf(read) : variable.name
     const member = members.find(Boolean)
     if (member) return textOf(member)
-    // A bundler that joins modules lets an import use the variable of the module that exports it.
+    // With scope hoisting, an import directly uses the variable of the module that exports it.
     if (imported && mapped.length > 0 && !MODULE_VARIABLE.test(variable.name)) return variable.name
     return imported && asImport(variable, uses, imported)
   }
@@ -101,7 +106,7 @@ export function createSpeller(
       }
       for (const variable of scope.variables) hidden.add(variable.name)
     }
-    // A minifier has given this name to something else, so reading it must fail.
+    // If the name is in scope here, a minifier has given it to another variable, so reading it must fail.
     return hidden.has(name) ? `${name}_is_not_in_this_build` : name
   }
 }
@@ -121,7 +126,7 @@ function parentsIn(program: Program): Map<AnyNode, AnyNode> {
   return parents
 }
 
-/** The original may be TypeScript or a component's file, so its imports are read by their shape. */
+/** Finds imports with a regular expression, since the original may be TypeScript or a component file. */
 function importsIn(text: string): Map<string, Import> {
   const imports = new Map<string, Import>()
   for (const [, clause = '', path = ''] of text.matchAll(IMPORT)) {

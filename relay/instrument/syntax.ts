@@ -62,7 +62,7 @@ export function boundNames(pattern: AnyNode | null): string[] {
   }
 }
 
-/** The last of the strings, such as `'use strict'`, that must stay at the start of a body. */
+/** Returns the last directive, such as `'use strict'`. Directives must stay at the start of a body. */
 export function lastDirective(statements: AnyNode[]): AnyNode | undefined {
   const isDirective = (node: AnyNode): boolean => node.type === 'ExpressionStatement' && 'directive' in node
   const firstOther = statements.findIndex((node) => !isDirective(node))

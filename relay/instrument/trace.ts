@@ -1,11 +1,11 @@
 /**
- * Adds the calls to the tracer. A function becomes, on its own lines:
+ * Adds the calls to the tracer. Without any change to its line numbers, a function becomes:
  *
  *   function f(a) { var C = tracer(key, 7), R = C; C.wants && C.args({ a });
  *     try { return R = (0, value) } finally { C && C.out(R) && C.args({ a }) } }
  *
- * Nothing is wrapped in another function, no promise is made, and nothing is caught and thrown again, which would
- * move the line that `window.onerror` reports. Each function needs nothing from around it, so its text still runs elsewhere.
+ * This adds no wrapper function and no promise. A synchronous error is never caught and rethrown, which would change
+ * the line that `window.onerror` reports. Each function is self-contained, so its source text still runs elsewhere.
  */
 import { TRACER } from '../../probes/core/calls-wire.ts'
 import { factsOf, mayRethrow } from './function-body.ts'
@@ -29,16 +29,16 @@ export interface Site {
   name: string
   start: number
   end: number
-  /** A function that is only counted, such as a generator. */
+  /** The function's calls are counted but not described, as for a generator. */
   isCountedOnly?: boolean
-  /** A `catch` that may pass the error on. */
+  /** The `catch` may rethrow the error. */
   mayRethrow?: boolean
 }
 
 export interface TraceOptions {
-  /** Names this script to the tracer. Only letters, digits and `_`. */
+  /** Identifies this script to the tracer. It may contain only letters, digits and `_`. */
   key: string
-  /** Whether a function, or a `catch` outside any, is the app's own. The default is that all are. */
+  /** Whether a function, or a top-level `catch`, is the app's own code. By default, all are. */
   isOwn?(node: AnyNode): boolean
 }
 
@@ -66,7 +66,7 @@ const MAX_PARAMETERS = 12
  */
 const PLAIN_LOGS = /^console\.(log|info|warn|debug|dir|table)$/
 
-/** A script that holds one of our names has been through a proxy already. */
+/** A script that contains one of these names has already been instrumented by another proxy. */
 export const OWN_NAMES = new RegExp(`${TRACER}|\\b(?:${[CALL, RESULT, AWAITER, THROWN, SAVED].join('|')})\\b`)
 
 export function planTrace(
@@ -80,7 +80,7 @@ export function planTrace(
   const insert = (offset: number, text: string): void => void insertions.push({ offset, text })
   const addSite = (type: Site['type'], name: string, { start, end }: AnyNode, more?: Partial<Site>): number =>
     sites.push({ type, name, start, end, ...more }) - 1
-  /** The line break that ended a statement may not end it once our text is there. */
+  /** Adds a semicolon, since the inserted text may stop a line break from ending the statement. */
   const endStatement = ({ end }: AnyNode): void => void (code[end - 1] !== ';' && insert(end, ';'))
 
   function visitChildren(node: AnyNode, within: Enclosing): void {
@@ -120,7 +120,7 @@ export function planTrace(
     const id = `"${key}",${site}`
     const start = directive?.end ?? body.start + (body.type === 'BlockStatement' ? 1 : 0)
     if (!facts.canWrap) {
-      // Only a block can be unfit to wrap.
+      // Only a block body can fail `canWrap`, so a statement can be inserted here.
       insert(start, `;${IF_TRACER}${TRACER}.ran(${id});`)
       visitChildren(node, { name, isOwn: true })
       return
@@ -136,7 +136,8 @@ export function planTrace(
     ]
     const opening = [
       `var ${variables.filter(Boolean).join()};${CALL}.wants&&${describe};`,
-      // While such a function waits, its own calls could not be told from unrelated code that runs meanwhile.
+      // The tracer cannot see this function suspend, so leave it now. Otherwise unrelated calls that run
+      // while it waits would be taken for its children.
       facts.awaitsUnseen ? `${CALL}&&${CALL}.leave();` : '',
       isRejectionHandler(node) ? catchInHandler(node, name) : '',
       'try{',
@@ -152,7 +153,7 @@ export function planTrace(
     else insert(body.end, `)${closing}}`)
   }
 
-  /** It is written in place as `.catch(here)` or `.then(x, here)`. */
+  /** Whether the function is written inline as `.catch(here)` or `.then(x, here)`. */
   function isRejectionHandler(node: FunctionNode): boolean {
     const call = ancestors.at(-1)
     if (call?.type !== 'CallExpression' || call.callee.type !== 'MemberExpression') return false
@@ -168,7 +169,8 @@ export function planTrace(
     if (!first && node.type === 'FunctionExpression') error = 'arguments[0]'
     const noParameters = !first && /^(?:async\s*)?\(/.exec(code.slice(node.start, node.start + 20))
     if (!error && noParameters) {
-      // A rest parameter leaves `length` at 0. It is not allowed before a directive.
+      // Use a rest parameter, which leaves the function's `length` at 0. A function with a directive may not
+      // have one.
       if (node.body.type === 'BlockStatement' && lastDirective(node.body.body)) return ''
       insert(node.start + noParameters[0].length, `...${SAVED}`)
       error = `${SAVED}[0]`
@@ -224,12 +226,13 @@ export function planTrace(
     insert(node.start, `${AWAITER}.go(`)
     insert(node.argument.start, ` ${AWAITER}.wait(`)
     visitChildren(node, within)
-    // After `x++` a line break ends the statement whatever follows, but not after our bracket.
+    // After `x++`, a line break ends the statement whatever follows. After the inserted parenthesis it may
+    // not.
     const endedStatement = /^(?:\+\+|--)\s*[\r\n]\s*[[(`]/.test(code.slice(node.end - 2, node.end + 200))
     insert(node.end, `,${site}))${endedStatement ? ';' : ''}`)
   }
 
-  /** A `finally` that throws undoes a `return`. */
+  /** A `finally` block that throws cancels a `return`, so the result is unset while the block runs. */
   function visitFinally(node: NodeOf<'TryStatement'>, finalizer: AnyNode, within: Enclosing): void {
     insert(finalizer.start + 1, `const ${SAVED}=${RESULT};${RESULT}=${CALL};`)
     visitChildren(node, within)
@@ -247,7 +250,7 @@ function parameterNames({ params }: FunctionNode): string {
   return [...new Set(params.flatMap(boundNames))].slice(0, MAX_PARAMETERS).map(inAscii).join()
 }
 
-/** The script may be in any encoding that has ASCII in it. */
+/** Escapes non-ASCII characters, since the script may be in any ASCII-compatible encoding. */
 function inAscii(text: string): string {
   return text.replace(/[^ -~]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
 }

@@ -13,7 +13,7 @@ import type { Program } from './syntax.ts'
 
 /** A script as its server sent it. */
 export interface ServedScript {
-  /** Decoded, and with no query. */
+  /** The URL's path, decoded and without its query. */
   path: string
   code: string
   /** `unreadable` if the script names a map that could not be fetched. */
@@ -24,28 +24,30 @@ export interface ServedScript {
 
 /** Code that the browser parses by itself: a script, or one of the modules that webpack runs through `eval`. */
 export interface Unit {
-  /** The name that stacks give an `eval` module. For a script it is empty. */
+  /** The name that stack traces give an `eval` module. It is empty for a script. */
   name: string
   code: string
   program: Program
   positions: Positions
-  /** The app's own files that it was made from. Without a map there is one. */
+  /** The app's own files that the unit was built from. Without a source map there is exactly one. */
   sources: ScriptSource[]
   map?: TraceMap | undefined
-  /** How many characters the server put before the first line, after it had made the map. */
+  /** How many characters the server prepended to the first line after it made the map. */
   preamble: number
   /** Where a position in `code` lies in the original source, with or without a map. */
   find: Script['find']
 }
 
 export interface UnparsedUnit extends Omit<Unit, 'program' | 'positions'> {
-  /** For an `eval` module, the string that holds it and where that begins in the script. */
+  /**
+   * For an `eval` module, the string literal that holds its code, and that literal's offset in the script.
+   */
   quoted?: { literal: string; start: number }
 }
 
-/** Why some of the app's code is served as it came, in a few words. */
+/** Why some of the app's code is served without tracing, in a few words. */
 export interface Untraced {
-  /** The file, if it is only a part of the script. */
+  /** The file that is not traced, if it is only a part of the script. */
   file?: string | undefined
   why: string
 }

@@ -8,13 +8,16 @@ const MAY_BE_HTML = /\/[^./]+$|\.html?$/
 const START = /^(?:\s|<!--(?:(?!-->).)*-->)*(?!\s|<!--)(.{9})/s
 const MAX_HELD_CHARACTERS = 4096
 
-/** `html` may be a page, or a fragment that the app puts into one. */
+/**
+ * `page` is certainly a whole document. `html` may be a document, or a fragment that the app inserts into
+ * one.
+ */
 export type StoredPage = 'page' | 'html'
 
 export interface ServiceWorkers {
-  /** Call this for every request. It tells which requests a service worker made for its own cache. */
+  /** Call this for every request. Returns true if a service worker made the request for its own cache. */
   note(req: IncomingMessage, publicOrigin: string): boolean
-  /** The app has registered a service worker. */
+  /** Whether the app has registered a service worker. */
   isUsed(): boolean
 }
 
@@ -32,8 +35,8 @@ export function watchServiceWorkers(): ServiceWorkers {
 }
 
 /**
- * A service worker stores the app's pages with a plain fetch, and shows those copies from then on. This tells such a
- * fetch from its others, so that each copy has the probe in it.
+ * Guesses from its URL whether a service worker's request is for a page. A service worker caches the app's
+ * pages with a plain fetch, and shows those copies from then on, so each copy needs the probe.
  */
 export function storedPageOf({ url = '/', method }: IncomingMessage): StoredPage | undefined {
   const [path = ''] = url.split('?', 1)
@@ -41,7 +44,7 @@ export function storedPageOf({ url = '/', method }: IncomingMessage): StoredPage
   return method === 'GET' && MAY_BE_HTML.test(path) ? 'html' : undefined
 }
 
-/** Leaves alone whatever does not begin as a whole document does. */
+/** Wraps `editor` so that it edits only a whole document, which starts with a doctype or `<html>`. */
 export function unlessFragment(editor: HeadEditor): HeadEditor {
   let held = ''
   let isDocument: boolean | undefined

@@ -8,15 +8,21 @@ import type { Answered } from './traffic.ts'
 export interface Asset {
   type: string
   bytes: Buffer
-  /** When it went to a phone. */
+  /** When the asset was sent to a phone. */
   at: number
 }
 
-/** The pictures, style sheets and fonts that have gone to phones, by path and query on the public address. */
+/**
+ * A cache of the images, style sheets and fonts that were sent to phones, keyed by path and query on the
+ * public address.
+ */
 export interface Assets {
-  /** Call it as the body begins to flow. */
+  /** Call this before the response's body is consumed. */
   note(answered: Answered): void
-  /** Undefined unless a phone has asked for this exact URL. A file that the proxy saw only as a 304 is fetched now, once. */
+  /**
+   * Returns undefined unless a phone has requested this exact URL. A file that the proxy saw only as a 304 is
+   * fetched on the first call, and later calls return undefined.
+   */
   get(url: string): Promise<Asset | undefined>
   close(): void
 }
@@ -39,7 +45,7 @@ const MAX_BYTES = 64 * 1024 * 1024
 const MAX_URLS = 5000
 const FETCH_MS = 10_000
 
-/** Some servers call every font `application/octet-stream`. */
+/** Fonts are also recognised by extension, since some servers send them all as `application/octet-stream`. */
 function assetTypeOf(url: string, { statusCode, headers }: IncomingMessage): string | undefined {
   const contentType = headers['content-type'] ?? ''
   const isFont = /\.(?:woff2?|ttf|otf)(?:\?|$)/i.test(url) && !/^text\/html/.test(contentType)
@@ -71,7 +77,10 @@ export function createAssets({ ownPorts, now, onPassed }: AssetOptions): Assets 
     onPassed(url)
   }
 
-  /** With no cookies, and following no redirect. Vite sends a style sheet as a script unless CSS is asked for. */
+  /**
+   * Sends no cookies and follows no redirect. `accept` matters: Vite sends a style sheet as a script unless
+   * CSS is requested.
+   */
   function fetchAgain({ target, path }: Route, accept: string): ReturnType<Passed['read']> {
     const headers = ['Host', upstreamOrigin(target).host, 'Accept', accept]
     return new Promise((resolve) => {
@@ -101,7 +110,7 @@ export function createAssets({ ownPorts, now, onPassed }: AssetOptions): Assets 
       )
     else if (response.statusCode === 304 && !known.has(url)) {
       const accept = codeType === 'style' ? 'text/css,*/*;q=0.1' : 'image/*,*/*;q=0.8'
-      // The file is fetched only for the recording, which keeps its own copy.
+      // Fetch the file only once. Only the recording needs it, and the recording keeps its own copy.
       const read = (): ReturnType<Passed['read']> => {
         passed.read = async () => undefined
         return fetchAgain(route, accept)

@@ -4,7 +4,10 @@ import { NO_COOKIES_PARAMETER, NO_COOKIES_TYPE } from '../../probes/core/shim-wi
 const IN_ADDRESS = new RegExp(`[?&]${NO_COOKIES_PARAMETER}$`)
 const IN_ACCEPT = new RegExp(`(?:^|, *)${NO_COOKIES_TYPE}$`)
 
-/** Whether the shim says that, without Tapline, the browser would neither send nor store cookies. */
+/**
+ * Whether the shim marked this request as one for which, without Tapline, the browser would neither send nor
+ * store cookies.
+ */
 export function omitsCookies(path: string, { accept = '' }: IncomingHttpHeaders): boolean {
   return IN_ADDRESS.test(path) || IN_ACCEPT.test(accept)
 }

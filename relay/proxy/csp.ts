@@ -6,12 +6,12 @@ const SCRIPT_DIRECTIVES = ['script-src-elem', 'script-src', 'default-src']
 const CONNECT_DIRECTIVES = ['connect-src', 'default-src']
 const STRICT_DYNAMIC = "'strict-dynamic'"
 
-/** What one page's Content Security Policy needs so that the probe can run, and nothing more. */
+/** The smallest change to a page's Content Security Policy that lets the probe run. */
 export interface ProbeAllowance {
-  /** For the probe's tag. */
+  /** The nonce for the probe's script tag. */
   nonce: string | undefined
   headers: Header[]
-  /** Amends the policy of a `<meta>` tag, which comes after the probe's own. */
+  /** Amends the policy in a `<meta>` tag. Such a tag comes after the probe's script tag. */
   amendMeta(policy: string): string
 }
 
@@ -21,7 +21,7 @@ export function allowProbe(headers: Header[], publicOrigin: string, onAmended: (
   const socketProtocol = protocol.replace('http', 'ws')
   // Allow only the first path segment: the rest of the path is a secret, and violation reports quote the policy.
   const folder = `${publicOrigin}/__tapline/`
-  // A policy has no way to spell an IPv6 address.
+  // CSP has no syntax for an IPv6 address.
   const own = hostname.startsWith('[') ? ["'self'"] : [folder, folder.replace('http', 'ws')]
   const covers = (sources: string[], scheme: string) =>
     has(sources, "'self'") || has(sources, '*') || has(sources, scheme)
@@ -29,7 +29,8 @@ export function allowProbe(headers: Header[], publicOrigin: string, onAmended: (
   function amend(policy: string, isMeta: boolean): string {
     const withScript = extend(policy, SCRIPT_DIRECTIVES, 'script-src', (sources) => {
       if (nonce && sources.includes(`'nonce-${nonce}'`)) return []
-      // Under strict-dynamic only a nonce admits a tag, and whatever a running script adds is trusted.
+      // Under strict-dynamic a tag needs a nonce, but a script that a running script adds is trusted. A
+      // `<meta>` policy starts after the probe's tag, so it needs no change.
       if (has(sources, STRICT_DYNAMIC)) return isMeta ? [] : [`'nonce-${nonce}'`]
       return covers(sources, protocol) ? [] : own.slice(0, 1)
     })
@@ -56,7 +57,7 @@ export function allowProbe(headers: Header[], publicOrigin: string, onAmended: (
   }
 }
 
-/** The page's own nonce. A new one is a last resort, since any nonce switches 'unsafe-inline' off. */
+/** Prefers the page's own nonce. A new one is a last resort, since any nonce switches 'unsafe-inline' off. */
 function chooseNonce(headers: Header[]): string | undefined {
   const sources = headers
     .filter(([name]) => POLICY_HEADER.test(name))

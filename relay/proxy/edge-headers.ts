@@ -1,6 +1,9 @@
 import type { IncomingHttpHeaders } from 'node:http'
 
-/** Named one by one, since an app sends `CF-` headers of its own, such as `CF-Access-Client-Id`. */
+/**
+ * The headers that Cloudflare adds. They are listed by name, since an app may send its own `CF-` headers,
+ * such as `CF-Access-Client-Id`.
+ */
 const ADDED = new RegExp(
   `^(?:${[
     'cdn-loop|true-client-ip|x-real-ip',
@@ -13,9 +16,12 @@ export function cameThroughEdge(headers: IncomingHttpHeaders): boolean {
   return 'cf-ray' in headers || 'cf-connecting-ip' in headers || 'cdn-loop' in headers
 }
 
-/** A header as the phone sent it, or nothing if Cloudflare added it. Cloudflare refuses a request that brings them back. */
+/**
+ * Returns a header's value as the phone sent it, or undefined if Cloudflare added the header. If the app
+ * forwarded those headers to a site behind Cloudflare, the request would be refused.
+ */
 export function beforeEdge(name: string, value: string): string | undefined {
-  // The edge puts the phone's address after any that the app gave.
+  // Cloudflare appends the phone's IP address to any that the app sent.
   if (name === 'x-forwarded-for') return value.replace(/,?[^,]*$/, '') || undefined
   return ADDED.test(name) ? undefined : value
 }

@@ -24,7 +24,7 @@ export function asksForEvents(req: IncomingMessage): boolean {
   return protocols(req)[0] === EVENTS_PROTOCOL
 }
 
-/** Asks the server for its event stream as a browser would, and sends the text on over the socket. */
+/** Requests the server's event stream as a browser would, and forwards its text over the socket. */
 export function bridgeEvents(upstream: Upstream, { req, socket, head }: Handshake, route: Route): void {
   const lastId = decodePercents(protocols(req)[1]?.slice('id.'.length) ?? '')
   const pairs = rewrite(requestHeaders(req, route, false), (name, value) =>
@@ -49,13 +49,13 @@ async function carry(response: IncomingMessage, to: WebSocket): Promise<void> {
   const pings = setInterval(() => to.ping(), PING_MS)
   const decoder = new TextDecoder()
   try {
-    // The first message says that the stream is open.
+    // An empty first message tells the shim that the stream is open.
     to.send('')
     for await (const chunk of response) {
       await new Promise((sent) => to.send(decoder.decode(chunk, { stream: true }), sent))
     }
   } catch {
-    // A stream that is cut and one that ends are the same to an EventSource.
+    // An EventSource treats a broken stream in the same way as one that ended.
   }
   clearInterval(pings)
   to.close()

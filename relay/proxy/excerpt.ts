@@ -3,7 +3,7 @@ import { Parser } from 'htmlparser2'
 const EXCERPT_CHARACTERS = 1000
 const UNSHOWN = new Set(['script', 'style', 'template', 'noscript', 'svg', 'nav', 'textarea'])
 
-/** The start of what an error page says. */
+/** Returns the start of an error page's visible text. */
 export function excerptOf(body: Buffer, contentType = ''): string | undefined {
   if (contentType && !/text|json|xml/i.test(contentType)) return undefined
   const text = decode(body, contentType)

@@ -2,17 +2,20 @@ import type { IncomingMessage } from 'node:http'
 import { Parser } from 'htmlparser2'
 import { secretKindOfField } from '../../probes/core/secret-names.ts'
 
-/** Learns what people have typed into the secret fields of forms, since a server may repeat it in an error page or a log. */
+/**
+ * Collects the values that people submit in secret form fields, since a server may repeat them in an error
+ * page or a log.
+ */
 export interface FormSecrets {
   notePage(html: string): void
-  /** Call it before the request's body begins to flow. */
+  /** Call this before the request's body is consumed. */
   noteRequest(request: IncomingMessage, path: string): void
 }
 
 const MAX_NAMES = 500
 const MAX_VALUES = 40
 const MAX_BODY_BYTES = 256 * 1024
-/** Anything shorter would be found all over ordinary text. */
+/** A shorter value would match too much ordinary text. */
 const SHORTEST = 4
 const MULTIPART_FIELD = /; name="([^"\r\n]{1,200})"\r\n\r\n([^\r\n]{1,500})\r\n--/g
 

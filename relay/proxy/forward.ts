@@ -60,7 +60,8 @@ export function forwardRequest(upstream: Upstream, exchange: Exchange, isRetry =
     if (outgoing.reusedSocket) forwardRequest(upstream, exchange, true)
     else exchange.onFailure(error)
   })
-  // A server may answer an upload early and hang up. The phone reads nothing until it has sent the rest.
+  // A server may answer an upload early and hang up. Drain the request, since the phone reads no response
+  // until it has sent the whole body.
   outgoing.on('close', () => req.unpipe(outgoing).resume())
   res.on('close', () => outgoing.destroy())
   if (hasBody) req.pipe(outgoing)
@@ -111,11 +112,12 @@ function respond(response: IncomingMessage, exchange: Exchange, mayInject: boole
   }
   const passed = type === 'script' ? exchange.scriptTracing?.pass(response, headers) : undefined
   if (mapStages.length === 0) writeHead(injection?.headers ?? passed ?? headers)
-  // A stream's headers go out at once. `flushHeaders` would re-encode their non-ASCII bytes.
+  // Send a stream's headers immediately. `flushHeaders` would re-encode their non-ASCII bytes.
   if (!response.headers['content-length']) res.write(Buffer.alloc(0))
-  // On an error this cuts the phone's connection, which is how it learns that the body is incomplete.
+  // On an error, `pipeline` destroys the phone's connection, which tells the phone that the body is
+  // incomplete.
   if (injection) pipeline([response, ...injection.stages, res], () => {})
-  // `pipeline` would cost more than all the rest of a small response.
+  // For a small response, `pipeline` would take longer than all the rest of the proxy's work.
   else response.on('error', () => res.destroy()).pipe(res)
 }
 

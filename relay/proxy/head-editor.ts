@@ -5,18 +5,18 @@ const HEAD_ELEMENTS = /^(?:html|head|base|link|meta|title|style|script|noscript|
 const HOLDS_CONTENT = /^(?:title|style|script|noscript|template)$/
 
 export interface HeadEdits {
-  /** Goes in as the first thing in `<head>`, whether or not the page spells that element out. */
+  /** Inserted as the first child of `<head>`, even if the page omits the `<head>` tag. */
   tag: string
   amendMeta(policy: string): string
 }
 
 export interface HeadEditor {
-  /** Returns what can be sent on. Only an unfinished tag or comment is held back. */
+  /** Returns the text that is ready to send. Only an unfinished tag or comment is buffered. */
   write(text: string): string
   end(): string
 }
 
-/** Edits a page as it streams by. No line is added or removed, so stack traces keep their line numbers. */
+/** Edits a page as it streams. No line is added or removed, so stack traces keep their line numbers. */
 export function createHeadEditor({ tag, amendMeta }: HeadEdits): HeadEditor {
   let held = ''
   let heldFrom = 0

@@ -12,7 +12,7 @@ import { isMapped, type Route } from './route.ts'
 export type Header = [name: string, value: string]
 
 const HOP_BY_HOP = /^(?:connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade)$/
-// Frameworks compare these with Origin, which is rewritten.
+// These headers are dropped, because frameworks compare them with Origin, which the proxy rewrites.
 const PUBLIC_ADDRESS = /^(?:host|forwarded|x-forwarded-(?:host|port|proto|scheme|server))$/
 const CONDITIONAL = /^if-(?:none-match|modified-since)$/
 const SHARED_CACHE = /^(?:(?:.+-)?cdn-cache-control|surrogate-control)$/
@@ -62,7 +62,10 @@ export function responseHeaders(res: IncomingMessage, route: Route): Header[] {
   return [...headers, ['Cache-Control', ['private', ...directives].join(', ')]]
 }
 
-/** Drops what no longer holds once the probe is in a page or a script. */
+/**
+ * Drops the headers that describe the original bytes, and prevents caching, for a page or script that the
+ * probe is injected into.
+ */
 export function changedPageHeaders(headers: Header[]): Header[] {
   return rewrite(headers, (name, value) => {
     if (DESCRIBES_BYTES.test(name)) return undefined
@@ -72,7 +75,7 @@ export function changedPageHeaders(headers: Header[]): Header[] {
   })
 }
 
-/** `change` gets each name in lower case, and returns the new value, or nothing to drop the header. */
+/** `change` gets each name in lower case, and returns the new value, or undefined to drop the header. */
 export function rewrite(
   headers: Header[],
   change: (name: string, value: string) => string | undefined,

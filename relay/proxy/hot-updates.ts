@@ -1,4 +1,4 @@
-/** Turbopack sends the code of a hot update over its socket, where other dev servers have it fetched. */
+/** Turbopack sends a hot update's code over its socket, whereas other dev servers make the page fetch it. */
 import type { Transform } from 'node:stream'
 import { mayHoldOwnCode } from '../instrument/instrumenter.ts'
 import { hotModuleUrl } from '../sources/bundle.ts'
@@ -13,7 +13,9 @@ interface ModuleEntry {
 
 const HOT_SOCKET = /\/_next\/(?:webpack-)?hmr(?:\?|$)/
 
-/** A stage for what the server sends on a socket. Nothing, unless that may be code. */
+/**
+ * Returns a stream that instruments the hot updates on a socket, or undefined if the socket carries no code.
+ */
 export function traceHotUpdates(path: string, { instrumenter, copies }: Tracing): Transform | undefined {
   if (!instrumenter || !HOT_SOCKET.test(path)) return undefined
   return editTextFrames(async (text) => {
@@ -37,7 +39,10 @@ export function traceHotUpdates(path: string, { instrumenter, copies }: Tracing)
   })
 }
 
-/** The modules of an update, by their ids, however deep this version of Next.js puts them. */
+/**
+ * Finds an update's modules, with their ids. The search is recursive, since their depth varies between
+ * Next.js versions.
+ */
 function entriesIn(value: unknown): [id: string, entry: ModuleEntry][] {
   if (!value || typeof value !== 'object') return []
   return Object.entries(value).flatMap(([key, inner]): [string, ModuleEntry][] =>

@@ -16,8 +16,8 @@ export function isPageRequest(headers: IncomingHttpHeaders): boolean {
   if (destination)
     return /^(?:document|i?frame)$/.test(`${destination}`) || (destination === 'empty' && isNavigation)
 
-  // Plain HTTP and Safari before 16.4 have no Sec-Fetch headers. A script that asks for HTML does not
-  // go on to list XML, as every browser's navigation does.
+  // Plain HTTP and Safari before 16.4 have no Sec-Fetch headers. Every browser's navigation accepts XML as
+  // well as HTML, whereas a script that asks for HTML does not list XML.
   const accept = headers.accept ?? ''
   if (!accept.includes('text/html') || headers['x-requested-with'] === 'XMLHttpRequest') return false
   return isNavigation || accept.includes('application/xml') || !headers['user-agent']?.startsWith('Mozilla/')
@@ -25,11 +25,14 @@ export function isPageRequest(headers: IncomingHttpHeaders): boolean {
 
 export interface PageInjection {
   headers: Header[]
-  /** To pipe the body through. */
+  /** The streams to pipe the body through. */
   stages: Transform[]
 }
 
-/** How to put the probe into the response to a page request, or nothing if it has to stay as it is. */
+/**
+ * Plans how to inject the probe into the response to a page request. Returns undefined if the response must
+ * stay unchanged.
+ */
 export function planInjection(
   response: IncomingMessage,
   headers: Header[],
@@ -65,7 +68,7 @@ function decodersFor(encoding = ''): Transform[] | undefined {
     : undefined
 }
 
-/** Markup is ASCII in every encoding of the web but UTF-16, so `latin1` carries the others through unchanged. */
+/** Markup is ASCII in every web encoding except UTF-16, so `latin1` round-trips all the others unchanged. */
 type Encoding = 'latin1' | 'utf16le' | 'utf16be'
 
 const BYTE_ORDER_MARKS: [hex: string, encoding: Encoding][] = [

@@ -17,7 +17,7 @@ export function parseMapping(text: string): Target {
   }
 }
 
-/** Where a mapped server is on the public address. */
+/** Returns the path under which a mapped server is reached on the public address. */
 export function mappedPrefix(server: Target): string {
   return `/__tapline/to/${hostAndPort(server)}`
 }

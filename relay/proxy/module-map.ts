@@ -1,6 +1,7 @@
 /**
- * Through a tunnel, each module costs a round trip even when it has not changed. So a page gets an import map that names
- * the current version of each, which the phone takes from its cache. docs/proxy.md has the conditions.
+ * Through a tunnel, each module costs a round trip even when it has not changed. So a page gets an import map
+ * that points each module at a versioned URL, which the phone can load from its cache. docs/proxy.md lists
+ * the conditions.
  */
 import type { IncomingMessage } from 'node:http'
 import { Transform } from 'node:stream'
@@ -15,7 +16,7 @@ import type { Route } from './route.ts'
 const MAX_PAGE_BYTES = 1024 * 1024
 /** A page with fewer modules loads quickly enough without an import map. */
 const FEWEST_MODULES = 20
-/** A Quick Tunnel takes 200 requests at once, and the page makes others. */
+/** A Quick Tunnel allows 200 concurrent requests, and the page needs some of them for other files. */
 const MOST_PRELOADS = 100
 const NOT_FOR_A_MODULE =
   /^(?:accept|sec-fetch-.+|upgrade-insecure-requests|cache-control|pragma|content-type|range)$/
@@ -26,23 +27,29 @@ const FOR_A_MODULE: Header[] = [
   ['Sec-Fetch-Site', 'same-origin'],
 ]
 /**
- * On Back, a browser reuses even a `no-cache` page, whose old map would bring back old modules. Unlike `no-store`, this
- * leaves the back/forward cache on.
+ * On Back, a browser reuses even a `no-cache` page, whose old import map would load old modules. `Vary: *`
+ * prevents that and, unlike `no-store`, leaves the back/forward cache on.
  */
 const NEVER_REUSED: Header = ['Vary', '*']
 
 interface PageModules {
   /** The offset of the first module tag. The import map must come before it. */
   at: number
-  /** The addresses in script tags, which no import map changes. */
+  /** The URLs in script tags, to which an import map does not apply. */
   tagged: string[]
-  /** What the page loads first. */
+  /** The modules that the page loads directly, from script tags or from inline modules' imports. */
   entries: string[]
-  /** A declaration of the encoding that the map would push past the first kilobyte. */
+  /**
+   * A `<meta>` charset tag to repeat before the import map, which would push the original past the first
+   * kilobyte.
+   */
   charset: string
 }
 
-/** Undefined if the page has no modules, or controls how they load, as with its own import map. */
+/**
+ * Returns undefined if the page has no modules, or controls how they load, for example with its own import
+ * map.
+ */
 function readPage(html: string, { path, publicOrigin }: Route): PageModules | undefined {
   const page: PageModules = { at: -1, tagged: [], entries: [], charset: '' }
   let hasOwnRules = false
@@ -81,7 +88,8 @@ function markupFor(modules: Module[], { tagged, charset }: PageModules): string 
     imported.filter(({ version }) => version).map((one) => [one.path, addressOf(one)]),
   )
   const map = JSON.stringify({ imports }).replaceAll('<', '\\u003c')
-  // After an edit these are fetched at once, and not one level of imports at a time.
+  // Preload the versions that no phone has yet, so that after an edit they load in parallel and not one
+  // import level at a time.
   const unsent = imported.filter(({ sent }) => !sent)
   const preloads = (unsent.length > MOST_PRELOADS ? [] : unsent).map(
     (one) => `<link rel="modulepreload" href="${escapeHtml(addressOf(one))}">`,
@@ -89,7 +97,10 @@ function markupFor(modules: Module[], { tagged, charset }: PageModules): string 
   return `${charset}<script type="importmap" id="${MODULE_MAP_ID}">${map}</script>${preloads.join('')}`
 }
 
-/** A streamed page must not be held back, and a policy would block the map. */
+/**
+ * The page needs a known length, since a streamed page must not be buffered, and no CSP, which would block
+ * the import map.
+ */
 function mayHaveMap(req: IncomingMessage, { statusCode, headers }: IncomingMessage, route: Route): boolean {
   const hasPolicy = Object.keys(headers).some((name) => name.startsWith('content-security-policy'))
   return (
@@ -104,8 +115,8 @@ function mayHaveMap(req: IncomingMessage, { statusCode, headers }: IncomingMessa
 }
 
 /**
- * The stage that adds the map to a page, if it can have one. It adds no line. Before it passes the page on, it gives
- * `onReady` the headers to add.
+ * Returns the stream that adds an import map to a page, if the page can have one. Line numbers do not change.
+ * The stream calls `onReady` with extra headers before it emits the page.
  */
 export function addModuleMap(
   req: IncomingMessage,

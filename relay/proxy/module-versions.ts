@@ -1,4 +1,7 @@
-/** Finds a page's modules by asking the dev server, and gives each a version that a phone may cache for good. */
+/**
+ * Finds a page's modules by asking the dev server, and gives each a version that a phone may cache as
+ * immutable.
+ */
 import { randomBytes } from 'node:crypto'
 import { setMaxListeners } from 'node:events'
 import type { IncomingMessage } from 'node:http'
@@ -21,14 +24,17 @@ export interface Module {
   etag: string
   imports: string[]
   confirmedAt: number
-  /** Set once this version has gone to a phone, with what tracing made of it. */
+  /** Set once this version has been sent to a phone. `copy` is its instrumented copy. */
   sent?: { copy: ScriptCopy | undefined } | undefined
 }
 
 export interface ModuleVersions {
-  /** All that `entries` import, directly or not, as it is now. A module that cannot be confirmed is left out. */
+  /**
+   * Returns the current version of each module that `entries` reach through imports. A module that the dev
+   * server does not confirm is left out.
+   */
   walk(entries: string[], route: Route, headers: Header[]): Promise<Module[]>
-  /** Call it as the module goes out. It says whether this response is that version. */
+  /** Call this when the module is sent. Returns whether the response is the requested version. */
   confirmSent(path: string, version: string, response: IncomingMessage): boolean
   /** When the dev server last confirmed this version, if it is still the current one. */
   confirmedAt(path: string, version: string): number | undefined
@@ -36,15 +42,21 @@ export interface ModuleVersions {
 
 const AT_ONCE = 12
 const MAX_MODULES = 10_000
-/** A cold dev server may take longer. The page then loads the rest as it would without us. */
+/**
+ * The time limit for a walk. A cold dev server may exceed it, and the page then loads the remaining modules
+ * normally.
+ */
 const WALK_MS = 3000
 const ANY_ORIGIN = 'http://app'
 const IS_PATH = /^\.{0,2}\/(?!\/)/
 const STATIC_IMPORT = -1
-/** Such a module would see the version in its own URL, as with `const { url } = import.meta`. */
+/**
+ * A module that may read its own URL, as with `const { url } = import.meta`, gets no version, since it would
+ * see the version there.
+ */
 const MAY_READ_URLS = /import\.meta\b(?!\.(?:hot|env)\b)/
 
-/** The path and query that a specifier names on the app's own server. */
+/** Resolves a specifier to a path and query on the app's own server. */
 export function resolvePath(specifier: string, from: string): string | undefined {
   const url = URL.canParse(specifier, ANY_ORIGIN + from) ? new URL(specifier, ANY_ORIGIN + from) : undefined
   return url?.origin === ANY_ORIGIN && !url.hash ? url.pathname + url.search : undefined
@@ -60,7 +72,7 @@ export function staticImportsOf(code: string, from: string): string[] {
   }
 }
 
-/** The browser keeps such a file without asking, as it does Vite's bundled dependencies. */
+/** Whether the browser reuses the file without revalidating it, as it does Vite's bundled dependencies. */
 function isCachedAnyway({ headers }: IncomingMessage): boolean {
   return /\bimmutable\b|\bmax-age=0*[1-9]/.test(headers['cache-control'] ?? '')
 }
@@ -105,7 +117,7 @@ export function createModuleVersions(upstream: Upstream, { instrumenter, copies 
     let found = response.statusCode === 304 ? known : await read(path, response)
     if (response.statusCode === 304) response.resume()
     else if (!found) response.destroy()
-    // A log point, or an edit to a comment, changes the traced copy and not the dev server's ETag.
+    // A new log point, or an edit to a comment, changes the instrumented copy but not the dev server's ETag.
     const copy = found?.sent?.copy
     if (found?.version && copy && !instrumenter?.isCurrent(copy))
       found = { ...found, version: newVersion(), sent: undefined }

@@ -14,8 +14,8 @@ export interface ProxyNotes {
   noteChange(change: string): void
   noteRefusal(refusal: Omit<Refused, 'count'>): void
   /**
-   * One line on what the proxy changed that could have hidden the bug. It is shown when the person says that the bug
-   * is absent.
+   * Returns one line about the proxy's changes that could have hidden the bug, but only if `result` says that
+   * the bug is absent.
    */
   bearingOn(result: Result | undefined): string | undefined
   /** One entry per reason, so that a flood from a stranger cannot push out a phone's single refusal. */
@@ -24,7 +24,7 @@ export interface ProxyNotes {
   forgetChanges(): void
 }
 
-/** What the proxy has done that a developer would not expect of it. */
+/** Collects the proxy's changes and refusals, which a developer might not expect. */
 export function createProxyNotes(): ProxyNotes {
   const changes = new Set<string>()
   const refusals = new Map<string, Refused>()
@@ -33,7 +33,7 @@ export function createProxyNotes(): ProxyNotes {
       if (changes.size < MAX_CHANGES) changes.add(change)
     },
     noteRefusal({ path, reason }) {
-      // Anyone can choose a path, and it ends up in a terminal.
+      // Anyone can choose the path, and it is printed in a terminal.
       const printable = path.slice(0, MAX_PATH_CHARACTERS).replace(/[^!-~]/g, '?')
       refusals.set(reason, { path: printable, reason, count: (refusals.get(reason)?.count ?? 0) + 1 })
     },

@@ -37,7 +37,10 @@ export function sendRefusal(req: IncomingMessage, res: ServerResponse, reason: s
   })
 }
 
-/** Polls rather than reloads, since a reload while offline ends on the browser's error page for good. */
+/**
+ * Polls instead of reloading, since a reload while offline would leave the phone stuck on the browser's error
+ * page.
+ */
 function retryMarkup(method: string | undefined): string {
   // Reloading would send a form again.
   const load = method === 'GET' ? 'location.reload()' : 'location.replace(location.href.split("#")[0])'

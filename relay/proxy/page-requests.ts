@@ -1,4 +1,7 @@
-/** What a browser asks for by itself, which no script in the page can see: documents, and the files that they name. */
+/**
+ * A request that the browser makes by itself, which no script in the page can see: a document, or a file that
+ * a document references.
+ */
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http'
 import { excerptOf } from './excerpt.ts'
 import type { FormSecrets } from './form-secrets.ts'
@@ -10,10 +13,10 @@ export interface PageRequest {
   type: 'document' | 'resource'
   startedAt: number
   method: string
-  /** With its query, and not masked. */
+  /** Includes the query, and is not masked. */
   path: string
   status?: number | undefined
-  /** Until the response began. */
+  /** The time until the response began. */
   ms: number
   /** Where a redirect leads. */
   location?: string | undefined
@@ -32,7 +35,7 @@ const SLOW_MS = 1000
 const UNFINISHED_MS = 3000
 const MAX_PAGE_BYTES = 1024 * 1024
 const FILE = /\.(?:[cm]?js|css|png|jpe?g|gif|webp|avif|svg|woff2?|ttf|otf|mp[34]|webm|webmanifest)$/i
-/** The browser asks for these whether or not the app has them. */
+/** The browser requests these files whether or not the app has them. */
 const UNASKED = /^\/(?:favicon\.ico|apple-touch-icon[\w-]*\.png|\.well-known\/.*)$|\.map$/
 
 let requests = 0
@@ -88,7 +91,7 @@ export function watchPageRequest(
     )
   }
 
-  /** A dev server answers a missing file with its index page, and 200. */
+  /** Whether the dev server answered a request for a missing file with its index page and status 200. */
   function isAppShell({ statusCode, headers: sent }: IncomingMessage): boolean {
     const isFile = /^(?:script|style|image|font|\w*worker)$/.test(`${headers['sec-fetch-dest']}`)
     return isFile && statusCode === 200 && /^text\/html/i.test(sent['content-type'] ?? '')

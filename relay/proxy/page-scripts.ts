@@ -7,13 +7,13 @@ import type { Position } from '../instrument/positions.ts'
 import type { Shifts } from '../sources/shifts.ts'
 
 const SCRIPT_TYPE = /^\s*(?:|module|(?:text|application)\/(?:x-)?(?:java|ecma)script)\s*$/i
-/** A script in one of these is not run, or is read by other rules. */
+/** A script inside one of these elements is not run, or is parsed by other rules than HTML's. */
 const OTHER_RULES = /^(?:svg|math|template|noscript|iframe|noembed|noframes)$/
 const ENDS_OR_ESCAPES = /<\/?script|<!--/i
 
 /**
- * Traces a page's inline scripts as it streams by, and takes in the digests that it pins. Only an unfinished inline
- * script is held back. `onSent` gets what was done to the page, if anything.
+ * Instruments a page's inline scripts as the page streams, and collects the integrity hashes in it. Only an
+ * unfinished inline script is buffered. `onSent` gets the page's instrumented copy, if there is one.
  */
 export function createPageTracer(
   url: string,
@@ -72,7 +72,10 @@ export function createPageTracer(
     return sent
   }
 
-  /** Markup is ASCII in every encoding but UTF-16, in which no script is found. */
+  /**
+   * `text` is bytes read as latin1. Markup is ASCII in every encoding except UTF-16, so a UTF-16 page's
+   * scripts are not found.
+   */
   async function write(text: string): Promise<Buffer> {
     instrumenter.pinned.collect(tail + text)
     tail = (tail + text).slice(-TOKEN_CHARACTERS)
@@ -94,7 +97,10 @@ export function createPageTracer(
   })
 }
 
-/** `bytes` is taken for UTF-8, and columns count as they do in JavaScript. */
+/**
+ * Returns the position after `bytes`, which are assumed to be UTF-8. Columns count UTF-16 code units, as in
+ * JavaScript.
+ */
 function after({ line, column }: Position, bytes: string): Position {
   const lines = bytes.split('\n')
   const last = (lines.at(-1) ?? '').replace(/[\x80-\xbf]/g, '').replace(/[\xf0-\xf7]/g, '  ')

@@ -67,12 +67,12 @@ const ENTITIES: Record<string, string> = {
   "'": '&#39;',
 }
 
-/** Safe between tags and inside a quoted attribute. */
+/** The result is safe between tags and inside a quoted attribute. */
 export function escapeHtml(text: string): string {
   return text.replace(/[&<>"']/g, (character) => ENTITIES[character] ?? character)
 }
 
-/** Chinese when the browser ranks it above English. */
+/** Returns Chinese if the browser ranks it above English, and otherwise English. */
 export function pageLanguage(acceptLanguage: string | undefined): Language {
   let best: { lang: Language; weight: number } = { lang: 'en', weight: 0 }
   for (const range of (acceptLanguage ?? '').toLowerCase().split(',')) {

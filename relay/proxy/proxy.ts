@@ -26,25 +26,27 @@ import { forwardUpgrade, rejectUpgrade, upgradeDenial } from './upgrade.ts'
 import { createWorkerEditor } from './workers.ts'
 
 export interface ProxyOptions {
-  /** Can change while running, as can `mapped` and `keepHost`. */
+  /** The dev server. It can change while the proxy runs, as can `mapped` and `keepHost`. */
   target(): Target | undefined
   /** The other servers that the app may call. */
   mapped?(): Target[]
   keepHost?(): boolean
   /** A classic script, injected into every page ahead of the app's own. */
   probePath: string
-  /** The built probe for workers. Without it, they get none. */
+  /** The code of the probe for workers. If it is omitted, workers get no probe. */
   workerProbe?: string | undefined
   tracing?: Tracing
-  /** Never reach the dev server in an address or a header. */
+  /** Values that must never reach the dev server in a URL or a header. */
   secrets: string[]
   /** Tapline's own loopback ports, which are never proxied to. */
   ownPorts(): number[]
-  /** A script went to a phone: its path and query, and its ETag or Last-Modified. */
+  /** Called when a script is sent to a phone, with its path and query, and its ETag or Last-Modified. */
   onServed(url: string, validator: string | undefined): void
-  /** A server has answered a phone. */
+  /** Called for each response that a server gives a phone. */
   onAnswered?: Traffic['note']
-  /** The browser has asked for a document, or a file that one names has failed or is slow. */
+  /**
+   * Called when the browser requests a document, and when a file that a document references fails or is slow.
+   */
   onPageRequest?(from: IncomingMessage, request: PageRequest): void
   forms?: FormSecrets
   onRefused(refusal: { path: string; reason: string }): void
@@ -52,7 +54,10 @@ export interface ProxyOptions {
   onChanged?: Route['noteChange']
 }
 
-/** The caller authenticates first: what comes through here looks local to the dev server. */
+/**
+ * The caller must authenticate each request first, since the dev server sees whatever passes through here as
+ * local.
+ */
 export interface DevServerProxy {
   request(req: IncomingMessage, res: ServerResponse, publicOrigin: string): void
   upgrade(req: IncomingMessage, socket: Duplex, head: Buffer, publicOrigin: string): void
@@ -71,7 +76,7 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
   const scriptEditors: ScriptEditor[] = workerProbe ? [createWorkerEditor(workerProbe)] : []
   const noteChange = (change: string) => options.onChanged?.(change)
 
-  /** There is no route while there is no dev server. */
+  /** `route` is undefined while there is no dev server. */
   function read(req: IncomingMessage, publicOrigin: string) {
     const secrets = options.secrets.filter(Boolean)
     const asked = secrets.reduce(
@@ -110,7 +115,7 @@ export function createProxy(options: ProxyOptions): DevServerProxy {
       watcher?.failed(`the dev server did not answer (${errorCode(error) ?? 'no response'})`)
       if (res.headersSent) res.destroy()
       else if (error instanceof OwnPortError) refuse(error.message)
-      // An EventSource tries again after a network error, but never after a status.
+      // An EventSource reconnects after a network error, but never after an error status.
       else if (isEventSource(req)) res.destroy()
       else {
         // Without the proxy, the app would have had a network error.

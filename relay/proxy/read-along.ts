@@ -3,8 +3,8 @@ import { promisify } from 'node:util'
 import { brotliDecompress, unzip } from 'node:zlib'
 
 /**
- * Copies a body as it streams to the phone, without changing or delaying it. Undefined if the body is cut short or
- * too large.
+ * Copies a body as it streams to the phone, without changing or delaying it. Resolves to undefined if the
+ * body is truncated or too large.
  */
 export async function readAlong(response: IncomingMessage, maxBytes: number): Promise<Buffer | undefined> {
   let chunks: Buffer[] = []
@@ -19,7 +19,7 @@ export async function readAlong(response: IncomingMessage, maxBytes: number): Pr
   return decompress(Buffer.concat(chunks.splice(0)), response.headers['content-encoding'], maxBytes)
 }
 
-/** Nothing if it is damaged, too large or in an unknown encoding. */
+/** Resolves to undefined if the body is damaged, too large or in an unknown encoding. */
 export async function decompress(
   body: Buffer,
   encoding: string | undefined,

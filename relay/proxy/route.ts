@@ -1,6 +1,6 @@
 import type { Target } from '../config.ts'
 
-/** One request's way from a phone to the dev server, or to a server listed with `--map`. */
+/** How one request from a phone is routed to the dev server, or to a server listed with `--map`. */
 export interface Route {
   /** Where the request goes. */
   target: Target
@@ -15,7 +15,9 @@ export interface Route {
   keepHost: boolean
   /** The app asked for no cookies to be sent or stored. */
   omitsCookies: boolean
-  /** Tells of a change that could hide or cause a bug, in words that follow "The proxy had". */
+  /**
+   * Reports a change that could hide or cause a bug. The text must complete the sentence "The proxy had …".
+   */
   noteChange(change: string): void
 }
 

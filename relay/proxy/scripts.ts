@@ -8,18 +8,18 @@ import { changedPageHeaders, type Header, rewrite } from './headers.ts'
 import { decompress } from './read-along.ts'
 import type { ScriptTracing } from './tracing.ts'
 
-/** Gives the code to send in place of the dev server's. It must keep every line where it was. */
+/** Returns the code to send in place of the dev server's. It must not change any line's number. */
 export type ScriptEdit = (code: string) => string | Promise<string>
 
 /**
- * Decides from a request whether the script that it asks for is to be changed. `path` has no query. The same
- * script must always give the same result, or a browser would take a service worker for a new one.
+ * Returns the edit, if any, for the script that a request asks for. `path` has no query. The same script must
+ * always give the same result, or a browser would think that a service worker had been updated.
  */
 export type ScriptEditor = (req: IncomingMessage, path: string) => ScriptEdit | undefined
 
 export interface ScriptChanges {
   scriptTracing?: ScriptTracing | undefined
-  /** These come after the tracing. */
+  /** These edits are applied after the script is instrumented. */
   scriptEdits: ScriptEdit[]
 }
 
@@ -75,7 +75,7 @@ export async function sendScript(
   res.end(changed ?? start)
 }
 
-/** The whole body, or as much as may be held, with the rest paused. */
+/** Reads the whole body or, if it is too large to buffer, reads its start and pauses the response. */
 function readStart(response: IncomingMessage): Promise<{ start: Buffer; isWhole: boolean }> {
   const chunks: Buffer[] = []
   let bytes = 0
@@ -97,7 +97,7 @@ function readStart(response: IncomingMessage): Promise<{ start: Buffer; isWhole:
 
 async function applyEdits(body: Buffer, edits: ScriptEdit[]): Promise<Buffer> {
   if (isUtf16(body)) return body
-  // As a browser reads a worker or a module: as UTF-8, less its byte order mark.
+  // Decode as a browser decodes a worker or a module: as UTF-8, without the byte order mark.
   const original = new TextDecoder().decode(body)
   let code = original
   try {

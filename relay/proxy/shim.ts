@@ -7,12 +7,14 @@ import { workerProbeModule } from './workers.ts'
 
 const PAUSE_MS = 200
 
-/** Whether a path under `/__tapline/` is the proxy's, and so is opened by the pairing cookie. */
+/**
+ * Whether a path under `/__tapline/` belongs to the proxy, and is therefore authorised by the pairing cookie.
+ */
 export function isShimPath(path: string): boolean {
   return [NO_EVENTS_PATH, PAUSE_PATH, WORKER_PROBE_PATH].includes(path) || findMapped(path, []) !== undefined
 }
 
-/** Answers one of the shim's own requests, and gives false for any other. */
+/** Answers one of the shim's own requests. Returns false for any other request. */
 export function serveShim(res: ServerResponse, route: Route, workerProbe = ''): boolean {
   const send = (code: string) =>
     res

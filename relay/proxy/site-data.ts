@@ -3,7 +3,7 @@ import { isInJar } from './cookies.ts'
 import { type Header, rewrite } from './headers.ts'
 import { isMapped, type Route } from './route.ts'
 
-/** Their `Set-Cookie` lines have to fit into one response's headers. */
+/** The `Set-Cookie` lines that expire the cookies must fit into one response's headers. */
 const MAX_COOKIES = 150
 const ALL_BUT_COOKIES = '"cache", "storage", "executionContexts", "clientHints"'
 
@@ -17,8 +17,8 @@ interface Cookie {
 export type SiteDataClearer = (req: IncomingMessage, headers: Header[], route: Route) => Header[]
 
 /**
- * `Clear-Site-Data: "cookies"` would take the pairing cookie too, so the app's are expired one by one instead.
- * That needs each one's name and path, which are noted as they pass.
+ * `Clear-Site-Data: "cookies"` would also delete the pairing cookie, so the app's cookies are expired one by
+ * one instead. That needs each cookie's name and path, which are collected from requests and responses.
  */
 export function createSiteDataClearer(): SiteDataClearer {
   const known = new Map<string, Cookie>()
@@ -40,7 +40,7 @@ export function createSiteDataClearer(): SiteDataClearer {
 
     for (const name of req.headers.cookie?.split(';').map(nameOf) ?? []) {
       if (!isInJar(name, route) || (names.has(name) && !clearsCookies)) continue
-      // A request does not say which path a cookie has.
+      // A request does not say which path a cookie has, so remember every path that it could have.
       for (const above of pathsAbove(path)) remember({ name, path: above })
     }
     for (const value of valuesOf(headers, 'set-cookie')) remember(parseSetCookie(value, path))

@@ -1,12 +1,15 @@
 import { Transform } from 'node:stream'
 
-/** A whole text message in one frame, with no extension. */
+/** The first byte of an unfragmented text message with no extension. */
 const WHOLE_TEXT = 0x81
 const MASKED = 0x80
 const LENGTH_IN_2_BYTES = 126
 const LENGTH_IN_8_BYTES = 127
 
-/** Changes the text messages that a WebSocket server sends. Other frames pass as they are, as does one that `edit` fails on. */
+/**
+ * Edits the text messages that a WebSocket server sends. Other frames pass unchanged, as does a message on
+ * which `edit` fails.
+ */
 export function editTextFrames(edit: (text: string) => Promise<string>): Transform {
   let chunks: Buffer[] = []
   let bytes = 0
@@ -43,7 +46,7 @@ export function editTextFrames(edit: (text: string) => Promise<string>): Transfo
   })
 }
 
-/** Nothing until the frame's head has come. */
+/** Returns undefined until the frame's whole header has arrived. */
 function sizeOf(data: Buffer): { head: number; total: number } | undefined {
   if (data.length < 2) return undefined
   const short = data.readUInt8(1) & ~MASKED

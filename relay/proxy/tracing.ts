@@ -18,13 +18,15 @@ export interface Tracing {
   copies: SentCopies
 }
 
-/** What to do about one request, should its response be a script. */
+/** How to handle one request, if its response turns out to be a script. */
 export interface ScriptTracing {
-  /** The request's headers, as the server is to get them. */
+  /** Returns the request headers to send to the server. */
   ask(headers: Header[]): Header[]
-  /** Gives the body to send, and the headers that go with it. Missing if the script is to pass as it is. */
+  /**
+   * Returns the instrumented body and its headers. This method is absent if the script must pass unchanged.
+   */
   trace?(body: Buffer, response: IncomingMessage, headers: Header[]): Promise<Traced>
-  /** Call it for a script that passes as it is, or a 304. It gives the headers to send. */
+  /** Call this for a script that passes unchanged, or for a 304. Returns the headers to send. */
   pass(response: IncomingMessage, headers: Header[], why?: string): Header[]
 }
 
@@ -33,7 +35,7 @@ interface Traced {
   headers: Header[]
 }
 
-/** Holds the id of the copy, and the server's own ETag. */
+/** Tapline's ETag holds the id of the instrumented copy, and the server's own ETag in base64url. */
 const OWN_ETAG = /"tapline\.(\w+)\.([\w-]*)"/
 const SCRIPT_PATH = /\.(?:[cm]?[jt]sx?|vue|svelte)$/
 const MAX_MANIFEST_BYTES = 2 * 1024 * 1024
@@ -43,7 +45,7 @@ export function planTracing(
   req: IncomingMessage,
   route: Route,
   { instrumenter, copies }: Tracing,
-  /** `willRun` is for a script whose request does not show that it is one. */
+  /** `willRun` is set if the response is known to be run, although the request's headers do not show it. */
   context: { upstream: Upstream; willRun: boolean },
 ): ScriptTracing | undefined {
   const { path: url, target } = route
@@ -70,7 +72,7 @@ export function planTracing(
   }
 
   function pass({ statusCode }: IncomingMessage, headers: Header[], why?: string): Header[] {
-    // Otherwise the browser's cache would give this untraced copy to a script tag.
+    // Without `Vary`, the browser's cache would give this untraced copy to a script tag.
     if (!willRun) return instrumenter ? [...headers, ['Vary', 'Sec-Fetch-Dest']] : headers
     if (statusCode === 304 && held) {
       copies.note(url, held)
@@ -102,14 +104,14 @@ export function planTracing(
   }
 }
 
-/** The stages that a page goes through once it has the probe. */
+/** Returns the streams that a page is piped through after the probe is injected. */
 export function tracePage(url: string, { instrumenter, copies }: Tracing): Transform[] {
   if (instrumenter) return [createPageTracer(url, instrumenter, (copy) => copies.note(url, copy))]
   copies.note(url, undefined)
   return []
 }
 
-/** Takes in the digests in a response's headers, and in a file such as a build's manifest. */
+/** Collects the integrity hashes in a response's headers, and in a JSON file such as a build's manifest. */
 export function collectDigests(url: string, response: IncomingMessage, { instrumenter }: Tracing): void {
   if (!instrumenter) return
   const { pinned } = instrumenter
@@ -124,10 +126,12 @@ export function collectDigests(url: string, response: IncomingMessage, { instrum
 function mayBeRun(headers: IncomingHttpHeaders): boolean {
   const { 'sec-fetch-dest': destination, 'sec-fetch-mode': mode, accept = '*/*' } = headers
   if ('range' in headers) return false
-  // Plain HTTP and Safari before 16.4 name no destination. A script tag accepts anything, and adds no header.
+  // Plain HTTP and Safari before 16.4 send no Sec-Fetch-Dest. A script tag accepts any type, and cannot add a
+  // header.
   if (!destination) return accept === '*/*' && !('x-requested-with' in headers)
   if (destination !== 'empty') return /script|worker/.test(`${destination}`)
-  // A prefetch has no destination, nor has a script tag's request once a service worker has passed it on.
+  // Sec-Fetch-Dest is `empty` for a prefetch, and for a script tag's request that a service worker has
+  // forwarded.
   return mode === 'no-cors' || mode === 'same-origin' || 'origin' in headers
 }
 

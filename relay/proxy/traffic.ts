@@ -19,15 +19,15 @@ export interface Answered {
 }
 
 export interface ServedUrl extends Served {
-  /** When it was last sent or confirmed to any phone, oldest first. */
+  /** The latest times at which the file was sent or revalidated for any phone, oldest first. */
   times: number[]
-  /** A browser may use its copy again without asking. */
+  /** A browser may reuse its cached copy without revalidating it. */
   mayBeKept?: boolean
 }
 
 /** What the dev server has sent to phones since the relay started. */
 export interface Traffic {
-  /** Call it as the body begins to flow. It returns headers to add. */
+  /** Call this before the response's body is consumed. Returns headers to add to the response. */
   note(answered: Answered): Header[]
   urls: ReadonlyMap<string, ServedUrl>
   /** When a request for anything but a page, script or style was last answered. */

@@ -14,11 +14,14 @@ export interface Handshake {
   socket: Duplex
   /** Bytes that were read along with the request. */
   head: Buffer
-  /** What the server sends goes through this. */
+  /** A stream that transforms what the server sends. */
   stage?: Duplex | undefined
 }
 
-/** Why an upgrade may not go to the dev server, whose own origin check the proxy defeats. */
+/**
+ * Returns the reason to refuse an upgrade, if any. The proxy rewrites Origin, so the dev server cannot check
+ * it and the proxy must.
+ */
 export function upgradeDenial({ headers }: IncomingMessage, publicOrigin: string): string | undefined {
   if (headers.origin !== undefined && headers.origin !== publicOrigin)
     return 'the socket comes from another site'
@@ -26,7 +29,10 @@ export function upgradeDenial({ headers }: IncomingMessage, publicOrigin: string
   return headers.upgrade?.toLowerCase() === 'websocket' ? undefined : 'it is not a WebSocket'
 }
 
-/** Joins the two sockets, but only once the dev server has agreed: until then it would read bytes as requests. */
+/**
+ * Connects the two sockets, but only after the dev server accepts the upgrade. Until then, the server would
+ * parse the phone's bytes as HTTP requests.
+ */
 export function forwardUpgrade(
   upstream: Upstream,
   { req, socket, head, stage }: Handshake,
@@ -58,7 +64,8 @@ export function forwardUpgrade(
     pipeline(response, socket, () => socket.destroy())
   })
   outgoing.on('error', (error) => (isAnswered ? socket.destroy() : onFailure(error)))
-  // The HTTP server allows half-open sockets, so a phone that gives up shows only as an end.
+  // The HTTP server allows half-open sockets, so a phone that gives up causes only an `end` event, and no
+  // `close`.
   socket.once('end', () => isAnswered || socket.destroy())
   socket.once('close', () => outgoing.destroy())
   outgoing.end()

@@ -3,7 +3,10 @@ import type { Program } from 'acorn'
 import { type Insertion, WORKER_COOKIE, WORKER_PROBE_PATH } from '../../probes/core/worker-wire.ts'
 import type { ScriptEditor } from './scripts.ts'
 
-/** Why a request was refused. `doctor` looks for it, since that worker may be keeping the pairing link from us. */
+/**
+ * A reason for a refusal. `doctor` looks for it, since that service worker may be intercepting the pairing
+ * link.
+ */
 export const UNPAIRED_WORKER = 'a service worker’s script was asked for without the pairing cookie'
 
 const START = '__taplineWorker'
@@ -11,31 +14,33 @@ const MARK = new RegExp(`(?:^|; *)${WORKER_COOKIE}=`)
 const LINE_END = /\r\n|[\n\r\u2028\u2029]/
 const HASHBANG = /^#!.*\r?\n/
 
-/** Puts `probe`, the built worker's probe, into the script that a worker starts from. */
+/** Injects `probe`, the code of the probe for workers, into a worker's entry script. */
 export function createWorkerEditor(probe: string): ScriptEditor {
   return ({ headers }, path) =>
     isWorkerRequest(headers) ? (code) => withWorkerProbe(code, path, probe) : undefined
 }
 
-/** Its own script, or a module that it imports. */
+/** Whether a request is for a service worker's own script, or for a module that the worker imports. */
 export function isForServiceWorker(headers: IncomingHttpHeaders): boolean {
   return 'service-worker' in headers || headers['sec-fetch-dest'] === 'serviceworker'
 }
 
-/** Whether a request is for the script that a worker starts from, and not for one that it imports. */
+/** Whether a request is for a worker's entry script, and not for a script that the worker imports. */
 export function isWorkerRequest(headers: IncomingHttpHeaders): boolean {
   if (headers['service-worker'] === 'script') return true
   const { 'sec-fetch-dest': destination, 'sec-fetch-mode': mode, cookie = '' } = headers
   if (destination === 'worker' || destination === 'sharedworker') return mode !== 'cors' || MARK.test(cookie)
-  // Plain HTTP and Safari before 16.4 name no destination, and a service worker that passes a request on loses it.
+  // Plain HTTP and Safari before 16.4 send no Sec-Fetch-Dest, and it becomes `empty` when a service worker
+  // forwards the request.
   const isUnnamed = !destination || (destination === 'empty' && mode === 'same-origin')
   return isUnnamed && MARK.test(cookie)
 }
 
 /**
- * Adds one short call ahead of the app's first statement, and no line. The probe itself follows the app's last line, in a
- * function that is hoisted, so no policy, cache or outage can keep it from the worker. But imports run before any
- * statement, so a module that has some imports the probe first. A script that does not parse is left to fail as it would.
+ * Inserts one short call before the app's first statement, without changing line numbers. The probe itself is
+ * appended as a hoisted function, so no CSP, cache or outage can stop it from loading. Imports run before any
+ * statement, so a module that has imports gets the probe as its first import instead. A script that does not
+ * parse is returned unchanged, so that it fails as it normally would.
  */
 export async function withWorkerProbe(code: string, path: string, probe: string): Promise<string> {
   const program = await parseScript(code)
@@ -53,13 +58,16 @@ export async function withWorkerProbe(code: string, path: string, probe: string)
   return `${code.slice(0, at)}${call}${code.slice(at)}\n;${place}${hasImports ? '' : starter(probe)}\n`
 }
 
-/** What `WORKER_PROBE_PATH` serves. It starts as it is imported, and is told of the insertion later. */
+/**
+ * Returns the module that `WORKER_PROBE_PATH` serves. The probe starts on import, and the entry script later
+ * tells it where code was inserted.
+ */
 export function workerProbeModule(probe: string): string {
   return `export default ${starter(probe)}\n${START}([])\n`
 }
 
 function starter(probe: string): string {
-  // The app's script may declare `window` or `self` for itself.
+  // The app's script may declare its own `window` or `self`.
   const global = 'typeof globalThis=="object"?globalThis:self'
   return `function ${START}(taplineInsertions){try{(function(window){${probe.trimEnd()}\n})(${global})}catch(_){}}`
 }

@@ -4,11 +4,14 @@ import type { Json } from '../../core/wire.ts'
 import { createMasking, type Masking } from './masking.ts'
 import type { Trace } from './trace.ts'
 
-/** How long described calls wait to be batched. Bare counts wait for the next tap, so an animation causes no batches. */
+/**
+ * How long described calls wait to be batched. Counts alone wait for the next tap, so that an animation
+ * causes no batches.
+ */
 const BATCH_MS = 2000
 const BYTES = { call: 500, count: 40 }
 
-/** Returns a function that hands over what the tracer has gathered. */
+/** Returns a function that flushes what the tracer has gathered to the deep record. */
 export function sendBatches(
   trace: Pick<Trace, 'take' | 'onDescribed'>,
   kernel: Masking & Pick<Kernel, 'clock' | 'guard'>,

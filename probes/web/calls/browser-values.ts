@@ -11,7 +11,7 @@ export function browserValues(global: object, describe: PlatformValues['describe
   }
 }
 
-/** Nothing tells a Proxy from its target afterwards, so each is noted as it is made. */
+/** Records each Proxy's target when the Proxy is constructed, since a Proxy cannot be detected afterwards. */
 function watchProxies(global: object): WeakMap<object, object> {
   const targets = new WeakMap<object, object>()
   intercept(Proxy, 'revocable', {

@@ -37,12 +37,12 @@ export function createMasking({
     return hidden
   }
 
-  /** `sketched` is what `value` was before it was masked. */
+  /** `sketched` is the original of `value`, before masking. */
   function tidied(value: Json, sketched: unknown, isSecret: boolean): Json {
     if (typeof sketched === 'string' && MARK.test(sketched)) return sketched
     if (isSecret && (typeof value === 'string' || typeof value === 'number')) return '[hidden]'
     if (typeof value === 'string') {
-      // An app that checks a card number takes it apart.
+      // Hide parts of a typed secret too, since an app that validates a card number splits it up.
       if (value && masker.known.some((typed) => typed.includes(value))) return '[hidden]'
       const text = withoutSecrets(value)
       return text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}…` : text
@@ -57,7 +57,8 @@ export function createMasking({
 
   function masked(value: Json | undefined, isSecret: boolean, key = 'value'): Json | undefined {
     if (value === undefined) return undefined
-    // The key tells whether the value is a secret, and may itself come back masked.
+    // Capture the value under its key, which shows whether it is a secret. The key itself may come back
+    // masked.
     const copy = capture({ [key]: value }) as Record<string, Json>
     return tidied(copy[Object.keys(copy)[0] as string] ?? null, value, isSecret)
   }
@@ -72,7 +73,7 @@ export function createMasking({
     })
   }
 
-  /** The ids of the calls that took a secret, and of all the calls within those. */
+  /** Returns the ids of the calls that received a secret, and of all their descendants. */
   function handlingSecrets(calls: DescribedCall[]): Set<number | undefined> {
     const ids = new Set<number | undefined>()
     for (const call of [...calls].sort((a, b) => a.id - b.id)) {

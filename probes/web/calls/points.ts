@@ -5,11 +5,14 @@ import type { RecordingKernel } from '../kernel.ts'
 
 type Reader = () => unknown
 
-/** Past this many in a second, a point's hits are only counted. */
+/** Beyond this many hits in a second, a log point's hits are only counted. */
 const HITS_PER_WINDOW = 20
 const WINDOW_MS = 1000
 
-/** Gives the code of log points its global. Returns a function that tells of the hits that were only counted. */
+/**
+ * Defines the global function that log points call. Returns a function that reports the hits that were only
+ * counted.
+ */
 export function startPointLogger(kernel: RecordingKernel, global: object): () => void {
   const windows = new Map<string, { hits: number; details: object }>()
 

@@ -1,26 +1,32 @@
 import { read } from '../../core/capture.ts'
 import type { Json } from '../../core/wire.ts'
 
-/** Makes short copies of values, quickly. They are masked later, so they must never leave the phone as they are. */
+/**
+ * Makes fast, truncated copies of values, called sketches. A sketch is not masked yet, so it must never leave
+ * the phone as it is.
+ */
 export interface Sketcher {
   sketch(value: unknown): Json
   /** The total work spent on sketches so far. One small value counts as 1. */
   cost: number
-  /** `NaN` or an invalid date. */
+  /** Whether the value is `NaN` or an invalid date. */
   isOdd(value: unknown): boolean
   isPromise(value: unknown): value is Promise<unknown>
-  /** Undefined if reading the stack would run the app's code. */
+  /** Returns undefined if reading the stack would run the app's code. */
   stackOf(error: unknown): string | undefined
 }
 
-/** What a sketcher must be told of the values of a browser, or of a mini program's host. */
+/** What a sketcher needs to know about the values of its platform: a browser, or a mini program's host. */
 export interface PlatformValues {
-  /** Nothing unless the value is a Proxy. */
+  /** Returns a Proxy's target, or undefined for any other value. */
   targetOf(value: object): object | undefined
   describe?(value: object): Json | undefined
-  /** Only its type is shown. */
+  /** Whether to show only the value's type. */
   isOpaque?(value: object): boolean
-  /** Its name and message are safe to read, though they have getters. */
+  /**
+   * Whether the engine made the error, so that its name and message are safe to read although they are
+   * getters.
+   */
   isEnginesError?(error: Error): boolean
 }
 
@@ -32,7 +38,10 @@ const MAX_KEYS = 12
 const MAX_CHARACTERS = 300
 const MAX_STACK_CHARACTERS = 2000
 
-/** Runs none of the app's code: no getter, and no trap of a Proxy, through which a framework would track a read. */
+/**
+ * A sketcher runs none of the app's code: no getter, and no Proxy trap, through which a framework would track
+ * the read.
+ */
 export function createSketcher({ targetOf, describe, isOpaque, isEnginesError }: PlatformValues): Sketcher {
   const { getTime } = Date.prototype
   const ownValue = (object: object, key: string | number): unknown => {
@@ -68,7 +77,7 @@ export function createSketcher({ targetOf, describe, isOpaque, isEnginesError }:
         items.push(copy(ownValue(object, items.length), depth + 1))
       return items.length < object.length ? [...items, `[${object.length} items in all]`] : items
     }
-    // A view's own nodes lead to the whole tree, and an event's fields spell what was typed.
+    // A virtual DOM node references the whole tree, and an event's fields reveal what was typed.
     if (ownValue(object, '$$typeof') || ownValue(object, '__v_isVNode')) return '[element]'
     if (ownValue(object, 'nativeEvent')) return '[Event]'
     if (ownValue(object, '__v_isRef')) return copy(ownValue(object, '_value'), depth + 1)
@@ -84,7 +93,7 @@ export function createSketcher({ targetOf, describe, isOpaque, isEnginesError }:
       if (isOpaque?.(object) || ArrayBuffer.isView(object)) return `[${type}]`
       const described = describe?.(object)
       if (described !== undefined) return described
-      // A plain object of another realm has another prototype.
+      // A plain object from another realm also gets here, since it has another `Object.prototype`.
       if (type !== 'Object') fields['@type'] = type
     }
     if (isFull) return `[${fields['@type'] || 'Object'}]`
@@ -119,7 +128,7 @@ export function createSketcher({ targetOf, describe, isOpaque, isEnginesError }:
       try {
         return isOdd(value)
       } catch {
-        // It only inherits from a date.
+        // The value inherits from `Date.prototype`, but is not a date.
         return false
       }
     },
@@ -128,7 +137,7 @@ export function createSketcher({ targetOf, describe, isOpaque, isEnginesError }:
     stackOf(error) {
       if (typeof error !== 'object' || !error || targetOf(error) || ownValue(Error, 'prepareStackTrace'))
         return undefined
-      // V8 writes a stack when it is first read, and asks the error for its name and message then.
+      // V8 formats a stack when it is first read, and reads the error's name and message at that time.
       const isPlain =
         error instanceof Error && read(error, 'name') !== '[Getter]' && read(error, 'message') !== '[Getter]'
       const stack = isPlain && read(error, 'stack')
@@ -145,6 +154,6 @@ export function createSketcher({ targetOf, describe, isOpaque, isEnginesError }:
 }
 
 function cut(text: string): string {
-  // Joining makes a new string. A slice would keep the whole of the old one alive.
+  // `join` allocates a new string, whereas a slice would keep the whole original in memory.
   return text.length > MAX_CHARACTERS ? [text.slice(0, MAX_CHARACTERS), '…'].join('') : text
 }
