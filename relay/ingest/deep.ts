@@ -88,7 +88,7 @@ export function createDeepReceiver(options: DeepOptions): ReceiveDeep {
     const info = journal.state.devices[device ?? '']?.info
     const arrivals: DeepArrival[] = []
     for (const event of events) {
-      if (!('kind' in event) || isRelaysOwn(event)) continue
+      if (!('kind' in event) || isReservedForRelay(event)) continue
       const at = onRelayClock(event.t)
       const isTrace = event.kind === 'trace'
       const trace = isTrace
@@ -106,7 +106,7 @@ export function createDeepReceiver(options: DeepOptions): ReceiveDeep {
   }
 }
 
-function isRelaysOwn({ kind, name }: DeepWireEvent): boolean {
+function isReservedForRelay({ kind, name }: DeepWireEvent): boolean {
   if (kind === 'call') return name !== 'none'
   return kind === 'deep' && name !== 'paused' && name !== 'resumed'
 }

@@ -31,7 +31,7 @@ const CLOCK_STEP_MS = 10_000
  * `offset` is added to the device's times to get the relay's. The error is rounded, so that a slightly better
  * estimate is not recorded as a change of the device.
  */
-export function withRelaysFindings<Info extends { platform: string }>(
+export function withInferredInfo<Info extends { platform: string }>(
   info: Info & Record<string, unknown>,
   offset: number,
 ): Info {

@@ -6,7 +6,7 @@ import type { Locator } from '../sources/locator.ts'
 import type { Journal } from '../store/journal.ts'
 import { abilitiesOf } from './abilities.ts'
 import { type CardContext, cardLines } from './card-actions.ts'
-import { deviceId, nameDevice, withRelaysFindings } from './devices.ts'
+import { deviceId, nameDevice, withInferredInfo } from './devices.ts'
 import { type Arrival, locateAll } from './locating.ts'
 import { parseWireEvent, type SyncMessage } from './messages.ts'
 import { waitForServers } from './server-reports.ts'
@@ -126,7 +126,7 @@ export function createSyncReceiver(options: SyncOptions): ReceiveSync {
     const isLatest = message.id > (previous?.id ?? -1)
     const offset = correctClock(id, message.sentAt, now, isLatest)
     const onRelayClock = (time: number): number => Math.min(now, Math.round(time + offset))
-    const described = withRelaysFindings(message.info as DeviceInfo, offset)
+    const described = withInferredInfo(message.info as DeviceInfo, offset)
     const info = JSON.stringify(described)
     // Two tabs may describe the device slightly differently. Record each tab's description once, and not with every
     // message.

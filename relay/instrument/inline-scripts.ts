@@ -8,11 +8,11 @@ import { positionsIn } from './positions.ts'
 import { type AnyNode, forEachChild, isFunction, parseScript } from './syntax.ts'
 
 /** Matches the scripts that React, Next.js, Vite, SvelteKit and live-reloading servers inject into a page. */
-const OF_A_TOOL =
+const FRAMEWORK_SCRIPT =
   /\$R[BCSTVX]\b|\$\$reactFormReplay|self\.__next_|\$RefreshReg\$|__sveltekit|__bs_script__|refreshCSS/
 
 export function definesOwnFunctions(code: string): boolean {
-  if (!/\bfunction\b|=>|\)\s*\{/.test(code) || OF_A_TOOL.test(code)) return false
+  if (!/\bfunction\b|=>|\)\s*\{/.test(code) || FRAMEWORK_SCRIPT.test(code)) return false
   try {
     return hasFunction(parseScript(code))
   } catch {

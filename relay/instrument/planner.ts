@@ -40,7 +40,7 @@ export function createThreadPlanner(root: string, build: string) {
     return started
   }
 
-  function rest(): void {
+  function stopWhenIdle(): void {
     thread?.unref()
     idleTimer = setTimeout(() => {
       void thread?.terminate()
@@ -56,7 +56,7 @@ export function createThreadPlanner(root: string, build: string) {
     thread.postMessage(job)
     const outcome = await new Promise<Outcome>((resolve) => waiting.set(job.id, resolve))
     waiting.delete(job.id)
-    if (waiting.size === 0) rest()
+    if (waiting.size === 0) stopWhenIdle()
     if ('failure' in outcome) throw new Error(outcome.failure)
     return outcome.plan
   }

@@ -19,7 +19,7 @@ const HAS_STATEMENTS = /^(?:Program|BlockStatement|StaticBlock|SwitchCase)$/
 const DOES_NOT_RUN =
   /^(?:BlockStatement|EmptyStatement|FunctionDeclaration|ImportDeclaration|ExportAllDeclaration)$/
 /** Inside a conditional expression, these nodes would not parse, or would lose their inferred name. */
-const NEEDS_ITS_PLACE = /^(?:SpreadElement|SequenceExpression|\w*FunctionExpression|ClassExpression)$/
+const UNFIT_FOR_CONDITIONAL = /^(?:SpreadElement|SequenceExpression|\w*FunctionExpression|ClassExpression)$/
 
 /**
  * Prefers a place before a statement that starts on the line, then inside a function that starts there, then before
@@ -37,7 +37,7 @@ export function findPlace(
   function consider(node: AnyNode, parent: AnyNode, grandparent: AnyNode | undefined): void {
     const { start } = node
     const statement = beforeStatement(node, parent, code)
-    const value = isPlainValue(node, parent, grandparent) && !NEEDS_ITS_PLACE.test(node.type)
+    const value = isPlainValue(node, parent, grandparent) && !UNFIT_FOR_CONDITIONAL.test(node.type)
     if (statement) found.push({ rank: 0, start, ancestors: [...ancestors], insertion: statement })
     if (isFunction(node))
       found.push({ rank: 1, start, ancestors: [...ancestors, node], insertion: atStartOf(node.body) })

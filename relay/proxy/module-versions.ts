@@ -40,7 +40,7 @@ export interface ModuleVersions {
   confirmedAt(path: string, version: string): number | undefined
 }
 
-const AT_ONCE = 12
+const MAX_CONCURRENT = 12
 const MAX_MODULES = 10_000
 /**
  * The time limit for a walk. A cold dev server may exceed it, and the page then loads the remaining modules
@@ -151,7 +151,7 @@ export function createModuleVersions(upstream: Upstream, { instrumenter, copies 
 
       add(entries)
       while (!signal.aborted && waiting.length + running.size > 0) {
-        for (const path of waiting.splice(0, AT_ONCE - running.size)) {
+        for (const path of waiting.splice(0, MAX_CONCURRENT - running.size)) {
           const visiting: Promise<void> = visit(path).then(() => void running.delete(visiting))
           running.add(visiting)
         }

@@ -36,7 +36,7 @@ const UNFINISHED_MS = 3000
 const MAX_PAGE_BYTES = 1024 * 1024
 const FILE = /\.(?:[cm]?js|css|png|jpe?g|gif|webp|avif|svg|woff2?|ttf|otf|mp[34]|webm|webmanifest)$/i
 /** The browser requests these files whether or not the app has them. */
-const UNASKED = /^\/(?:favicon\.ico|apple-touch-icon[\w-]*\.png|\.well-known\/.*)$|\.map$/
+const BROWSERS_OWN = /^\/(?:favicon\.ico|apple-touch-icon[\w-]*\.png|\.well-known\/.*)$|\.map$/
 
 let requests = 0
 
@@ -44,7 +44,7 @@ function typeOf(headers: IncomingHttpHeaders, path: string): PageRequest['type']
   const [file = ''] = path.split('?', 1)
   if (headers['sec-purpose'] || headers.purpose) return undefined
   if (isPageRequest(headers)) return 'document'
-  if (UNASKED.test(file)) return undefined
+  if (BROWSERS_OWN.test(file)) return undefined
   const destination = headers['sec-fetch-dest']
   // Requests that a script makes are recorded by the probe.
   if (destination) return destination === 'empty' ? undefined : 'resource'
@@ -59,7 +59,7 @@ export function watchPageRequest(
   req: IncomingMessage,
   res: ServerResponse,
   path: string,
-  tell: (request: PageRequest) => void,
+  report: (request: PageRequest) => void,
   forms?: FormSecrets,
 ): RequestWatcher | undefined {
   const { headers, method = 'GET' } = req
@@ -69,7 +69,7 @@ export function watchPageRequest(
   const startedAt = Date.now()
   const began = { id: `proxy-${startedAt}-${requests++}`, type, startedAt, method, path }
   const soFar = (): PageRequest => ({ ...began, ms: Date.now() - startedAt })
-  const timer = setTimeout(() => tell({ ...soFar(), unfinished: true }), UNFINISHED_MS).unref()
+  const timer = setTimeout(() => report({ ...soFar(), unfinished: true }), UNFINISHED_MS).unref()
   res.once('close', () => clearTimeout(timer))
 
   async function answered(response: IncomingMessage): Promise<void> {
@@ -82,12 +82,13 @@ export function watchPageRequest(
     if (mayHoldForm) void reading?.then((body) => body && forms?.notePage(body.toString()))
     if (status >= 400) {
       const body = await reading
-      tell({ ...request, excerpt: body && excerptOf(body, sent['content-type']) })
-    } else if (isAppShell(response)) tell({ ...request, error: 'the server sent an HTML page in its place' })
-    else if (type === 'document' || slow) tell({ ...request, slow })
+      report({ ...request, excerpt: body && excerptOf(body, sent['content-type']) })
+    } else if (isAppShell(response))
+      report({ ...request, error: 'the server sent an HTML page in its place' })
+    else if (type === 'document' || slow) report({ ...request, slow })
     response.once(
       'error',
-      () => res.destroyed || tell({ ...request, error: 'the server cut the response short' }),
+      () => res.destroyed || report({ ...request, error: 'the server cut the response short' }),
     )
   }
 
@@ -101,7 +102,7 @@ export function watchPageRequest(
     answered: (response) => void answered(response),
     failed(error) {
       clearTimeout(timer)
-      tell({ ...soFar(), error })
+      report({ ...soFar(), error })
     },
   }
 }
