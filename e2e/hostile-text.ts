@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 
 /**
- * Text made of a parser's own tokens, and a piece of it repeated to 400 kB. On that, a parser that is not linear
- * takes minutes, so the test's time-out is the check.
+ * Runs `check` on random text made of a parser's own tokens, and on a piece of such text repeated to 400 kB.
+ * A parser that is not linear takes minutes on the long text, so the test's timeout is the assertion.
  */
 export function assertOnHostileText(tokens, check) {
   const piece = (maxLength) =>

@@ -36,7 +36,7 @@ export const test = base.extend({
 
     await use({
       start,
-      /** Returns what the script printed, as JSON. */
+      /** Runs a script, and returns its output parsed as JSON. */
       async run(source, env, args) {
         const { stdout, stderr, code } = await start(source, env, args).done
         if (code !== 0) throw new Error(`The agent exited ${code}:\n${stderr}`)

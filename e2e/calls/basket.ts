@@ -1,4 +1,4 @@
-/** An app with one fault of each kind that the call trace is to find, and no logging. */
+/** An app with no logging, and with one bug of each kind that the call trace should find. */
 export const BASKET = {
   'index.html': `<!doctype html><meta name="viewport" content="width=device-width"><body style="margin-top:30vh">
 ${['total', 'coupon', 'check', 'save', 'help', 'receipt', 'sync'].map((id) => `<button id="${id}" style="padding:1em">${id}</button>`).join('\n')}

@@ -2,7 +2,10 @@ import { generate } from 'selfsigned'
 
 let made: ReturnType<typeof make> | undefined
 
-/** An authority and its certificate for `*.trycloudflare.com`, made once per process. The keys stay in memory. */
+/**
+ * Returns a CA and a certificate that it signed for `*.trycloudflare.com`, generated once per process. The
+ * keys stay in memory.
+ */
 export function edgeCertificate() {
   made ??= make()
   return made

@@ -31,7 +31,8 @@ if (user.unparsable || scenario === 'silent-exit') process.exit(0)
 if (user.error) await exit(1, process.stderr, `${user.error}\n`)
 if (user.named) await exit(1, process.stderr, fixture('config-name-key'))
 
-// Like the real one it outlives its parent. It goes with its Cloudflare, so that a failed test leaks nothing.
+// Like the real cloudflared, this process outlives its parent. It exits when the stand-in edge closes, so
+// that a failed test leaks no process.
 const control = net.connect(controlPort, '127.0.0.1')
 control.on('error', () => {}).on('close', () => process.exit(1))
 
@@ -95,7 +96,7 @@ function printFailedRequest(path) {
 }
 
 function shutDown() {
-  // Over HTTP/2 the real one waits for as long as a WebSocket stays open.
+  // Over HTTP/2, the real cloudflared does not exit while a WebSocket stays open.
   if (scenario === 'slow-to-stop') return
   print(lines.slice(shutdownAt))
   process.exit(0)

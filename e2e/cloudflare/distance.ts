@@ -2,12 +2,12 @@ import net, { type Socket } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 
 export interface Distance {
-  /** For a round trip. */
+  /** The round-trip time. */
   latencyMs: number
   uplinkBitsPerSecond: number
 }
 
-/** Puts a mobile network in front of a port. Its connections share one uplink. */
+/** A TCP proxy that simulates a mobile network in front of a port. Its connections share one uplink. */
 export function createDistance(port: number, { latencyMs, uplinkBitsPerSecond }: Distance) {
   let uplinkFreeAt = 0
   function sentUpAt(bytes: number) {

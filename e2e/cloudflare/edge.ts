@@ -17,9 +17,9 @@ const ERROR_PAGES = {
   530: 'error code: 1033',
 }
 
-/** The way from one public host name to its origin. */
+/** The route from one public host name to its origin. */
 export class Route {
-  /** As cloudflared does, it keeps connections to the origin open. */
+  /** Keeps connections to the origin open, as cloudflared does. */
   readonly agent = new http.Agent({ keepAlive: true, timeout: 90_000 })
   readonly webSockets = new Set<Socket>()
   inFlight = 0
@@ -39,14 +39,15 @@ interface EdgeOptions {
   key: string
   cert: string
   idleMs: number
-  /** The route for a host name that serves right now. */
+  /** Returns the route for a host name, if its tunnel is serving. */
   find(hostname: string): Route | undefined
 }
 
 /** Cloudflare's edge, with the limits that it is documented to have. */
 export function createEdge({ key, cert, idleMs, find }: EdgeOptions) {
   const routeOf = (request: IncomingMessage) => find(hostOf(request).replace(/:\d+$/, ''))
-  // Over HTTP/1.1 a browser keeps to six requests at once, and would never meet the cap.
+  // Use HTTP/2, since over HTTP/1.1 a browser makes only six requests at once and would never reach
+  // MAX_IN_FLIGHT.
   const options = { key, cert, allowHTTP1: true, settings: { maxConcurrentStreams: 256 } }
   const server = http2.createSecureServer(options, (request, response) => {
     const route = routeOf(request)
@@ -54,7 +55,7 @@ export function createEdge({ key, cert, idleMs, find }: EdgeOptions) {
     if (route.inFlight >= MAX_IN_FLIGHT) return refuse(response, 429)
     route.inFlight++
     response.on('close', () => route.inFlight--)
-    // An upload reaches the origin only once all of it has reached the edge.
+    // The edge buffers a whole upload before it forwards it.
     buffer(request).then(
       (body) => forward(request, body, response, route, idleMs),
       () => {},
@@ -122,7 +123,7 @@ function mayCompress(request: IncomingMessage, { statusCode, headers }: Incoming
   )
 }
 
-/** The bytes are no longer the origin's, so its ETag becomes a weak one. */
+/** Compression changes the origin's bytes, so the ETag becomes weak. */
 function compressedHeaders({ 'content-length': _length, etag, vary = [], ...rest }) {
   const weak = etag && { etag: etag[0].replace(/^(W\/)?/, 'W/') }
   return { ...rest, ...weak, vary: [...vary, 'Accept-Encoding'], 'content-encoding': 'gzip' }

@@ -122,10 +122,10 @@ export async function startCloudflare(options: CloudflareOptions = {}) {
       NODE_EXTRA_CA_CERTS: join(folder, 'ca.pem'),
       CLOUDFLARE_STAND_IN: folder,
     },
-    /** The TLS edge on 127.0.0.1, for every tunnel. */
+    /** The port on 127.0.0.1 of the TLS edge, which serves every tunnel. */
     port,
     ca,
-    /** Of every `cloudflared tunnel` so far, oldest first, whether or not it still runs. */
+    /** Returns the process id of every `cloudflared tunnel` so far, oldest first, even if it has exited. */
     pids: () => readFileSync(join(folder, 'pids'), 'utf8').split('\n').filter(Boolean).map(Number),
     /** Sets the scenario for each cloudflared that starts from now on. */
     play,
@@ -138,15 +138,15 @@ export async function startCloudflare(options: CloudflareOptions = {}) {
       edgeUp = true
       for (const { fate, control } of connections.values()) if (!fate) control?.write('up\n')
     },
-    /** The present tunnels die for good. Their processes live on, with `/ready` at 503. */
+    /** Ends the current tunnels permanently. Their processes keep running, with `/ready` at 503. */
     forgetTunnel: () => disconnect('forgotten'),
-    /** The same, but cloudflared does not notice: `/ready` stays 200. */
+    /** Like `forgetTunnel`, but cloudflared does not notice: `/ready` stays 200. */
     silenceTunnel: () => disconnect('silenced'),
-    /** Each cloudflared logs a request for `path` as failed, which it does with the whole address. */
+    /** Makes each cloudflared log a failed request for `path`. Such a log line includes the whole URL. */
     failRequest(path: string) {
       for (const { control } of connections.values()) control?.write(`${path}\n`)
     },
-    /** A lasting HTTPS origin for a local port, with no cloudflared: a developer's own tunnel. */
+    /** Gives a local port a permanent HTTPS origin with no cloudflared, like a developer's own tunnel. */
     front(localPort: number) {
       const connectorId = randomUUID()
       const hostname = `own-${connectorId.slice(0, 8)}.trycloudflare.com`
@@ -172,7 +172,7 @@ export async function startCloudflare(options: CloudflareOptions = {}) {
       const [response] = (await once(request.end(init.body), 'response')) as [IncomingMessage]
       return { status: response.statusCode, headers: response.headers, body: await text(response) }
     },
-    /** Any stand-in that still runs exits too, so look for orphans before this. */
+    /** This also ends any stand-in cloudflared that still runs, so check for orphans before calling it. */
     async close() {
       const closed = [edge, registry, front ?? []]
         .flat()

@@ -7,7 +7,7 @@ const NAME_SERVER = 'ns.cloudflare.test'
 const NO_SUCH_NAME = 3
 const REFUSED = 5
 
-/** Two DNS servers on loopback: the computer's resolver, and the zone's own server that it points to. */
+/** Starts two DNS servers on loopback: the computer's resolver, and the zone's authoritative server. */
 export async function startNameServers() {
   const state = { published: false, refusing: false }
   const resolver = await serve(({ name }) => {

@@ -10,7 +10,10 @@ import { startCloudflare } from './index.ts'
 export const SECRET = 'k3y-0f-the-session'
 export const CHECK = { path: `/__tapline/${SECRET}/health`, nonce: 'n0nce-of-this-run' }
 
-/** Pauses are short. Deadlines stay long unless a test is about them, so a busy machine changes nothing. */
+/**
+ * Intervals are short. Timeouts stay long unless a test is about them, so that a busy machine does not change
+ * the result.
+ */
 const QUICK = {
   startPollMs: 25,
   verifyPollMs: 25,
@@ -56,7 +59,7 @@ export async function createRig({ onTestFinished, expect }, cloudOptions = {}) {
     )
     tunnels.push(tunnel)
     let seen = 0
-    /** The next change to that state. */
+    /** Waits for the tunnel's next change to `state`. */
     const reaches = (state) =>
       eventually(() => {
         const index = changes.findIndex((status, at) => at >= seen && status.state === state)

@@ -9,7 +9,10 @@ import { startSite } from '../rig/site.ts'
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url))
 
-/** No config file, and no flag but for a free port on loopback. */
+/**
+ * Each dev server runs with no config file, and with only the flags that it needs for a free port on
+ * loopback.
+ */
 const COMMANDS = {
   vite: [here('../../node_modules/vite/bin/vite.js')],
   // With the plugins for React, Vue and Svelte.
@@ -21,7 +24,7 @@ const COMMANDS = {
   ],
 }
 
-/** Given port 0, webpack's client would dial port 80. */
+/** Picks a port in advance, since with port 0 webpack's client would connect to port 80. */
 async function freePort() {
   const site = await startSite({})
   site.close()
@@ -31,7 +34,7 @@ async function freePort() {
 export const test = base.extend({
   /** Runs a real dev server on a copy of its app in `fixtures/`, which becomes the project. */
   async devServer({ tapline }, use) {
-    // Under this folder, since Turbopack follows no link to node_modules.
+    // Copy the app under this folder, since Turbopack does not follow a symlink to node_modules.
     mkdirSync(here('.runs'), { recursive: true })
     const root = mkdtempSync(here('.runs/app-'))
     rmSync(tapline.root, { recursive: true })
@@ -39,9 +42,9 @@ export const test = base.extend({
     let stop = async () => {}
 
     await use(async (name, ...flags) => {
-      // What a test has already written to the project stays.
+      // Keep any file that the test has already written to the project.
       cpSync(here(`fixtures/${name}`), root, { recursive: true, force: false })
-      // Next.js looks for its package no further than the git root, so its app is one in a larger repository.
+      // Next.js does not look for its package above the git root, so its app gets no `.git` of its own.
       if (name !== 'next') mkdirSync(join(root, '.git'))
       const NODE_OPTIONS = `--require ${JSON.stringify(here('offline.cjs'))}`
       const env = {
@@ -66,7 +69,8 @@ export const test = base.extend({
       const address = /http:\/\/(?:localhost|127\.0\.0\.1):[1-9]\S*/
       await expect.poll(() => output, { intervals: [50] }).toMatch(address)
       const [url] = address.exec(output)
-      // Next.js compiles a page when it is first asked for it, which can take longer than a test waits for a phone.
+      // Warm up Next.js. It compiles a page on the first request, which can take longer than a test waits for
+      // a phone.
       if (name === 'next') await (await fetch(url)).text()
       return {
         url,

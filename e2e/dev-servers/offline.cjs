@@ -1,4 +1,4 @@
-// Next.js asks the internet for news of itself. This keeps every dev server to loopback.
+// Next.js checks the internet for a newer version. This restricts every dev server to loopback.
 const dns = require('node:dns')
 
 const { lookup } = dns

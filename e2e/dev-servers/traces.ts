@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { action, openCheckpoint } from '../probe/helpers.ts'
 
-/** Taps Start on a new checkpoint, from when the phone sends its trace as it happens. */
+/** Opens a checkpoint and taps Start. From then on, the phone sends its trace as it is recorded. */
 export async function takePart(tapline, page) {
   const attempt = await openCheckpoint(tapline)
   await action(page, 'start').tap()

@@ -32,7 +32,7 @@ export async function withFirefox(use) {
     const evaluate = (expression) => page.evaluate(expression)
     await use({
       evaluate,
-      // A pairing link moves on by itself, and Firefox then never reports that it has loaded.
+      // A pairing link redirects by itself, and Firefox then never reports that the page has loaded.
       goto: (url) => evaluate(`void setTimeout(() => (location.href = ${JSON.stringify(url)}))`),
       resize: (width, height) => page.setViewport({ width, height }),
       click: async (selector) => page.mouse.click(...(await centreOf(evaluate, selector))),

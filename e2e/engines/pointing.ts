@@ -1,6 +1,9 @@
 import { expect } from '../rig/index.ts'
 
-/** The middle of an element in the page or on the card, once it is there, on screen and still. */
+/**
+ * Returns the centre of an element in the page or on the card, once the element is visible and has stopped
+ * moving.
+ */
 export async function centreOf(evaluate, selector) {
   const roots = "[document, document.querySelector('tapline-indicator')?.shadowRoot]"
   const find = `${roots}.map((root) => root?.querySelector(${JSON.stringify(selector)})).find(Boolean)`

@@ -19,7 +19,7 @@ export async function useCardAndViewer(browser, { tapline, site }) {
   await shows("document.querySelector('tapline-indicator')?.dataset.state").toBe('connected')
   const attempt = await openCheckpoint(tapline)
   await browser.click('[data-action=start]')
-  // The card swallows a tap that follows Start at once, as it may be a double tap.
+  // Retry, since the card ignores a tap right after Start, which may be a double tap.
   await expect(async () => {
     await browser.click('#pay')
     expect(tapline.events(named('uncaught'))).not.toEqual([])

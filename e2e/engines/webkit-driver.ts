@@ -27,7 +27,7 @@ export async function withWebKit(use) {
     PATH: process.env.PATH,
     HOME: home,
     DISPLAY: `:${Number(number)}`,
-    // Or it starts desktop services that outlive the test.
+    // Otherwise WebKit starts desktop services that outlive the test.
     DBUS_SESSION_BUS_ADDRESS: 'disabled:',
     NO_AT_BRIDGE: '1',
     WEBKIT_DISABLE_COMPOSITING_MODE: '1',
@@ -60,7 +60,7 @@ export async function withWebKit(use) {
       back: () => command('/back'),
       resize: (width, height) => command('/window/rect', { width, height }),
       async screenshot() {
-        // The driver waits for the next paint, and a still page makes none.
+        // The driver waits for the next paint, so animate the page to cause one.
         await evaluate(
           'void (window.painting = document.body.animate({ opacity: [1, 0.99] }, { duration: 200, iterations: Infinity }))',
         )

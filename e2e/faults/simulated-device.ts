@@ -14,7 +14,7 @@ export function simulateDevice(reportUrl, name, hasSockets) {
     const reply = device.isCut
       ? Promise.reject()
       : send(reportUrl + path, { method: 'POST', body, signal: aborted.signal })
-    // A cut while the request is under way loses the reply, after the relay has stored it.
+    // If the link is cut during a request, the relay stores the events but the reply is lost.
     void reply
       .then(
         ({ text }) => (device.isCut ? undefined : text),
@@ -62,7 +62,9 @@ export function simulateDevice(reportUrl, name, hasSockets) {
   startDeepLane(probe, { storage, spool, post: postTo('/deep'), isFrame: false })
   return Object.assign(device, {
     probe,
-    /** Adds to the deep record one event for each size, in characters. Each holds its own number. */
+    /**
+     * Adds one event to the deep record for each size, in characters. Each event holds its sequence number.
+     */
     keep(sizes) {
       for (const bytes of sizes) {
         const number = ++device.kept

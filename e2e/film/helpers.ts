@@ -21,7 +21,7 @@ export function pixelsOf(picture: string | Buffer, colour: number[]) {
   return count
 }
 
-/** The page in which a film is played, and the recorded page within it. */
+/** `stageIn` locates the frame that plays a film, and `filmIn` the recorded page inside that frame. */
 export const stageIn = (holder) => holder.frameLocator('iframe').frameLocator('iframe')
 export const filmIn = (holder) => stageIn(holder).frameLocator('iframe')
 

@@ -4,7 +4,10 @@ import { BLUE, GREEN, RED, solidPng } from './helpers.ts'
 const png = (colour) => (_request, response) =>
   response.writeHead(200, { 'content-type': 'image/png' }).end(solidPng(colour))
 
-/** A page whose message shows for 300 ms. The green is an <img>, and the blue is named by an imported style sheet. */
+/**
+ * A page whose toast shows for 300 ms. The green image is an <img>, and the blue one comes from an imported
+ * style sheet.
+ */
 export const SHOP = {
   '/': html(
     `<header></header><main><h1>Your trip</h1>
@@ -39,7 +42,7 @@ document.querySelector('#pay').onclick = function pay() {
   const toast = Object.assign(document.createElement('div'), { id: 'toast', textContent: 'Payment failed' })
   made.sheet.insertRule('#toast{font-weight:700}')
   document.body.append(toast)
-  // From its first frame, since a busy machine may draw nothing for longer than that.
+  // Count from the toast's first frame, since a busy machine may draw nothing for 300 ms.
   requestAnimationFrame(() => setTimeout(() => toast.remove(), 300))
 }`,
 }

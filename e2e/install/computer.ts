@@ -28,7 +28,7 @@ export const test = base.extend({
     const npmEnv = { ...inherited, npm_config_audit: 'false', npm_config_fund: 'false' }
     const env = { ...inherited, HOME: home, USERPROFILE: home, TAPLINE_HOME: join(home, 'tapline') }
 
-    /** Gives what the command printed, and fails unless it exits with one of `codes`. */
+    /** Returns what the command printed, and fails unless it exits with one of `codes`. */
     async function run([program, ...args], { codes = [0], ...options } = {}) {
       const child = spawn(program, args.map(String), { cwd: project, env, ...options })
       const [stdout, stderr, [code]] = await Promise.all([

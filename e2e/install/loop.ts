@@ -17,7 +17,10 @@ document.querySelector('button').onclick = () => {
 const REPLAY = ['replay', 'a1', '--shows', 'Total 0.00']
 const DRAW = ['screen', 'a1', '--image']
 
-/** Both commands must name the same remedy. It is run as printed, and must leave the project's manifest alone. */
+/**
+ * Checks that `replay` and `screen --image` suggest the same install command, and runs it as printed. It must
+ * not change the project's package.json.
+ */
 async function installWhatIsMissing(bin, { run, project, npmEnv }) {
   const hints = []
   for (const args of [REPLAY, DRAW]) {
@@ -33,7 +36,7 @@ async function installWhatIsMissing(bin, { run, project, npmEnv }) {
   expect(manifest()).toBe(before)
 }
 
-/** One reproduction of a silent bug, with no probes, through to the verdict and the viewer. */
+/** Debugs a silent bug with no probes, from its reproduction to the verdict and the viewer. */
 export async function expectLoop({ bin, tapline, computer, site, phone, hasPlaywright }) {
   const file = join(computer.project, 'tip.js')
   writeFileSync(file, BUGGY)

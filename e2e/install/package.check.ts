@@ -42,7 +42,7 @@ test('every entry has types, and loads by import and by require', async ({ compu
   await run([linter('publint'), 'run', SOURCES.tarball, '--strict'])
   await run([linter('attw'), SOURCES.tarball, '--profile', 'esm-only', '--entrypoints', ...entries])
 
-  // The optional peers, which someone who uses those entries has.
+  // Link the optional peer dependencies, which a user of those entries would have installed.
   const peers = { '@playwright': '.', '@types': '.', '@langchain': 'e2e/agent', '@openai': 'e2e/agent' }
   for (const [scope, from] of Object.entries(peers))
     symlinkSync(join(ROOT, from, 'node_modules', scope), join(project, 'node_modules', scope), 'junction')

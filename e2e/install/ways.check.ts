@@ -16,7 +16,7 @@ async function expectMcp(server) {
   }
 }
 
-/** The loop, the viewer, and the server that `install` gives to a host. */
+/** Checks the debugging loop, the viewer, and the MCP server that `install` configures for a host. */
 async function expectToWork(bin, { computer, site, phone, hasPlaywright = false }) {
   const tapline = async (...args) => JSON.parse(await computer.run([bin, ...args, '--json']))
   await expectLoop({ bin, tapline, computer, site, phone, hasPlaywright })

@@ -54,7 +54,7 @@ export const test = base.extend({
   },
 })
 
-/** What the person does with a card: Start, the steps, the badge, the answer. */
+/** Acts as the person: taps Start, does the steps, opens the card from its badge, and answers. */
 export async function work(page, steps, result) {
   await page.locator('[data-action=start]').tap()
   await steps()

@@ -10,7 +10,10 @@ export const PLATFORMS = {
   alipay: { create: alipay, host: 'my', template: 'axml', tap: 'catchTap', input: 'onInput' },
   douyin: { create: douyin, host: 'tt', template: 'ttml', tap: 'catchtap', input: 'bindinput' },
 }
-/** What each host calls one of the app's files in a stack. On a real phone it may name a bundle instead. */
+/**
+ * The URL that each host gives one of the app's files in a stack trace. A real phone may name a bundle
+ * instead.
+ */
 const ADDRESSES = {
   wechat: (path, { isSimulator }) =>
     isSimulator ? `http://127.0.0.1:36394/appservice/${path}` : `https://usr/${path}`,
@@ -23,7 +26,7 @@ const LIFETIMES = {
   douyin: { start: ['created', 'attached', 'ready'], end: ['detached'] },
 }
 
-/** Alipay calls them mixins, and takes them as they are. */
+/** Alipay calls behaviours mixins, and takes them as plain objects, without `Behavior()`. */
 function behaviorsOf({ behaviors = [], mixins = [] }) {
   const definitions = [...behaviors.flatMap((behavior) => behavior.definition ?? []), ...mixins]
   return definitions.flatMap((definition) => [...behaviorsOf(definition), definition])
@@ -42,9 +45,10 @@ function setPath(data, path, value) {
 }
 
 /**
- * Runs the mini program in `folder` as its host would: CommonJS modules, with no web globals, no global object and
- * no code from strings. The phone's `compile` stands for an IDE that rewrites them, and `bundle` for one that joins them.
- * Templates are not rendered. `extras` adds what a framework's own runtime asks of the host.
+ * Runs the mini program in `folder` as its host would: as CommonJS modules, with no web globals, no global
+ * object and no `eval`. The phone's `compile` simulates an IDE that rewrites the modules, and `bundle` an IDE
+ * that bundles them. Templates are not rendered. `extras` adds the host APIs that a framework's runtime
+ * needs.
  */
 export function launch(platform, folder, phone, extras = {}) {
   const { create, host: hostName, template } = PLATFORMS[platform]
@@ -235,7 +239,7 @@ export function launch(platform, folder, phone, extras = {}) {
       const [, handler] = new RegExp(` ${PLATFORMS[platform][event]}="(\\w+)"`).exec(card.markup)
       fire(card, handler, event, id, { value })
     },
-    /** Ends it without a word, as a host ends one in the background. */
+    /** Ends the mini program with no lifecycle event, as a host does to one in the background. */
     kill() {
       isRunning = false
       for (const timer of timers) clearTimeout(timer)

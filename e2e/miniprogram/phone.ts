@@ -3,7 +3,10 @@ import { text } from 'node:stream/consumers'
 import { WebSocket } from 'ws'
 import type { System } from './hosts/system.ts'
 
-/** What outlasts a launch: storage, the network and the person. It reaches only loopback. */
+/**
+ * Simulates what outlasts a mini program's launch: storage, the network and the person. It connects only to
+ * loopback.
+ */
 export function createPhone() {
   const pending = new Set<(failure) => void>()
   const phone = {
@@ -11,7 +14,7 @@ export function createPhone() {
     language: 'en',
     isDebugging: false,
     isSimulator: false,
-    /** While set, every request fails so. */
+    /** While this is set, every request fails with it. */
     failure: undefined,
     /** The relay gets each request, but its reply is lost. */
     losesReplies: false,

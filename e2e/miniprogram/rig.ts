@@ -4,7 +4,7 @@ import { createPhone } from './phone.ts'
 
 export { expect }
 
-/** Events, the held request that waits for the relay, and the deep record. */
+/** The probe may have three requests open: one for events, one long poll, and one for the deep record. */
 const MOST_IN_FLIGHT = 3
 
 /** A native project whose Pay button posts an order that the server refuses. */

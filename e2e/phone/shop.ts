@@ -1,6 +1,6 @@
 import { html } from '../rig/index.ts'
 
-/** None may reach the recording. */
+/** None of these may reach the recording. */
 export const SECRETS = {
   token: 'tok-4f9a8c7e1b2d',
   nested: 'nested-hunter2',
@@ -12,7 +12,10 @@ export const SECRETS = {
 
 export const LARGE_ITEMS = 30_000
 
-/** What an older release of the shop left on the phone. It runs in a page that the app does not. */
+/**
+ * Stores the data that an older release of the shop left on the phone. Run this in a page that does not load
+ * the app.
+ */
 export const SEED = `(async () => {
   const secrets = ${JSON.stringify(SECRETS)}
   localStorage.setItem('prefs', '{ "bagFee": "12,50" }')

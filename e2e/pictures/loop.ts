@@ -10,7 +10,7 @@ const STYLE = `
   pre { flex: 1; margin: 0; padding: 22px; width: 880px; border-radius: 14px; background: #16181d; color: #d7dce4; font: 13.5px/1.6 monospace; white-space: pre-wrap }
   b { color: #8ab4ff; font-weight: 400 } i { color: #ff8f8f; font-style: normal } u { color: #5fd68b; text-decoration: none }`
 
-/** Of each command in the demo's output, the lines that the picture shows. */
+/** For each command in the demo's output, the lines that the picture shows. */
 const EXCERPTS = {
   'await a1': /^a1 |^This phone|^#.* (touch|storage|call) |->/,
   'calls a1': /^[# ]/,
@@ -30,7 +30,7 @@ function excerptOf(stdout) {
   return blocks.toSpliced(3, 0, '(the agent fixes money.js)').join('\n\n')
 }
 
-/** Does the person's two turns, and gives a picture of the phone just before the first answer. */
+/** Answers the demo's two checkpoints, and returns a screenshot of the phone just before the first answer. */
 async function takePart(page, url) {
   async function doSteps() {
     for (const selector of ['[data-action=start]', '#tip', '[data-action=toggle]'])
@@ -38,7 +38,7 @@ async function takePart(page, url) {
   }
   await page.goto(url)
   await doSteps()
-  // Until the highlight of the tap has faded.
+  // Wait for the tap's highlight to fade.
   await page.waitForTimeout(1000)
   const screen = await page.screenshot()
   const reloaded = page.waitForEvent('load', { timeout: 0 })
@@ -69,7 +69,7 @@ async function drawViewer(browser, viewerUrl) {
     await viewer.getByRole('button', { name: new RegExp(`^${kind} ?\\d`) }).click()
   await viewer.locator('.row[data-kind=touch]', { hasText: 'click button#tip' }).first().click()
   await viewer.locator('.detail').getByText('toCents("1,50")').first().waitFor()
-  // Until the film has drawn that moment.
+  // Wait for the film to draw that moment.
   await viewer.waitForTimeout(2000)
   await viewer.screenshot({ path: 'docs/images/viewer.png' })
 }

@@ -56,7 +56,7 @@ export const WholeDocument = (h, onClick) =>
     h('body', null, h('button', { id: 'pay', onClick }, 'Pay'), h('script', { src: '/app.js' })),
   )
 
-/** A classic script made of real packages. */
+/** Bundles `contents`, with the real packages that it imports, into a classic script. */
 export async function bundle(contents: string, folder = '.') {
   const stdin = { contents, resolveDir: fileURLToPath(new URL(folder, import.meta.url)) }
   const { outputFiles } = await build({

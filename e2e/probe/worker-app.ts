@@ -1,6 +1,9 @@
 import { html } from '../rig/index.ts'
 
-/** Every kind of worker does the same, on the same lines. Its first line has a probe, after whatever must come first. */
+/**
+ * The code that every kind of worker runs, on the same lines. Line 1 has a probe, after `first`, which is a
+ * directive or an import.
+ */
 const work = (
   first: string,
   name: string,
@@ -54,7 +57,10 @@ export function workerApp(tapline) {
   return routes
 }
 
-/** Its worker answers every navigation with the stored page, and anything that it has not stored with 404. */
+/**
+ * An app whose service worker answers every navigation with the cached page, and anything that it has not
+ * cached with 404.
+ */
 export function offlineApp(tapline) {
   let script = ''
   const routes = {

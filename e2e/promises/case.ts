@@ -4,14 +4,17 @@ import { pathToFileURL } from 'node:url'
 import { CHECKPOINT, pay, work } from '../loop/shop.ts'
 import { CLI, expect, waitForState } from '../rig/index.ts'
 
-/** The screen's recorder loads after the page, and a test is quicker than a person. */
+/**
+ * Waits for the screen recorder before paying, since it loads after the page and a test is quicker than a
+ * person.
+ */
 async function payOnFilm(tapline, page, shows, pageLoads) {
   const texts = () => tapline.events(({ kind, name }) => kind === 'film' && name === 'text')
   await expect.poll(() => new Set(texts().map(({ stream }) => stream)).size).toBeGreaterThanOrEqual(pageLoads)
   await pay(page, shows)
 }
 
-/** Works the shop's bug from the pairing to the proof. `command` runs one, and gives its JSON. */
+/** Debugs the shop's bug from pairing to proof. `command` runs a Tapline command, and returns its JSON. */
 export async function workCase(command, { tapline, shop, phone }) {
   const flags = ['--session', 'shop', '--no-tunnel', '--no-open', '--conversations', '--port', 0]
   const started = await command('start', shop.port, ...flags)
@@ -54,7 +57,7 @@ export async function postConversation(localUrl, conversationId) {
     { type: 'run_end', reason: 'final' },
   ]
   for (const event of events) {
-    // With spaces, as Python writes it.
+    // Add spaces, as Python's `json.dumps` does.
     const body = JSON.stringify({ conversationId, ts: Date.now(), ...event }).replaceAll('":', '": ')
     await fetch(`${localUrl}/log`, { method: 'POST', body })
   }

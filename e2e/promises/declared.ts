@@ -27,7 +27,7 @@ export async function packageExports() {
   return (await Promise.all(lists)).flat()
 }
 
-/** The help of many commands from one process, which loads the command anew for each. */
+/** Gets the help of many commands from one process, which imports the CLI again for each. */
 async function helpOf(names) {
   const script = `for (const name of ${JSON.stringify(names)}) {
     process.argv = ['node', ...name.split(' '), '--help']
@@ -73,7 +73,10 @@ export async function mcpTools(tapline) {
   ])
 }
 
-/** What the relay's bundle gives to its router. Those under /api are between Tapline's own parts. */
+/**
+ * Lists the routes that the relay's bundle registers with its router, except those under /api, which are
+ * internal.
+ */
 export function routerRoutes() {
   const code = readdirSync(built('.'))
     .filter((name) => /^(relay|chunk-\w+)\.js$/.test(name))

@@ -4,13 +4,13 @@ import WebSocket from 'ws'
 import { postConversation } from './case.ts'
 import { routerRoutes } from './declared.ts'
 
-/** Their keys are a sender's own, or names and not fields. */
+/** Fields whose keys are not part of the surface, since a sender chooses them or they are names. */
 const OPAQUE = ['data', 'info', 'counts', 'kinds', 'events', 'style']
 const BODIES = { '/runs': '{"name":"refund","maxLlmCalls":0}', '/runs/:id': '{"type":"llm"}' }
 /** These are served without the router. */
 const DIRECT_ROUTES = ['POST /log', 'POST /ingest/:id', 'GET /modules/look.js']
 
-/** Each field's path. A recording's lines have a promise of their own. */
+/** Lists each field's path. A recording's lines are skipped, since their format is tested separately. */
 function fieldPaths(value, path = '') {
   if (Array.isArray(value)) return value.flatMap((item) => fieldPaths(item, `${path}[]`))
   if (typeof value !== 'object' || value === null || (path && value.seq && value.ts)) return []
@@ -35,7 +35,7 @@ export function observeCommands(tapline, surface) {
   }
 }
 
-/** Asks both listeners for every route. The last one stops the relay. */
+/** Requests every route from both listeners. The last request stops the relay. */
 export async function observeRoutes({ localUrl, reportUrl, pairUrl, feedUrl }) {
   const lines = []
   const run = await (await fetch(`${localUrl}/runs`, { method: 'POST', body: BODIES['/runs'] })).json()

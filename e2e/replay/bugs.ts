@@ -30,7 +30,7 @@ async function swipeUpAndLeft(page) {
   const along = (share) => [{ x: x + 250 - 130 * share, y: y + 260 - 220 * share }]
   await touch('touchStart', along(0))
   for (const share of [0.25, 0.5, 0.75, 1]) await touch('touchMove', along(share))
-  // The finger rests before it lifts. After a fling, the next tap would only stop that.
+  // Pause before lifting the finger. Otherwise the swipe is a fling, and the next tap would only stop it.
   await devtools.send('Input.dispatchTouchEvent', {
     type: 'touchEnd',
     touchPoints: [],

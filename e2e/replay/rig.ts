@@ -8,7 +8,10 @@ export { expect }
 
 const TYPES = { '.js': 'text/javascript', '.css': 'text/css', '.html': 'text/html' }
 
-/** The person taps Start, does the steps and answers. It gives the attempt's id, once all of its record has arrived. */
+/**
+ * Acts as the person: taps Start, does the steps and answers. Returns the attempt's id once its deep record
+ * has arrived.
+ */
 export async function showBug(tapline, page, steps, ...checkpointFlags) {
   const attempt = await openCheckpoint(tapline, ...checkpointFlags)
   await action(page, 'start').tap()

@@ -33,7 +33,10 @@ interface Fixtures {
   tapline: Project
   /** Set with `test.use`. */
   cloudflareOptions: CloudflareOptions
-  /** Asking for the stand-in puts it on the CLI's `PATH` and within each phone's reach. */
+  /**
+   * The stand-in for Cloudflare. Using this fixture puts it on the CLI's `PATH`, and lets each phone reach
+   * it.
+   */
   cloudflare: Cloudflare
   /** A Pixel 7. It reaches the stand-in's hosts and loopback, also by any name under `.test`, and nothing else. */
   phone(options?: PhoneOptions): Promise<Phone>
@@ -54,7 +57,7 @@ export const test = base.extend<Fixtures>({
   async world({}, use) {
     const world: Fixtures['world'] = {}
     await use(world)
-    // Last of all, so that a relay is stopped while its tunnel still stands.
+    // Close Cloudflare last, so that the relay is stopped while its tunnel is still up.
     await world.cloudflare?.close()
   },
 

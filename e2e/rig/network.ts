@@ -7,8 +7,8 @@ const socksReply = (code: number) => Buffer.from([5, code, 0, 1, 0, 0, 0, 0, 0, 
 export type Network = Awaited<ReturnType<typeof startNetwork>>
 
 /**
- * A phone's whole network, as a SOCKS proxy that can be cut or stalled.
- * `route` gives the loopback address for a host and port, or nothing if the phone cannot reach it.
+ * A phone's whole network, as a SOCKS proxy that can be cut or stalled. `route` returns the loopback address
+ * for a host and port, or undefined if the phone cannot reach it.
  */
 export async function startNetwork(route: (host: string, port: number) => net.TcpNetConnectOpts | undefined) {
   const sockets = new Set<Socket>()
@@ -51,7 +51,7 @@ export async function startNetwork(route: (host: string, port: number) => net.Tc
     url: `socks5://127.0.0.1:${proxy.address().port}`,
     /** Drops every connection and refuses new ones. The browser still believes that it is online. */
     cut,
-    /** Open connections go silent for good without closing, and new ones are refused. */
+    /** Makes open connections go silent permanently without closing them, and refuses new ones. */
     stall() {
       isCut = true
       for (const socket of sockets) socket.unpipe().resume()

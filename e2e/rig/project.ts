@@ -24,7 +24,7 @@ export function createProject(sharedEnv: () => object, sharedHome?: string) {
   const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'tapline-e2e-')))
   const root = join(folder, 'project')
   const home = sharedHome ?? join(folder, 'home')
-  // It marks the project's root, wherever the temporary folder lies.
+  // `.git` marks the project's root, even if the temporary folder is inside another repository.
   mkdirSync(join(root, '.git'), { recursive: true })
   const inherited = Object.entries(process.env).filter(([name]) => !/^(TAPLINE_|FORCE_COLOR)/.test(name))
   const env: Record<string, string | undefined> = {}
@@ -76,7 +76,7 @@ export function createProject(sharedEnv: () => object, sharedHome?: string) {
       .sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs)[0]
   }
 
-  /** The whole lines of the log that `json` last saw named, or else of the newest. */
+  /** Returns the complete lines of the log that a `json` result last named, or else of the newest log. */
   function events(predicate = (_event) => true) {
     const lines = readFileSync(logFile ?? newestLog(), 'utf8').split('\n')
     return lines

@@ -2,7 +2,10 @@ import { once } from 'node:events'
 import http, { type RequestListener } from 'node:http'
 import { extname } from 'node:path'
 
-/** By path. A string is a file, typed by its extension; any other object is sent as JSON. */
+/**
+ * Responses by path. A string is a file, whose type follows from its extension. A function handles the
+ * request, and any other object is sent as JSON.
+ */
 export type Routes = Record<string, string | RequestListener | object>
 
 const TYPES = { '.js': 'text/javascript', '.css': 'text/css', '.svg': 'image/svg+xml', '.txt': 'text/plain' }

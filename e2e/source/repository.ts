@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
 
-/** Commits `files` to a new repository in the project, and returns a way to run git there. */
+/** Commits `files` to a new repository in the project, and returns a function that runs git there. */
 export function commit(tapline, files: Record<string, string | Buffer>) {
   const settings = [
     'user.name=Test',

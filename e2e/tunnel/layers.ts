@@ -1,4 +1,7 @@
-/** Writes `main.js` and layers of modules below it. Each imports two of the next layer, and notes when it runs. */
+/**
+ * Writes `main.js` and layers of modules below it. Each module imports two from the next layer, and records
+ * when it runs.
+ */
 export function writeLayers(tapline, { depth, width }) {
   const name = (layer, place) => `m${layer}-${place % width}.js`
   const importing = (names) => names.map((one) => `import './${one}'\n`).join('')

@@ -3,7 +3,8 @@ import { edgeCertificate } from '../cloudflare/certificate.ts'
 import { test as base } from '../rig/index.ts'
 
 export const test = base.extend({
-  // Chromium neither caches nor runs a service worker from a site whose certificate it only overlooks.
+  // Trust the certificate, since Chromium uses neither its cache nor a service worker for a site whose
+  // certificate errors are only ignored.
   launchOptions: [
     async ({ launchOptions }, use) => {
       const { publicKey } = new X509Certificate((await edgeCertificate()).cert)

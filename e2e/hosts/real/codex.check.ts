@@ -3,7 +3,10 @@ import { join } from 'node:path'
 import { CLI, expect } from '../../rig/index.ts'
 import { scriptedModel, test } from './hosts.ts'
 
-/** Runs one turn in which the model makes each call in order, and returns what it was sent. */
+/**
+ * Runs one turn in which the model makes each call in order. Returns the model's first request, and the
+ * calls' outputs.
+ */
 async function turn({ hosts, site }, calls) {
   const model = scriptedModel(() => {
     const [name, args, more] = calls.shift() ?? []

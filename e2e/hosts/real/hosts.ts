@@ -9,7 +9,10 @@ import { test as base } from '../../rig/index.ts'
 const here = (path) => fileURLToPath(new URL(path, import.meta.url))
 
 export const test = base.extend({
-  /** The real programs in a throw-away home. Any request that is not for loopback goes to a proxy that is not there. */
+  /**
+   * Runs the real hosts with a temporary home. Requests that are not for loopback go to a proxy that does not
+   * exist, so they fail.
+   */
   async hosts({ tapline }, use) {
     const home = join(tapline.home, 'user')
     mkdirSync(join(home, '.codex'), { recursive: true })
@@ -38,7 +41,7 @@ export const test = base.extend({
         ])
         return { code, stdout, stderr }
       },
-      /** The package as it is published, unpacked. */
+      /** Packs the package as it would be published, unpacks it, and returns its folder. */
       unpack() {
         const options = { cwd: home, encoding: 'utf8' }
         const tarball = execFileSync(

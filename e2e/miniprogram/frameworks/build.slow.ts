@@ -14,7 +14,10 @@ const taroNodes = (value) =>
     ? [...(value.uid ? [value] : []), ...Object.values(value).flatMap(taroNodes)]
     : []
 
-/** The compiler gives each handler a made-up name, which it puts in the data beside the id. */
+/**
+ * uni-app's compiler generates a name for each handler, and puts that name in the page's data beside the
+ * element's id.
+ */
 function tapInUniApp(app, page, id) {
   const within = (value) =>
     typeof value === 'object' && value ? [value, ...Object.values(value).flatMap(within)] : []
@@ -61,7 +64,7 @@ for (const [framework, { targets, command, output, hasCard, pays, tap }] of Obje
         urlCheck: 'off',
       })
       expect((await tapline.json('inject', 'miniprogram')).changed).toEqual([])
-      // With CI set, neither looks for a newer version of itself.
+      // With CI set, neither framework checks for a newer version of itself.
       await promisify(execFile)(process.execPath, ['--require', OFFLINE, ...command(target)], {
         cwd: tapline.root,
         env: { ...process.env, CI: '1' },

@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url'
 /** Preloaded into a build, so that it reaches nothing but loopback. */
 export const OFFLINE = fileURLToPath(new URL('../../dev-servers/offline.cjs', import.meta.url))
 
-/** What the frameworks' runtimes ask of a host, beyond what the probe does. */
+/** The host APIs that the frameworks' runtimes need, in addition to those that the probe uses. */
 export const EXTRAS = {
   canIUse: () => true,
   getLaunchOptionsSync: () => ({ query: {} }),

@@ -47,7 +47,7 @@ export const alipay = (system: System) =>
     },
     getAuthCode: (options: First<'getAuthCode'> = {}) =>
       answer(system, 'login', options, () => ({ result: { authCode: LOGIN_CODE } })),
-    // A payment that the person cancels is a success, with a code that says otherwise.
+    // A cancelled payment calls `success`, and only the result code shows the cancellation.
     tradePay: (options: First<'tradePay'>) =>
       answer(system, 'pay', options, (isRefused) => ({
         result: { resultCode: isRefused ? '6001' : '9000' },

@@ -17,7 +17,7 @@ const FAILURES = {
   timeout: 'timeout',
 }
 
-/** Its typings declare no promises. */
+/** Douyin's typings declare no promises, so its APIs take only callbacks. */
 const callBack: typeof answer = (system, api, callbacks, work) => answer(system, api, callbacks, work, false)
 
 export const douyin = (system: System) =>
@@ -41,7 +41,7 @@ export const douyin = (system: System) =>
     },
     login: (options: First<'login'> = {}) =>
       callBack(system, 'login', options, () => ({ result: { code: LOGIN_CODE, errMsg: 'login:ok' } })),
-    // A payment that the person cancels is a success, with a code that says otherwise.
+    // A cancelled payment calls `success`, and only the result code shows the cancellation.
     pay: (options: First<'pay'>) =>
       callBack(system, 'pay', options, (isRefused) => ({
         result: { code: isRefused ? 4 : 0, errMsg: 'pay:ok' },

@@ -1,4 +1,7 @@
-/** The phone under a fake host. Each host puts its vendor's API on this, and is type-checked against the vendor's typings. */
+/**
+ * The simulated phone behind a fake host. Each host implements its vendor's API on top of this, and is
+ * type-checked against the vendor's typings.
+ */
 
 export type Exchange =
   | { status: number; headers: Record<string, string>; text: string }
@@ -22,16 +25,22 @@ export interface System {
     done: (exchange: Exchange) => void,
   ): { abort(): void }
   socket(url: string, on: SocketEvents): { send(data: unknown): void; close(): void }
-  /** The host does its part, and then says so. A test makes the person or the service refuse an API by its name. */
+  /**
+   * Completes an API call asynchronously. A test can make the person or the service refuse an API, by its
+   * name.
+   */
   later(api: string, done: (isRefused: boolean) => void): void
   storage: Map<string, unknown>
-  /** Makes one of the app's own promises. */
+  /** Creates a promise in the app's own realm. */
   promise<Value>(
     start: (resolve: (value: Value) => void, reject: (reason: unknown) => void) => void,
   ): Promise<Value>
   /** Returns false when there is no room. */
   store(key: string, value: unknown): boolean
-  /** The person replies with a button's index or some text, or dismisses it with nothing. */
+  /**
+   * Shows a dialog. `reply` is a button's index or the typed text, or undefined if the person dismisses the
+   * dialog.
+   */
   show(
     dialog: { kind: string; text: string; choices: string[] },
     done: (reply?: number | string) => void,
@@ -42,11 +51,14 @@ export interface System {
   relaunch(url: string): void
   /** Returns false if there is no such page. */
   navigate(url: string): boolean
-  /** Notes a use that a real host would refuse. Any fails the test. */
+  /**
+   * Records a violation unless `condition` holds, for a use that a real host would refuse. Any violation
+   * fails the test.
+   */
   require(condition: unknown, rule: string): void
 }
 
-/** Calls back with the fields that the fake fills, each of which the vendor must declare. */
+/** Calls back with a partial result. Its type allows only fields that the vendor declares. */
 export function reply<Result>(
   callback: ((result: Result) => void) | undefined,
   result: NoInfer<Partial<Result>>,
@@ -60,7 +72,10 @@ interface Callbacks<Result, Failure> {
   complete?: ((outcome: never) => void) | undefined
 }
 
-/** Runs an asynchronous API, whose `work` gives its result or its failure. With no callback it makes a promise. */
+/**
+ * Runs an asynchronous API. `work` returns its result or its failure. If no callback is given, this returns a
+ * promise.
+ */
 export function answer<Result, Failure>(
   system: System,
   api: string,

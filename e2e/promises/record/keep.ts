@@ -4,7 +4,7 @@ import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { expect } from '../../rig/index.ts'
 
-/** A fake host's own frames are in a mini program's stacks. */
+/** This path must be removed too, since a mini program's stacks include the fake host's frames. */
 const CHECKOUT = fileURLToPath(new URL('../../..', import.meta.url))
 
 /** Copies a recording into `format-1-later`, without this computer's paths. */

@@ -18,7 +18,7 @@ await trace('refund', () => {
   for (;;) recordToolCall({ name: 'find_order', args: { id: 'A-1001' }, result: { found: false } })
 }, { stopOnLoop: true }).catch(() => {})`
 
-/** A device that lost its first two events, and taps a card that has gone. */
+/** Syncs as a device that lost its first two events, and then taps the card of a closed checkpoint. */
 function syncLossy(reportUrl) {
   const stream = { stream: 'lossy', startedAt: Date.now() }
   const events = [{ n: 3, t: Date.now(), kind: 'card', name: 'started', data: { attempt: 'a1' } }]
