@@ -1,4 +1,5 @@
 /** Works out which server handled a page's request. */
+import { LOOPBACK } from '../../probes/core/loopback.ts'
 import type { Tally } from './base/attempt-data.ts'
 import { isSeenByProxy, isToolChatter } from './kinds/network.ts'
 import type { LineOf } from './line.ts'
@@ -6,10 +7,9 @@ import type { LineOf } from './line.ts'
 /** The device that made a request, with the URL of its current page. */
 type Sender = { url?: string } | undefined
 
-const HOST = /^(?:\w+:)?\/\/([^/:?#]+)/
+const HOST = /^(?:\w+:)?\/\/(\[[^\]/]*\]|[^/:?#]+)/
 const HOST_AND_PORT = /^(?:\w+:)?\/\/([^/?#]+)/
 const MAX_OTHER_SERVERS = 3
-const LOOPBACK = /^(?:localhost|127\.0\.0\.1|0\.0\.0\.0)$/
 
 /** Whether the request was clearly handled by the app's server, and not by a static file server. */
 export function isServersWork(line: LineOf<'network'>, device: Sender): boolean {

@@ -17,7 +17,7 @@ import { foldBeginning, foldStart } from './start.ts'
 import { addStream, addToTally, emptyTally } from './tally.ts'
 
 /** Raise this when the fold changes, so that indexes made by the old fold are not used. */
-export const STATE_VERSION = 12
+export const STATE_VERSION = 13
 
 export interface Device extends DeviceDescription {
   id: string
