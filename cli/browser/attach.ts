@@ -7,7 +7,7 @@ import { DEEP_NESTING } from '../../relay/ingest/deep.ts'
 import { parseDeepMessage } from '../../relay/ingest/deep-messages.ts'
 import { parseSyncMessage } from '../../relay/ingest/messages.ts'
 import type { Reason } from '../../relay/model/base/attempt-data.ts'
-import { streamKey } from '../../relay/model/state.ts'
+import { streamKey } from '../../relay/model/base/envelope.ts'
 import type { Intake } from '../attempt/intake.ts'
 
 const FLUSH_WAIT_MS = 3000

@@ -1,7 +1,7 @@
 import type { DeviceInfo } from '../../probes/core/wire.ts'
 import { checkpointDuring, localAttempt } from '../model/attempt.ts'
+import { streamKey } from '../model/base/envelope.ts'
 import type { Draft } from '../model/line.ts'
-import { streamKey } from '../model/state.ts'
 import type { Locator } from '../sources/locator.ts'
 import type { Journal } from '../store/journal.ts'
 import { abilitiesOf } from './abilities.ts'

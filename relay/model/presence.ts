@@ -1,7 +1,8 @@
 import { type DeviceInfo, HEARTBEAT_MS } from '../../probes/core/wire.ts'
 import { duration } from '../plain.ts'
 import type { Attempt } from './attempt.ts'
-import { type Device, type State, type Stream, streamKey } from './state.ts'
+import { streamKey } from './base/envelope.ts'
+import type { Device, State, Stream } from './state.ts'
 import { evidenceOf } from './tally.ts'
 
 /** What a running relay knows of a page beyond its lines. */

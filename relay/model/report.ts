@@ -1,6 +1,7 @@
 import type { Phase, Result } from '../../probes/core/wire.ts'
 import { type Attempt, isPersons } from './attempt.ts'
 import type { Answer, Evidence, Trigger } from './base/attempt-data.ts'
+import { streamKey } from './base/envelope.ts'
 import { isMiniProgram } from './base/mini-programs.ts'
 import { type BlindSpot, blindSpotsOf, mayHideProbes } from './blind-spots.ts'
 import { type DeepStatus, deepStatusOf, isDeep } from './deep.ts'
@@ -13,7 +14,7 @@ import { noiseIn } from './noise.ts'
 import { newsOfPhone } from './phone.ts'
 import type { DeviceStatus } from './presence.ts'
 import { flawOf, type Shortfall, unusedChangeIn } from './proof.ts'
-import { type State, streamKey } from './state.ts'
+import type { State } from './state.ts'
 import { evidenceOf, probeCount } from './tally.ts'
 
 export interface Progress {

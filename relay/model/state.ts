@@ -101,8 +101,6 @@ export function emptyState(): State {
   }
 }
 
-export { streamKey }
-
 export function followedSources({ followed = {} }: State): OutputSource[] {
   return Object.values(followed).flatMap(({ source, ending }) => (ending ? [] : source))
 }

@@ -4,8 +4,8 @@ import { abilitiesOf } from '../ingest/abilities.ts'
 import type { SyncMessage } from '../ingest/messages.ts'
 import type { ReceiveSync } from '../ingest/sync.ts'
 import { type Attempt, latestCheckpoint, openCheckpoint } from '../model/attempt.ts'
+import { streamKey } from '../model/base/envelope.ts'
 import { isConnected, type Presence, wasLeftPaused } from '../model/presence.ts'
-import { streamKey } from '../model/state.ts'
 import type { Journal } from '../store/journal.ts'
 
 /** A page or mini program that has contacted this relay process. */

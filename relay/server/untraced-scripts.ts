@@ -1,7 +1,7 @@
 import type { Load } from '../../probes/core/loaded-wire.ts'
 import type { SentCopies } from '../instrument/sent-copies.ts'
+import { streamKey } from '../model/base/envelope.ts'
 import type { Draft } from '../model/line.ts'
-import { streamKey } from '../model/state.ts'
 import { pathOf } from '../sources/served-files.ts'
 import { CLOCK_SKEW_MS } from '../sources/served-versions.ts'
 import type { Writer } from '../store/writer.ts'
