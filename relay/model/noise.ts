@@ -2,7 +2,7 @@
 import type { Attempt } from './attempt.ts'
 import { lastingPath } from './base/addresses.ts'
 import { loggedText } from './base/app-errors.ts'
-import { streamKey } from './base/envelope.ts'
+import { pageOf } from './base/envelope.ts'
 import { fieldsOf } from './base/json.ts'
 import { kindOf, type Line } from './line.ts'
 
@@ -17,10 +17,6 @@ export function noiseIn(attempt: Attempt, timeline: Line[]): number[] {
     ...toldByProxyToo(timeline),
     ...onWebpacksSocket(timeline),
   ].map(({ seq }) => seq)
-}
-
-function pageOf({ device, stream = '' }: Line): string {
-  return streamKey(device, stream)
 }
 
 function cutOffByOwnReload({ reload, url, returnTo, openedAt }: Attempt, timeline: Line[]): Line[] {

@@ -1,9 +1,9 @@
 /** Reads the call trace from a recording. */
 import { dirname } from 'node:path'
 import { type Attempt, beginningOf, isPersons } from '../model/attempt.ts'
+import { pageOf } from '../model/base/envelope.ts'
 import { storedBatch } from '../model/base/trace-data.ts'
 import { blindSpotsOf } from '../model/blind-spots.ts'
-import { pageOf } from '../model/calls/standing.ts'
 import type { Batch } from '../model/calls/trace.ts'
 import type { TracedFile, TracedFiles } from '../model/changed-functions.ts'
 import { deepStatusOf } from '../model/deep.ts'

@@ -58,6 +58,11 @@ export function streamKey(device: string | undefined, stream: string): string {
   return `${device ?? ''}/${stream}`
 }
 
+/** The key of the page load or process that sent a line. */
+export function pageOf({ device, stream = '' }: Pick<Envelope, 'device' | 'stream'>): string {
+  return streamKey(device, stream)
+}
+
 export const LOC = is.object({
   file: is.string,
   line: is.number,

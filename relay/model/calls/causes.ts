@@ -3,10 +3,11 @@
 import { BY_PERSON } from '../../../probes/core/calls-wire.ts'
 import { clip, words } from '../../plain.ts'
 import { shortUrl } from '../base/addresses.ts'
+import { pageOf } from '../base/envelope.ts'
 import { elementText } from '../base/gestures.ts'
 import { isSeenByProxy, isToolChatter } from '../kinds/network.ts'
 import type { Line } from '../line.ts'
-import { CLOCK_SLACK_MS, pageOf } from './standing.ts'
+import { CLOCK_SLACK_MS } from './standing.ts'
 import type { Call } from './trace.ts'
 
 export interface Cause {

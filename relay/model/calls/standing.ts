@@ -1,7 +1,7 @@
 /** Findings come from the trace alone. This drops those that the rest of the evidence shows to be harmless. */
 import type { Attempt } from '../attempt.ts'
 import { messageOf } from '../base/call-values.ts'
-import { streamKey } from '../base/envelope.ts'
+import { pageOf } from '../base/envelope.ts'
 import { blindSpotsOf } from '../blind-spots.ts'
 import { isToolChatter } from '../kinds/network.ts'
 import { isOrdinary } from '../kinds/perf.ts'
@@ -21,10 +21,6 @@ const ORDINARY_REQUEST_MS = 2000
 const ANSWER_SLACK_MS = 1500
 const MESSAGE_CHARACTERS = 60
 const EFFECTS = new Set(['network', 'navigation', 'probe', 'console', 'error', 'storage'])
-
-export function pageOf({ device, stream = '' }: Pick<Line, 'device' | 'stream'>): string {
-  return streamKey(device, stream)
-}
 
 /** Whether any of a page's lines logs, rethrows or sends the error. */
 export function isReported({ at, loc, data }: Swallowed, lines: Line[]): boolean {

@@ -1,10 +1,11 @@
 /** The batches of a call trace, joined into one tree of calls. */
 import type { Json } from '../../../probes/core/wire.ts'
 import { holdsOddity } from '../base/call-values.ts'
+import { pageOf } from '../base/envelope.ts'
 import type { Site, StoredBatch, StoredCall, StoredStall } from '../base/trace-data.ts'
 import type { LineOf } from '../line.ts'
 import { MANY_CALLS } from './findings.ts'
-import { CLOCK_SLACK_MS, pageOf } from './standing.ts'
+import { CLOCK_SLACK_MS } from './standing.ts'
 
 export interface Batch {
   line: LineOf<'trace'>
