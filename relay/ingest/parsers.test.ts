@@ -4,7 +4,7 @@ import { assertOnHostileText } from '../../e2e/hostile-text.ts'
 import { createMasker } from '../../probes/core/mask.ts'
 import { EVIDENCE_KINDS } from '../../probes/core/wire.ts'
 import { Refusal } from '../errors.ts'
-import { compareTimelines } from '../model/diff.ts'
+import { compareOutlines, outlineOf } from '../model/diff.ts'
 import { openAttempt } from '../store/attempts.ts'
 import { createMemoryJournal } from '../store/memory.ts'
 import { renderDetail } from '../text/detail.ts'
@@ -112,7 +112,8 @@ test('whatever a device puts in an event is stored, and can be shown as plain te
             .join('')
             .replaceAll('\n', ''),
       ).not.toMatch(/\p{Cc}/u)
-      expect(compareTimelines(lines, lines).changes).toEqual([])
+      const outlines = lines.map(outlineOf)
+      expect(compareOutlines(outlines, outlines).changes).toEqual([])
     },
   )
   await fc.assert(property, { seed: 5, numRuns: 400 })

@@ -3,7 +3,7 @@ import { withoutIds } from './base/addresses.ts'
 import type { Step, Timing } from './base/kind.ts'
 import { isErrorLine, kindNamed, kindOf, type Line } from './line.ts'
 import { isStartLine } from './start.ts'
-import { isUnfinished, requestKey, withoutSuperseded } from './timeline.ts'
+import { isUnfinished, requestKey } from './timeline.ts'
 
 /**
  * The parts of a line that a comparison needs. An outline is small, so even the largest attempt can be compared whole.
@@ -157,19 +157,6 @@ export function compareOutlines(a: Outline[], b: Outline[]): Difference<Outline>
   return {
     ...compareSteps(sides, compareTimings(a, b)),
     parting: partingOf(pathOf(sides[0]), pathOf(sides[1])),
-  }
-}
-
-export function compareTimelines(a: Line[], b: Line[]): Difference {
-  const outline = (lines: Line[]): Outline[] => withoutSuperseded(lines).map(outlineOf)
-  const { parting, ...rest } = compareOutlines(outline(a), outline(b))
-  return {
-    ...rest,
-    parting: parting && {
-      matched: parting.matched,
-      a: a.find(({ seq }) => seq === parting.a?.seq),
-      b: b.find(({ seq }) => seq === parting.b?.seq),
-    },
   }
 }
 

@@ -6,7 +6,7 @@ import { renderDetail } from '../text/detail.ts'
 import { digest } from '../text/digest.ts'
 import { summariseLine } from '../text/event.ts'
 import { rowOf } from '../text/row.ts'
-import { compareTimelines } from './diff.ts'
+import { compareOutlines, outlineOf } from './diff.ts'
 import { kindNamed } from './line.ts'
 import { parseLine } from './parse-line.ts'
 import { listDevices } from './presence.ts'
@@ -87,7 +87,8 @@ test('no damage to one field stops a recording from being read', () => {
       expect(judge(state).reasons).not.toEqual([])
       expect(listDevices(state, [], 0)).toHaveLength(Object.keys(state.devices).length)
       expect(digest(lines, { bytes: 500, expected: [], preexisting: [] }).rows).not.toEqual([])
-      expect(compareTimelines(lines, lines).changes).toEqual([])
+      const outlines = lines.map(outlineOf)
+      expect(compareOutlines(outlines, outlines).changes).toEqual([])
     },
   )
   fc.assert(property, { seed: 13, numRuns: 400 })

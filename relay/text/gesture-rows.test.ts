@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { compareTimelines } from '../model/diff.ts'
+import { compareOutlines, outlineOf } from '../model/diff.ts'
 import { digest } from './digest.ts'
 
 const PAY = { selector: '#pay', label: 'Pay', x: 10, y: 300, prevented: false }
@@ -78,7 +78,8 @@ test('durations are compared with a tolerance', () => {
     ms,
     data: { method: 'GET', url: '/a', status: 200 },
   })
-  const changes = (a, b) => compareTimelines(timeline(a), timeline(b)).changes.map(({ ms }) => ms)
+  const changes = (a, b) =>
+    compareOutlines(timeline(a).map(outlineOf), timeline(b).map(outlineOf)).changes.map(({ ms }) => ms)
   expect(changes([stall(8000), request(20)], [stall(7000), stall(300), request(300)])).toEqual([])
   expect(changes([stall(300)], [])).toEqual([])
   expect(changes([stall(8000), request(3000)], [request(200)])).toEqual([
