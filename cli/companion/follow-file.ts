@@ -1,4 +1,5 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs'
+import { decoderFor } from '../../relay/store/text-file.ts'
 
 const CHUNK_BYTES = 256 * 1024
 /** The most that one poll reads. The rest is read at the next poll. */
@@ -22,7 +23,7 @@ export function followFile(path: string, onText: (text: string) => void): () => 
   function drain(from: OpenFile): void {
     if (!read(from.descriptor, from.offset - from.mark.length, from.mark.length).equals(from.mark))
       Object.assign(from, { offset: 0, mark: Buffer.alloc(0) })
-    if (from.offset === 0) from.decoder = decoderFor(from.descriptor)
+    if (from.offset === 0) from.decoder = decoderFor(read(from.descriptor, 0, 2))
     for (let chunks = 0; chunks < CHUNKS_PER_POLL; chunks++) {
       const bytes = read(from.descriptor, from.offset, CHUNK_BYTES)
       if (bytes.length === 0) return
@@ -49,7 +50,7 @@ function open(path: string, from: 'start' | 'end'): OpenFile | undefined {
     const offset = from === 'end' ? fstatSync(descriptor).size : 0
     const markBytes = Math.min(offset, MARK_BYTES)
     const mark = read(descriptor, offset - markBytes, markBytes)
-    return { descriptor, offset, mark, decoder: decoderFor(descriptor) }
+    return { descriptor, offset, mark, decoder: decoderFor(read(descriptor, 0, 2)) }
   } catch {
     // The log is being rotated. The next poll tries again.
     return undefined
@@ -59,10 +60,4 @@ function open(path: string, from: 'start' | 'end'): OpenFile | undefined {
 function read(descriptor: number, position: number, length: number): Buffer {
   const bytes = Buffer.allocUnsafe(length)
   return bytes.subarray(0, readSync(descriptor, bytes, 0, length, position))
-}
-
-/** PowerShell's `>` writes UTF-16. */
-function decoderFor(descriptor: number): OpenFile['decoder'] {
-  const byOrderMark: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' }
-  return new TextDecoder(byOrderMark[read(descriptor, 0, 2).toString('hex')] ?? 'utf-8')
 }

@@ -5,11 +5,15 @@ import { Readable } from 'node:stream'
 /** Windows PowerShell saves redirected output as UTF-16, with a byte order mark. */
 const ENCODING_BY_MARK: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' }
 
+/** Returns a decoder for a file that begins with `start`. Without a byte order mark, the file is read as UTF-8. */
+export function decoderFor(start: Buffer): InstanceType<typeof TextDecoder> {
+  return new TextDecoder(ENCODING_BY_MARK[start.toString('hex', 0, 2)] ?? 'utf-8')
+}
+
 async function* decoded(path: string): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined
   for await (const bytes of createReadStream(path)) {
-    const mark = bytes.toString('hex', 0, 2)
-    decoder ??= new TextDecoder(ENCODING_BY_MARK[mark] ?? 'utf-8')
+    decoder ??= decoderFor(bytes)
     yield decoder.decode(bytes, { stream: true })
   }
 }
