@@ -1,5 +1,5 @@
 import * as z from 'zod'
-import type { AttemptReport } from '../../relay/model/report.ts'
+import type { AttemptReport } from '../../relay/model/verdict/report.ts'
 import { flag } from '../../relay/operations/fields.ts'
 import { names, phase, text } from '../../relay/operations/inputs.ts'
 import { EXIT } from '../../relay/operations/operation.ts'

@@ -1,5 +1,5 @@
 import { TaplineError } from '../../relay/errors.ts'
-import type { AttemptReport } from '../../relay/model/report.ts'
+import type { AttemptReport } from '../../relay/model/verdict/report.ts'
 import { awaitAnswer } from '../../relay/operations/await.ts'
 import { calls } from '../../relay/operations/calls.ts'
 import { checkpoint } from '../../relay/operations/checkpoint.ts'

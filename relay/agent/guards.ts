@@ -1,7 +1,7 @@
+import type { Loop } from '../model/agent-runs/loops.ts'
 import { tokensOf } from '../model/base/agent-calls.ts'
 import { fieldsOf } from '../model/base/json.ts'
 import type { SentDraft } from '../model/line.ts'
-import type { Loop } from '../model/loops.ts'
 import { GuardrailError } from './guardrail-error.ts'
 import type { Release } from './lifetime.ts'
 import type { TraceOptions } from './types.ts'

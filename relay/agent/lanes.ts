@@ -1,5 +1,5 @@
-import { type AgentCall, signatureOf } from '../model/call-signature.ts'
-import { createLoopDetector, type Loop, type LoopSettings, longest } from '../model/loops.ts'
+import { type AgentCall, signatureOf } from '../model/agent-runs/call-signature.ts'
+import { createLoopDetector, type Loop, type LoopSettings, longest } from '../model/agent-runs/loops.ts'
 
 /**
  * The calls that one agent makes, one after another. Each lane has its own loop detector, because agents that

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events'
+import { LOOP_DEFAULTS, type Loop, type LoopSettings, loopLine } from '../model/agent-runs/loops.ts'
 import type { SentDraft } from '../model/line.ts'
-import { LOOP_DEFAULTS, type Loop, type LoopSettings, loopLine } from '../model/loops.ts'
 import { errorDraft, timedDraft, unfinishedDraft } from './drafts.ts'
 import { type Guards, startGuards } from './guards.ts'
 import { type Lane, openLane } from './lanes.ts'

@@ -1,6 +1,6 @@
+import { createLoopDetector, loopLine } from '../model/agent-runs/loops.ts'
 import { fieldsOf } from '../model/base/json.ts'
 import type { SentDraft } from '../model/line.ts'
-import { createLoopDetector, loopLine } from '../model/loops.ts'
 import type { JsonObject } from './json.ts'
 
 const MAX_NAME = 200

@@ -10,9 +10,9 @@ import { compareOutlines, outlineOf } from './diff.ts'
 import { kindNamed } from './line.ts'
 import { parseLine } from './parse-line.ts'
 import { listDevices } from './presence.ts'
-import { reportOn } from './report.ts'
 import { emptyState, foldLine } from './state.ts'
-import { judge } from './verdict.ts'
+import { reportOn } from './verdict/report.ts'
+import { judge } from './verdict/verdict.ts'
 
 const RECORDINGS = ['shop', 'refund-62852c78', 'chat-refund-1d630127108f'].map((name) =>
   readFileSync(`e2e/promises/fixtures/format-1/recordings/${name}/events.ndjson`, 'utf8').trim().split('\n'),

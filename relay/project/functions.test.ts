@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { changeRunIn } from '../model/changed-functions.ts'
+import { changeRunIn } from '../model/verdict/changed-functions.ts'
 import { changedFunctions } from './functions.ts'
 
 const SOURCE = `const RATE = 2

@@ -1,5 +1,5 @@
-import type { CaseAttempt, Casefile } from '../model/casefile.ts'
 import { shellWords } from '../model/triggers.ts'
+import type { CaseAttempt, Casefile } from '../model/verdict/casefile.ts'
 import { plain } from '../plain.ts'
 import { evidenceText } from './report.ts'
 

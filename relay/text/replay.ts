@@ -1,6 +1,6 @@
 import { fieldsOf } from '../model/base/json.ts'
 import type { Match, Need, Parting } from '../model/base/replay-data.ts'
-import type { AttemptReport } from '../model/report.ts'
+import type { AttemptReport } from '../model/verdict/report.ts'
 import { clip, listed, paragraph, quote, words } from '../plain.ts'
 import { locText } from './calls.ts'
 

@@ -1,6 +1,6 @@
 import type { Evidence, Reason } from '../model/base/attempt-data.ts'
 import { blockedText } from '../model/presence.ts'
-import type { AttemptReport, Progress } from '../model/report.ts'
+import type { AttemptReport, Progress } from '../model/verdict/report.ts'
 import { clip, duration, paragraph, plural, quote } from '../plain.ts'
 import { arrivingText, holesText } from './deep.ts'
 import { digest } from './digest.ts'

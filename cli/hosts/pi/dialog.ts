@@ -1,7 +1,7 @@
 import { cardWords } from '../../../probes/core/card-text.ts'
 import { PHASE_RESULTS, type Result } from '../../../probes/core/wire.ts'
 import { errorCode } from '../../../relay/errors.ts'
-import type { AttemptReport } from '../../../relay/model/report.ts'
+import type { AttemptReport } from '../../../relay/model/verdict/report.ts'
 import { awaitAnswer, type CheckpointCard } from '../../../relay/operations/await.ts'
 import { answer } from '../../../relay/operations/checkpoint.ts'
 import { perform } from '../../../relay/operations/perform.ts'

@@ -1,7 +1,7 @@
 /** The Pi extension: `/debug`, `/trace-mode`, `/debug-stop`, a checkpoint tool and tools that read its record. */
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { ownTriggers } from '../../../relay/model/next-step.ts'
+import { ownTriggers } from '../../../relay/model/verdict/next-step.ts'
 import { checkpointCard } from '../../../relay/operations/await.ts'
 import { checkpoint } from '../../../relay/operations/checkpoint.ts'
 import { perform } from '../../../relay/operations/perform.ts'

@@ -1,6 +1,6 @@
-import type { Attempt } from './attempt.ts'
+import type { Attempt } from '../attempt.ts'
+import { observeCommand, shellWords } from '../triggers.ts'
 import { failureOn, type History, hasPassed, resultOf } from './history.ts'
-import { observeCommand, shellWords } from './triggers.ts'
 
 /** The results of the wider checks since a fix. */
 export interface WiderChecks {

@@ -1,6 +1,6 @@
-import { isPersons } from './attempt.ts'
+import { isPersons } from '../attempt.ts'
+import { hypothesesOf, noteTexts } from '../notes.ts'
 import { type Case, resultOf, trialsOf } from './history.ts'
-import { hypothesesOf, noteTexts } from './notes.ts'
 import type { Ruling } from './ruling.ts'
 
 /** The verdict on a case in which the bug has never been reproduced. */

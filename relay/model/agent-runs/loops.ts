@@ -1,7 +1,7 @@
-import { type ToolRequest, toolRequestsOf } from './base/agent-calls.ts'
-import { fieldsOf } from './base/json.ts'
+import { type ToolRequest, toolRequestsOf } from '../base/agent-calls.ts'
+import { fieldsOf } from '../base/json.ts'
+import type { SentDraft } from '../line.ts'
 import { type AgentCall, signatureOf, signatureOfRequests } from './call-signature.ts'
-import type { SentDraft } from './line.ts'
 
 export const LOOP_DEFAULTS = { loopRepetitions: 3, loopLength: 8 }
 

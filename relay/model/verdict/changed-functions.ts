@@ -1,8 +1,8 @@
 /** Whether the functions that a fix changed ran in the attempt that passed. */
-import { listed } from '../plain.ts'
-import type { Attempt } from './attempt.ts'
-import type { CodeState, FunctionState } from './base/attempt-data.ts'
-import type { SavedFile } from './base/loaded-data.ts'
+import { listed } from '../../plain.ts'
+import type { Attempt } from '../attempt.ts'
+import type { CodeState, FunctionState } from '../base/attempt-data.ts'
+import type { SavedFile } from '../base/loaded-data.ts'
 
 /** What an attempt's call trace says about the changed files. Each function is identified by its first line. */
 export interface TracedFiles {

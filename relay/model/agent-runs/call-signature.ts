@@ -1,12 +1,12 @@
 /** When two of an agent's calls count as the same call. */
 import { createHash } from 'node:crypto'
-import { createCapture } from '../../probes/core/capture.ts'
-import { createMasker } from '../../probes/core/mask.ts'
-import type { Json } from '../../probes/core/wire.ts'
-import { agentFields, decodeArguments, type ToolRequest, toolRequestsOf } from './base/agent-calls.ts'
-import { fieldsOf, isObject } from './base/json.ts'
-import { messagesOf } from './base/messages.ts'
-import type { SentDraft } from './line.ts'
+import { createCapture } from '../../../probes/core/capture.ts'
+import { createMasker } from '../../../probes/core/mask.ts'
+import type { Json } from '../../../probes/core/wire.ts'
+import { agentFields, decodeArguments, type ToolRequest, toolRequestsOf } from '../base/agent-calls.ts'
+import { fieldsOf, isObject } from '../base/json.ts'
+import { messagesOf } from '../base/messages.ts'
+import type { SentDraft } from '../line.ts'
 
 export type AgentCall = Pick<SentDraft, 'kind' | 'name' | 'data' | 'at'>
 

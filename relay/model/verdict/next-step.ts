@@ -2,9 +2,10 @@
  * What an output's "Next" line says. The loop is: ask once, read the recording, replay, fix, replay, ask once more,
  * run the wider checks, and get the verdict. A step that is done, or that cannot work for this attempt, is left out.
  */
-import { words } from '../plain.ts'
-import { isPersons, openCheckpoint } from './attempt.ts'
-import { hasOnlyMiniPrograms, isMiniProgram } from './base/mini-programs.ts'
+import { words } from '../../plain.ts'
+import { isPersons, openCheckpoint } from '../attempt.ts'
+import { hasOnlyMiniPrograms, isMiniProgram } from '../base/mini-programs.ts'
+import { isReplayable, repeatCommand, replaysOf } from '../triggers.ts'
 import {
   type Case,
   type History,
@@ -16,7 +17,6 @@ import {
 } from './history.ts'
 import { type LikelySymptom, likelySymptom } from './likely-symptom.ts'
 import type { AttemptReport } from './report.ts'
-import { isReplayable, repeatCommand, replaysOf } from './triggers.ts'
 
 const WIDER = 'tapline observe --wider -- <the project’s tests>, then tapline verdict'
 const UNKNOWN_SYMPTOM = {

@@ -1,9 +1,9 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { checkLine } from './parse-line.ts'
-import { emptyState, foldLine } from './state.ts'
+import { checkLine } from '../parse-line.ts'
+import { emptyState, foldLine } from '../state.ts'
+import { writtenBetween } from '../versions.ts'
 import { judge } from './verdict.ts'
-import { writtenBetween } from './versions.ts'
 
 const APP_FILES = ['src/cart.js', 'src/pay.js']
 const OTHER_FILES = ['test/cart.test.js', 'README.md', 'evidence.json', 'db.json']

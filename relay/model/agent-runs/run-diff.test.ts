@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
-import { summariseLine } from '../text/event.ts'
-import { parseLine } from './parse-line.ts'
+import { summariseLine } from '../../text/event.ts'
+import { parseLine } from '../parse-line.ts'
+import { emptyState, foldLine } from '../state.ts'
 import { compareRuns } from './run-diff.ts'
 import { createRunOutliner } from './run-outline.ts'
-import { emptyState, foldLine } from './state.ts'
 
 const NOW = Date.UTC(2026, 0, 1)
 const linesOf = (drafts) =>

@@ -1,11 +1,11 @@
-import { type Attempt, isPersons } from './attempt.ts'
-import type { CodeState } from './base/attempt-data.ts'
-import type { SavedFile } from './base/loaded-data.ts'
+import { type Attempt, isPersons } from '../attempt.ts'
+import type { CodeState } from '../base/attempt-data.ts'
+import type { SavedFile } from '../base/loaded-data.ts'
+import { codeRunIn } from '../loaded-code.ts'
+import type { State } from '../state.ts'
+import { isSameTrigger, repeatCommand, replaysOf } from '../triggers.ts'
+import { type CompareCode, codeAtEnd, codeComparer } from '../versions.ts'
 import { type ChangeRun, changeRunIn, type TracedFiles } from './changed-functions.ts'
-import { codeRunIn } from './loaded-code.ts'
-import type { State } from './state.ts'
-import { isSameTrigger, repeatCommand, replaysOf } from './triggers.ts'
-import { type CompareCode, codeAtEnd, codeComparer } from './versions.ts'
 
 /** What a verdict is computed from. */
 export interface Case extends Pick<State, 'attempts' | 'notes' | 'devices' | 'tracked' | 'damagedAfter'> {

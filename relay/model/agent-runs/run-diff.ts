@@ -1,6 +1,6 @@
-import { withoutRandomIds } from './base/addresses.ts'
-import type { Step } from './base/kind.ts'
-import { compareSteps, type Difference, type Outline } from './diff.ts'
+import { withoutRandomIds } from '../base/addresses.ts'
+import type { Step } from '../base/kind.ts'
+import { compareSteps, type Difference, type Outline } from '../diff.ts'
 import type { RunOutline } from './run-outline.ts'
 
 /** Compares two runs of an agent. Steps that ran in parallel may have finished in any order. */

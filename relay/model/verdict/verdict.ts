@@ -1,5 +1,7 @@
-import { listed } from '../plain.ts'
-import { type Attempt, isPersons } from './attempt.ts'
+import { listed } from '../../plain.ts'
+import { type Attempt, isPersons } from '../attempt.ts'
+import { codeRunIn } from '../loaded-code.ts'
+import { repeatCommand } from '../triggers.ts'
 import {
   type Case,
   changeIn,
@@ -14,11 +16,9 @@ import {
   reproductionFor,
   resultOf,
 } from './history.ts'
-import { codeRunIn } from './loaded-code.ts'
 import { firstReplayStep } from './next-step.ts'
 import { type Fix, flawOf, shortfallsOf, unusedChangeIn } from './proof.ts'
 import type { Ruling, VerdictName } from './ruling.ts'
-import { repeatCommand } from './triggers.ts'
 import { checkLabel, widerChecksOf, widerCommand } from './wider-checks.ts'
 import { withoutReproduction } from './without-reproduction.ts'
 

@@ -1,8 +1,8 @@
 /** Guesses, from a person's reproduction, what a replay of it could be judged by. */
-import { plain } from '../plain.ts'
-import { LOOKS_WRONG } from './kinds/screen.ts'
-import type { Line } from './line.ts'
-import { shellWords } from './triggers.ts'
+import { plain } from '../../plain.ts'
+import { LOOKS_WRONG } from '../kinds/screen.ts'
+import type { Line } from '../line.ts'
+import { shellWords } from '../triggers.ts'
 
 export interface LikelySymptom {
   flag?: string

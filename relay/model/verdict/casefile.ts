@@ -1,5 +1,5 @@
-import type { Attempt } from './attempt.ts'
-import type { Hypothesis } from './notes.ts'
+import type { Attempt } from '../attempt.ts'
+import type { Hypothesis } from '../notes.ts'
 import type { AttemptReport } from './report.ts'
 import type { Verdict } from './verdict.ts'
 

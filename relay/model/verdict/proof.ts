@@ -1,8 +1,10 @@
-import { listed } from '../plain.ts'
-import { type Attempt, isPersons } from './attempt.ts'
-import type { CodeState } from './base/attempt-data.ts'
-import type { SavedFile } from './base/loaded-data.ts'
-import { roleOf } from './file-roles.ts'
+import { listed } from '../../plain.ts'
+import { type Attempt, isPersons } from '../attempt.ts'
+import type { CodeState } from '../base/attempt-data.ts'
+import type { SavedFile } from '../base/loaded-data.ts'
+import { roleOf } from '../file-roles.ts'
+import { codeRunIn } from '../loaded-code.ts'
+import { repeatCommand } from '../triggers.ts'
 import {
   changeIn,
   changeRunOf,
@@ -14,9 +16,7 @@ import {
   resultOf,
   showsBug,
 } from './history.ts'
-import { codeRunIn } from './loaded-code.ts'
 import { passesNeeded } from './rates.ts'
-import { repeatCommand } from './triggers.ts'
 import { checkLabel, type WiderChecks, widerCommand } from './wider-checks.ts'
 
 /** A condition of proof that is not met, and its remedy. */

@@ -1,12 +1,12 @@
-import { withoutRandomIds } from './base/addresses.ts'
-import { agentFields } from './base/agent-calls.ts'
-import { replyOf, traceOf } from './base/agent-text.ts'
-import { comparableText, lastingText } from './base/agent-values.ts'
-import { fieldsOf, isObject } from './base/json.ts'
-import type { Step } from './base/kind.ts'
-import { type Message, messagesOf, textOf } from './base/messages.ts'
-import { type Outline, outlineOf } from './diff.ts'
-import type { Line, LineOf } from './line.ts'
+import { withoutRandomIds } from '../base/addresses.ts'
+import { agentFields } from '../base/agent-calls.ts'
+import { replyOf, traceOf } from '../base/agent-text.ts'
+import { comparableText, lastingText } from '../base/agent-values.ts'
+import { fieldsOf, isObject } from '../base/json.ts'
+import type { Step } from '../base/kind.ts'
+import { type Message, messagesOf, textOf } from '../base/messages.ts'
+import { type Outline, outlineOf } from '../diff.ts'
+import type { Line, LineOf } from '../line.ts'
 
 /** A line of an agent's run, with context that comes from the lines before it. */
 export interface RunOutline extends Outline {
