@@ -1,19 +1,22 @@
-/** What the host's APIs take and give that no key or shape shows to be private. */
+/**
+ * Masks the private arguments and results of host APIs that the general masker cannot recognise by key or
+ * format.
+ */
 import type { Kernel } from '../core/kernel.ts'
 import type { Json } from '../core/wire.ts'
 import type { Untyped } from './vendors.ts'
 
-/** These hold the person's own text, name or address. Only the lengths are kept. */
+/** These APIs carry the person's own text, name or address. Only the strings' lengths are kept. */
 const PERSONAL = /clipboard|address|contact|invoice|user(info|profile)|phonenumber|^prompt$/i
 const STATUS_FIELD = /^(err(msg|no|or|ormessage|code)|ok|success|confirm|cancel)$/i
 const PLACE = /location|poi$/i
-/** These say where someone is as exactly as the coordinates do. */
+/** These fields reveal a location as precisely as the coordinates do. */
 const PLACE_FIELDS = ['name', 'address', 'streetNumber', 'pois']
 const LOGIN = /login$|^getAuthCode$/i
 const MOST_CODES = 4
 
 export interface ApiPrivacy {
-  /** Each gives a masked copy. */
+  /** Both methods return a masked copy. */
   args(api: string, args: unknown): Json
   result(api: string, result: unknown): Json
 }
@@ -28,7 +31,7 @@ export function createApiPrivacy({ capture, masker, settings }: Kernel): ApiPriv
     return value
   }
 
-  /** The app sends it on under any name, so it is hidden wherever it turns up. */
+  /** The app may send a login code on under any name, so the code is masked wherever it appears. */
   function learnCode(code: unknown): void {
     if (typeof code !== 'string' || code.length < 8) return
     if (masker.issued.push(code) > MOST_CODES) masker.issued.shift()
@@ -37,7 +40,7 @@ export function createApiPrivacy({ capture, masker, settings }: Kernel): ApiPriv
   function masked(api: string, value: unknown): Untyped {
     const copy: Untyped = capture(value)
     if (!settings.mask || !copy) return copy
-    // Two decimals are about a kilometre.
+    // Two decimals are accurate to about a kilometre.
     for (const key of ['latitude', 'longitude'])
       if (Number(copy[key])) copy[key] = `[about ${Number(copy[key]).toFixed(2)}]`
     if (PLACE.test(api)) for (const key of PLACE_FIELDS) if (copy[key]) copy[key] = hidden(copy[key])

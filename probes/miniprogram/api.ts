@@ -8,29 +8,32 @@ import { orUndefined } from './platform.ts'
 import { SOCKET_CALLS } from './sockets.ts'
 import type { Host, Surroundings, Untyped } from './vendors.ts'
 
-/** Listeners, stored data, which is in the deep record, functions that only compute, and those that uni-app adds. */
+/**
+ * APIs that are not recorded here: listeners, storage (it is in the deep record), pure functions, and
+ * uni-app's additions.
+ */
 const LEFT_ALONE =
   /^(on|off)[A-Z]|Storage|^(nextTick|canIUse|constructor|create(App|Page|Component|Plugin|SubpackageApp))$|[bB]ase64/
-/** These are called all the time and seldom matter, so they are only counted, unless one fails. */
+/** These APIs are called all the time and seldom matter, so a call is only counted, unless it fails. */
 const NOISY =
   /^(create|report|hide|vibrate|setNavigationBar|setBackground|setTabBar|loadFontFace|pageScrollTo|stopPullDown)|^show(Loading|NavigationBar|TabBar|ShareMenu)|TabBarBadge$|^get(System|Window|Device|AppBase|Account|Env|Menu|Launch|Enter|ExtConfig|NetworkType|Performance)|Manager$|^cloud\.(init|database)$/
 /** These take no callbacks. */
 const SYNCHRONOUS = /Sync$|^create|Manager$|^get(Window|Device|AppBase)Info$|^cloud\.(init|database)$/
 const NAMESPACES = ['cloud', 'ap']
-/** Any API that is called more often than this between two counts is only counted too. */
+/** After this many calls of one API within `COUNT_MS`, further calls are only counted. */
 const MOST_IN_FULL = 10
 const COUNT_MS = 5000
 const MOST_FAILURES = 3
 
-/** An argument as it is recorded. */
+/** Returns an argument in the form in which it is recorded. */
 function withoutCallbacks(options: unknown): unknown {
   if (isInstance(options)) return '[Component]'
-  // Options are plain objects, but perhaps of another realm.
+  // Options are plain objects, but may come from another realm, so check the length of the prototype chain.
   const prototype = typeof options === 'object' && options && Object.getPrototypeOf(options)
   if (!prototype || Object.getPrototypeOf(prototype)) return options
   const fields = Object.getOwnPropertyNames(options).filter((key) => !CALLBACKS.some((name) => name === key))
   const copy = {}
-  // By descriptor, so that no getter of the app's runs.
+  // Copy by descriptor, so that none of the app's getters runs.
   for (const key of fields)
     Object.defineProperty(copy, key, Object.getOwnPropertyDescriptor(options, key) as object)
   return copy
@@ -47,7 +50,7 @@ function makesPromises({ platform, own }: Surroundings): boolean {
 function observeApis(kernel: Kernel, surroundings: Surroundings): void {
   const privacy = createApiPrivacy(kernel)
   const hasPromises = makesPromises(surroundings)
-  /** Since the last count. */
+  /** The calls of each API since the counts were last recorded. */
   let tallies = new Map<string, { calls: number; failures: number; folded: number }>()
 
   function recordCounts(): void {
@@ -115,7 +118,10 @@ function observeApis(kernel: Kernel, surroundings: Surroundings): void {
   kernel.onFlush(recordCounts)
 }
 
-/** The app's calls to its host, such as `login` and `requestPayment`, in callback, promise or synchronous form. */
+/**
+ * Records the app's calls to its host, such as `login` and `requestPayment`, in callback, promise or
+ * synchronous form.
+ */
 export function apiModule(surroundings: Surroundings): ProbeModule {
   return { records: ['api'], start: (kernel) => observeApis(kernel, surroundings) }
 }

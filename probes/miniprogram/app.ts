@@ -2,7 +2,7 @@ import type { ProbeModule } from '../core/kernel.ts'
 import type { Probe } from '../core/probe.ts'
 import type { Host, Untyped } from './vendors.ts'
 
-/** Records errors and the app's comings and goings, and keeps delivery in step with them. */
+/** Records errors, and when the app is hidden, shown or offline. It suspends or resumes delivery to match. */
 export function appModule(probe: Probe, host: Host, onReturn: () => void): ProbeModule {
   return { records: ['error', 'lifecycle'], start: () => observeApp(probe, host, onReturn) }
 }
@@ -12,7 +12,7 @@ function observeApp(probe: Probe, host: Host, onReturn: () => void): void {
     host[method]?.(probe.guard(listener))
   let isHidden = false
 
-  // The stack comes within the text, beside it, or in an object with it.
+  // Depending on the host, the stack is part of the text, a second argument, or a field of an error object.
   on('onError', (error, stack) => {
     const text = String(error?.message || error)
     const [message] = text.replace(/^\w+(Program|Script)Error\n/, '').split('\n')
@@ -23,7 +23,7 @@ function observeApp(probe: Probe, host: Host, onReturn: () => void): void {
     probe.record('lifecycle', isConnected ? 'online' : 'offline', { type: networkType })
     probe.link.reconnect()
   })
-  // From here there are five seconds to send, and the app may be ended without another word.
+  // A hidden app has five seconds to send, and may then be killed without warning.
   on('onAppHide', () => {
     isHidden = true
     probe.record('lifecycle', 'hidden')

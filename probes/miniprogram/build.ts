@@ -1,4 +1,7 @@
-/** What the relay needs to tell which build this is, and whether its lines are those on disk. */
+/**
+ * Returns what the relay needs to identify this build, and to check that its line numbers match the files on
+ * disk.
+ */
 export function describeBuild(stamp: unknown, mark: string | undefined): { stamp?: number; mark?: string } {
   return {
     stamp: Number(/\d{13}/.exec(String(stamp))) || undefined,

@@ -12,22 +12,22 @@ export interface Cell {
   value?: string
 }
 
-/** The card's view as a flat list, so that each dialect's template has nothing to decide. */
+/** The card's view as a flat list, so that each host's template needs no logic. */
 export interface FlatCard {
   state: BadgeState
   badge: string
-  /** None while the card is folded. */
+  /** Empty while the card is collapsed. */
   cells: Cell[]
 }
 
-/** One for the whole app. The component on each page draws it. */
+/** The app has one card, which the component on each page draws. */
 export interface SharedCard {
   view(): FlatCard
   tap(id: string): void
   type(id: string, text: string): void
 }
 
-/** What both the card and the dialogs that stand in for it work with. */
+/** The context that the card shares with the dialogs that can replace it. */
 export interface CardContext {
   probe: Probe
   relay: RelayClient
@@ -37,7 +37,7 @@ export interface CardContext {
   language: string
 }
 
-/** A tap on anything whose id starts so is not the app's, and is not recorded. */
+/** The card's elements have ids with this prefix. A tap on one of them is not recorded. */
 const PREFIX = 'tapline-'
 const TEXT_LOOKS = { heading: 'heading', question: 'heading', status: 'heading', hint: 'soft' } as const
 
@@ -79,7 +79,7 @@ export function createCard(
     if (relay.isBlocked) {
       add('heading', say('blocked'))
       add('text', say(platform))
-      // It restarts the app and outlasts this build, so only a person may switch it on.
+      // Debug mode restarts the app and outlasts this build, so only the person may switch it on.
       if (platform === 'wechat')
         add('primary', say('debug'), 'debug', () => host.setEnableDebug({ enableDebug: true }))
     }
@@ -91,7 +91,7 @@ export function createCard(
   }
 
   function addButton({ name, text, look, isResult, press }: CardButton): void {
-    // A primary cell takes a whole row, and the two results share one.
+    // A primary cell takes a whole row, so the two result buttons are made `solid` in order to share one.
     add(isResult && look === 'primary' ? 'solid' : look, text, name, press)
   }
 

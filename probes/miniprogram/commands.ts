@@ -2,7 +2,10 @@ import type { ProbeModule } from '../core/kernel.ts'
 import { currentUrl } from './pages.ts'
 import type { Host } from './vendors.ts'
 
-/** What the relay can ask of a mini program. Opening a page afresh is as near to a reload as one comes. */
+/**
+ * The commands that the relay can send to a mini program. It cannot reload, so `reload` relaunches the
+ * current page.
+ */
 export function commandsModule(host: Host): ProbeModule {
   const goTo = (path?: string): void => host.reLaunch({ url: path || currentUrl() })
   return {

@@ -2,7 +2,9 @@ import type { ScreenChange } from '../core/screen-wire.ts'
 import type { DataLine } from './data-lines.ts'
 
 export interface DataChanges {
-  /** Nothing if there is nothing to tell. The texts are whole, and not yet masked as texts. */
+  /**
+   * Returns undefined if there is nothing to report. The texts are not shortened, and still need `maskShown`.
+   */
   between(before: DataLine[], after: DataLine[], t: number): ScreenChange | undefined
   noteAct(t: number): void
 }
@@ -10,7 +12,9 @@ export interface DataChanges {
 type Setting = NonNullable<ScreenChange['set']>[number]
 
 const LISTED = 3
-/** A value that changes this often by itself, with no longer rest between, is a clock or the like. */
+/**
+ * A value that changes this often by itself, with gaps of at most `restMs`, is taken for a clock or the like.
+ */
 const RESTLESS = { changes: 4, restMs: 3000 }
 const PROMPTED_MS = 300
 const LOOKS_WRONG = /NaN|undefined|\[object /
@@ -19,13 +23,19 @@ function byId(lines: DataLine[]): Map<string, DataLine> {
   return new Map(lines.map((line) => [line.id, line]))
 }
 
-/** Taro makes new nodes for old texts, and a list that moves gives its texts new keys. */
+/**
+ * Removes texts that only moved. Taro makes new nodes for old texts, and a list that shifts gives its texts
+ * new keys.
+ */
 function without(texts: string[], others: string[]): string[] {
   const known = new Set(others)
   return texts.filter((text) => !known.has(text))
 }
 
-/** What looks wrong comes first, then what changed, came and went, and in each the outermost. */
+/**
+ * Ranks values that look wrong first, then changed, added and removed values. Within a group, shorter paths
+ * come first.
+ */
 function rankOf([path, from, to]: Setting): number {
   const group = [LOOKS_WRONG.test(to || ''), !!from && !!to, !!to, true].indexOf(true)
   return group * 100 + path.split(/[.[]/).length
@@ -35,7 +45,7 @@ export function createDataChanges(): DataChanges {
   const runs = new Map<string, { count: number; at: number }>()
   let actedAt = 0
 
-  /** How many times in a row it has changed with no tap to cause it. */
+  /** Returns how many times in a row the value has changed without a tap to cause it. */
   function countChange(id: string, t: number): number {
     const count = (runs.get(id)?.count || 0) + 1
     if (t - actedAt < PROMPTED_MS && count <= RESTLESS.changes) runs.delete(id)
@@ -60,13 +70,13 @@ export function createDataChanges(): DataChanges {
       if (count >= RESTLESS.changes) continue
       if (path) set.push([path, from ?? null, text])
       else if (from === undefined) added.push(text)
-      // uni-app has a key for each use of a value in its template.
+      // Skip duplicates, because uni-app has a key for each use of a value in its template.
       else if (!changed.some(([was, is]) => was === from && is === text)) changed.push([from, text])
     }
     for (const { id, path, text } of before) {
       if (later.has(id)) continue
       if (!path) removed.push(text)
-      // An empty list has not gone when it gets its first item.
+      // Do not report an empty value as removed, as when a list gets its first item.
       else if (!/^(\[\]|\{\}|null)$/.test(text)) set.push([path, text, null])
     }
     const ranked = set.map((one, index) => ({ one, place: rankOf(one) + index / set.length }))

@@ -5,9 +5,9 @@ import type { ViewData } from './page-data.ts'
 import type { Untyped } from './vendors.ts'
 
 export interface DataLine {
-  /** Tells the same place in two readings. */
+  /** Identifies the same value across two readings. */
   id: string
-  /** Missing where a framework made the key up. `text` is then plain, and otherwise JSON. */
+  /** Missing if a framework generated the key. `text` is then plain text, and otherwise JSON. */
   path?: string | undefined
   text: string
 }
@@ -15,9 +15,9 @@ export interface DataLine {
 const LINES_FOR_A_KEY = 500
 const MAX_TEXTS = 2000
 const MORE = '(more, which is not recorded)'
-/** What hosts and frameworks keep there for themselves. */
+/** The keys that hosts and frameworks keep in `data` for their own use. */
 const INTERNAL_KEY = /^(\$|__|r0$)/
-/** What uni-app's compiler puts among the texts: the names of handlers, and the ids of components. */
+/** Values that uni-app's compiler puts among the texts: the names of handlers, and the ids of components. */
 const UNI_PLUMBING = /^(e\d+(_\w+)?|[\da-f]{8}-\d[\da-f,-]*|\d+,\d+,\d+)$/
 
 export function lineText({ path, text }: DataLine): string {
@@ -54,7 +54,8 @@ function leavesOf(key: string, root: Json, isMinified: boolean): DataLine[] {
     for (const name of keys)
       visit(Array.isArray(value) ? `${path}[${name}]` : `${path}.${name}`, (value as Untyped)[name])
     if (keys.length > 0) return
-    // Under a made-up key, a text says enough by itself. A flag is the only sign of a `v-if`.
+    // Under a generated key, a string is listed without its path. A boolean keeps its path, as it is the only
+    // trace of a `v-if`.
     if (!isMinified || typeof value === 'boolean') lines.push({ id: path, path, text: JSON.stringify(value) })
     else if (typeof value === 'string' && value && !UNI_PLUMBING.test(value))
       lines.push({ id: path, text: value })
@@ -64,13 +65,16 @@ function leavesOf(key: string, root: Json, isMinified: boolean): DataLine[] {
   return lines
 }
 
-/** Returns a function that reads a page and its components. It reads again only the keys that have been set. */
+/**
+ * Returns a function that reads a page and its components. It caches the lines, and rereads only the keys
+ * that were set.
+ */
 export function createDataReader({ capture, masker }: Kernel): (views: ViewData[]) => DataLine[] {
   const read = new WeakMap<ViewData, Map<string, DataLine[]>>()
 
   function linesOfKey({ data, instance }: ViewData, key: string): DataLine[] {
     if (key === 'root' && Array.isArray(data.root?.cn)) return taroLines(data.root)
-    // Some fields are known for secrets only by their neighbours.
+    // Mask the key together with its siblings, since some fields are recognised as secret only by a sibling.
     const fields = Object.assign({}, data, capture({ [key]: data[key] }))
     masker.fields(fields)
     return leavesOf(key, fields[key], !!instance.$vm && 'r0' in data)

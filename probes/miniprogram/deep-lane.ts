@@ -5,7 +5,7 @@ import type { Probe } from '../core/probe.ts'
 import type { RelayClient } from './relay-client.ts'
 import type { Host } from './vendors.ts'
 
-/** Sends the deep record. A host may end a hidden app without a word, so hiding counts as leaving. */
+/** Sends the deep record. A host may kill a hidden app without warning, so hiding counts as leaving. */
 export function deepLaneModule(
   probe: Probe,
   host: Host,

@@ -6,16 +6,22 @@ import { numberSteps, sayIn } from './text.ts'
 
 /** Long enough for a page's component to have attached. */
 export const SETTLE_MS = 1000
-/** With no badge to tap, the person is asked once they have been still for this long. */
+/** Without a badge to tap, the person is asked once they have been idle for this long. */
 const QUIET_MS = 10000
 const MAX_QUIET_MS = 120000
 
 export interface Dialogs {
-  /** Asks after `ms`, or by default after a quiet spell, if there is something to ask and no component to do it. */
+  /**
+   * Shows a dialog after `ms`, or by default after an idle period, if there is a question and no card
+   * component to show it.
+   */
   schedule(ms?: number): void
 }
 
-/** The checkpoint in the host's own modal and action sheet. Dismissing either only puts the question off. */
+/**
+ * Presents a checkpoint in the host's own modal and action sheet. Dismissing either only postpones the
+ * question.
+ */
 export function createDialogs(
   { probe, relay, vendor, platform, language }: CardContext,
   hasComponent: () => boolean,
@@ -62,7 +68,7 @@ export function createDialogs(
     else askToStart(card, words)
   }
 
-  /** `action` is nothing if the dialog was dismissed. */
+  /** `action` is undefined if the dialog was dismissed. */
   function finish(card: Card, action?: () => void): void {
     // The checkpoint may have ended, and another begun, while the dialog was up.
     if (action && model.state.card?.attempt === card.attempt) action()

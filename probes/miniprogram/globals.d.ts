@@ -1,4 +1,4 @@
-/** All that the probe takes from its surroundings. Some hosts hide the global object, so each is used by bare name. */
+/** The globals that the probe uses. Some hosts hide the global object, so each is used by its bare name. */
 
 declare const console: { warn(text: string): void }
 declare function setTimeout(callback: () => void, ms: number): number
@@ -9,5 +9,5 @@ declare let Component: (options: object) => unknown
 declare let App: (options: object) => unknown
 declare let Behavior: (options: object) => unknown
 declare let Mixin: (options: object) => unknown
-/** Only in a Taro build, whose bundler gives this name to Taro's own tree of elements. */
+/** Exists only in a Taro build, whose bundler binds this name to Taro's own tree of elements. */
 declare const document: { getElementById(id: string): unknown }

@@ -1,4 +1,4 @@
-/** Watching the calls that the app makes to its host, without changing them. */
+/** Helpers that observe the app's calls to its host, without changing their behaviour. */
 import { callSite } from '../core/call-site.ts'
 import type { Kernel } from '../core/kernel.ts'
 import type { Call, Observer, ResultObserver } from '../core/patch.ts'
@@ -19,7 +19,10 @@ export function namesOf(owner: Host): string[] {
   return Array.from(names).filter((name) => typeof orUndefined(() => owner[name]) === 'function')
 }
 
-/** The host's functions as they are now, for the probe's own calls, which must not be recorded as the app's. */
+/**
+ * Returns the host's functions as they are before patching, so that the probe's own calls are not recorded as
+ * the app's.
+ */
 export function unobserved(host: Host): Host {
   const own = Object.create(host)
   for (const name of namesOf(host)) Object.defineProperty(own, name, { value: host[name].bind(host) })
@@ -42,12 +45,14 @@ export function appStack({ wrapper }: Call): string {
   return stack
 }
 
-/** A page or a component. Some APIs take one, and it must be neither copied nor recorded. */
+/**
+ * Whether a value is a page or a component. Some APIs take one, and it must be neither copied nor recorded.
+ */
 export function isInstance(value: Untyped): boolean {
   return typeof value?.setData === 'function'
 }
 
-/** A copy of `options` whose callbacks tell `finish` before they tell the app. */
+/** Returns a copy of `options` whose callbacks call `finish` before the app's callbacks. */
 function withCallbacks(options: Untyped, finish: (ending: Ending, outcome: unknown) => void): object {
   const copy = Object.assign(Object.create(Object.getPrototypeOf(options)), options)
   for (const key of CALLBACKS) {
@@ -66,20 +71,22 @@ function followPromise(promise: Untyped, finish: (ending: Ending, outcome: unkno
     finish('success', result)
     return result
   }
-  // The app gets a promise that rejects in turn, so a rejection that it ignores is still reported as unhandled.
+  // The app gets a derived promise that also rejects, so a rejection that it ignores is still reported as
+  // unhandled.
   const followed = promise.then(onSuccess, (error: unknown) => {
     finish('fail', error)
     throw error
   })
-  // Alipay's tasks are promises too, and the app needs their methods.
+  // Alipay's tasks are promises with extra methods that the app needs, so a task must not be replaced.
   if (!promise.abort && !promise.close && Object.keys(promise).every((key) => key[0] === '_')) return followed
   followed.then(doNothing, doNothing)
   return undefined
 }
 
 /**
- * Tells `onEnd` how a call ended, whether by a callback, a promise, a result or a throw. The app's options are copied
- * and never changed. `mayAddCallbacks` must be false where a callback would take away the promise that the app awaits.
+ * Calls `onEnd` when a call ends, whether by a callback, a promise, a return or a throw. The app's options
+ * are copied and never changed. `mayAddCallbacks` must be false if adding a callback would stop the host from
+ * returning a promise.
  */
 export function followCall(
   kernel: Pick<Kernel, 'guard'>,

@@ -47,7 +47,10 @@ export function log(name: string, data?: unknown, options?: { hypothesis?: strin
   )()
 }
 
-/** For the card's components: calls `draw` now and on each change. While nothing is recorded it returns nothing. */
+/**
+ * For the card's components: calls `draw` at once and on each change. Returns undefined if the probe is not
+ * recording.
+ */
 export function attachCard(draw: (view: FlatCard) => void): Attachment | undefined {
   return running?.attach(draw)
 }

@@ -1,6 +1,9 @@
 import type { Json } from '../core/wire.ts'
 
-/** A value as a host takes it, which is as JSON, except that NaN is told from null. `change` may replace each part. */
+/**
+ * Copies a value through JSON, as a host does, but keeps NaN and Infinity distinct from null. `change` may
+ * replace each part.
+ */
 export function jsonCopy(value: unknown, change = (part: unknown): unknown => part): Json | undefined {
   const replacer = (_key: string, part: unknown): unknown =>
     typeof part === 'number' && !Number.isFinite(part) ? `[${part}]` : change(part)

@@ -1,6 +1,6 @@
 import type { Guard } from '../core/patch.ts'
 
-/** Lets one module hear what another has seen. */
+/** A minimal event emitter, by which one module notifies another. */
 export function createListeners(guard: Guard): { add(listener: () => void): void; tell(): void } {
   const listeners: (() => void)[] = []
   return {

@@ -1,4 +1,7 @@
-/** A mini program's call trace. Its code cannot be instrumented, so only the functions that it hands over are seen. */
+/**
+ * A mini program's call trace. Its code cannot be instrumented, so only the functions that it registers are
+ * traced.
+ */
 import type { CallBatch, Registration } from '../core/calls-wire.ts'
 import type { Kernel } from '../core/kernel.ts'
 import type { AnyFunction, Call, ResultObserver } from '../core/patch.ts'
@@ -16,21 +19,27 @@ export type Traced = (name: string, method: AnyFunction, call: Call) => ResultOb
 
 export interface MethodTrace {
   register(where: Pick<Registration, 'stack' | 'path'>): Traced
-  /** The person has done something new, so a batch ends and each method may be described afresh. */
+  /** Call this when the person acts. It ends the batch, and resets each method's limit on described calls. */
   beginAnew(): void
 }
 
 interface Method extends Counted {
-  /** The tap in which `kept` calls of it were described. */
+  /** The number of the tap that `kept`, the count of described calls, refers to. */
   tap: number
   kept: number
 }
 
-/** For each method and tap. Beyond the first number, only a call that stands out is described. */
+/**
+ * Limits on described calls for each method and tap. After `ordinary`, only a call that stands out is
+ * described.
+ */
 const KEPT = { ordinary: 12, inAll: 16 }
 const SLOW_MS = 50
 const MAX_UNSETTLED = 200
-/** An async function, or what a compiler makes of one. Nothing else holds the promise that it returns. */
+/**
+ * Matches an async function or its compiled form. Its promise can safely be replaced, since nothing else
+ * holds it.
+ */
 const IS_ASYNC = /^async\b|^[^{]*\{[^{]*(asyncToGenerator|__awaiter)/
 
 export function sourceOf(method: AnyFunction): string {
@@ -47,7 +56,7 @@ export function isOwnCard(instance: Untyped): boolean {
   return /tapline-probe/.test(pathOf(instance) || '')
 }
 
-/** An event's other fields are many, and may spell what was typed. */
+/** Reduces an event to a few fields. The others are numerous, and may reveal what was typed. */
 function briefly(value: Untyped, isSecret: boolean): unknown {
   if (isInstance(value)) return '[Component]'
   if (!value?.currentTarget || typeof value.type !== 'string') return value
@@ -61,7 +70,7 @@ function briefly(value: Untyped, isSecret: boolean): unknown {
   return { type, ...parts }
 }
 
-/** By the names of the parameters, which say what is a secret. */
+/** Keys the arguments by parameter name, so that masking can recognise secrets. */
 function namedArguments(source: string, args: unknown[], isSecret: boolean): object {
   const [, list = '', single = list] = /^[^(=]*\(([\w$,\s]*)[)=]|^([\w$]+)\s*=>/.exec(source) || []
   const names = single.split(',')
@@ -75,13 +84,13 @@ function namedArguments(source: string, args: unknown[], isSecret: boolean): obj
 function eventOf([event]: Untyped[]): string | undefined {
   const type = event?.currentTarget && event.type
   if (typeof type !== 'string') return undefined
-  // Typing has no line here, and must not be taken for a part of the last tap.
+  // Typing has no line in a mini program, so label the call, or it would look like part of the last tap.
   return TYPING.test(type) && !GESTURES.test(type) ? `a field’s ${type}` : type.slice(0, 40)
 }
 
 export function startMethodTrace(kernel: Kernel, mayBeSecret: () => boolean): MethodTrace {
   const { clock, deep } = kernel
-  // Vue would track a read through its Proxy.
+  // Unwrap Vue's Proxy, because Vue would track a read through it.
   const { sketch, isOdd, isPromise } = createSketcher({ targetOf: (value: Untyped) => value.__v_raw })
   const registrations: Registration[] = []
   const unsettled = new Set<DescribedCall>()
@@ -164,7 +173,8 @@ export function startMethodTrace(kernel: Kernel, mayBeSecret: () => boolean): Me
       if (!frame.isKept || !isPromise(result) || !IS_ASYNC.test(code)) return settle('returned', result)
       call.isAsync = true
       if (unsettled.size < MAX_UNSETTLED) unsettled.add(call)
-      // Watching a promise handles its rejection, so the caller gets one that is still unhandled.
+      // Observing a promise handles its rejection, so return a derived promise whose rejection is still
+      // unhandled.
       return result.then(
         (value) => {
           kernel.guard(settle)('returned', value)
@@ -192,7 +202,7 @@ export function startMethodTrace(kernel: Kernel, mayBeSecret: () => boolean): Me
       const methods = new Map<string, Method>()
       registrations.push(registration)
       return (name, original, call) => {
-        // A keypad may have a method for each digit.
+        // A keypad may have a method for each digit, whose name would reveal the PIN.
         if (!deep.isRecording() || (/\d/.test(name) && mayBeSecret())) return undefined
         registration.path ||= pathOf(call.receiver)
         if (!methods.has(name))

@@ -11,7 +11,7 @@ export const REQUEST_METHODS: Record<string, string> = {
   downloadFile: 'GET',
 }
 
-/** The app's callbacks get the host's own results, and it gets the host's task. */
+/** Records the app's requests. The app still gets the host's own results and task. */
 export function networkModule({ host, platform }: Surroundings, slots: RequestSlots): ProbeModule {
   function observe(kernel: Kernel, name: string, call: Call): ResultObserver | undefined {
     const [options] = call.args
@@ -24,7 +24,7 @@ export function networkModule({ host, platform }: Surroundings, slots: RequestSl
     }
     const request = kernel.beginRequest(name, fields, { stack: appStack(call) })
     const release = slots.takeForApp()
-    // Only on Alipay is a request with no callback a promise.
+    // Only Alipay returns a promise for a request with no callback, so elsewhere callbacks can be added.
     return followCall(kernel, call, platform !== 'alipay', (ending, result) => {
       release()
       if (ending === 'threw') request.finish({ error: result })

@@ -1,6 +1,9 @@
 import type { Untyped } from './vendors.ts'
 
-/** The same keys, getters and class. It can be added to even if `source` is frozen, as a framework beneath us may need. */
+/**
+ * Returns a copy with the same keys, getters and class. It is writable even if `source` is frozen, as a
+ * framework may need.
+ */
 export function copyOf(source: object): Untyped {
   const copy = Object.create(Object.getPrototypeOf(source))
   for (const key of [...Object.getOwnPropertyNames(source), ...Object.getOwnPropertySymbols(source)]) {

@@ -1,6 +1,6 @@
 /**
- * Keeps a copy of what each page and component has given to its view. The instance's own `data` will not do: an app
- * can change that without `setData`, and the view then never hears of it.
+ * Keeps a copy of the data that each page and component has sent to its view. The instance's own `data` is
+ * unreliable, because an app can change it without `setData`, and the view then never gets the change.
  */
 import type { Kernel } from '../core/kernel.ts'
 import { observed } from '../core/patch.ts'
@@ -49,11 +49,13 @@ function findTaroNode(node: Untyped, sid: string): Untyped {
   )
 }
 
-/** Returns a function that gives the page in front, and then its components. */
+/** Returns a function that lists the current page, followed by its components. */
 export function followPageData(kernel: Kernel, onChange: () => void): () => ViewData[] {
   const views = new WeakMap<object, ViewData>()
   const componentsOf = new WeakMap<object, Set<ViewData>>()
-  /** A component is made before its page is listed. */
+  /**
+   * Components whose page is not known yet. A component is created before `getCurrentPages` lists its page.
+   */
   const unplaced = new Set<ViewData>()
   const pageOf = new WeakMap<ViewData, object>()
   let lastId = 0
@@ -92,7 +94,10 @@ export function followPageData(kernel: Kernel, onChange: () => void): () => View
     else view.changed.add(steps[0] as string)
   }
 
-  /** A component's properties are left to its parent's data. */
+  /**
+   * Starts tracking an instance's data. A component's `properties` are skipped, since they come from its
+   * parent's data.
+   */
   function follow(instance: Untyped, properties?: object): ViewData | undefined {
     if (!instance || views.has(instance) || isOwnCard(instance)) return views.get(instance)
     const view: ViewData = { id: ++lastId, instance, data: {}, changed: new Set(), blanked: new Map() }
@@ -145,7 +150,7 @@ export function followPageData(kernel: Kernel, onChange: () => void): () => View
       unplaced.add(view)
       onChange()
     }
-    // WeChat and Douyin, then Alipay.
+    // The first name is WeChat's and Douyin's, and the second is Alipay's.
     for (const name of ['created', 'didMount']) on(name, begin)
     for (const name of ['detached', 'didUnmount']) on(name, forget)
     return copy

@@ -8,7 +8,10 @@ import { createTaroReader } from './taro.ts'
 import { createVueWatcher } from './uni-app.ts'
 import type { Host } from './vendors.ts'
 
-/** Where the host tells of no route, a page that runs no code of its own is noticed within this time. */
+/**
+ * On a host with no route event, the route is polled, so that a page that runs no code of its own is still
+ * noticed.
+ */
 const ROUTE_POLL_MS = 300
 
 export function currentPage(): ReturnType<typeof getCurrentPages>[number] | undefined {
@@ -36,7 +39,10 @@ export function trackRoute(kernel: Kernel, onChange: () => void): () => void {
   })
 }
 
-/** Records routes, taps and calls. No host tells of a tap, so the methods of pages and components are watched for one. */
+/**
+ * Records routes, taps and calls. No host reports taps, so they are detected in the methods of pages and
+ * components.
+ */
 export function pagesModule(host: Host, checkRoute: () => void, onTap: () => void): ProbeModule {
   return {
     records: ['navigation', 'touch', 'trace'],
@@ -79,7 +85,7 @@ function watchMethods(kernel: Kernel, host: Host, checkRoute: () => void, onTap:
   }
   const vue = createVueWatcher(kernel, trace, taps.hear)
 
-  /** A framework's own methods tell of taps and routes, and are not traced. */
+  /** A framework's own methods are watched for taps and routes, but are not traced. */
   const watchRuntime: Watch = (method, name) =>
     observed(
       method,

@@ -34,11 +34,11 @@ export function describeDevice(platform: PlatformName, vendor: Vendor): DeviceIn
   const system = orUndefined(vendor.system) || {}
   return {
     platform,
-    // By this the relay knows to expect a deep record.
+    // This tells the relay to expect a deep record.
     deep: true,
     model: system.model,
     system: system.system,
-    // Douyin does not say, and is Chinese only.
+    // Douyin reports no language, and is available only in Chinese.
     language: system.language || 'zh',
     simulator: system.platform === 'devtools',
     // Douyin's mini programs also run in its sister apps.
@@ -62,7 +62,7 @@ export function createPlatform(transport: Transport, storage: KeyValueStore, inf
     isAlone: true,
     info: () => info,
     describe: () => undefined,
-    // No host has a random source that answers at once.
+    // No host has a synchronous secure random source.
     randomId: () => digits() + digits() + digits() + digits(),
   }
 }

@@ -1,16 +1,19 @@
-/** Gives the host a copy of what the app registers, in which each function is watched. The app's own objects stay as they are. */
+/**
+ * Gives the host a copy of whatever the app registers, with each function wrapped. The app's own objects are
+ * not changed.
+ */
 import { callSite } from '../core/call-site.ts'
 import type { Kernel } from '../core/kernel.ts'
 import { type AnyFunction, type Call, observed, type ResultObserver } from '../core/patch.ts'
 import { copyOf } from './options-copy.ts'
 import type { Host, Untyped } from './vendors.ts'
 
-/** Returns what takes a method's place. */
+/** Returns the wrapper that replaces a method. */
 export type Watch = (method: AnyFunction, name: string) => AnyFunction
 type Change = (value: Untyped, key: string) => unknown
 
 const GROUPS = /^(methods|lifetimes|pageLifetimes|observers|events|pageEvents|rootEvents)$/
-/** Functions that describe a component, and are not its behaviour. */
+/** Functions that are part of a component's definition, and are not methods. */
 const NO_METHOD = /^(constructor|data|definitionFilter|export|ref)$/
 const VUE_HOOK = /^(on[A-Z]\w+|created|(un)?mounted|before(Mount|Unmount))$/
 
@@ -19,7 +22,10 @@ function isPlain(value: unknown): boolean {
   return !prototype || !Object.getPrototypeOf(prototype)
 }
 
-/** A copy with the same keys, getters and class. It is `source` itself if nothing changes. */
+/**
+ * Applies `change` to each property, in a copy with the same keys, getters and class. Returns `source` if
+ * nothing changes.
+ */
 function changed(source: Untyped, change: Change): Untyped {
   if (!source || typeof source !== 'object') return source
   const prototype = Object.getPrototypeOf(source)
@@ -44,7 +50,10 @@ function withMethods(methods: Untyped, watch: Watch, prefix = ''): Untyped {
   )
 }
 
-/** Taro sends every event to `eh`, and uni-app links its components with `__l`. */
+/**
+ * Whether a framework's runtime made these options. Taro sends every event to `eh`, and uni-app links
+ * components with `__l`.
+ */
 function isRuntimes(options: Untyped): boolean {
   return [options, options.methods].some((methods) => methods?.eh || methods?.__l)
 }
@@ -55,14 +64,14 @@ export function watchRegistrations(
   watchOwn: (stack: string) => Watch,
   watchRuntime: Watch,
 ): void {
-  /** What `Mixin()` gave, which the host knows by its identity. */
+  /** The results of `Mixin()`. They must not be copied, because the host recognises them by identity. */
   const handles = new WeakSet<object>()
 
   function withOptions(options: Untyped, watch: Watch): Untyped {
     if (handles.has(options)) return options
     return changed(options, (value, key) => {
       if (typeof value === 'function') return NO_METHOD.test(key) ? value : watch(value, key)
-      // Only Alipay gives the name a meaning. Elsewhere it may be the app's own emitter.
+      // `events` is special only on Alipay. Elsewhere it may be the app's own event emitter.
       if (key === 'events' && !isPlain(value)) return value
       if (GROUPS.test(key)) return withMethods(value, watch, key === 'observers' ? 'observer of ' : '')
       if (key === 'mixins' && Array.isArray(value)) return value.map((mixin) => withOptions(mixin, watch))
@@ -75,7 +84,7 @@ export function watchRegistrations(
     })
   }
 
-  /** WeChat's `Component().methods({…}).register()`. */
+  /** Watches WeChat's chained form, `Component().methods({…}).register()`. */
   function watchBuilder(builder: object, watch: Watch): void {
     function patch(step: string, replace: (...args: Untyped[]) => unknown[]): void {
       kernel.patch(builder, step, (call) => {
@@ -118,12 +127,12 @@ export function watchRegistrations(
     if (!options) return
     if (options.$vm)
       for (const name of ['createPage', 'createComponent']) kernel.patch(host, name, onVueOptions)
-    // Taro's app is the object that mounts its pages.
+    // Leave Taro's app alone. It is recognised by the methods that mount its pages.
     else if (!(options.mount && options.unmount))
       call.args = [withMethods(options, watchOwn(callSite(call.wrapper))), ...call.args.slice(1)]
   }
 
-  // These are bare names, which no object owns.
+  // These are bare names and not properties of an object, so they are reassigned instead of patched.
   Page = observed(Page, onRegister, kernel.guard)
   Component = observed(Component, onRegister, kernel.guard)
   App = observed(App, onApp, kernel.guard)

@@ -6,16 +6,18 @@ import { clock, orUndefined } from './platform.ts'
 import type { RequestSlots } from './request-slots.ts'
 import { type Host, outcomeOf } from './vendors.ts'
 
-/** The way to the relay: plain requests, since a socket could cost the app its own. */
+/**
+ * The connection to the relay. It uses plain requests, because a socket could displace one of the app's own.
+ */
 export interface RelayClient {
   url: string
   transport: Transport
-  /** Posts to another of the relay's routes, such as `/deep`. It returns a function that gives up. */
+  /** Posts to another of the relay's routes, such as `/deep`. Returns a function that aborts the request. */
   post(path: string, body: string, done: (reply?: string) => void): () => void
   /** The host refuses the address, as it is not on the mini program's list of domains. */
   isBlocked: boolean
   onBlocked(): void
-  /** Moves to the address in a pairing link or a report address, if it leads to a relay. */
+  /** Switches to the relay that a pairing link or a report address in `text` leads to, if there is one. */
   moveTo(text: string, done: (hasMoved: boolean) => void): void
 }
 
@@ -24,7 +26,10 @@ const NOT_ALLOWED = /domain|合法域名|安全域名|无权/
 const CUT_BY_NAVIGATION = /\(1\)$/
 const HEADERS = { 'content-type': 'application/json', accept: 'application/json' }
 const TIMEOUT_MS = 30000
-/** Who gets a slot when the app leaves few. The deep record ends, and a held request does not, so it goes before. */
+/**
+ * Priorities for when the app leaves few slots free. The deep record goes before the long poll, which never
+ * finishes.
+ */
 const RANK = { events: 0, deep: 1, held: 2 }
 
 export function createRelayClient(
@@ -33,7 +38,8 @@ export function createRelayClient(
   storage: KeyValueStore,
   slots: RequestSlots,
 ): RelayClient {
-  // By the built-in address, so that a rebuild with a new one beats what was scanned for the old.
+  // The key depends on the built-in address, so that a rebuild with a new address overrides one that was
+  // scanned earlier.
   const storageKey = `tapline:address:${shortHash(builtInUrl)}`
 
   function request(
@@ -43,7 +49,7 @@ export function createRelayClient(
     isRetry?: boolean,
   ): () => void {
     let abort: (() => void) | undefined
-    // Never at once: a host may refuse from within the call.
+    // Always settle asynchronously, because a host may call `fail` from within `request`.
     const settle = (result: unknown): void =>
       clock.soon(() => {
         if (!abort) return
@@ -111,7 +117,8 @@ export function createRelayClient(
         }
         done(!!url)
       }
-      // A link often comes with the sentence around it. Any other code that is scanned is not fetched.
+      // People often paste the link with the sentence around it. A scanned code that is not Tapline's is
+      // never fetched.
       const link = /https?:\/\/[\w.:[\]-]+\/__tapline\/[\w/-]+/.exec(text)?.[0]
       const reportUrl = parseReportUrl(link)
       if (!link) finish()

@@ -8,8 +8,8 @@ export interface RequestSlots {
   /** The app is about to make a request. Returns the function to call when that has ended. */
   takeForApp(): () => void
   /**
-   * Runs `begin` when there is room, and again if its request had to give way. Every message to the relay may be
-   * repeated. A lower `rank` goes first. Returns a function that gives up.
+   * Runs `begin` when a slot is free, and again if its request was aborted to make room. That is safe, since
+   * every message to the relay may be repeated. A lower `rank` goes first. Returns a function that cancels.
    */
   whenFree(rank: number, begin: Begin): () => void
 }
@@ -46,7 +46,7 @@ export function createRequestSlots(limit: number): RequestSlots {
       const request = {}
       ofApp.add(request)
       share()
-      // Not at once, since the app's callback often makes its next request.
+      // Hand out the slot a moment later, since the app's callback often makes its next request.
       return () => void (ofApp.delete(request) && clock.soon(share))
     },
     whenFree(rank, begin) {

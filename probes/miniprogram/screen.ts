@@ -1,4 +1,7 @@
-/** A mini program's elements are out of sight, so its screen is the data that it gives to its view. */
+/**
+ * The probe cannot read a mini program's elements, so it records the data that is sent to the view as the
+ * screen.
+ */
 import type { Kernel, ProbeModule } from '../core/kernel.ts'
 import type { Probe } from '../core/probe.ts'
 import { maskShown } from '../core/screen/shown-secrets.ts'
@@ -34,7 +37,9 @@ function recordScreen(probe: Probe, { onAct, onRoute }: Options): Screen {
   const readData = createDataReader(probe)
   const viewsInFront = followPageData(probe, schedule)
   const read = (): DataLine[] => readData(viewsInFront())
-  /** Nothing after a pause, of which no change is told. */
+  /**
+   * The last reading. It is undefined after a pause, so that changes made during the pause are not reported.
+   */
   let shown: { page: object | undefined; lines: DataLine[] } | undefined = { page: undefined, lines: [] }
   let changedAt = 0
   let lookedAt = 0
@@ -61,7 +66,7 @@ function recordScreen(probe: Probe, { onAct, onRoute }: Options): Screen {
     if (!change) return
     const masked = (part: unknown): unknown =>
       typeof part === 'string' ? maskShown(masker, part).slice(0, ROW_CHARACTERS) : part
-    // The view changes after the code that set it has run, also within one millisecond.
+    // Add 1 ms, so that the change sorts after the code that caused it, even within the same millisecond.
     deep.add({
       kind: 'screen',
       name: 'changed',
@@ -91,7 +96,7 @@ function recordScreen(probe: Probe, { onAct, onRoute }: Options): Screen {
   )
   probe.onFlush(flush)
   onRoute(() => {
-    // A page with no hooks of its own is first met here, perhaps just before it sets data.
+    // Start tracking a page that has no hooks of its own. It may be about to set data.
     viewsInFront()
     schedule()
   })
@@ -102,7 +107,10 @@ function recordScreen(probe: Probe, { onAct, onRoute }: Options): Screen {
   return { viewsInFront, read }
 }
 
-/** `page` gives the lines that `tapline screen` would. `data`, or a path within it, gives the page's own object. */
+/**
+ * Asking for `page` returns the lines of `tapline screen`. Asking for `data`, or a path in it, returns the
+ * page's own data.
+ */
 function inspect(
   asked: string,
   { viewsInFront, read }: Screen,
@@ -116,7 +124,7 @@ function inspect(
   const path = steps.slice(1)
   const copy = jsonCopy(valueAt(page.instance.data, path))
   const value = blankTyped(masker, new Map(page.blanked), path.join('.'), copy, valueAt(page.data, path))
-  // Under its own keys, by which the reply is masked.
+  // Nest the value under its keys, because the reply is masked by key.
   const within = steps.reduceRight<unknown>((inner, step) => ({ [step]: inner }), value)
   return value === undefined ? about : { ...about, within }
 }

@@ -19,7 +19,10 @@ function settingsOf({ vendor }: Surroundings): PhoneSettings {
   } as PhoneSettings
 }
 
-/** Keeps `info.settings` up to date. The person changes them outside the app, so each return is a time to look. */
+/**
+ * Keeps `info.settings` up to date. The person changes settings outside the app, so they are reread at each
+ * return.
+ */
 export function settingsModule(info: DeviceInfo, surroundings: Surroundings): ProbeModule {
   return {
     start(kernel) {

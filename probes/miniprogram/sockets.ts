@@ -9,7 +9,7 @@ const EVENTS = ['Open', 'Message', 'Error', 'Close']
 /** The calls that this module records. */
 export const SOCKET_CALLS = /^(connectSocket|sendSocketMessage)$/
 
-/** Alipay's tasks wrap each message once more. */
+/** Alipay's tasks wrap each message in a further `data` field. */
 function detailsOf(event: string, given: Untyped): object {
   const { data, code, reason, errMsg, errorMessage } = given || {}
   if (event === 'Message')
@@ -19,13 +19,16 @@ function detailsOf(event: string, given: Untyped): object {
 }
 
 /**
- * Hears what the app's own listeners hear. A listener of ours could displace the app's, since some hosts keep only one.
- * `infix` is `Socket` for the host's single socket, and empty for a task.
+ * Records socket events by wrapping the app's own listeners. Adding a listener could displace the app's,
+ * since some hosts keep only one. `infix` is `Socket` for the host's single socket, and empty for a task.
  */
 function watchListeners(kernel: Kernel, owner: Host, infix: string, note: Note): void {
   for (const event of EVENTS) {
     const wrappers = new WeakMap<AnyFunction, AnyFunction>()
-    /** Only the newest tells of an event, so that it is recorded once. */
+    /**
+     * The app's listeners, newest first. Only the newest records an event, so that each event is recorded
+     * once.
+     */
     let listeners: unknown[] = []
     function wrap(listener: AnyFunction): AnyFunction {
       const hear = ({ args }: Call): void => {
@@ -48,7 +51,7 @@ function watchListeners(kernel: Kernel, owner: Host, infix: string, note: Note):
   }
 }
 
-/** The app's WebSockets, as the same lines that a page's make. */
+/** Records the app's WebSockets, in the same format as a web page's. */
 export function socketsModule(host: Host): ProbeModule {
   function start(kernel: Kernel): void {
     let noteLatest: Note | undefined
@@ -64,7 +67,8 @@ export function socketsModule(host: Host): ProbeModule {
 
     tryPatch(kernel, host, 'connectSocket', (call) => {
       const given = String(call.args[0]?.url)
-      // Messages after a pause are recorded, but not a query that was made during it.
+      // If the socket opens during a pause, its later messages are still recorded, but without the URL's
+      // query.
       const url = kernel.isPaused() ? given.replace(/\?.*/, '') : given
       const note: Note = (event, details) => kernel.record('network', 'websocket', { event, url, ...details })
       noteLatest = note

@@ -23,7 +23,7 @@ import { storageModule } from './storage.ts'
 import { storedDataModule } from './stored-data.ts'
 import type { Surroundings } from './vendors.ts'
 
-/** A component's hold on the card. */
+/** A component's handle on the shared card. */
 export interface Attachment extends Omit<SharedCard, 'view'> {
   detach(): void
 }
@@ -44,7 +44,7 @@ export function start(url: string, surroundings: Surroundings, build: object): R
   const relay = createRelayClient(url, own, storage, slots)
   const probe = startProbe(createPlatform(relay.transport, storage, info), reportKeyOf(relay.url))
   const { guard, card: model } = probe
-  /** Each component's way to draw, and the page that it is on. */
+  /** Maps each component's draw function to the page that the component is on. */
   const components = new Map<(view: FlatCard) => void, object | undefined>()
   let drawn = ''
   let cancelFold = doNothing
@@ -66,7 +66,7 @@ export function start(url: string, surroundings: Surroundings, build: object): R
     if (isNewCard) dialogs.schedule()
   })
   relay.onBlocked = guard(() => {
-    // The relay never hears of this, so the phone must say it.
+    // The relay cannot learn that its address is blocked, so open the card to tell the person.
     if (relay.isBlocked && !model.state.open) model.toggle()
     redraw()
     dialogs.schedule()
@@ -84,7 +84,8 @@ export function start(url: string, surroundings: Surroundings, build: object): R
   probe.use(
     settingsModule(info, surroundings),
     storedDataModule({ ...surroundings, storage, post: relay.post, onAct: acts.add }),
-    // Before the pages' own module, which must not take what this adds to a component for the app's.
+    // This must start before `pagesModule`, which would otherwise trace the hooks that it adds as if they
+    // were the app's.
     screenModule(probe, { onAct: acts.add, onRoute: routes.add }),
     pagesModule(host, checkRoute, onActivity),
     consoleModule(console),

@@ -2,10 +2,12 @@ import type { KeptStorage } from '../core/kept-storage.ts'
 import type { ProbeModule } from '../core/kernel.ts'
 import type { Host } from './vendors.ts'
 
-/** Time for the host to have done what it was asked without waiting. */
+/** How long to wait for the asynchronous `clearStorage` to finish. */
 const CLEARED_MS = 500
 
-/** Puts back what the app clears, before the next launch can start without it. */
+/**
+ * Restores the probe's items when the app clears its storage, before the next launch can start without them.
+ */
 export function storageModule(host: Host, storage: KeptStorage): ProbeModule {
   return {
     start(kernel) {

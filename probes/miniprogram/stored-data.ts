@@ -1,4 +1,7 @@
-/** The app's stored data: a snapshot at launch, each read and write, and a live look. */
+/**
+ * Records the app's stored data: a snapshot at launch, and each read and write. It also handles `tapline
+ * storage`.
+ */
 import type { Kernel, ProbeModule } from '../core/kernel.ts'
 import type { Call, ResultObserver } from '../core/patch.ts'
 import type { KeyValueStore } from '../core/platform.ts'
@@ -29,7 +32,7 @@ interface Options extends Surroundings {
 
 const AREA = 'hostStorage'
 const OWN_KEY = /^tapline:/
-/** Each has a twin whose name ends in `Sync`. Only WeChat has the batches. */
+/** Each method also has a `Sync` variant. Only WeChat has the batch methods. */
 const METHODS: Record<string, Access['name']> = {
   getStorage: 'read',
   batchGetStorage: 'read',
@@ -38,7 +41,7 @@ const METHODS: Record<string, Access['name']> = {
   removeStorage: 'remove',
   clearStorage: 'clear',
 }
-/** The launch waits for the snapshot. */
+/** Limits on the snapshot, which blocks the launch. */
 const AT_LAUNCH = { keys: 500, characters: 2000000 }
 const NO_GENERATORS = 'the IDE compiled the probe to ES5 without regenerator. Switch ES5 off'
 const NOT_FOUND = /not found|查无此/
@@ -73,7 +76,7 @@ function readItems(
   return { items, databases: [], unread }
 }
 
-/** The keys that a call names, each with what it is to hold. */
+/** The keys that a call names, each with the value to be written, if any. */
 function entriesOf([first, second]: Untyped[]): { key: unknown; value?: unknown }[] {
   if (typeof first !== 'object' || !first) return [{ key: first ?? '', value: second }]
   const list = Array.isArray(first) ? first : first.kvList || first.keyList
@@ -107,13 +110,13 @@ function recordUses(context: ItemContext, { host, platform, onAct }: Options): v
     const items = entriesOf(call.args).map(({ key, value }) =>
       itemWith(String(key), name === 'write' ? value : undefined),
     )
-    // Also during a pause, as the next launch's snapshot will hold it.
+    // Note typed secrets even during a pause, because the next launch's snapshot will include this value.
     for (const { key, value } of items) if (value !== undefined) mask.noteTyped(key, value)
     if (!isRecording) return undefined
     const when = { t: kernel.clock.now(), stack: appStack(call) }
 
     function logRead(key: string, found: unknown, failure: string | undefined): void {
-      // WeChat and Douyin give an empty text for a missing key, and Alipay null.
+      // For a missing key, WeChat and Douyin return an empty string, and Alipay returns null.
       const isMissing = !!failure || found === null || (isBare && found === '')
       const item = itemWith(key, isMissing ? undefined : found)
       const old = (item.value !== undefined && !written.has(key)) || undefined
@@ -121,7 +124,7 @@ function recordUses(context: ItemContext, { host, platform, onAct }: Options): v
       log({ name, item, ...when, identity: JSON.stringify(item.value) || '', details: { old, failed } })
     }
 
-    // Douyin makes no promises, so a callback takes none away.
+    // Douyin's calls return no promise, so adding callbacks is safe there.
     return followCall(kernel, call, !isSync && platform === 'douyin', (ending, outcome) => {
       if (!kernel.deep.isRecording()) return
       const failure = failureOf(ending, outcome, isSync && !isBare)

@@ -9,15 +9,21 @@ export const TYPING = /^(input|change|blur|confirm|submit)$/
 const KEY_MS = 500
 
 export interface Taps {
-  /** An event has reached a handler. */
+  /** Call this when an event reaches a handler. */
   hear(heard: Heard): void
-  /** A method got something else, which may be the digit of a key that was just pressed. */
+  /**
+   * Call this when a method gets an argument that is not an event. It may be the digit of a key that was just
+   * pressed.
+   */
   noteArgument(value: unknown): void
   /** Whether the values of a call that begins now may be pieces of a secret. */
   mayBeSecret(): boolean
 }
 
-/** Records taps, and tells the masker of what is typed or keyed in. `onTap` comes before the tap's line. */
+/**
+ * Records taps, and tells the masker what is typed or entered on a keypad. `onTap` is called before the tap
+ * is recorded.
+ */
 export function createTaps(kernel: Kernel, route: () => string, onTap: () => void): Taps {
   const secrets = trackTypedSecrets(kernel)
   const { clock, masker } = kernel
@@ -33,10 +39,10 @@ export function createTaps(kernel: Kernel, route: () => string, onTap: () => voi
     if (/^tapline-/.test(target.id)) return
     if (TYPING.test(type)) {
       noteTyping(secrets, route(), heard)
-      // Any field may be a password, and its first letters are too short to be known again later.
+      // Any field may be a password, and its first letters are too short to be recognised later.
       if (type === 'input' || hints?.length === 0) secretUntil = clock.now() + KEY_MS
     }
-    // One tap reaches each handler on its way up, and a handler may pass it on.
+    // Record a tap once, although it bubbles through several handlers, and a handler may pass it on.
     if (!GESTURES.test(type) || lastGesture === type + timeStamp) return
     lastGesture = type + timeStamp
     onTap()
@@ -45,7 +51,7 @@ export function createTaps(kernel: Kernel, route: () => string, onTap: () => voi
     secretUntil = onKeypad ? clock.now() + KEY_MS : 0
     if (onKeypad) {
       noteSecretKey()
-      // An app may listen to several events of one press. The first sort that it hears is the one that counts.
+      // An app may listen to several events of one press, so count only the event type that was seen first.
       pressType ||= type
       if (onKeypad.key && type === pressType) secrets.press(onKeypad.key)
       kernel.record('touch', type, { selector: 'keypad', label: MASKED_KEY })

@@ -6,7 +6,7 @@ import type { Untyped } from './vendors.ts'
 
 const LABEL_CHARACTERS = 30
 
-/** Returns a function that tells what it can of an event that reached a framework's runtime. */
+/** Returns a function that finds out what it can about an event that reached a framework's runtime. */
 export function createTaroReader(
   kernel: Kernel,
   trace: MethodTrace,
@@ -24,7 +24,7 @@ export function createTaroReader(
       const { type } = call.args[0]
       const [handler] = element.__handlers?.[type] || []
       const end = handler && traced(nameOf(handler) || `${type} handler`, () => {}, call)
-      // What the dispatch returns is not the handler's result.
+      // The result of `dispatchEvent` is not the handler's result, so record none.
       return end && (() => void end(undefined))
     })
   }
@@ -46,7 +46,7 @@ export function createTaroReader(
   }
 }
 
-/** Nothing if it has no name, or only what a minifier or its attribute gave it. */
+/** Returns undefined if the handler has no name, a minified name, or just the name of its attribute. */
 function nameOf(handler: Untyped): string | undefined {
   const name = (handler?.oldHandler || handler)?.name?.replace(/^bound /, '')
   return name?.length > 2 && !/^(on(Click|Input|Change)|value)$/.test(name) ? name : undefined

@@ -1,4 +1,7 @@
-/** Nothing says which field is a password, so all that is typed is kept out of a page's data and of its methods' values. */
+/**
+ * The probe cannot tell which field is a password, so all typed text is kept out of page data and of methods'
+ * values.
+ */
 
 import type { Masker } from '../core/mask.ts'
 import { PIECE } from '../core/screen/shown-secrets.ts'
@@ -33,14 +36,15 @@ export function withoutTyped(value: Json): Json {
   return value
 }
 
-/** A key of what may be a PIN, whether or not its digit is known. */
+/** Notes the press of a key that may be part of a PIN, whether or not its digit is known. */
 export function noteSecretKey(): void {
   keyPressedAt = Date.now()
 }
 
 /**
- * Blanks, within a copy of a page's data, what was typed and what may be a piece of a code that is being entered.
- * `before` is what was at `path` until now. `blanked` holds what is under the blanks, which stay while that does.
+ * Blanks typed text, and possible fragments of a code being entered, in a copy of a page's data. `before` is
+ * the previous value at `path`. `blanked` remembers each blanked value, so that it stays blank until it
+ * changes.
  */
 export function blankTyped(
   masker: Masker,

@@ -6,7 +6,7 @@ import type { Heard } from './secrets.ts'
 import type { Untyped } from './vendors.ts'
 
 const INVOKER = /^e\d+(_|$)/
-/** A template's expression is short. A longer function says too much to name a field by. */
+/** A template's expression is short. A longer function has too many words to be used as a field's name. */
 const EXPRESSION_CHARACTERS = 160
 const COMPILERS_WORDS =
   /^(\$\w+|_ctx|args|common_vendor|detail|event|function|return|target|unref|isRef|value|null|trim)$/
@@ -26,7 +26,7 @@ function nameOf(handler: AnyFunction): string | undefined {
   return [handler.name.replace(/^bound /, ''), called].find((name) => name && name.length > 2)
 }
 
-/** Returns a function that watches the handlers of an instance, if it is Vue's, from now on. */
+/** Returns a function that starts watching an instance's handlers, if the instance is Vue's. */
 export function createVueWatcher(
   kernel: Kernel,
   trace: MethodTrace,
@@ -38,7 +38,8 @@ export function createVueWatcher(
     const invoker = instance[key]
     let handler = invoker.value
     let type = ''
-    // The runtime calls a tap's handler in a timer, and a render may replace it before that.
+    // Wrap the handler as it is read, because the runtime calls a tap's handler in a timer, and a render may
+    // replace it first.
     Object.defineProperty(invoker, 'value', {
       enumerable: true,
       set(value) {
@@ -46,7 +47,7 @@ export function createVueWatcher(
       },
       get() {
         const own = handler
-        // One of Vue's `methods` is traced as itself.
+        // A function from Vue's `methods` is already traced under its own name.
         if (typeof own !== 'function' || instance.$vm.$options?.methods?.[nameOf(own) || '']) return own
         const name = own.name.length > 2 ? own.name : `${type} handler`
         return observed(own, (call) => traced(name, own, call), kernel.guard)
@@ -77,7 +78,7 @@ export function createVueWatcher(
           watchInvoker(instance, key, traced)
     }
     watchInvokers()
-    // A new handler's name reaches the template only through this.
+    // Check again at each `setData`, the only way in which a new handler's name reaches the template.
     kernel.patch(instance, 'setData', watchInvokers)
   }
 }

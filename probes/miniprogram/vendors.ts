@@ -1,4 +1,4 @@
-/** Where WeChat, Alipay and Douyin differ. */
+/** Hides the differences between WeChat, Alipay and Douyin. */
 
 export type PlatformName = 'wechat' | 'alipay' | 'douyin'
 // biome-ignore lint/suspicious/noExplicitAny: each vendor types these in its own way, and the tests' hosts hold them to that
@@ -6,7 +6,7 @@ export type Untyped = any
 /** `wx`, `my` or `tt`. */
 export type Host = Record<string, Untyped>
 
-/** Each dialog calls `done` once, with nothing if it was dismissed or could not be shown. */
+/** Each dialog calls `done` once, with undefined if it was dismissed or could not be shown. */
 export interface Vendor {
   /** Such as `develop`, `trial` or `release`. */
   build(): string | undefined
@@ -30,7 +30,7 @@ export interface Vendor {
 /** Where the probe runs. */
 export interface Surroundings {
   platform: PlatformName
-  /** What the app calls, and so what modules patch. */
+  /** The host object that the app calls, and that modules patch. */
   host: Host
   /** The same functions from before any patch, for the probe's own calls. */
   own: Host
@@ -64,7 +64,7 @@ export function createVendor(platform: PlatformName, host: Host): Vendor {
 
   const own: Record<PlatformName, Partial<Vendor>> = {
     wechat: {
-      // The older call still works, but logs a warning.
+      // `getSystemInfoSync` still works, but logs a warning.
       system: host.getDeviceInfo
         ? () => Object.assign({}, sync('getWindowInfo'), sync('getAppBaseInfo'), sync('getDeviceInfo'))
         : common.system,
@@ -100,7 +100,7 @@ export interface Outcome {
   error?: string | undefined
 }
 
-/** What a request's `success` or `fail` was given, in one shape. */
+/** Normalises the argument of a request's `success` or `fail` callback. */
 export function outcomeOf(result: Untyped): Outcome {
   const { status, statusCode, headers, header, data, error, errMsg, errorMessage } = result || {}
   // When no server replied, Alipay may put its own code in `status` and the cause in `data`, as 13 for a time-out.

@@ -12,8 +12,8 @@ const POST_STDIN = `
     .then((reply) => process.stdout.write(reply))`
 
 /**
- * Sends what is left before it returns, and gives the number of events that it could not.
- * An exiting process has no event loop, so a child makes each request.
+ * Sends the remaining events synchronously, and returns how many could not be sent. An exiting process has no
+ * event loop, so a child process makes each request.
  */
 export function drain({ link, outbox }: Probe, syncUrl: string): number {
   while (!outbox.isEmpty()) {
@@ -23,7 +23,8 @@ export function drain({ link, outbox }: Probe, syncUrl: string): number {
       encoding: 'utf8',
       timeout: TIMEOUT_MS,
       windowsHide: true,
-      // A preloaded module could start another probe. Electron must act as Node.
+      // Clear `NODE_OPTIONS`, since a preloaded module could start another probe. Electron must run as plain
+      // Node.
       env: { ...process.env, NODE_OPTIONS: '', ELECTRON_RUN_AS_NODE: '1' },
     })
     outbox.acknowledge(parseJson<SyncReply>(stdout)?.acks ?? {})

@@ -1,6 +1,6 @@
 import type { ProbeModule } from '../core/kernel.ts'
 
-/** The error that crashes the process. */
+/** Records the error that crashes the process. */
 export const errorsModule: ProbeModule = {
   records: ['error'],
   start({ guard, recordError }) {

@@ -8,7 +8,7 @@ import { createPlatform } from './platform.ts'
 
 let probe: Probe | undefined
 let hasTried = false
-/** Set once the process is exiting, when nothing can wait. */
+/** Set once the process is exiting, when events must be sent synchronously. */
 let sendAtOnce: (() => void) | undefined
 
 /**

@@ -5,11 +5,11 @@ import { basename } from 'node:path'
 import { text } from 'node:stream/consumers'
 import type { Platform } from '../core/platform.ts'
 
-// Kept from before a test's fake timers can replace them.
+// Saved before a test's fake timers can replace them.
 const { setTimeout, clearTimeout } = globalThis
 const { now } = Date
 
-/** Nothing here holds the process open. */
+/** None of this platform's timers or sockets keeps the process alive. */
 export function createPlatform(syncUrl: string): Platform {
   const info = { platform: 'node', version: process.version, script: basename(process.argv[1] ?? '') }
   return {
@@ -18,7 +18,7 @@ export function createPlatform(syncUrl: string): Platform {
     storage: { keys: () => [], read: () => undefined, write: () => false, remove() {} },
     info: () => info,
     randomId: () => randomBytes(16).toString('hex'),
-    // Node keeps these in private fields, where a copy cannot see them.
+    // Node keeps these objects' contents in private fields, which `capture` cannot read.
     describe(value) {
       if (value instanceof URL || value instanceof URLSearchParams) return String(value)
       return value instanceof Headers ? Object.fromEntries(value) : undefined

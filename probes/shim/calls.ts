@@ -39,7 +39,7 @@ export function redirectCalls(route: Router): void {
   })
 }
 
-/** A Request's address cannot be changed, so it is taken apart. */
+/** A Request's URL cannot be changed, so its fields are copied into options for a new call. */
 function copyOptions(input: unknown, init: RequestInit | undefined): Promise<RequestInit> {
   return new Promise((resolve, reject) => {
     if (!isOfType(input, 'Request')) return resolve(Object.assign({}, init))

@@ -3,7 +3,10 @@ import { NO_COOKIES_PARAMETER, NO_COOKIES_TYPE } from '../core/shim-wire.ts'
 
 const { Headers } = window
 
-/** On the computer a mapped server is another origin, which gets cookies only if the app asks. */
+/**
+ * Whether a URL leads to a mapped server. On the computer that is another origin, which gets cookies only if
+ * the app asks.
+ */
 function isMapped(address: unknown): address is string {
   return typeof address === 'string' && address.startsWith(`${location.origin}/__tapline/to/`)
 }
@@ -15,7 +18,10 @@ export function withoutCookies(address: string): string {
   )
 }
 
-/** Nothing passes without the pairing cookie, so a fetch always has cookies, and tells the proxy to drop the app's. */
+/**
+ * The relay refuses requests without the pairing cookie. So a fetch always sends cookies, and if the app
+ * wanted none, it tells the proxy to drop them.
+ */
 export function withPairingCookie(address: string, options: RequestInit): RequestInit {
   const { credentials } = options
   const headers = new Headers(options.headers)
@@ -25,7 +31,7 @@ export function withPairingCookie(address: string, options: RequestInit): Reques
   return { ...options, headers, credentials: 'same-origin' }
 }
 
-/** The same for XHR and EventSource, which go without cookies only to another origin. */
+/** Does the same for XHR and EventSource, which omit cookies only when they call another origin. */
 export function markCallsWithoutCookies(): void {
   const { prototype } = XMLHttpRequest
   const { setRequestHeader } = prototype

@@ -3,7 +3,7 @@ import { createStreamReader } from './event-stream.ts'
 
 const RETRY_MS = 3000
 
-/** What stands behind an EventSource that the app holds. */
+/** The real state behind an EventSource that the app holds. */
 export interface Bridge {
   readyState: number
   socket?: WebSocket
@@ -25,9 +25,10 @@ export function connectStream(source: EventSource, url: URL, bridge: Bridge): vo
       const init = { data, origin: url.origin, lastEventId: state.lastEventId }
       if (bridge.readyState === source.OPEN) source.dispatchEvent(new MessageEvent(type, init))
     })
-    // A subprotocol is the one header that a page can set on a socket. It may not hold brackets.
+    // The id goes in a subprotocol, the only header that a page can set on a socket. A subprotocol may not
+    // contain parentheses.
     const id = encodeURIComponent(state.lastEventId).replace(/\(/g, '%28').replace(/\)/g, '%29')
-    // On the stream's own path, so that the same cookies go along.
+    // Use the stream's own path, so that the same cookies are sent.
     const socket = new WebSocket(`wss://${url.host}${url.pathname}${url.search}`, [
       EVENTS_PROTOCOL,
       `id.${id}`,

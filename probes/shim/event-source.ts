@@ -4,13 +4,14 @@ import type { Bridge } from './event-socket.ts'
 import { parse } from './router.ts'
 import { whenLoaded } from './when-loaded.ts'
 
-/** Cloudflare holds a streamed GET back until it ends, so the page's event streams travel over WebSockets. */
+/** Cloudflare buffers a streamed GET until it ends, so the page's event streams travel over WebSockets. */
 export function bridgeEventSource(): void {
   intercept(window, 'EventSource', {
     construct(Native, args, Subclass) {
       const url = parse(args[0])
       if (url?.origin !== location.origin) return Reflect.construct(Native, args, Subclass)
-      // A real one, closed before it connects, supplies the type and the `onmessage` family.
+      // A real EventSource, closed before it connects, supplies the right type and handlers such as
+      // `onmessage`.
       const source: EventSource = Reflect.construct(
         Native,
         [location.origin + NO_EVENTS_PATH, args[1]],

@@ -3,13 +3,13 @@ export interface StreamEvent {
   data: string
 }
 
-/** What outlasts one connection of an EventSource. */
+/** The state that an EventSource keeps when it reconnects. */
 export interface StreamState {
   lastEventId: string
   retryMs: number
 }
 
-/** Reads `text/event-stream` as the HTML standard does, from pieces of text that may end anywhere. */
+/** Parses `text/event-stream` as the HTML standard says, from chunks that may end anywhere. */
 export function createStreamReader(
   state: StreamState,
   onEvent: (event: StreamEvent) => void,

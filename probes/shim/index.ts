@@ -18,12 +18,12 @@ declare const taplineRoutes: ShimRoutes
 const nonce = document.currentScript?.nonce || ''
 
 const route = createRouter(taplineRoutes)
-// Only a tunnel holds streams back and caps requests, and every tunnel is HTTPS.
+// Only a tunnel buffers streams and limits requests, and every tunnel is HTTPS.
 if (location.protocol === 'https:') {
   bridgeEventSource()
   recoverModules(nonce)
 }
-// Before the calls are redirected, so that it sees where they really go.
+// Patch before `redirectCalls`, so that this inner wrapper sees the redirected URLs.
 markCallsWithoutCookies()
 redirectCalls(route)
 explainLocalResources()

@@ -6,7 +6,7 @@ const MAX_TRIES = 30
 const RETRY_MS = 500
 const STATIC_IMPORT = /\b(?:import|from)\s*["'](\.{0,2}\/[^"'\n]+)["']/g
 
-/** The addresses of the page's modules and of all that they import, importers first. */
+/** The URLs of the page's modules and of everything that they import, importers first. */
 export async function listModules(send: typeof fetch, versions: Record<string, string>): Promise<string[]> {
   const seen = new Set<string>()
   const waiting: string[] = []
@@ -28,12 +28,12 @@ export async function listModules(send: typeof fetch, versions: Record<string, s
 
   async function visit(url: string): Promise<void> {
     let response = await send(url)
-    // The load that failed may still fill the tunnel.
+    // Requests from the failed load may still be filling the tunnel.
     for (let tries = 1; response.status === 429 && tries < MAX_TRIES; tries++) {
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS))
       response = await send(url)
     }
-    // What only looked like an import, in a comment or a string, ends here.
+    // This drops text that only looked like an import, such as one in a comment or a string.
     if (!response.ok || !/script/.test(response.headers.get('content-type') || '')) return
     modules.push(url)
     addImports(await response.text(), response.url)

@@ -29,7 +29,10 @@ export function recoverModules(nonce: string): void {
   }
 }
 
-/** Only a script on its way stops the parser. The proxy sends this one slowly, and it calls `resume`. */
+/**
+ * Blocks the parser until `work` is done. Only a pending script can do that, so this writes script tags that
+ * the proxy serves slowly. Each script fires `resume` when it runs.
+ */
 function pauseParserFor(work: Promise<void>, nonce: string): void {
   let isDone = false
   let round = 0

@@ -1,15 +1,18 @@
 import { MODULE_MAP_ID } from '../core/shim-wire.ts'
 import { FETCHES_AT_ONCE, listModules } from './module-graph.ts'
 
-/** Fewer than this cannot have filled a Quick Tunnel's 200 places, even along with images and styles. */
+/**
+ * Fewer modules than this cannot reach a Quick Tunnel's limit of 200 requests, even with images and styles.
+ */
 const MANY_MODULES = 150
 
-/** Saves the page's modules under `storageKey` and loads it again, if they are many. */
+/** If the page has many modules, saves their list under `storageKey` and reloads the page. */
 export async function reloadWithList(storageKey: string): Promise<void> {
   const map = document.getElementById(MODULE_MAP_ID)?.textContent
   const modules = await listModules(fetch, map ? JSON.parse(map).imports : {})
   if (modules.length < MANY_MODULES) return
-  // Those that have a version are in the cache now. A preload would also come before the map, and void it.
+  // With an import map, preload nothing. Versioned modules are cached by now, and a preload ahead of the map
+  // would disable the map.
   sessionStorage.setItem(storageKey, JSON.stringify(map ? [] : modules))
   console.warn(
     `Tapline: ${modules.length} modules may be too many for the tunnel. Reloading, a few at a time.`,
@@ -17,7 +20,10 @@ export async function reloadWithList(storageKey: string): Promise<void> {
   location.reload()
 }
 
-/** Imports first, since some browsers follow a preloaded module's own. */
+/**
+ * Preloads imported modules before their importers, since some browsers also fetch a preloaded module's
+ * imports.
+ */
 export async function preload(modules: string[], nonce: string): Promise<void> {
   const load = (href: string): Promise<unknown> =>
     new Promise((resolve) => {

@@ -2,10 +2,12 @@ import { LOOPBACK } from '../core/loopback.ts'
 import type { ShimRoutes } from '../core/shim-wire.ts'
 import { keepListening } from './rewrites.ts'
 
-/** Gives the address to call in place of the app's own, or nothing if that is right as it is. */
+/** Returns the URL to call instead of the one that the app gave, or undefined if that URL needs no change. */
 export type Router = (address: unknown) => string | undefined
 
-/** Often enough to be in the evidence of each attempt, but not once for every call of a retry loop. */
+/**
+ * A warning repeats often enough to be in each attempt's evidence, but not for every call of a retry loop.
+ */
 const REPEAT_MS = 3000
 const warnedAt: Record<string, number> = {}
 
@@ -22,7 +24,8 @@ export function createRouter(routes: ShimRoutes): Router {
       const origin = /^ws/.test(url.protocol) ? location.origin.replace('http', 'ws') : location.origin
       return origin + prefix + url.pathname + url.search
     }
-    // On the same Wi-Fi, the page's host name is the computer's and may well answer.
+    // On the same Wi-Fi the page's host name is the computer's, so that port may be reachable and needs no
+    // warning.
     if (LOOPBACK.test(url.hostname) || (isLocal && location.protocol === 'https:')) {
       const target = isSecure && LOOPBACK.test(url.hostname) ? `https://localhost:${port}` : port
       warn(
@@ -34,7 +37,9 @@ export function createRouter(routes: ShimRoutes): Router {
   }
 }
 
-/** The browser loads these by itself, so they can only be explained. */
+/**
+ * Warns about tags that load from localhost. The browser loads these itself, so the shim cannot reroute them.
+ */
 export function explainLocalResources(): void {
   const explain = ({ target }: Event): void => {
     if (!(target instanceof Element)) return
@@ -45,7 +50,7 @@ export function explainLocalResources(): void {
   keepListening(() => addEventListener('error', explain, true))
 }
 
-/** The probe records the console, which puts this in the evidence with the line that made the call. */
+/** The probe records the console, so the warning appears in the evidence with the line that made the call. */
 function warn({ host }: URL, message: string): void {
   if (LOOPBACK.test(location.hostname) || Date.now() - (warnedAt[host] || 0) < REPEAT_MS) return
   warnedAt[host] = Date.now()

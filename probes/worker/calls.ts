@@ -3,13 +3,13 @@ import { startTracer } from '../web/calls/tracer.ts'
 import type { RecordingKernel } from '../web/kernel.ts'
 import type { PageLink } from './page-link.ts'
 
-/** Starts the tracer, and hands what it gathers to the page, which masks it and keeps it in its deep record. */
+/** Starts the tracer, and sends the calls to the page, which masks them and adds them to its deep record. */
 export function traceCalls(global: object, kernel: RecordingKernel, link: PageLink): void {
   const { clock, guard } = kernel
   const trace = startTracer({
     global,
     clock,
-    // The page knows of a pause and of a secret being entered, and acts on both.
+    // Only the page knows of a pause or of a secret being entered, so it handles both.
     isRecording: () => true,
     isSecretMoment: () => false,
     describe: (value) => (value instanceof URL ? String(value) : undefined),
@@ -30,7 +30,8 @@ export function traceCalls(global: object, kernel: RecordingKernel, link: PageLi
     trace.renew()
   }
 
-  // A worker is often ended as soon as it has answered, and the timer that ends a task would never fire.
+  // Flush the trace when the worker replies or closes. It is often terminated then, before the timer that
+  // ends a task fires.
   function handOver(): void {
     trace.endTask()
     clock.soon(guard(trace.endTask))

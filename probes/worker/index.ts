@@ -1,4 +1,7 @@
-/** The probe that the proxy puts into a worker's script. It holds no key and calls no relay: a page delivers for it. */
+/**
+ * The probe that the proxy puts into a worker's script. It has no key and never calls the relay: a page
+ * delivers its events.
+ */
 import { intercept } from '../core/patch.ts'
 import type { Insertion, WorkerType } from '../core/worker-wire.ts'
 import { type BodyCopy, bodyFeed } from '../web/body-feed.ts'
@@ -58,7 +61,7 @@ function start(global: typeof window, type: WorkerType): void {
   })
 }
 
-// A page, or a worker that has its probe already, may load the same file.
+// The same file may also be loaded by a page, or by a worker whose probe is already running.
 const type = typeOf(window)
 if (window.__taplineInsertions) window.__taplineInsertions.push(...taplineInsertions)
 else if (type) start(window, type)

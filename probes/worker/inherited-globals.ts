@@ -1,6 +1,6 @@
 /**
- * The build substitutes this for the global `performance`. It saves only a scope's own properties, and a worker
- * inherits this one.
+ * The build substitutes this for the global `performance`. The probe saves only a scope's own properties, and
+ * in a worker `performance` is inherited.
  */
 declare const window: WorkerGlobalScope
 

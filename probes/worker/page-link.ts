@@ -10,9 +10,9 @@ import {
 
 /** Hands what a worker records to one of the app's pages. */
 export interface PageLink {
-  /** What to copy with. Masking is left to the page, which knows what the person has typed. */
+  /** The limits for copying values. Masking is left to the page, which knows what the person has typed. */
   settings: Settings
-  /** It is posted at once, so it gets out of a worker that then blocks or closes. */
+  /** Posts at once, so the event is not lost if the worker then blocks or closes. */
   send(happening: Happening): void
   /** The person has tapped in the page that reads this worker. */
   onTap?(isOnCard: boolean): void

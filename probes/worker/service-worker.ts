@@ -24,7 +24,7 @@ export function letOwnRequestsPass(global: ServiceWorkerGlobalScope): void {
 
   function pass(event: Event): void {
     const { request } = event as FetchEvent
-    // What lies under `to/` is the app's call to a mapped server.
+    // A path under `to/` is the app's own call to a mapped server.
     if (!request.url.startsWith(own) || request.url.startsWith(`${own}to/`)) return
     event.stopImmediatePropagation()
     if (PROBE_SCRIPT.test(request.url)) (event as FetchEvent).respondWith(fetchProbe(request))

@@ -3,8 +3,8 @@ import type { Insertion } from '../core/worker-wire.ts'
 const POSITION = /(https?:\/\/[^/\s]+([^\s?#]*)\S*):(\d+):(\d+)(\)?)$/
 
 /**
- * Returns a function that makes a stack read as it would have without the proxy's insertions. The relay cannot do
- * that: it does not know whether the copy that ran was a worker's or a page's.
+ * Returns a function that corrects a stack for the code that the proxy inserted. The relay cannot do this,
+ * because it does not know whether the copy that ran was a worker's or a page's.
  */
 export function createStackRepair(
   insertions: Insertion[],
@@ -24,7 +24,8 @@ export function createStackRepair(
 
   return (stack) => {
     const frames = stack.split('\n').map(repair).filter(Boolean) as string[]
-    // The relay would look these up in the newer file. With words after it, a frame gets no source line.
+    // The relay would look these frames up in the newer file. A suffix stops it from mapping them to source
+    // lines.
     const mark = isReplaced() ? ' in an older copy' : ''
     return frames.map((frame) => (POSITION.test(frame) ? frame + mark : frame)).join('\n')
   }

@@ -36,11 +36,14 @@ function Card() {
   )
 }
 
-/** What Taro reads and sets on a page's component. */
+/** The static properties that Taro reads and sets on a page's component. */
 const STATICS =
   'onShareAppMessage onShareTimeline enableShareAppMessage enableShareTimeline behaviors options'
 
-/** As Taro decides it. It calls the lifecycle methods of a class, or of what `forwardRef` makes, through a ref. */
+/**
+ * Mirrors Taro's own check. Taro calls the lifecycle methods of a class, or of a `forwardRef` component,
+ * through a ref.
+ */
 function takesRef(Page) {
   if (String(Page.displayName).includes('Connect')) return false
   return typeof Page.render === 'function' || !!Object(Page.prototype).isReactComponent
@@ -51,7 +54,10 @@ function withRef({ forwardedRef, reactReduxForwardedRef: _forRedux, ...props }) 
   return { ...props, ref: forwardedRef }
 }
 
-/** The page with the card beside it. `getPage` is a function because the page is defined after this is called. */
+/**
+ * Wraps a page so that the card is drawn beside it. `getPage` is a function because the page is defined after
+ * this call.
+ */
 export function withTapline(getPage) {
   function PageWithCard(props) {
     const Page = getPage()

@@ -1,12 +1,15 @@
 import type { Point, Target } from '../../core/replay/steps.ts'
 import { canScroll, containersOf } from '../../h5/dom/scrollers.ts'
 
-/** The point of the top viewport to touch. It scrolls there first if need be, as the person must have. */
+/**
+ * Returns the point to touch, in the top viewport. It scrolls first if necessary, as the person must have
+ * done.
+ */
 export function aimAt(element: Element, target: Target, share: Point | undefined): Point {
   const point = (): Point => pointIn(element, target, share)
   const { box } = target
   if (!isHitAt(element, point()) && box && box[3] > 0) {
-    // As it lay on the phone, where a bar may have covered it.
+    // Scroll the element to where it was on the phone, since a bar may be covering it here.
     const scroller = containersOf(element).find((one) => canScroll(one, 'y'))
     scroller?.scrollBy({ top: element.getBoundingClientRect().top - box[1], behavior: 'instant' })
   }
@@ -17,7 +20,8 @@ export function aimAt(element: Element, target: Target, share: Point | undefined
 
 function pointIn(element: Element, { box }: Target, share: Point | undefined): Point {
   const { left, top, width, height } = element.getBoundingClientRect()
-  // Android gives a near miss to the nearest control.
+  // Android sends a near miss to the nearest control, so the recorded point may be outside. Clamp it to the
+  // element.
   const inside = (length: number, part: number): number =>
     Math.min(Math.max(length * part, 0.5), length - 0.5)
   if (share) return [left + inside(width, share[0]), top + inside(height, share[1])]
@@ -26,7 +30,7 @@ function pointIn(element: Element, { box }: Target, share: Point | undefined): P
     const holdsPoint = x >= left && x <= left + width && y >= top && y <= top + height
     if (holdsPoint || element.localName === 'html') return [x, y]
   }
-  // The middle of a link that runs over two lines may not be on it.
+  // Use the first box, because the middle of a link that wraps over two lines may not be on the link.
   const first = element.getClientRects()[0] ?? { left, top, width, height }
   return [first.left + first.width / 2, first.top + first.height / 2]
 }
@@ -39,7 +43,10 @@ function isHitAt(element: Element, point: Point): boolean {
   return element.contains(stackAt(element, point)[0] ?? null)
 }
 
-/** Covered or not. An element that takes no taps is in no stack, so the containers' edges decide. */
+/**
+ * Whether the point is in view, even if covered. An element that takes no taps fails every hit test, so then
+ * check its containers' edges.
+ */
 function isInView(element: Element, [x, y]: Point): boolean {
   const view = element.ownerDocument.defaultView ?? window
   if (x < 0 || y < 0 || x >= view.innerWidth || y >= view.innerHeight) return false
@@ -61,7 +68,8 @@ function inParent(frame: Element, [x, y]: Point): Point {
 function throughFrames(element: Element, point: Point): Point {
   const frame = element.ownerDocument.defaultView?.frameElement
   if (frame) return throughFrames(frame, inParent(frame, point))
-  // A finger is placed in the visual viewport, which a page that is too wide pans within the other.
+  // Touches are relative to the visual viewport, which on a page that is too wide pans within the layout
+  // viewport.
   const { offsetLeft = 0, offsetTop = 0 } = window.visualViewport ?? {}
   return [point[0] - offsetLeft, point[1] - offsetTop]
 }

@@ -1,4 +1,4 @@
-/** Finds an element by scoring its signs. */
+/** Finds a step's target by scoring each element against the recorded clues. */
 import type { Sighting } from '../../core/replay/hands.ts'
 import type { Target } from '../../core/replay/steps.ts'
 import { ACTIVE, nameOf, roleOf, rowOf, testIdOf } from '../../h5/dom/signs.ts'
@@ -10,14 +10,14 @@ export interface Candidate {
   hasRival?: boolean
 }
 
-/** An ordinary line holds this much of a label. */
+/** An ordinary `touch` line holds only this much of a label. */
 const LABEL_LENGTH = 40
 const NEAR_PX = 24
 const FAR_PX = 300
-/** By how much the best must lead the next. */
+/** The best candidate's score must beat the next one's by this much. */
 const CLEAR_LEAD = 0.5
 
-/** The best candidate, which is doubtful if another is as good. */
+/** Returns the best candidate. It is marked doubtful if another is as good. */
 export function findBest(target: Target): Candidate | undefined {
   const { selector, within, inFrame } = target
   const all = (inFrame ? framesIn(document) : [document]).flatMap(elementsIn)
@@ -35,7 +35,7 @@ export function findBest(target: Target): Candidate | undefined {
     .sort((a, b) => b.score - a.score)
   const trusted = ranked.filter(({ trust }) => trust !== 'doubtful')
   const leaders = trusted.filter(({ score }) => score > (trusted[0]?.score ?? 0) - CLEAR_LEAD)
-  // A wrapper has the same text as what it wraps.
+  // A wrapper has the same text as the element inside it, so prefer the innermost.
   const [best, rival] = leaders.filter(
     (one) => !leaders.some((other) => other !== one && one.element.contains(other.element)),
   )
@@ -72,7 +72,8 @@ function assess(
   const isByPosition = selector.includes(':nth-child')
   const isSure =
     isInRow && (name ? isNamed && (isOfKind || isSelected || hasTestId) : hasTestId || isOnlySelected)
-  // Its text has changed, as with a fix or another language. In a list, that means that it is another item.
+  // The text may have changed, as after a fix or in another language. But in a list, other text means another
+  // item.
   const isRenamed =
     isOnlySelected && isOfKind && (isByPosition ? isNear && naming >= 0.5 : isNear || naming >= 0.5)
   const isInPlace = isOfKind && isNear && isInRow && (name ? naming >= 0.5 : hasSameSize(element, target))
@@ -87,7 +88,7 @@ function assess(
   return { element, score, trust: isLikely ? 'likely' : 'doubtful' }
 }
 
-/** 1 for the same text, and otherwise somewhat less than the share of words that they have in common. */
+/** Returns 1 for the same text, and otherwise the share of words in common, up to 0.9. */
 function likeness(wanted: string, found: string): number {
   if (wanted === found || (wanted.length >= LABEL_LENGTH - 1 && found.startsWith(wanted))) return 1
   const [ours, theirs] = [wordsIn(wanted), wordsIn(found)]
@@ -99,7 +100,7 @@ function wordsIn(text: string): string[] {
   return text.toLowerCase().match(/\d+(?:[.,:]\d+)*\p{L}*|\p{L}+/gu) ?? []
 }
 
-/** How far it is from where it was on the phone. */
+/** How far the element is from where the target was on the phone. */
 function offsetFrom(element: Element, { box }: Target): number {
   if (!box) return Infinity
   const [x, y, width, height] = box
@@ -125,7 +126,7 @@ function matches(element: Element, selector: string): boolean {
     const { host } = element.getRootNode() as ShadowRoot
     return !!outer && !!inner && host?.nodeType === 1 && element.matches(inner) && matches(host, outer)
   } catch {
-    // It is no selector.
+    // The selector is invalid.
     return false
   }
 }

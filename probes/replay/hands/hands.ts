@@ -17,7 +17,10 @@ new MutationObserver(() => changes++).observe(document, {
   characterData: true,
 })
 
-/** Past the property that React puts on a field, so that it sees the change. */
+/**
+ * Uses the prototype's setter, bypassing the property that React puts on a field, so that React notices the
+ * change.
+ */
 function setValue(field: Field, value: string): void {
   Reflect.set(Object.getPrototypeOf(field), 'value', value, field)
 }
@@ -73,7 +76,7 @@ export const hands: Hands = {
       if (wanted.includes(undefined)) return false
       for (const option of options) option.selected = wanted.includes(option)
     } else setValue(found as Field, values[0] ?? '')
-    // A slider has been dragged there already.
+    // Fire no events if the value is unchanged, as when a slider has already been dragged there.
     if (held() !== before) for (const type of ['input', 'change']) send(found, type)
     return true
   },

@@ -1,4 +1,4 @@
-/** Does, in a page or a worker, the part of answering requests that a route cannot. */
+/** Runs in a page or a worker, and handles the parts of replaying traffic that a Playwright route cannot. */
 import type { TrafficScript } from '../../core/replay/traffic.ts'
 import { adaptCalls } from '../traffic/calls.ts'
 import { openChannel } from '../traffic/channel.ts'
@@ -8,7 +8,7 @@ import { acceptConnections, prepareInlineWorkers, replaceSharedWorker } from '..
 
 declare const given: TrafficScript
 
-/** A worker's script may be loaded again, by a page or another worker. */
+/** Prevents a second start, since a page or another worker may load a worker's script again. */
 const STARTED = Symbol.for('tapline.replay.traffic')
 
 if (!(STARTED in globalThis)) {

@@ -1,4 +1,6 @@
-/** Tells a saved test what the page showed and for how long it was blocked, as the probe tells a replay. */
+/**
+ * Tells a saved test what the page showed and for how long it was blocked. In a replay, the probe does this.
+ */
 import { elementsAt } from '../../h5/dom/elements.ts'
 import { parentOf } from '../../h5/dom/rendered-tree.ts'
 import { scanScreen } from '../../h5/screen/scan.ts'
@@ -16,7 +18,7 @@ let lastBeat = now()
 let wasLoading = true
 let lastText = ''
 
-/** A bar that is fixed to an edge may belong to a part of the page that is out of view. */
+/** Searches the viewport's edges, since a fixed bar's ancestors may be out of view and would be skipped. */
 function leadsToEdges(): Set<Node> {
   const leads = new Set<Node>()
   for (const y of [1, innerHeight / 2, innerHeight - 1])

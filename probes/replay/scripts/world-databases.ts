@@ -1,4 +1,6 @@
-/** Fills IndexedDB, in an empty page of the app's origin. What `--storage-state` gave may be there already. */
+/**
+ * Fills IndexedDB, from an empty page of the app's origin. Data from `--storage-state` may already be there.
+ */
 import type { Database, Store } from '../../core/replay/world.ts'
 import { decode } from '../world/decode.ts'
 
@@ -27,10 +29,11 @@ async function fill(connection: IDBDatabase, { name, records }: Store): Promise<
   for (const { key, value, isMasked } of records) {
     try {
       const outOfLineKey = store.keyPath === null ? (decode(key) as IDBValidKey) : undefined
-      // `add` leaves a record that is there, and one record that is refused must not undo the rest.
+      // A masked record uses `add`, which keeps an existing record. One refused record must not abort the
+      // transaction.
       store[isMasked ? 'add' : 'put'](decode(value), outOfLineKey).onerror = (event) => event.preventDefault()
     } catch {
-      // It has no valid key.
+      // The record has no valid key.
     }
   }
   await new Promise((resolve) => {

@@ -1,4 +1,4 @@
-/** A request does not say that it is for a worker's script, so this marks its path with a cookie. */
+/** A request does not say that it is for a worker's script, so this marks the script's path with a cookie. */
 import { overrideConstructor } from '../world/override.ts'
 
 /** The cookie's name. */

@@ -10,7 +10,7 @@ import { clockFromParent, passOnToWorkers } from '../world/workers.ts'
 
 declare const given: DeviceScript
 
-/** A worker may be given it twice, and a page may load a worker's script. */
+/** Prevents a second start. A worker may get this script twice, and a page may load a worker's script. */
 const RESTORED = Symbol.for('tapline.replay.world')
 
 function restore({ settings, lacks, aheadMs, styleRules = [], rootPercent, prelude }: DeviceScript): void {

@@ -19,7 +19,10 @@ function withBrokenBody(response: Response, how: Note['body']): Response {
   })
 }
 
-/** Shows the app what a note says of a response, and lets no request outlive the page, where no route would see it. */
+/**
+ * Applies each response's `Note`, and stops requests from outliving the page, since no route would intercept
+ * them then.
+ */
 export function adaptCalls(channel: Channel, noteHeader: string): void {
   function asNoted(response: Response): Response {
     const { finalUrl, body } = noteIn(response.headers.get(noteHeader))
@@ -44,7 +47,7 @@ export function adaptCalls(channel: Channel, noteHeader: string): void {
     })
     Object.defineProperty(xhr, 'responseURL', {
       get(this: XMLHttpRequest) {
-        // Asking for a header that is not there logs an error, if the server is another.
+        // Check first, because reading a missing header of a cross-origin response logs an error.
         const hasNote = this.getAllResponseHeaders().includes(noteHeader)
         return (hasNote && noteIn(this.getResponseHeader(noteHeader)).finalUrl) || responseUrl.get?.call(this)
       },

@@ -1,10 +1,12 @@
 import type { Call, Delivery } from '../../core/replay/traffic.ts'
 import { maySend } from './leaving.ts'
 
-/** Reaches the kit by requests that it routes, since a worker has no other way. */
+/** Talks to the kit through requests that the kit intercepts, since a worker has no other way to reach it. */
 export interface Channel {
   tell(call: Call): Promise<unknown>
-  /** It waits on an event stream, so that the page is not taken to be loading something. */
+  /**
+   * Waits for the reply on an event stream, so that the wait does not count as the page loading something.
+   */
   ask(call: Call): Promise<Delivery[]>
 }
 

@@ -1,4 +1,4 @@
-/** A WebSocket and an EventSource whose server is the kit. */
+/** Fake `WebSocket` and `EventSource` classes, whose server is the kit. */
 import { LOOPBACK } from '../../core/loopback.ts'
 import type { Body, Connection, Delivery } from '../../core/replay/traffic.ts'
 import { absolute, type Channel } from './channel.ts'
@@ -7,7 +7,7 @@ const HOT_RELOAD = /vite-(?:hmr|ping)|\/_next\/.*hmr|__webpack_hmr|\/sockjs-node
 const CONNECTING = 0
 const OPEN = 1
 
-/** Not from `Math.random`, whose values are the phone's and are kept for the app. */
+/** Avoids `Math.random`, whose sequence repeats the phone's and must be left for the app. */
 const newId = crypto.getRandomValues.bind(crypto, new Uint32Array(2)) as () => Uint32Array
 const { MessageChannel: Ports, WebSocket: RealSocket, EventSource: RealSource } = globalThis
 
@@ -25,7 +25,7 @@ function dataOf(body: Body, binaryType?: string): string | Blob | ArrayBuffer {
   return binaryType === 'arraybuffer' ? bytes.buffer : new Blob([bytes])
 }
 
-/** Gives a class its states, and `onopen` and the like. */
+/** Adds the state constants to a class, and handler properties such as `onopen`. */
 function complete(Class: { prototype: EventTarget }, states: string[], events: string[]): void {
   for (const [value, state] of states.entries())
     for (const owner of [Class, Class.prototype]) Object.defineProperty(owner, state, { value })
@@ -52,7 +52,8 @@ export function replaceConnections(channel: Channel, toolSockets: string[]): voi
     let told: Promise<unknown> = Promise.resolve()
 
     async function listen(): Promise<void> {
-      // One that the app closes at once never reached the phone's server either.
+      // Wait one task. A connection that the app closes at once never reached the server from the phone
+      // either.
       await nextTask()
       let events = isClosed ? [] : await channel.ask({ do: 'connect', id, type, url })
       for (; events.length > 0 && !isClosed; events = await channel.ask({ do: 'listen', id })) {
@@ -175,7 +176,7 @@ export function replaceConnections(channel: Channel, toolSockets: string[]): voi
 
   function isTools([address, protocols]: unknown[]): boolean {
     const { host, hostname, port, pathname } = absolute(address)
-    // webpack names the host that it was told to listen on.
+    // webpack's socket uses the host name that webpack was told to listen on.
     const isOwn = host === location.host || (LOOPBACK.test(hostname) && port === location.port)
     return HOT_RELOAD.test(`${pathname} ${protocols}`) || (isOwn && toolSockets.includes(pathname))
   }

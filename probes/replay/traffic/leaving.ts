@@ -1,4 +1,4 @@
-/** No route sees what a page sends as it closes, so it would reach the real server. */
+/** No route intercepts what a page sends as it closes, so such requests would reach the real server. */
 let isLeaving = false
 
 export function watchForLeaving(): void {

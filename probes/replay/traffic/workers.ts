@@ -1,9 +1,9 @@
-/** Brings within the kit's reach the workers that would otherwise talk to real servers. */
+/** Lets the kit intercept the workers that would otherwise talk to real servers. */
 import { absolute } from './channel.ts'
 
 const CONNECT = 'tapline:connect'
 
-/** No route sees a shared worker's requests, so a dedicated worker plays its part. */
+/** No route intercepts a shared worker's requests, so a dedicated worker is used instead. */
 export function replaceSharedWorker(): void {
   const { Worker: Dedicated, MessageChannel: Ports } = globalThis
   const running = new Map<string, Worker>()
@@ -38,7 +38,10 @@ export function acceptConnections(): void {
   })
 }
 
-/** A worker that the page makes from text is never served, so `code` is put before it here. */
+/**
+ * A worker that the page creates from text is never requested from the kit, so `code` is prepended to it
+ * here.
+ */
 export function prepareInlineWorkers(code: string): void {
   const { XMLHttpRequest: Reader, Blob: Text, URL: Address } = globalThis
   const { open, send } = Reader.prototype
@@ -47,13 +50,13 @@ export function prepareInlineWorkers(code: string): void {
   const scriptOf = (text: string): string => addressOf(new Text([text], { type: 'text/javascript' }))
 
   function withCode(url: string, isModule: boolean): string {
-    // At once, since the app may revoke the address in its next line.
+    // Read the script synchronously, since the app may revoke the URL in its next line.
     const reader = new Reader()
     try {
       open.call(reader, 'GET', url, false)
       send.call(reader)
     } catch {
-      // The worker then fails as it would have.
+      // Let the worker fail as it would have without the replay.
       return url
     }
     const strict = /^\s*(['"])use strict\1/.exec(reader.responseText)?.[0] ?? ''

@@ -1,4 +1,4 @@
-/** Has everything that tells the time tell the phone's. */
+/** Makes every source of the time return the phone's time. */
 import {
   defineValue,
   overrideConstructor,
@@ -12,7 +12,7 @@ import { takeOverTimers } from './timers.ts'
 /** The kit calls it for `pace.skip`. */
 const SKIP = Symbol.for('tapline.replay.skip')
 
-/** Returns a function that tells how far the clock is from this computer's by then. */
+/** Returns a function that gives the current offset of the page's clock from this computer's. */
 export function restoreClock(aheadAtStart: number, onSkip?: (aheadMs: number) => void): () => number {
   const realNow = Date.now
   const { skip, skipped } = takeOverTimers()
@@ -20,7 +20,7 @@ export function restoreClock(aheadAtStart: number, onSkip?: (aheadMs: number) =>
   const now = (): number => Math.floor(realNow() + ahead())
 
   defineValue(realm, SKIP, (ms: number) => {
-    // Beforehand, since a timer may leave the page.
+    // Save the new offset first, since a timer may navigate away from the page.
     onSkip?.(ahead() + ms)
     return skip(ms)
   })
@@ -68,7 +68,7 @@ function restoreElapsedTime(aheadAtStart: number, skipped: () => number): void {
   const real = performance
   const bound = new WeakMap<object, unknown>()
   const own = { now: () => real.now() + skipped(), timeOrigin: real.timeOrigin + aheadAtStart }
-  // Tapline's probe holds the real object, so the app gets another in its place.
+  // Tapline's probe holds the real `performance`, so the app gets a Proxy in its place.
   const shifted = new Proxy(real, {
     get(_real, name) {
       if (name === 'now' || name === 'timeOrigin') return own[name]
@@ -81,14 +81,17 @@ function restoreElapsedTime(aheadAtStart: number, skipped: () => number): void {
   })
   defineValue(realm, 'performance', shifted)
 
-  // Vue ignores an event that seems older than its listener.
+  // Shift event times too, because Vue ignores an event that seems older than its listener.
   overrideGetter(Event.prototype, 'timeStamp', (time) => time + skipped())
   overrideMethod(realm, 'requestAnimationFrame', (original, [callback]) =>
     original(typeof callback === 'function' ? (time: number) => callback(time + skipped()) : callback),
   )
 }
 
-/** The browser judges `Expires` by the real clock, by which the phone's tomorrow may be long past. */
+/**
+ * Converts `Expires` to `Max-Age`. The browser checks `Expires` against the real clock, on which that date
+ * may be long past.
+ */
 function shiftCookieExpiry(now: () => number): void {
   const { parse } = Date
   overrideSetter(realm.Document?.prototype, 'cookie', (set, cookie) => {

@@ -4,7 +4,7 @@ import { realm, type Untyped } from './override.ts'
 const TYPED_ARRAY = /^(?:(?:Big)?(?:Int|Uint)\d+(?:Clamped)?|Float\d+)Array$/
 const MAX_BLOB_BYTES = 8 * 1024 * 1024
 
-/** Makes a value of IndexedDB again from the JSON of `probes/h5/stored/encode.ts`. */
+/** Rebuilds an IndexedDB value from the JSON that `probes/h5/stored/encode.ts` wrote. */
 export function decode(json: Json | undefined): unknown {
   if (typeof json !== 'object' || json === null) return json
   if (Array.isArray(json)) return json.map(decode)
@@ -12,7 +12,7 @@ export function decode(json: Json | undefined): unknown {
   try {
     return decodeTagged(json.$type, json.value)
   } catch {
-    // A mask may have taken the place of its digits or bytes.
+    // A mask may have replaced the value's digits or bytes.
     return json.value
   }
 }
@@ -63,7 +63,7 @@ function bytesOf(text: string): ArrayBuffer {
   return Uint8Array.from(text, (character) => character.charCodeAt(0)).buffer
 }
 
-/** Only the size of a file is on record. */
+/** Only a file's size is recorded, so its content is zeros. */
 function zeros(size: number): ArrayBuffer {
   return new ArrayBuffer(Math.min(size || 0, MAX_BLOB_BYTES))
 }

@@ -5,7 +5,7 @@ export type Untyped = any
 
 /** The window, or a worker's scope. */
 export const realm: Untyped = globalThis
-/** Kept from before the built-ins that the phone lacked are removed, and the app runs. */
+/** Saved before the app runs, and before the built-ins that the phone lacked are removed. */
 const { apply, construct, defineProperty, getOwnPropertyDescriptor } = Reflect
 
 /** Does nothing where there is no such method. */

@@ -1,16 +1,24 @@
-/** How far the session has come. Each page leaves that to the next in a cookie, which the app is not shown. */
+/**
+ * Tracks how far the replay has got. Each page passes that to the next in a cookie, which is hidden from the
+ * app.
+ */
 import type { Load, StoredScript } from '../../core/replay/world.ts'
 import { defineValue, overrideGetter, realm } from './override.ts'
 
 export interface Arrival {
-  /** The phone's load that this one stands for. A frame has none, and nor has a load that the phone did not make. */
+  /**
+   * The phone's load that matches this one. Undefined in a frame, and for a load that the phone did not make.
+   */
   load: Load | undefined
-  /** How far the page's clock is from this computer's. */
+  /** How far the page's clock is ahead of this computer's. */
   aheadMs: number
   keepClock(aheadMs: number): void
 }
 
-/** The script that runs before the probe hands it to the one that runs after. */
+/**
+ * The script that runs before the probe stores the `Arrival` under this key, for the script that runs after
+ * the probe.
+ */
 const ARRIVAL = Symbol.for('tapline.replay.arrival')
 
 export function arrivalSoFar(): Arrival | undefined {
@@ -46,7 +54,10 @@ export function arrive({ loads, cookie }: StoredScript): Arrival | undefined {
   return arrival
 }
 
-/** Today's code may load a page that the phone did not, or leave one out. And the phone may have gone Back with no load. */
+/**
+ * Finds the next recorded load that matches this page. The current code may load extra pages or skip some,
+ * and the phone may have gone Back without a load.
+ */
 function indexAfter(last: number, loads: Load[]): number {
   if (last < 0) return 0
   const [entry] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[]

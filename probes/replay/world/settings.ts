@@ -1,4 +1,4 @@
-/** The settings that a browser cannot be told. */
+/** Imitates the phone's settings that the browser has no option for. */
 import type { Formats, WorldSettings } from '../../core/replay/world.ts'
 import { defineValue, overrideConstructor, overrideGetter, overrideMethod, realm } from './override.ts'
 
@@ -59,7 +59,10 @@ function restoreFormats({ locale, digits, calendar }: Formats): void {
   )
 }
 
-/** `Array.at` may be the class's or its prototype's, as the probe counts them together. */
+/**
+ * Removes a name such as `Array.at` from both the class and its prototype, since the probe does not
+ * distinguish them.
+ */
 export function removeBuiltIns(paths: string[]): void {
   for (const path of paths) {
     const [name = '', ownerName] = path.split('.').reverse()

@@ -7,14 +7,14 @@ export function putItems(items: FoundItem[]): void {
       if (item.area === 'cookie') putCookie(item)
       else putInStorage(window[item.area], item)
     } catch {
-      // It does not fit. The others may.
+      // This item does not fit, but the others may.
     }
   }
 }
 
 function putInStorage(storage: Storage, { key, value, was, isMasked }: FoundItem): void {
   const held = storage.getItem(key)
-  // What has changed since the page before is today's code's own work.
+  // Keep a value that has changed since the previous page, because the current code wrote it.
   if (held !== null && (isMasked || (was !== undefined && held !== was))) return
   if (value === undefined) storage.removeItem(key)
   else storage.setItem(key, value)
@@ -23,7 +23,7 @@ function putInStorage(storage: Storage, { key, value, was, isMasked }: FoundItem
 function putCookie({ key, value, isMasked }: FoundItem): void {
   const pair = key ? `${key}=${value ?? ''}` : `${value}`
   const jar = `; ${document.cookie};`
-  // After a semicolon, a recording's text would be an attribute.
+  // Refuse a semicolon, after which the recorded text would be parsed as a cookie attribute.
   if (pair.includes(';') || jar.includes(isMasked ? `; ${key}=` : `; ${pair};`)) return
   // biome-ignore lint/suspicious/noDocumentCookie: it must be there before the app's first line
   document.cookie = `${pair};Path=/${value === undefined ? ';Max-Age=0' : ''}`
@@ -39,6 +39,6 @@ export function blockAreas(areas: string[]): void {
   if (!areas.includes('cookie')) return
   overrideGetter(Navigator.prototype, 'cookieEnabled', () => false)
   overrideGetter(Document.prototype, 'cookie', () => '')
-  // Tapline marks a worker's script with a cookie of its own.
+  // Still allow Tapline's own cookie, which marks a worker's script.
   overrideSetter(Document.prototype, 'cookie', (set, cookie) => cookie.startsWith('tapline_') && set(cookie))
 }

@@ -1,7 +1,7 @@
 import type { StyleRule } from '../../core/replay/world.ts'
 import { overrideMethod } from './override.ts'
 
-/** Rewrites the CSS that is in the page or made by a script. The kit rewrites the files. */
+/** Rewrites CSS that is inline or created by a script. The kit rewrites CSS files. */
 export function rewriteStyles(rules: StyleRule[]): void {
   const patterns = rules.map(([pattern, replacement]) => [new RegExp(pattern, 'gi'), replacement] as const)
   const rewritten = (css: string): string =>
@@ -45,7 +45,7 @@ export function rewriteStyles(rules: StyleRule[]): void {
     overrideMethod(owner, name, (original, [css, ...rest]) => original(rewritten(`${css}`), ...rest))
 }
 
-/** It gives way to any size that the app sets. */
+/** Sets the root font size with zero specificity, so that any size that the app sets wins. */
 export function setRootSize(percent: number): void {
   const sheet = new CSSStyleSheet()
   sheet.replaceSync(`:where(html){font-size:${percent}%}`)

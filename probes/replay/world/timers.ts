@@ -1,12 +1,12 @@
-/** Timers that can be moved on. Until then they are the browser's own. */
+/** Timers that can be fast-forwarded. Until that happens, they behave like the browser's own. */
 import { overrideMethod, realm } from './override.ts'
 
 interface Timer {
   run(): void
   due: number
-  /** Only an interval has one. */
+  /** Set only for an interval. */
   period: number | undefined
-  /** The browser's timer that stands for it now. */
+  /** The handle of the real timer that currently backs this one. */
   handle: number
 }
 
@@ -17,7 +17,7 @@ export interface Timers {
   skip(ms: number): Promise<void>
 }
 
-/** After this much real time, each timer that is still due runs only once more. */
+/** After a skip has taken this much real time, each timer that is still due runs only once more. */
 const MOST_WORK_MS = 1500
 const SHORTEST_PERIOD_MS = 4
 
@@ -41,7 +41,7 @@ export function takeOverTimers(): Timers {
     clearRealTimer(timer.handle)
     if (timer.period === undefined) timers.delete(id)
     else {
-      // Like the browser's, it keeps its rhythm and drops the beats that it has missed.
+      // Like a real interval, keep to the original schedule and drop any missed ticks.
       timer.due += timer.period * (1 + Math.max(0, Math.floor((now() - timer.due) / timer.period)))
       arm(id, timer)
     }
@@ -67,7 +67,10 @@ export function takeOverTimers(): Timers {
     })
   }
 
-  /** In a task of its own, so that its promises settle before the next timer, and what it throws is uncaught. */
+  /**
+   * Fires a timer in its own task, so that its promises settle before the next timer, and an error is
+   * reported as uncaught.
+   */
   function fireInTask(id: number, due: number): Promise<void> {
     return new Promise((resolve) => {
       const { port1, port2 } = new MessageChannel()

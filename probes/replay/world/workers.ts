@@ -1,10 +1,13 @@
-/** Hands the phone's world on to the workers that a page starts. */
+/** Passes the phone's clock and settings on to the workers that a page starts. */
 import { defineValue, overrideConstructor, overrideMethod, realm } from './override.ts'
 
-/** A worker's name is all that it can be told before its first line. */
+/**
+ * The clock's offset goes in the worker's name, the only thing that a worker can be given before its first
+ * line.
+ */
 const CLOCK_IN_NAME = /^tapline-clock=(-?\d+);/
 
-/** In a worker: how far its parent's clock was from this computer's. The app gets the name that it gave. */
+/** In a worker, returns the parent's clock offset. It also restores the name that the app gave the worker. */
 export function clockFromParent(): number | undefined {
   const [mark, aheadMs] = CLOCK_IN_NAME.exec(realm.name ?? '') ?? []
   if (!mark) return undefined
@@ -26,10 +29,10 @@ export function passOnToWorkers(ahead: () => number, prelude: string): void {
     return original(url)
   })
 
-  /** No request is made for such a script, so nothing else can put the prelude into it. */
+  /** A blob's script is never requested from the kit, so the prelude has to be added here. */
   function withPrelude(blob: Blob, isModule: boolean): string {
     const scriptOf = (...parts: BlobPart[]): string => addressOf(new Blob(parts, { type: 'text/javascript' }))
-    // Not by `importScripts`, which a policy that allows such workers may still forbid.
+    // Avoid `importScripts`, which a Content Security Policy may forbid even if it allows such workers.
     if (!isModule) return scriptOf(prelude, ';', blob)
     return scriptOf(`import "${scriptOf(prelude)}";import "${scriptOf(blob)}"`)
   }
