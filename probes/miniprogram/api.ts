@@ -95,13 +95,13 @@ function observeApis(kernel: Kernel, surroundings: Surroundings): void {
   }
 
   function watchAll(owner: Host, prefix: string): string[] {
-    const isOurs = (name: string): boolean =>
+    const isRecordedHere = (name: string): boolean =>
       /^[a-z]/.test(name) &&
       !LEFT_ALONE.test(name) &&
       !SOCKET_CALLS.test(name) &&
       !REQUEST_METHODS[prefix + name]
     return namesOf(owner)
-      .filter(isOurs)
+      .filter(isRecordedHere)
       .filter((name) => !tryPatch(kernel, owner, name, (call) => observe(prefix + name, call)))
   }
 

@@ -54,7 +54,7 @@ function withMethods(methods: Untyped, watch: Watch, prefix = ''): Untyped {
  * Whether a framework's runtime made these options. Taro sends every event to `eh`, and uni-app links
  * components with `__l`.
  */
-function isRuntimes(options: Untyped): boolean {
+function isOfRuntime(options: Untyped): boolean {
   return [options, options.methods].some((methods) => methods?.eh || methods?.__l)
 }
 
@@ -101,7 +101,7 @@ export function watchRegistrations(
 
   function onRegister(call: Call): ResultObserver {
     const [options] = call.args
-    const watch = options && isRuntimes(options) ? watchRuntime : watchOwn(callSite(call.wrapper))
+    const watch = options && isOfRuntime(options) ? watchRuntime : watchOwn(callSite(call.wrapper))
     if (options) call.args = [withOptions(options, watch), ...call.args.slice(1)]
     return (result) => {
       if (Object(result) !== result) return

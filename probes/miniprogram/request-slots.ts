@@ -14,7 +14,7 @@ export interface RequestSlots {
   whenFree(rank: number, begin: Begin): () => void
 }
 
-interface Wish {
+interface Job {
   rank: number
   begin: Begin
   abort?: (() => void) | undefined
@@ -22,23 +22,23 @@ interface Wish {
 
 export function createRequestSlots(limit: number): RequestSlots {
   const ofApp = new Set<object>()
-  let wishes: Wish[] = []
+  let jobs: Job[] = []
 
-  function stop(wish: Wish): void {
-    const { abort } = wish
-    wish.abort = undefined
+  function stop(job: Job): void {
+    const { abort } = job
+    job.abort = undefined
     abort?.()
   }
 
-  function forget(wish: Wish): void {
-    wishes = wishes.filter((other) => other !== wish)
+  function forget(job: Job): void {
+    jobs = jobs.filter((other) => other !== job)
     clock.soon(share)
   }
 
   function share(): void {
     const free = Math.max(0, limit - ofApp.size)
-    wishes.slice(free).forEach(stop)
-    for (const wish of wishes.slice(0, free)) wish.abort ||= wish.begin(() => forget(wish))
+    jobs.slice(free).forEach(stop)
+    for (const job of jobs.slice(0, free)) job.abort ||= job.begin(() => forget(job))
   }
 
   return {
@@ -50,12 +50,12 @@ export function createRequestSlots(limit: number): RequestSlots {
       return () => void (ofApp.delete(request) && clock.soon(share))
     },
     whenFree(rank, begin) {
-      const wish: Wish = { rank, begin }
-      wishes.splice(wishes.filter((other) => other.rank <= rank).length, 0, wish)
+      const job: Job = { rank, begin }
+      jobs.splice(jobs.filter((other) => other.rank <= rank).length, 0, job)
       share()
       return () => {
-        stop(wish)
-        forget(wish)
+        stop(job)
+        forget(job)
       }
     },
   }

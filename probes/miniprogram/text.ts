@@ -24,7 +24,7 @@ const TEXT = {
     '请在 IDE 中将 urlCheck 设为 false。真机请用 --lan 或 --origin 启动 Tapline。',
   ],
   debug: ['Turn on debug and restart', '打开调试并重启'],
-  askLater: ['You will be asked what happened when you pause.', '操作停下后会询问结果。'],
+  askLater: ['You will be asked what happened once you stop.', '操作停下后会询问结果。'],
   yes: ['OK', '好'],
   no: ['Back', '稍后'],
 } as const

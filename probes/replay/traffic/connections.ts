@@ -174,7 +174,7 @@ export function replaceConnections(channel: Channel, toolSockets: string[]): voi
     }
   }
 
-  function isTools([address, protocols]: unknown[]): boolean {
+  function isToolSocket([address, protocols]: unknown[]): boolean {
     const { host, hostname, port, pathname } = absolute(address)
     // webpack's socket uses the host name that webpack was told to listen on.
     const isOwn = host === location.host || (LOOPBACK.test(hostname) && port === location.port)
@@ -184,7 +184,7 @@ export function replaceConnections(channel: Channel, toolSockets: string[]): voi
   function replace(name: string, Played: new (...args: never[]) => EventTarget): void {
     const Real = Reflect.get(globalThis, name)
     const construct: ProxyHandler<typeof Played>['construct'] = (_Played, args, Subclass) =>
-      isTools(args) ? new Real(...args) : Reflect.construct(Played, args, Subclass)
+      isToolSocket(args) ? new Real(...args) : Reflect.construct(Played, args, Subclass)
     if (Real) Reflect.set(globalThis, name, new Proxy(Played, { construct }))
   }
 
