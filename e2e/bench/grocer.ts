@@ -1,7 +1,6 @@
 import { cpSync } from 'node:fs'
-import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { createServer } from 'vite'
+import { serveReactApp } from '../rig/react-app.ts'
 import { here } from './measure.ts'
 
 const KINDS = ['apples', 'pears', 'plums', 'beans', 'peas', 'leeks', 'olives', 'lentils', 'onions', 'peppers']
@@ -26,24 +25,9 @@ function serveApi(request, response) {
 /** A React shop under Vite, in the project. A page whose address has `?peer` gets `peerTags` in its head. */
 export async function startGrocer(tapline, peerTags) {
   cpSync(here('fixtures/grocer'), tapline.root, { recursive: true })
-  const packages = ['react', 'react-dom'].map((name) => [name, here(`../../node_modules/${name}`)])
-  const vite = await createServer({
-    root: tapline.root,
-    cacheDir: join(tapline.home, 'node_modules/.vite'),
-    logLevel: 'silent',
-    resolve: { alias: Object.fromEntries(packages) },
-    optimizeDeps: { include: ['react', 'react/jsx-dev-runtime', 'react-dom/client'] },
-    server: { host: '127.0.0.1', port: 0, fs: { strict: false } },
-    plugins: [
-      {
-        name: 'grocer',
-        configureServer: (server) => void server.middlewares.use('/api', serveApi),
-        transformIndexHtml: (page, { originalUrl }) =>
-          originalUrl.includes('?peer') ? page.replace('</head>', `${peerTags}</head>`) : page,
-      },
-    ],
-  })
-  await vite.listen()
+  const transformIndexHtml = (page, { originalUrl }) =>
+    originalUrl.includes('?peer') ? page.replace('</head>', `${peerTags}</head>`) : page
+  const vite = await serveReactApp(tapline, serveApi, [{ name: 'peer', transformIndexHtml }])
   return { port: vite.httpServer.address().port, close: () => vite.close() }
 }
 

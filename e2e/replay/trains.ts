@@ -2,9 +2,9 @@ import { cpSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
-import { createServer } from 'vite'
 import { commitAll } from '../loop/shop.ts'
 import { expect } from '../rig/index.ts'
+import { serveReactApp } from '../rig/react-app.ts'
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url))
 
@@ -36,17 +36,7 @@ export async function startTrains(tapline) {
     response.setHeader('content-type', 'application/json').end(JSON.stringify(answers[pathname] ?? {}))
   }
 
-  const packages = ['react', 'react-dom'].map((name) => [name, here(`../../node_modules/${name}`)])
-  const vite = await createServer({
-    root: tapline.root,
-    cacheDir: join(tapline.home, 'node_modules/.vite'),
-    logLevel: 'silent',
-    resolve: { alias: Object.fromEntries(packages) },
-    optimizeDeps: { include: ['react', 'react/jsx-dev-runtime', 'react-dom/client'] },
-    server: { host: '127.0.0.1', port: 0, fs: { strict: false } },
-    plugins: [{ name: 'api', configureServer: (server) => void server.middlewares.use('/api', serveApi) }],
-  })
-  await vite.listen()
+  const vite = await serveReactApp(tapline, serveApi)
   return {
     port: vite.httpServer.address().port,
     network,
