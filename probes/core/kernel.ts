@@ -97,6 +97,8 @@ export interface Kernel {
   patch(owner: object | undefined, method: string, observer: Observer): void
 
   isPaused(): boolean
+  /** Adds a listener that runs when the person pauses or resumes recording. Since version 2. */
+  onPause(listener: (isPaused: boolean) => void): void
   /** The checkpoint that the person is being asked about. */
   currentCard(): Card | undefined
   /** Adds a listener that runs before an answer and when the app leaves. It should record any events that it is holding. */

@@ -35,6 +35,8 @@ export interface Link {
 
 interface LinkOptions extends WriterOptions {
   platform: Pick<Platform, 'clock' | 'transport' | 'info'>
+  /** Whether `send` is about to be called. */
+  isSendScheduled(): boolean
   onState(state: LinkState): void
   /** Called when the relay is reachable but refuses this link's key. */
   onEnded(): void
@@ -50,12 +52,14 @@ const MAX_BACKOFF_MS = 5000
 const AFTER_FAILED_POLL_MS = 1000
 
 export function startLink(options: LinkOptions): Link {
-  const { platform, outbox, onState, onEnded, onView, isWithheld } = options
+  const { platform, outbox, onState, onEnded, onView, isWithheld, isSendScheduled } = options
   const { clock, transport } = platform
   let rev = 0
   let failures = 0
   /** A request should be sent even if no event is queued. */
   let isDue = !transport.sendOnly
+  /** `send` was called while the link was busy. */
+  let isSendDeferred = false
   let pending: WrittenRequest | undefined
   let abortPending = doNothing
   let isBackingOff = false
@@ -96,7 +100,8 @@ export function startLink(options: LinkOptions): Link {
   }
 
   function send(): void {
-    if (isBusy() || (!isDue && !hasEvents())) return
+    isSendDeferred = isBusy()
+    if (isSendDeferred || (!isDue && !hasEvents())) return
     isDue = false
     const request = socket.isOpen() ? writer.forSocket(BATCH_CHARACTERS) : writer.withEvents(BATCH_CHARACTERS)
     pending = request
@@ -161,7 +166,8 @@ export function startLink(options: LinkOptions): Link {
       socket.openIfDue()
       if (!socket.isOpen()) poll.start()
     }
-    send()
+    // Otherwise each reply would send the few console lines logged since its request, and they would never be batched.
+    if (isDue || isSendDeferred || !isSendScheduled()) send()
   }
 
   function hangUp(): void {

@@ -101,7 +101,7 @@ describe('modules', () => {
   test('the kernel keeps every member of each version', () => {
     const start = vi.fn()
     startWith([{ start }])
-    const members = `beginRequest capture clock currentCard deep emit guard hold isPaused load masker onFlush onView patch
+    const members = `beginRequest capture clock currentCard deep emit guard hold isPaused load masker onFlush onPause onView patch
       record recordError release settings upload version`
     const [kernel] = start.mock.calls[0]
     expect([kernel.version, Object.keys(kernel).sort()]).toEqual([2, members.split(/\s+/)])
@@ -184,6 +184,24 @@ describe('the link', () => {
     }
     expect(attempts).toBeGreaterThan(12)
     expect(attempts).toBeLessThan(22)
+  })
+
+  test('batches console lines that are logged while a request is in flight, but not a probe', async () => {
+    const { probe, console, posts } = start()
+    const sent = () => posts.map(({ request }) => request.batches[0]?.events.length ?? 0)
+    await settle()
+    console.log('one')
+    posts[0].accept()
+    console.log('two')
+    expect(sent()).toEqual([0])
+    await settle(30)
+    expect(sent()).toEqual([0, 2])
+
+    probe.log('urgent')
+    await settle()
+    console.log('three')
+    posts[1].accept()
+    expect(sent()).toEqual([0, 2, 2])
   })
 
   test('shows an answer as received only once the relay has closed the card', async () => {

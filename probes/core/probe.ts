@@ -2,7 +2,7 @@ import { callSite } from './call-site.ts'
 import { type CardAction, type CardMessage, type CardModel, createCardModel } from './card.ts'
 import { answerCommands } from './commands.ts'
 import { createDeepBuffer, type DeepBuffer } from './deep-buffer.ts'
-import { scheduleDeliveries } from './delivery.ts'
+import { createDeliveries } from './delivery.ts'
 import { KERNEL_VERSION, type Kernel, type ProbeModule } from './kernel.ts'
 import { type Link, startLink } from './link.ts'
 import { createModules, type Modules } from './modules.ts'
@@ -51,6 +51,7 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
   const outbox = createOutbox(platform, session, settings, shortHash(deviceKey))
   const flushListeners: (() => void)[] = []
   const viewListeners: ((view: View, isNewCard: boolean) => void)[] = []
+  const pauseListeners: ((isPaused: boolean) => void)[] = []
   let onTakePart: (action: CardAction) => void = doNothing
   let onLeave = doNothing
   let isLeaving = false
@@ -67,14 +68,17 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
     onQueued: (canWait) => schedule(canWait && !isLeaving),
   })
   const { guard, record } = recorder
-  const schedule = scheduleDeliveries(clock, guard(deliver))
+  const { schedule, isScheduled } = createDeliveries(clock, guard(deliver))
   const onFlush = (listener: () => void): void => void flushListeners.push(guard(listener))
 
   const card: CardModel = createCardModel({
     storage,
     storageKey: `tapline:card:${session}`,
     isShown: role === 'page',
-    onPause: (paused) => record('lifecycle', paused ? 'paused' : 'resumed'),
+    onPause(paused) {
+      record('lifecycle', paused ? 'paused' : 'resumed')
+      for (const listener of pauseListeners) listener(paused)
+    },
     now: clock.now,
     send: sendCardAction,
   })
@@ -87,6 +91,7 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
     settings,
     clock,
     isPaused,
+    onPause: (listener) => void pauseListeners.push(guard(listener)),
     onFlush,
     onView: (listener) => void viewListeners.push(guard(listener)),
     currentCard: () => card.state.card,
@@ -103,6 +108,7 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
     outbox,
     deviceKey,
     isWithheld,
+    isSendScheduled: isScheduled,
     abilities: () => ({ kernel: KERNEL_VERSION, role, ...modules.abilities() }),
     onState: guard((state) => card.setLink(state, outbox.isEmpty())),
     onEnded: guard(card.endLink),

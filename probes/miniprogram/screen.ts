@@ -81,19 +81,14 @@ function recordScreen(probe: Probe, { onAct, onRoute }: Options): Screen {
     texts.send()
   }
 
-  let wasPaused = probe.isPaused()
-  probe.card.subscribe(
-    guard(() => {
-      if (wasPaused && !probe.isPaused()) {
-        shown = undefined
-        texts.send()
-        texts.forgetLast()
-        changedAt = clock.now()
-        look()
-      }
-      wasPaused = probe.isPaused()
-    }),
-  )
+  probe.onPause((isPaused) => {
+    if (isPaused) return
+    shown = undefined
+    texts.send()
+    texts.forgetLast()
+    changedAt = clock.now()
+    look()
+  })
   probe.onFlush(flush)
   onRoute(() => {
     // Start tracking a page that has no hooks of its own. It may be about to set data.

@@ -38,8 +38,7 @@ export function startFilm(kernel: Kernel): void {
   let credit = BUDGET.nodes
   let creditedAt = clock.now()
   let isChanged = false
-  /** Set when an event was dropped during a pause, which may begin and end between two checks. */
-  let hasMissed = false
+  let isCheckScheduled = false
   let hole: { why: 'busy' | 'paused'; t: number } | undefined
   const keypads = new WeakSet<Node>()
   const watched = new WeakSet<Node>()
@@ -121,8 +120,7 @@ export function startFilm(kernel: Kernel): void {
   }
 
   function take(event: FilmEvent): void {
-    hasMissed ||= !deep.isRecording()
-    if (hasMissed || !dropPrivate(event, { nodeOf, masker, keypads })) return
+    if (!deep.isRecording() || !dropPrivate(event, { nodeOf, masker, keypads })) return
     chargeUnwatched(event)
     restoreWrittenSheets(event.data, nodeOf)
     if (event.type === RRWEB_EVENT.meta) send()
@@ -130,6 +128,7 @@ export function startFilm(kernel: Kernel): void {
     const count = node ? elementsIn(document) * 2 : adds.length + texts.length + attributes.length
     nodes += count
     sinceSnapshot = node ? 0 : sinceSnapshot + count
+    if (sinceSnapshot > CHANGES_PER_SNAPSHOT) checkSoon()
     if (events.push(event) === 1) clock.after(CHUNK_MS, kernel.guard(send))
   }
 
@@ -153,9 +152,9 @@ export function startFilm(kernel: Kernel): void {
   function stepBack(why: 'busy' | 'paused'): void {
     stopRecording?.()
     stopRecording = undefined
-    hasMissed = false
     hole = { why, t: clock.now() }
     send()
+    checkSoon()
   }
 
   function refill(): void {
@@ -179,16 +178,27 @@ export function startFilm(kernel: Kernel): void {
     stepBack('busy')
   }
 
+  function checkSoon(): void {
+    if (!isCheckScheduled) clock.after(CHECK_MS, kernel.guard(check))
+    isCheckScheduled = true
+  }
+
+  /** Starts filming, or takes a new snapshot, once the budget allows. It repeats only while one of those is due. */
   function check(): void {
-    clock.after(CHECK_MS, kernel.guard(check))
-    refill()
-    if (stopRecording && (hasMissed || !deep.isRecording())) stepBack('paused')
+    isCheckScheduled = false
     if (!deep.isRecording()) return
+    refill()
     // Filming resumes when the page is quiet, or else once the budget has fully recovered.
     if (!stopRecording && (isChanged ? credit >= BUDGET.nodes : credit >= 0)) begin()
     else if (stopRecording && sinceSnapshot > CHANGES_PER_SNAPSHOT && credit >= BUDGET.nodes / 2)
       record.takeFullSnapshot()
     isChanged = false
+    if (!stopRecording || sinceSnapshot > CHANGES_PER_SNAPSHOT) checkSoon()
+  }
+
+  function followPause(): void {
+    if (!stopRecording) checkSoon()
+    else if (!deep.isRecording()) stepBack('paused')
   }
 
   watch(document)
@@ -198,6 +208,9 @@ export function startFilm(kernel: Kernel): void {
     // Only a tap on a key counts. For a tap beside the keys, their whole surroundings would be taken for the keypad.
     if (tap?.key) keypads.add(tap.keypad)
   })
+  kernel.onPause(followPause)
+  // A view may turn the deep record off or on.
+  kernel.onView(followPause)
   kernel.onFlush(() => {
     // Restart filming for an answer, even over budget, so that the film shows that moment.
     if (!stopRecording && deep.isRecording() && kernel.currentCard()) begin()

@@ -21,7 +21,6 @@ const PRESS_MS = 300
 /** A page is given this long to draw something as it loads. */
 const BLANK_MS = 1500
 const SPINNING_MS = 500
-const PAUSE_CHECK_MS = 250
 const PRESSABLE = 'button,[role=button],[onclick],input[type=button]'
 const WAITING_WORDS = /^(loading|加载中|正在加载)[^a-z]{0,4}$/i
 
@@ -105,8 +104,7 @@ export function startRows(kernel: Kernel): void {
     blankSince = spinningSince = 0
   }
 
-  function watchForPause(): void {
-    clock.after(PAUSE_CHECK_MS, kernel.guard(watchForPause))
+  function followPause(): void {
     if (!deep.isRecording()) isPaused = true
     else if (isPaused) looker.lookNow()
   }
@@ -156,7 +154,10 @@ export function startRows(kernel: Kernel): void {
   listen(kernel, window, 'scroll toggle pagehide', () => {
     idleTap = undefined
   })
-  watchForPause()
+  followPause()
+  kernel.onPause(followPause)
+  // A view may turn the deep record off or on.
+  kernel.onView(followPause)
   kernel.onFlush(() => {
     looker.lookNow()
     endEpisode()

@@ -35,7 +35,7 @@ export function joined(...parts: StoredData[]): StoredData {
 export function storedDataModule(
   context: StoredContext,
   watch: StoredWatch,
-  { card, outbox }: Pick<Probe, 'card' | 'outbox'>,
+  { outbox }: Pick<Probe, 'outbox'>,
   isFrame: boolean,
 ): ProbeModule {
   const { kernel } = context
@@ -115,13 +115,7 @@ export function storedDataModule(
     }
 
     // Changes made during a pause must not be detected and recorded after it.
-    let wasPaused = kernel.isPaused()
-    card.subscribe(
-      kernel.guard(() => {
-        if (wasPaused && !kernel.isPaused()) text.forget()
-        wasPaused = kernel.isPaused()
-      }),
-    )
+    kernel.onPause((isPaused) => isPaused || text.forget())
     listen(kernel, window, 'click', () => kernel.clock.after(0, kernel.guard(compare)))
     keepComparing()
   }

@@ -24,7 +24,7 @@ export function recordForWorkers(
   probe: Probe,
   feed: WorkerFeed,
 ): (entry: Entry, id: string, label: string) => void {
-  const { card, clock } = probe
+  const { clock } = probe
   const requests = new Map<string, OpenRequest>()
   /**
    * The time of the entry that is being recorded. It may be well in the past, if the worker had to wait for a
@@ -32,10 +32,8 @@ export function recordForWorkers(
    */
   let entryAt: number | undefined
   let pausedUntil = 0
-  let wasPaused = probe.isPaused()
-  card.subscribe(() => {
-    if (wasPaused) pausedUntil = clock.now()
-    wasPaused = probe.isPaused()
+  probe.onPause((isPaused) => {
+    if (!isPaused) pausedUntil = clock.now()
   })
   const isSincePause = (t: number): boolean => !probe.isPaused() && t > pausedUntil
   const now = (): number => entryAt || clock.now()
