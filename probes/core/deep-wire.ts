@@ -22,7 +22,7 @@ export interface DeepEnd {
   t: number
 }
 
-/** Carries one page's `events`, `part` or `end`. A page may send these on behalf of an earlier page. */
+/** Carries one page's `part`, or else its `events` and `end`. A page may send these on behalf of an earlier page. */
 export interface DeepRequest {
   key: string
   stream: string

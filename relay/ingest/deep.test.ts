@@ -52,15 +52,15 @@ test('under lost requests, lost replies and restarts, each event is stored whole
       for (const body of bodies)
         backlog.add({ kind: 'storage', name: 'any', data: () => null, body: () => body, bytes: body.length })
       const kept = backlog.entries.map(({ n }) => n)
-      const sender = createSender({
+      const send = createSender({
         clock,
         deviceKey: 'key-of-phone',
         post,
         serialise: createSerialiser({ guard }),
       })
       const page = { stream: 's', startedAt: 0, backlog }
-      while (await sender.sendNext(page, Infinity).catch(() => true));
-      while (!(await sender.sendEnd(page, 'sent', Date.now()).catch(() => false)));
+      const end = { name: 'sent', t: Date.now() }
+      while ((await send(page, Infinity, end).catch(() => 'failed')) !== 'ended');
 
       const stored = lines.filter((line) => line.body)
       expect(stored.map(({ deepN }) => deepN)).toEqual(kept)
@@ -68,6 +68,7 @@ test('under lost requests, lost replies and restarts, each event is stored whole
       const lost = lines.filter(({ name }) => name === 'lost').reduce((sum, { data }) => sum + data.count, 0)
       expect(stored.length + lost).toBe(sizes.length)
       expect(backlog.size).toBe(0)
+      expect(lines.at(-1)).toMatchObject({ name: 'sent', deepN: sizes.length })
     },
   )
   await fc.assert(property, { seed: 17, numRuns: 40 })

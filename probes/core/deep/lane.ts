@@ -32,7 +32,7 @@ export function startDeepLane(probe: Probe, options: LaneOptions): DeepLane {
   const { storage, spool, post, isFrame, isInBackground } = options
   const { clock, card, outbox, deep, deviceKey } = probe
   const serialise = createSerialiser(probe)
-  const sender = createSender({ clock, deviceKey, post, serialise })
+  const send = createSender({ clock, deviceKey, post, serialise })
   const savedPages = createSavedPages({ probe, storage, spool, serialise })
   const consent = trackConsent(probe, storage, wake)
   const own: Page = { stream: outbox.own.stream, startedAt: outbox.own.startedAt, backlog: deep }
@@ -53,9 +53,10 @@ export function startDeepLane(probe: Probe, options: LaneOptions): DeepLane {
     cancelPump = clock.after(ms, probe.guard(pump))
   }
 
-  function mustYield(): boolean {
+  function mustYield({ state }: Release): boolean {
     if (card.state.sending) return true
-    if (outbox.isEmpty()) yieldingSince = 0
+    // Once the relay has the answer, `await` is waiting for the rest of the deep record.
+    if (outbox.isEmpty() || state !== 'open') yieldingSince = 0
     else yieldingSince ||= clock.now()
     return yieldingSince > 0 && clock.now() - yieldingSince < LONGEST_YIELD_MS
   }
@@ -69,7 +70,7 @@ export function startDeepLane(probe: Probe, options: LaneOptions): DeepLane {
     const release = consent.current()
     earlier ||= isFrame ? [] : savedPages.list(release)
     if (!release || !probe.settings.deepBytes) return
-    if (mustYield()) return void pumpIn(YIELD_MS)
+    if (mustYield(release)) return void pumpIn(YIELD_MS)
     const sending = sendNext(release, earlier)
     isSending = true
     const again = (ms: number): void => {
@@ -91,13 +92,12 @@ export function startDeepLane(probe: Probe, options: LaneOptions): DeepLane {
     if (page) return sendEarlier(page, releasedUntil(page, release)).then(() => true)
     // While the person is still doing the steps, events go in one batch per tick instead of one by one.
     const isBacklog = (): boolean => release.state !== 'open' || isOverdue(release)
-    return sender.sendNext(own, release.until).then((isSent) => {
-      if (isSent) return isBacklog() || consent.current()?.state !== 'open'
-      if (!isOwed(release)) return consent.current()?.state !== release.state
-      return sender.sendEnd(own, 'sent', release.until).then(() => {
-        consent.markDelivered(release)
-        return false
-      })
+    const end = isOwed(release) ? ({ name: 'sent', t: release.until } as const) : undefined
+    return send(own, release.until, end).then((step) => {
+      if (step === 'sent') return isBacklog() || consent.current()?.state !== 'open'
+      if (step === 'idle') return consent.current()?.state !== release.state
+      consent.markDelivered(release)
+      return false
     })
   }
 
@@ -120,15 +120,13 @@ export function startDeepLane(probe: Probe, options: LaneOptions): DeepLane {
         opened = found
       })
     }
-    return sender.sendNext(page, until).then((isSent) => {
-      if (isSent) return undefined
-      // A page that was killed may have recorded more than it saved, so its record is never reported as complete.
-      const ending = saved.hasLeft ? sender.sendEnd(page, 'left', saved.savedAt) : Promise.resolve()
-      return ending.then(() => {
-        savedPages.remove(saved.stream)
-        opened = undefined
-        earlier = undefined
-      })
+    // A page that was killed may have recorded more than it saved, so its record is never reported as complete.
+    const end = saved.hasLeft ? ({ name: 'left', t: saved.savedAt } as const) : undefined
+    return send(page, until, end).then((step) => {
+      if (step === 'sent') return
+      savedPages.remove(saved.stream)
+      opened = undefined
+      earlier = undefined
     })
   }
 
@@ -153,13 +151,11 @@ export function startDeepLane(probe: Probe, options: LaneOptions): DeepLane {
   }
 }
 
-function markPauses({ card, deep, settings }: Probe): void {
-  let isPaused = false
+function markPauses({ deep, settings, isPaused, onPause }: Probe): void {
   function mark(): void {
-    if (card.state.paused === isPaused || !settings.deepBytes) return
-    isPaused = card.state.paused
-    deep.push({ kind: 'deep', name: isPaused ? 'paused' : 'resumed', data: () => null, bytes: 50 })
+    const name = isPaused() ? 'paused' : 'resumed'
+    if (settings.deepBytes) deep.push({ kind: 'deep', name, data: () => null, bytes: 50 })
   }
-  card.subscribe(mark)
-  mark()
+  onPause(mark)
+  if (isPaused()) mark()
 }

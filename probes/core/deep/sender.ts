@@ -16,12 +16,16 @@ export interface Page {
   backlog: Backlog
 }
 
-/** Each method makes one request, and rejects if the relay did not answer it. */
-export interface Sender {
-  /** Resolves to false, without a request, if the page has no unsent events from before `until`. */
-  sendNext(page: Page, until: number): Promise<boolean>
-  sendEnd(page: Page, name: DeepEnd['name'], until: number): Promise<unknown>
-}
+/** `idle`: there was nothing to send. `sent`: events went out, and more may remain. `ended`: the end marker went out. */
+export type Step = 'idle' | 'sent' | 'ended'
+
+type EndMarker = Omit<DeepEnd, 'n'>
+
+/**
+ * Makes at most one request, with the page's next events from before `until`. `end` goes with the last of them, which
+ * saves a round trip. It rejects if the relay did not answer.
+ */
+export type SendNext = (page: Page, until: number, end?: EndMarker) => Promise<Step>
 
 interface SenderOptions {
   clock: Clock
@@ -37,26 +41,26 @@ const MIN_CHARACTERS = 16 * 1024
 const REQUEST_MS = 600
 const TIMEOUT_MS = 20000
 
-export function createSender({ clock, deviceKey, post, serialise }: SenderOptions): Sender {
+export function createSender({ clock, deviceKey, post, serialise }: SenderOptions): SendNext {
   let room = MIN_CHARACTERS * 2
   let progress: { entry: DeepEntry; held: number } | undefined
 
-  /** `field` is the request's last field, already in JSON. */
-  function request({ stream, startedAt, backlog }: Page, field: string): Promise<DeepReply> {
+  /** `fields` are the request's last fields, already in JSON. */
+  function request({ stream, startedAt, backlog }: Page, fields: string): Promise<DeepReply> {
     const head: DeepRequest = { key: deviceKey, stream, startedAt, sentAt: clock.now() }
     return new Promise((resolve, reject) => {
       const cancelTimeout = clock.after(TIMEOUT_MS, () => {
         abort()
         finish()
       })
-      const abort = post(`${JSON.stringify(head).slice(0, -1)},${field}}`, finish)
+      const abort = post(`${JSON.stringify(head).slice(0, -1)},${fields}}`, finish)
 
       function finish(text?: string): void {
         cancelTimeout()
         const reply = parseJson<DeepReply>(text)
         // A service worker or a captive portal can answer 200 too.
         const isReply = reply?.stream === stream && reply.stored >= 0
-        resize(isReply ? clock.now() - head.sentAt : Infinity, field.length)
+        resize(isReply ? clock.now() - head.sentAt : Infinity, fields.length)
         if (!isReply) return void reject(new Error('The relay did not answer'))
         forgetUpTo(backlog, reply.stored)
         resolve(reply)
@@ -69,16 +73,17 @@ export function createSender({ clock, deviceKey, post, serialise }: SenderOption
     else if (tookMs < REQUEST_MS / 2 && characters > room / 2) room = Math.min(MAX_DEEP_CHARACTERS, room * 2)
   }
 
-  function sendPart(page: Page, entry: DeepEntry, json: string): Promise<unknown> {
+  function sendPart(page: Page, entry: DeepEntry, json: string): Promise<Step> {
     const offset = progress?.entry === entry ? progress.held : 0
     const text = json.slice(offset, offset + room)
     const part = { n: entry.n, offset, text, isLast: offset + text.length === json.length }
     return request(page, `"part":${JSON.stringify(part)}`).then(({ held }) => {
       progress = { entry, held }
+      return 'sent'
     })
   }
 
-  function sendEvents(page: Page, entries: DeepEntry[]): Promise<unknown> {
+  function sendEvents(page: Page, entries: DeepEntry[], end?: EndMarker): Promise<Step> {
     const events: string[] = []
     let used = 0
     for (const entry of entries) {
@@ -87,22 +92,19 @@ export function createSender({ clock, deviceKey, post, serialise }: SenderOption
       if (used > room && events.length > 0) break
       events.push(json)
     }
-    return request(page, `"events":[${events.join()}]`)
+    const field = `"events":[${events.join()}]`
+    if (!end || events.length < entries.length) return request(page, field).then(() => 'sent')
+    const next = page.backlog.entries[events.length]
+    const marker: DeepEnd = { ...end, n: next ? next.n - 1 : page.backlog.last }
+    return request(page, `${field},"end":${JSON.stringify(marker)}`).then(() => 'ended')
   }
 
-  return {
-    sendNext(page, until) {
-      const entries = entriesUntil(page.backlog, until)
-      const [first] = entries
-      if (!first) return Promise.resolve(false)
-      const json = serialise(first, page.backlog)
-      const isLarge = json.length > room || progress?.entry === first
-      return (isLarge ? sendPart(page, first, json) : sendEvents(page, entries)).then(() => true)
-    },
-    sendEnd(page, name, until) {
-      const { entries, last } = page.backlog
-      const end: DeepEnd = { name, t: until, n: entries[0] ? entries[0].n - 1 : last }
-      return request(page, `"end":${JSON.stringify(end)}`)
-    },
+  return (page, until, end) => {
+    const entries = entriesUntil(page.backlog, until)
+    const [first] = entries
+    if (!first) return end ? sendEvents(page, [], end) : Promise.resolve('idle')
+    const json = serialise(first, page.backlog)
+    const isLarge = json.length > room || progress?.entry === first
+    return isLarge ? sendPart(page, first, json) : sendEvents(page, entries, end)
   }
 }
