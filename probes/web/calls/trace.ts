@@ -1,6 +1,6 @@
 import type { CallBatch, SiteId, WireCall } from '../../core/calls-wire.ts'
 
-/** What the tracer has gathered and nobody has taken yet. */
+/** What the tracer has gathered since the last `take`. */
 export interface Gathered extends Omit<CallBatch, 'calls' | 'counts'> {
   calls: DescribedCall[]
   /** The functions that have a `count`. */
@@ -12,27 +12,27 @@ export interface Gathered extends Omit<CallBatch, 'calls' | 'counts'> {
 export interface DescribedCall extends WireCall {
   /** The function's own name, which says whether its result is a secret. */
   name?: string
-  /** The person was entering a secret, of which any value may be a piece. */
+  /** The person was entering a secret, so any value of the call may be a piece of it. */
   isSecret: boolean
 }
 
 export interface Counted {
   site: SiteId
-  /** Its calls since the last batch. */
+  /** How often the function has been called since the last batch. */
   count: number
 }
 
-/** The part of the tracer that is not for the app's code. */
+/** The probe's side of the tracer. Traced code sees only the hooks. */
 export interface Trace {
-  /** Gives what has gathered, with the calls that are still unsettled if asked, and begins anew. */
+  /** Returns what has been gathered, and starts a new batch. `withUnsettled` adds the async calls that still wait. */
   take(withUnsettled?: boolean): Gathered
   /** Resets each function's budget of described calls, because the person has done something new. */
   renew(): void
-  /** The next call belongs to a new task. */
+  /** Ends the current task, so that the next call begins a new one. */
   endTask(): void
-  /** An error reached the top. */
+  /** Gives an uncaught error's value to the calls that it unwound. */
   explain(error: unknown): void
-  /** When the app's code last ran for an event of the person's. */
+  /** When the app's code last handled a tap, a key or other input from the person. */
   handledAt: number
   /** Called at the end of each task that added a call. */
   onDescribed?(): void

@@ -1,6 +1,6 @@
 /**
- * What traced code calls. It runs twice for every call that the app makes, so most calls only add to a count. A few
- * for each function get a `Frame`, which times them and copies their values.
+ * The hooks that traced code calls. They run twice for every call that the app makes, so most calls only add to a
+ * count. A few calls of each function get a `Frame`, which times the call and copies its values.
  */
 import { BY_PERSON, type SiteId, TRACER } from '../../core/calls-wire.ts'
 import { read } from '../../core/capture.ts'
@@ -9,6 +9,7 @@ import type { Json } from '../../core/wire.ts'
 import { announceLog } from '../log-sites.ts'
 import { browserValues } from './browser-values.ts'
 import { createSketcher } from './sketch.ts'
+import { blameStall, SLOW_MS, type Timed } from './stalls.ts'
 import { type Counted, type DescribedCall, nothingGathered, type Trace } from './trace.ts'
 
 export interface TracerOptions {
@@ -20,15 +21,13 @@ export interface TracerOptions {
   isSecretMoment(): boolean
 }
 
-/** In the sketcher's units, of which a call with one number costs 5. */
+/** Limits on copying values, in the units of `Sketcher.cost`. A call with one number as its argument costs 5. */
 const BUDGET = { perTask: 200, perTap: 600, allPerTap: 30000, firstCallsPerTap: 80000 }
 const ODD_PER_TAP = 4
 const CATCHES_PER_TAP = 40
 const MAX_UNSETTLED = 200
-/** A call that takes this long is kept, whatever the budget. */
-const SLOW_MS = 50
-const STALL_MS = 150
-const BUSIEST = 6
+/** A task that begins this soon after the last one ended may be the next microtask of a long chain. */
+const CHAIN_GAP_MS = 2
 
 export function startTracer({ global, clock, isRecording, describe, isSecretMoment }: TracerOptions): Trace {
   const sketcher = createSketcher(browserValues(global, describe))
@@ -43,15 +42,16 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
   let gathered = nothingGathered()
   let steps = 0
   let tap = { startCost: 0, catches: 0 }
-  /** From a call until the timer that follows it. */
+  /** One unbroken run of the app's code. `beginTask` decides when it ends. */
   let task: { t: number; startedAt: number; ran: Fn[]; isOn: boolean; isSecret: boolean } | undefined
+  let taskEndedAt = -Infinity
   let current: Frame | undefined
-  /** The calls that an error has passed through, while its value is not known. */
+  /** The calls that an error has unwound. They get the error's value once a `catch` or the window reports it. */
   let unwound: Frame[] = []
   let isOwnWork = false
 
   /** One of the app's functions. A call that is only counted uses this object in place of a `Frame` of its own. */
-  class Fn implements Counted {
+  class Fn implements Counted, Timed {
     wants = false
     count = 0
     task: unknown = undefined
@@ -191,10 +191,10 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
     }
   }
 
-  /** Stands for every call while nothing is recorded. */
+  /** Takes the place of a `Frame` while nothing is being recorded. */
   const ignored = { wants: false, out: () => false, throwing() {}, leave() {}, wait: same, go: same }
 
-  /** The app may have wrapped a built-in that the tracer uses. Tracing that call would never end. */
+  /** The app may have wrapped a built-in that the tracer uses. Tracing that wrapper would recurse forever. */
   function asOwnWork<Result>(work: () => Result): Result {
     const wasOwnWork = isOwnWork
     isOwnWork = true
@@ -219,27 +219,27 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
     const isOn = isRecording()
     const begun = { t: clock.now(), startedAt: elapsed(), ran: [], isOn, isSecret: isOn && isSecretMoment() }
     task = begun
-    clock.after(0, () => task === begun && endTask())
-    if (BY_PERSON.test(eventType() || '')) trace.handledAt = begun.t
+    const isByPerson = BY_PERSON.test(eventType() || '')
+    if (isByPerson) trace.handledAt = begun.t
+
+    const end = (): unknown => task === begun && endTask()
+    const endAfterMicrotasks = (): unknown => clock.after(0, end)
+    // A timer costs more than most short tasks do. It is needed only if the task must include the microtasks that follow.
+    if (isByPerson || begun.isSecret || begun.startedAt - taskEndedAt < CHAIN_GAP_MS) endAfterMicrotasks()
+    // The browser reports an uncaught error only after the microtasks have run.
+    else clock.soon(() => (unwound.length > 0 ? endAfterMicrotasks() : end()))
     return begun
   }
 
   function endTask(): void {
     if (!task) return
     const { t, startedAt, ran } = task
-    const ms = elapsed() - startedAt
+    taskEndedAt = elapsed()
+    const ms = taskEndedAt - startedAt
     task = undefined
     unwound = []
-    // The timer is also late in a hidden tab, and behind a slow paint.
-    const isBusy = (fn: Fn): boolean => (fn.ms / fn.timed) * fn.inTask >= SLOW_MS
-    if (ms >= STALL_MS && ran.some(isBusy)) {
-      const top = (by: 'ms' | 'inTask'): Fn[] => [...ran].sort((a, b) => b[by] - a[by]).slice(0, BUSIEST)
-      const chosen = new Set([...top('ms'), ...top('inTask')])
-      // In order of entry, which tells an inner function from its caller where a coarse clock times them alike.
-      const busiest = ran.filter((fn) => chosen.has(fn))
-      const functions = busiest.map(({ site, inTask, timed, ms }) => ({ site, count: inTask, timed, ms }))
-      gather().stalls.push({ t, ms, functions })
-    }
+    const functions = blameStall(ran, ms)
+    if (functions) gather().stalls.push({ t, ms, functions })
     if (gathered.calls.length + gathered.catches.length + gathered.stalls.length > 0) trace.onDescribed?.()
   }
 
@@ -253,7 +253,7 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
     return lastScript[site]
   }
 
-  /** Counts a function's first call in a task. False if nothing is being recorded. */
+  /** Sets a function's budget at its first call in a task. Returns false if nothing is being recorded. */
   function joinTask(fn: Fn): boolean {
     return asOwnWork(() => addToTask(fn))
   }
