@@ -4,6 +4,8 @@ import { compare } from './measure.ts'
 
 const NAMES = Array.from({ length: 500 }, (_, n) => `m${n}.ts`)
 const ROUNDS = 7
+/** One reload varies by more than tracing adds to it. */
+const RELOADS = 3
 
 /** Four functions in some 25 lines. */
 const moduleText = (name) => `interface Item { price: number; count: number }
@@ -49,10 +51,12 @@ test('Loading 500 modules, first and second time', async ({ tapline, browser }) 
     const loadedAt = async () => (await page.waitForFunction('window.loadedAt')).jsonValue()
     await page.goto(pairUrl)
     const first = await loadedAt()
-    // As a person would, so that the first load's work is over.
-    await page.waitForTimeout(1000)
-    await page.reload()
-    secondLoads[name].push(await loadedAt())
+    for (let reload = 0; reload < RELOADS; reload++) {
+      // Wait as a person would, so that the last load's work is over.
+      await page.waitForTimeout(1000)
+      await page.reload()
+      secondLoads[name].push(await loadedAt())
+    }
     await page.close()
     await tapline.run('stop')
     return first
@@ -61,7 +65,9 @@ test('Loading 500 modules, first and second time', async ({ tapline, browser }) 
     traced: loadTwice('traced', '--no-light'),
     '--light': loadTwice('--light', '--light'),
   })
-  await compare('Loading 500 modules, second time (target 1.1)', 'ms', ROUNDS, {
+  // The round of warming up made several reloads, and `compare` discards only one.
+  for (const loads of Object.values(secondLoads)) loads.splice(0, RELOADS - 1)
+  await compare('Loading 500 modules, second time (target 1.1)', 'ms', ROUNDS * RELOADS, {
     traced: () => secondLoads.traced.shift(),
     '--light': () => secondLoads['--light'].shift(),
   })

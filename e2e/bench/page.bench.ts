@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { createServer } from 'vite'
 import { WebSocketServer } from 'ws'
-import { expect, html, test } from '../rig/index.ts'
+import { expect, html, test, waitForState } from '../rig/index.ts'
 import { startCollectors } from './collectors.ts'
 import { compare, watchMainThread } from './measure.ts'
 
@@ -74,25 +74,34 @@ test('console.log beside the peers', async ({ tapline, site, browser }) => {
   }
 })
 
-test('from the tap on an answer to await printing', async ({ tapline, paired }) => {
-  const { page } = await paired({ '/': html() })
+test('from the tap on an answer to await printing', async ({ tapline, site, phone }) => {
+  const app = await site({ '/': html() })
+  async function answering(project, flag) {
+    const { pairUrl } = await project.json('start', app.port, '--no-tunnel', '--no-open', flag)
+    const { page } = await phone()
+    await page.goto(pairUrl)
+    await waitForState(page)
+    const button = page.locator('[data-result=captured]')
+    return async () => {
+      await project.run('checkpoint', '--phase', 'capture', '--title', 'Answer')
+      const waiting = project.spawn('await')
+      // Give `await` time to start, as a person would.
+      await Promise.all([page.waitForTimeout(800), button.waitFor()])
+      const printed = once(waiting.child.stdout, 'data').then(() => Date.now())
+      const tappedAt = await button.evaluate((element) => [Date.now(), element.click()][0])
+      await waiting.done
+      return (await printed) - tappedAt
+    }
+  }
+  const { page } = await phone()
+  await page.goto(app.url)
   const echo = new WebSocketServer({ port: 0, host: '127.0.0.1' }).on('connection', (socket) =>
     socket.on('message', (data) => socket.send(data)),
   )
   await once(echo, 'listening')
   await compare('From the tap on an answer to await printing', 'ms', 9, {
-    async Tapline() {
-      await tapline.run('checkpoint', '--phase', 'capture', '--title', 'Answer')
-      const waiting = tapline.spawn('await')
-      // Until it is waiting, as it would be for a person.
-      await Promise.all([page.waitForTimeout(800), page.locator('[data-result=captured]').waitFor()])
-      const printed = once(waiting.child.stdout, 'data').then(() => Date.now())
-      const tappedAt = await page
-        .locator('[data-result=captured]')
-        .evaluate((button) => [Date.now(), button.click()][0])
-      await waiting.done
-      return (await printed) - tappedAt
-    },
+    Tapline: await answering(tapline, '--no-light'),
+    '--light': await answering(tapline.anotherProject(), '--light'),
     'a WebSocket round trip': () =>
       page.evaluate(async (port) => {
         const socket = new WebSocket(`ws://bench.test:${port}`)
