@@ -1,0 +1,58 @@
+import { afterEach, beforeEach, expect, test, vi } from 'vitest'
+import { TRACER } from '../../core/calls-wire.ts'
+import { fakePlatform } from '../../core/fixtures/platform.js'
+import { startTracer } from './tracer.ts'
+
+beforeEach(() => void vi.useFakeTimers())
+afterEach(() => void vi.useRealTimers())
+
+function start(global = {}) {
+  let now = 1000
+  vi.spyOn(performance, 'now').mockImplementation(() => now)
+  const { clock } = fakePlatform()
+  const options = { isRecording: () => true, isSecretMoment: () => false, describe: () => undefined }
+  const trace = startTracer({ global, clock, ...options })
+  /** Calls the hooks as a traced function that takes `ms` does. */
+  function call(ms, { throws = false } = {}) {
+    const frame = global[TRACER]('script', 0)
+    now += ms
+    frame.out(throws ? frame : 1)
+  }
+  const idle = (ms) => {
+    now += ms
+  }
+  return { trace, call, idle }
+}
+
+test('calls with idle time between them set no timer, and make no stall', async () => {
+  const { trace, call, idle } = start()
+  for (let round = 0; round < 3; round++) {
+    await call(100)
+    idle(5)
+  }
+  expect(vi.getTimerCount()).toBe(0)
+  expect(trace.take().stalls).toEqual([])
+})
+
+test('a chain of microtasks that freezes the page is one stall', async () => {
+  const { trace, call } = start()
+  for (let round = 0; round < 21; round++) await call(10)
+  vi.runAllTimers()
+  expect(trace.take().stalls).toMatchObject([{ ms: 200, functions: [{ count: 20 }] }])
+})
+
+test('the task of a tap includes the microtasks that follow it', async () => {
+  const { trace, call, idle } = start({ event: new Event('click') })
+  await call(100)
+  idle(5)
+  await call(100)
+  vi.runAllTimers()
+  expect(trace.take().stalls).toMatchObject([{ ms: 205, functions: [{ count: 2 }] }])
+})
+
+test('an uncaught error is given to the call that threw it, though it is reported after the microtasks', async () => {
+  const { trace, call } = start()
+  await call(0, { throws: true })
+  trace.explain(new Error('late'))
+  expect(trace.take().calls).toMatchObject([{ threw: '[Error: late]' }])
+})
