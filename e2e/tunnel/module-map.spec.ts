@@ -116,11 +116,33 @@ test('a module that takes its URL out of import.meta sees no version in it @long
   expect(await page.evaluate('window.ownUrl')).toMatch(/\/m4-0\.js(?:\?t=\d+)?$/)
 })
 
+test('a script tag that the app adds for an imported module does not run it again @long', async ({
+  layered,
+}) => {
+  const { page, first } = await layered({ depth: 5, width: 5 })
+  await page.evaluate(async () => {
+    const add = (setSource) =>
+      new Promise((onload, onerror) => {
+        const script = Object.assign(document.createElement('script'), { type: 'module', onload, onerror })
+        setSource(script)
+        document.head.append(script)
+      })
+    // A router that swaps the head removes the map's element, but the map stays in force.
+    document.querySelector('[type=importmap]').remove()
+    await add((script) => Object.assign(script, { src: `${location.origin}/m4-0.js` }))
+    await add((script) => script.setAttribute('src', './m4-1.js'))
+  })
+  expect(await page.evaluate('window.order')).toEqual(first.order)
+})
+
 test('going back does not bring back a module that was replaced meanwhile @long', async ({ layered }) => {
   const { page, edit, reload } = await layered({ depth: 5, width: 5 })
-  // A page that holds a lock stays out of the back/forward cache.
-  await page.evaluate("void navigator.locks.request('held', () => new Promise(() => {}))")
+  await page.evaluate(
+    "new Promise((held) => navigator.locks.request('page', () => new Promise(() => held())))",
+  )
   await page.goto(new URL('/?other', page.url()).href)
+  // Asking for the first page's lock evicts that page from the back/forward cache.
+  await page.evaluate("navigator.locks.request('page', () => {})")
   await edit('m4-0.js', (code) => `${code}window.isEdited = true\n`)
   await reload()
   await page.goBack({ waitUntil: 'commit' })

@@ -10,6 +10,7 @@ import { sendCookiesForManifest } from './manifest.ts'
 import { recoverModules } from './modules.ts'
 import { keepListening } from './rewrites.ts'
 import { createRouter, explainLocalResources } from './router.ts'
+import { versionScriptTags } from './script-tags.ts'
 import { whenLoaded } from './when-loaded.ts'
 
 /** The relay wraps the script in a function that takes this argument. */
@@ -22,6 +23,8 @@ const route = createRouter(taplineRoutes)
 if (location.protocol === 'https:') {
   bridgeEventSource()
   recoverModules(nonce)
+  // By then the parser has reached the import map, and no deferred module has run.
+  document.addEventListener('readystatechange', versionScriptTags, { once: true })
 }
 // Patch before `redirectCalls`, so that this inner wrapper sees the redirected URLs.
 markCallsWithoutCookies()

@@ -1,5 +1,5 @@
-import { MODULE_MAP_ID } from '../core/shim-wire.ts'
 import { FETCHES_AT_ONCE, listModules } from './module-graph.ts'
+import { readModuleMap } from './script-tags.ts'
 
 /**
  * Fewer modules than this cannot reach a Quick Tunnel's limit of 200 requests, even with images and styles.
@@ -8,8 +8,8 @@ const MANY_MODULES = 150
 
 /** If the page has many modules, saves their list under `storageKey` and reloads the page. */
 export async function reloadWithList(storageKey: string): Promise<void> {
-  const map = document.getElementById(MODULE_MAP_ID)?.textContent
-  const modules = await listModules(fetch, map ? JSON.parse(map).imports : {})
+  const map = readModuleMap()
+  const modules = await listModules(fetch, map || {})
   if (modules.length < MANY_MODULES) return
   // With an import map, preload nothing. Versioned modules are cached by now, and a preload ahead of the map
   // would disable the map.
