@@ -14,9 +14,7 @@ createProgram(args)
   .then((program) => program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' }))
   .catch(fail)
 
-/**
- * Moves a leading `--json` or `--session` after the command. Every command takes them, so people also type them first.
- */
+/** Moves a leading `--json` or `--session` after the command. Every command takes them, so people also type them first. */
 function commandFirst(typed: string[]): string[] {
   let count = 0
   while (/^--(json$|session(=|$))/.test(typed[count] ?? '')) count += typed[count] === '--session' ? 2 : 1

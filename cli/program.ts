@@ -24,8 +24,8 @@ const HELP_SECTIONS = {
 }
 
 /**
- * Lists every command, but loads the flags and code only of the one that `args` names, or of all if there are no
- * `args`.
+ * Lists every command, but loads the flags and code only of the one that `args` names,
+ * or of all if there are no `args`.
  */
 export async function createProgram(args?: string[]): Promise<Command> {
   const program = new Command('tapline')

@@ -5,8 +5,8 @@ const UNSAFE = /[\p{Cc}\u2028\u2029\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]
 const SHORT_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' }
 
 /**
- * Escapes text from a device, so that it cannot move the cursor or start a new line. JSON stays valid, with
- * the same value.
+ * Escapes text from a device, so that it cannot move the cursor or start a new line.
+ * JSON stays valid, with the same value.
  */
 export function plain(text: string): string {
   return text.replace(

@@ -16,18 +16,14 @@ import { createMemoryJournal } from '../../relay/store/memory.ts'
 import type { Recording } from '../../relay/store/recordings.ts'
 import { readRun } from '../../relay/store/run-file.ts'
 
-/**
- * Turns the reports of this process's commands and pages into lines. It stores nothing, so subscribe to its journal.
- */
+/** Turns the reports of this process's commands and pages into lines. It stores nothing, so subscribe to its journal. */
 export interface Intake {
   journal: Journal
   receiveSync: ReceiveSync
   receiveDeep: ReceiveDeep
   /** The large part of a line of the deep record. */
   bodyOf(line: { body?: string | undefined }): Json | undefined
-  /**
-   * The scripts that were instrumented for this process's browser, whose columns therefore differ from the originals'.
-   */
+  /** The scripts that were instrumented for this process's browser, whose columns therefore differ from the originals'. */
   copies: SentCopies
   limits: Limits
   settings: Settings

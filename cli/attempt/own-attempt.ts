@@ -25,9 +25,7 @@ export interface OwnAttempt extends Intake {
 }
 
 const HEARTBEAT_MS = 5000
-/**
- * The heartbeat is faster for a command that may be the app's server, as a person's answer waits for its next report.
- */
+/** The heartbeat is faster for a command that may be the app's server, as a person's answer waits for its next report. */
 const SERVER_HEARTBEAT_MS = 250
 const BATCH_CHARACTERS = 4_000_000
 

@@ -7,9 +7,7 @@ import { loadPlaywright } from './load-playwright.ts'
 import { browserInput, launchBrowser } from './playwright.ts'
 
 const DRAW_MS = 30_000
-/**
- * Pictures are drawn at twice the page's size, to be readable, but within this limit, the largest that models accept.
- */
+/** Pictures are drawn at twice the page's size, to be readable, but within this limit, the largest that models accept. */
 const MAX_PIXELS = 2000
 
 async function draw(browser: Browser, { film, at }: FilmMoment): Promise<Picture> {

@@ -116,9 +116,7 @@ export function createServedCode(session: Recording, { origin, isTraced, journal
   }
 }
 
-/**
- * An intercepted request does not show that it is for a worker, so the probe sets a cookie on a worker script's path.
- */
+/** An intercepted request does not show that it is for a worker, so the probe sets a cookie on a worker script's path. */
 async function cookieFor(context: BrowserContext, url: string): Promise<string> {
   const cookies = await context.cookies(url)
   return cookies.map(({ name, value }) => `${name}=${value}`).join('; ')

@@ -125,9 +125,7 @@ export const observe = callerOperation({
   exitCode: attemptExitCode,
 })
 
-/**
- * The salt is the session's id, so that a command is masked the same way in every run, and its trigger stays the same.
- */
+/** The salt is the session's id, so that a command is masked the same way in every run, and its trigger stays the same. */
 function maskCommand(command: string[], salt: string): string[] {
   return maskArguments(command, createMasker(salt, { mask: true, maskKeys: [] }))
 }

@@ -14,9 +14,7 @@ function unquote(literal: string): string {
 
 const mark = (text: string): string => JSON.stringify(`[${text}]`)
 
-/**
- * Each token, with its translation to JSON. A value that JSON lacks gets the placeholder that a page's probe gives it.
- */
+/** Each token, with its translation to JSON. A value that JSON lacks gets the placeholder that a page's probe gives it. */
 const TOKENS: [RegExp, (...match: string[]) => string][] = [
   // A string with line breaks is printed in pieces.
   [

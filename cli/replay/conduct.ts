@@ -146,8 +146,8 @@ function showsBug(trial: Trial, run: Run): boolean {
 }
 
 /**
- * Says why `--why` will not run, if it will not. It repeats state-changing requests to the real server only with
- * `--live`.
+ * Says why `--why` will not run, if it will not.
+ * It repeats state-changing requests to the real server only with `--live`.
  */
 function whyNotInquire({ trial, setup, input }: Job, run: Run, isLive: boolean): string | undefined {
   if (setup.signals.some((signal) => signal?.aborted)) return '--why was interrupted before its first run.'

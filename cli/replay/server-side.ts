@@ -1,6 +1,6 @@
 /**
- * Recorded responses hide any change in the server's behaviour. This file works out when a replay needs the real
- * server.
+ * Recorded responses hide any change in the server's behaviour.
+ * This file works out when a replay needs the real server.
  */
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'

@@ -1,6 +1,6 @@
 /**
- * Appends the remaining steps to `verdict` and `casefile`. It is here because only `cli` can search the source for
- * probes.
+ * Appends the remaining steps to `verdict` and `casefile`.
+ * It is here because only `cli` can search the source for probes.
  */
 import { statSync } from 'node:fs'
 import { join } from 'node:path'

@@ -70,8 +70,8 @@ export async function listProject(root: string): Promise<string[]> {
 }
 
 /**
- * Returns undefined for a file that is missing, binary, huge or behind a link, and for an exported recording, which
- * quotes code.
+ * Returns undefined for a file that is missing, binary, huge or behind a link,
+ * and for an exported recording, which quotes code.
  */
 export function readSource(root: string, path: string): SourceFile | undefined {
   if (path.endsWith(EXPORT_EXTENSION)) return undefined

@@ -16,9 +16,7 @@ import { printResult } from '../terminal/output.ts'
 import { terminalQr } from '../terminal/qr.ts'
 import { startWithServer } from './with-server.ts'
 
-/**
- * Draws the QR code only at a terminal. Through a pipe it would fill the agent's context, and never reach the person.
- */
+/** Draws the QR code only at a terminal. Through a pipe it would fill the agent's context, and never reach the person. */
 function startedText(started: RelayStatus): string {
   const { isTTY } = process.stdout
   return paragraph(

@@ -3,9 +3,7 @@ import type { Flags } from './command.ts'
 /** These hold a page's address or plain text, and never a file's name. */
 const TEXT_FIELDS = ['url', 'grep', 'focus', 'title', 'step', 'note', 'reason', 'text']
 
-/**
- * Git Bash treats any argument that starts with a slash as a path, so `/cart` arrives as `C:/Program Files/Git/cart`.
- */
+/** Git Bash treats any argument that starts with a slash as a path, so `/cart` arrives as `C:/Program Files/Git/cart`. */
 export function undoPathConversion(flags: Flags): Flags {
   const { MSYSTEM, EXEPATH } = process.env
   if (!MSYSTEM || !EXEPATH) return flags

@@ -3,8 +3,8 @@ import { generate } from 'selfsigned'
 let made: ReturnType<typeof make> | undefined
 
 /**
- * Returns a CA and a certificate that it signed for `*.trycloudflare.com`, generated once per process. The
- * keys stay in memory.
+ * Returns a CA and a certificate that it signed for `*.trycloudflare.com`,
+ * generated once per process. The keys stay in memory.
  */
 export function edgeCertificate() {
   made ??= make()

@@ -46,8 +46,7 @@ interface EdgeOptions {
 /** Cloudflare's edge, with the limits that it is documented to have. */
 export function createEdge({ key, cert, idleMs, find }: EdgeOptions) {
   const routeOf = (request: IncomingMessage) => find(hostOf(request).replace(/:\d+$/, ''))
-  // Use HTTP/2, since over HTTP/1.1 a browser makes only six requests at once and would never reach
-  // MAX_IN_FLIGHT.
+  // Use HTTP/2, since over HTTP/1.1 a browser makes only six requests at once and would never reach MAX_IN_FLIGHT.
   const options = { key, cert, allowHTTP1: true, settings: { maxConcurrentStreams: 256 } }
   const server = http2.createSecureServer(options, (request, response) => {
     const route = routeOf(request)

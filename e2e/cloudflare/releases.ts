@@ -4,10 +4,7 @@ import { createServer } from 'node:http'
 
 export const sha256 = (data) => createHash('sha256').update(data).digest('hex')
 
-/**
- * Stands in for GitHub, with one release of cloudflared that has one file. Override `send` to corrupt the
- * download.
- */
+/** Stands in for GitHub, with one release of cloudflared that has one file. Override `send` to corrupt the download. */
 export async function serveRelease({
   name,
   file,

@@ -11,8 +11,8 @@ export const SECRET = 'k3y-0f-the-session'
 export const CHECK = { path: `/__tapline/${SECRET}/health`, nonce: 'n0nce-of-this-run' }
 
 /**
- * Intervals are short. Timeouts stay long unless a test is about them, so that a busy machine does not change
- * the result.
+ * Intervals are short. Timeouts stay long unless a test is about them,
+ * so that a busy machine does not change the result.
  */
 const QUICK = {
   startPollMs: 25,

@@ -9,10 +9,7 @@ import { startSite } from '../rig/site.ts'
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url))
 
-/**
- * Each dev server runs with no config file, and with only the flags that it needs for a free port on
- * loopback.
- */
+/** Each dev server runs with no config file, and with only the flags that it needs for a free port on loopback. */
 const COMMANDS = {
   vite: [here('../../node_modules/vite/bin/vite.js')],
   // With the plugins for React, Vue and Svelte.
@@ -69,8 +66,7 @@ export const test = base.extend({
       const address = /http:\/\/(?:localhost|127\.0\.0\.1):[1-9]\S*/
       await expect.poll(() => output, { intervals: [50] }).toMatch(address)
       const [url] = address.exec(output)
-      // Warm up Next.js. It compiles a page on the first request, which can take longer than a test waits for
-      // a phone.
+      // Warm up Next.js. It compiles a page on the first request, which can take longer than a test waits for a phone.
       if (name === 'next') await (await fetch(url)).text()
       return {
         url,

@@ -62,9 +62,7 @@ export function simulateDevice(reportUrl, name, hasSockets) {
   startDeepLane(probe, { storage, spool, post: postTo('/deep'), isFrame: false })
   return Object.assign(device, {
     probe,
-    /**
-     * Adds one event to the deep record for each size, in characters. Each event holds its sequence number.
-     */
+    /** Adds one event to the deep record for each size, in characters. Each event holds its sequence number. */
     keep(sizes) {
       for (const bytes of sizes) {
         const number = ++device.kept

@@ -5,8 +5,8 @@ const png = (colour) => (_request, response) =>
   response.writeHead(200, { 'content-type': 'image/png' }).end(solidPng(colour))
 
 /**
- * A page whose toast shows for 300 ms. The green image is an <img>, and the blue one comes from an imported
- * style sheet.
+ * A page whose toast shows for 300 ms.
+ * The green image is an <img>, and the blue one comes from an imported style sheet.
  */
 export const SHOP = {
   '/': html(

@@ -10,10 +10,7 @@ export const PLATFORMS = {
   alipay: { create: alipay, host: 'my', template: 'axml', tap: 'catchTap', input: 'onInput' },
   douyin: { create: douyin, host: 'tt', template: 'ttml', tap: 'catchtap', input: 'bindinput' },
 }
-/**
- * The URL that each host gives one of the app's files in a stack trace. A real phone may name a bundle
- * instead.
- */
+/** The URL that each host gives one of the app's files in a stack trace. A real phone may name a bundle instead. */
 const ADDRESSES = {
   wechat: (path, { isSimulator }) =>
     isSimulator ? `http://127.0.0.1:36394/appservice/${path}` : `https://usr/${path}`,
@@ -47,8 +44,7 @@ function setPath(data, path, value) {
 /**
  * Runs the mini program in `folder` as its host would: as CommonJS modules, with no web globals, no global
  * object and no `eval`. The phone's `compile` simulates an IDE that rewrites the modules, and `bundle` an IDE
- * that bundles them. Templates are not rendered. `extras` adds the host APIs that a framework's runtime
- * needs.
+ * that bundles them. Templates are not rendered. `extras` adds the host APIs that a framework's runtime needs.
  */
 export function launch(platform, folder, phone, extras = {}) {
   const { create, host: hostName, template } = PLATFORMS[platform]

@@ -12,10 +12,7 @@ export function prepare(handset) {
   handset.refuses.add('pay')
 }
 
-/**
- * Checks that the output of `await` alone explains the bug. `place` is the source line that makes the
- * payment.
- */
+/** Checks that the output of `await` alone explains the bug. `place` is the source line that makes the payment. */
 export async function expectWholeStory(tapline, platform, place) {
   const { api, failure } = PAYMENTS[platform]
   await expect.poll(async () => (await tapline.json('await', 'a1')).deep.state).toBe('sent')

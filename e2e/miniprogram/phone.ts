@@ -3,10 +3,7 @@ import { text } from 'node:stream/consumers'
 import { WebSocket } from 'ws'
 import type { System } from './hosts/system.ts'
 
-/**
- * Simulates what outlasts a mini program's launch: storage, the network and the person. It connects only to
- * loopback.
- */
+/** Simulates what outlasts a mini program's launch: storage, the network and the person. It connects only to loopback. */
 export function createPhone() {
   const pending = new Set<(failure) => void>()
   const phone = {

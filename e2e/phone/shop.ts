@@ -12,10 +12,7 @@ export const SECRETS = {
 
 export const LARGE_ITEMS = 30_000
 
-/**
- * Stores the data that an older release of the shop left on the phone. Run this in a page that does not load
- * the app.
- */
+/** Stores the data that an older release of the shop left on the phone. Run this in a page that does not load the app. */
 export const SEED = `(async () => {
   const secrets = ${JSON.stringify(SECRETS)}
   localStorage.setItem('prefs', '{ "bagFee": "12,50" }')

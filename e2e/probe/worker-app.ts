@@ -1,8 +1,8 @@
 import { html } from '../rig/index.ts'
 
 /**
- * The code that every kind of worker runs, on the same lines. Line 1 has a probe, after `first`, which is a
- * directive or an import.
+ * The code that every kind of worker runs, on the same lines.
+ * Line 1 has a probe, after `first`, which is a directive or an import.
  */
 const work = (
   first: string,
@@ -58,8 +58,8 @@ export function workerApp(tapline) {
 }
 
 /**
- * An app whose service worker answers every navigation with the cached page, and anything that it has not
- * cached with 404.
+ * An app whose service worker answers every navigation with the cached page,
+ * and anything that it has not cached with 404.
  */
 export function offlineApp(tapline) {
   let script = ''

@@ -4,10 +4,7 @@ import { pathToFileURL } from 'node:url'
 import { CHECKPOINT, pay, work } from '../loop/shop.ts'
 import { CLI, expect, waitForState } from '../rig/index.ts'
 
-/**
- * Waits for the screen recorder before paying, since it loads after the page and a test is quicker than a
- * person.
- */
+/** Waits for the screen recorder before paying, since it loads after the page and a test is quicker than a person. */
 async function payOnFilm(tapline, page, shows, pageLoads) {
   const texts = () => tapline.events(({ kind, name }) => kind === 'film' && name === 'text')
   await expect.poll(() => new Set(texts().map(({ stream }) => stream)).size).toBeGreaterThanOrEqual(pageLoads)

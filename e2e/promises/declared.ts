@@ -73,10 +73,7 @@ export async function mcpTools(tapline) {
   ])
 }
 
-/**
- * Lists the routes that the relay's bundle registers with its router, except those under /api, which are
- * internal.
- */
+/** Lists the routes that the relay's bundle registers with its router, except those under /api, which are internal. */
 export function routerRoutes() {
   const code = readdirSync(built('.'))
     .filter((name) => /^(relay|chunk-\w+)\.js$/.test(name))

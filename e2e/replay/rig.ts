@@ -9,8 +9,8 @@ export { expect }
 const TYPES = { '.js': 'text/javascript', '.css': 'text/css', '.html': 'text/html' }
 
 /**
- * Acts as the person: taps Start, does the steps and answers. Returns the attempt's id once its deep record
- * has arrived.
+ * Acts as the person: taps Start, does the steps and answers.
+ * Returns the attempt's id once its deep record has arrived.
  */
 export async function showBug(tapline, page, steps, ...checkpointFlags) {
   const attempt = await openCheckpoint(tapline, ...checkpointFlags)

@@ -33,10 +33,7 @@ interface Fixtures {
   tapline: Project
   /** Set with `test.use`. */
   cloudflareOptions: CloudflareOptions
-  /**
-   * The stand-in for Cloudflare. Using this fixture puts it on the CLI's `PATH`, and lets each phone reach
-   * it.
-   */
+  /** The stand-in for Cloudflare. Using this fixture puts it on the CLI's `PATH`, and lets each phone reach it. */
   cloudflare: Cloudflare
   /** A Pixel 7. It reaches the stand-in's hosts and loopback, also by any name under `.test`, and nothing else. */
   phone(options?: PhoneOptions): Promise<Phone>

@@ -1,6 +1,6 @@
 /**
- * Writes `main.js` and layers of modules below it. Each module imports two from the next layer, and records
- * when it runs.
+ * Writes `main.js` and layers of modules below it.
+ * Each module imports two from the next layer, and records when it runs.
  */
 export function writeLayers(tapline, { depth, width }) {
   const name = (layer, place) => `m${layer}-${place % width}.js`

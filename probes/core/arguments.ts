@@ -22,9 +22,7 @@ function throwing(error: unknown): object {
   }
 }
 
-/**
- * Converts an argument to a string once, as the browser would. Returns undefined if the conversion throws.
- */
+/** Converts an argument to a string once, as the browser would. Returns undefined if the conversion throws. */
 export function takeText(args: unknown[], index: number): string | undefined {
   try {
     if (index < args.length) args[index] = textIfObject(args[index])
@@ -35,9 +33,7 @@ export function takeText(args: unknown[], index: number): string | undefined {
   }
 }
 
-/**
- * Checks a built-in type by its tag. Unlike `instanceof`, this also works for an object from another frame.
- */
+/** Checks a built-in type by its tag. Unlike `instanceof`, this also works for an object from another frame. */
 export function isOfType(value: unknown, type: string): boolean {
   return Object.prototype.toString.call(value) === `[object ${type}]`
 }

@@ -2,8 +2,7 @@ import type { AnyFunction } from './patch.ts'
 
 const CALL_SITE_FRAMES = 6
 /**
- * Extra frames to keep when the probe's own are on top. In a worker they have the app's URL, so the filter
- * misses them.
+ * Extra frames to keep when the probe's own are on top. In a worker they have the app's URL, so the filter misses them.
  */
 const OWN_FRAMES = 4
 

@@ -7,9 +7,7 @@ export const TRACER = '__taplineCall'
 /** The global that a log point's code calls. Where it is missing, the log point does nothing. */
 export const POINT_LOGGER = '__taplinePoint'
 
-/**
- * Identifies a function, `catch` or `await` in the app: its script's key, and its number within that script.
- */
+/** Identifies a function, `catch` or `await` in the app: its script's key, and its number within that script. */
 export type SiteId = [script: string, site: number]
 
 /** A "described" call: one whose values were kept, and not just counted. */

@@ -12,10 +12,7 @@ interface CaptureOptions {
 
 const TYPED_ARRAY_ITEMS = 64
 const ERROR_FIELDS = ['name', 'message', 'stack', 'cause', 'errors']
-/**
- * The fields that identify a URL, Response, File, DOMRect, event or the like. They are native getters, not
- * own keys.
- */
+/** The fields that identify a URL, Response, File, DOMRect, event or the like. They are native getters, not own keys. */
 const BUILT_IN_FIELDS =
   `type detail message code reason error data href method url responseURL status statusText
 readyState name size byteLength loaded total wasClean filename lineno x y width height target`.split(/\s/)
@@ -156,9 +153,7 @@ function canRead(value: object, key: string): boolean {
 
 type ForEach = (visit: (value: unknown, key: string) => void) => void
 
-/**
- * Turns name-value pairs into an object, so that masking can check the names. A repeated name gets an array.
- */
+/** Turns name-value pairs into an object, so that masking can check the names. A repeated name gets an array. */
 export function pairsOf(source: object, forEach: ForEach): Record<string, unknown> {
   const fields: Record<string, unknown> = Object.create(null)
   forEach.call(source, (value, key) => {

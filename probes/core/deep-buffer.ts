@@ -2,10 +2,7 @@ import type { DeepEvent, DeepRecord } from './kernel.ts'
 import type { Settings } from './wire.ts'
 
 export interface DeepEntry {
-  /**
-   * The deep record has its own sequence of numbers. A number that never reaches the relay marks a dropped
-   * event.
-   */
+  /** The deep record has its own sequence of numbers. A number that never reaches the relay marks a dropped event. */
   n: number
   addedAt: number
   /** The deep lane replaces the event with its JSON when it first needs to send or save it. */

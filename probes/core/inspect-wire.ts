@@ -1,7 +1,4 @@
-/**
- * The CSS rules and listeners that a page reports for an inspected element. The relay maps them to source
- * lines.
- */
+/** The CSS rules and listeners that a page reports for an inspected element. The relay maps them to source lines. */
 
 export interface Declaration {
   name: string
@@ -17,14 +14,9 @@ export interface MatchedRule {
   declarations: Declaration[]
   /** The enclosing at-rules, such as `@media`, `@supports` and `@layer`. */
   within?: string[] | undefined
-  /**
-   * `no` if an enclosing condition is currently false, and `unknown` if a script cannot evaluate the
-   * condition.
-   */
+  /** `no` if an enclosing condition is currently false, and `unknown` if a script cannot evaluate the condition. */
   applies?: 'no' | 'unknown' | undefined
-  /**
-   * The style sheet's URL, or the file that Vite built it from. Undefined for a sheet that a script created.
-   */
+  /** The style sheet's URL, or the file that Vite built it from. Undefined for a sheet that a script created. */
   sheet?: string | undefined
   /** The rule's index among the sheet's rules with the same selector, and how many such rules there are. */
   occurrence?: [index: number, of: number] | undefined
@@ -34,10 +26,7 @@ export interface FoundListener {
   type: string
   /** `self`, `document`, `window`, or an ancestor's selector. */
   on: string
-  /**
-   * `addEventListener`, or the property or prop that holds the listener, such as `onclick` or `React
-   * onClick`.
-   */
+  /** `addEventListener`, or the property or prop that holds the listener, such as `onclick` or `React onClick`. */
   via: string
   /** Such as `capture`, `passive` and `once`. */
   options?: string[] | undefined

@@ -14,8 +14,8 @@ export function keepStorage(storage: KeyValueStore): KeptStorage {
   const kept = new Map<string, string>()
 
   function remember(key: string, value: string | undefined): void {
-    // Saved queues are not restored here, because any tab may remove a queue that it has delivered. The outbox handles
-    // them.
+    // Saved queues are not restored here,
+    // because any tab may remove a queue that it has delivered. The outbox handles them.
     if (value && !key.startsWith(QUEUE_PREFIX)) kept.set(key, value)
   }
 

@@ -38,10 +38,7 @@ export interface DeepEvent extends EventDetails {
   name: string
   /** Returns the data for the event's line. Keep it under a few kilobytes. */
   data(): Json
-  /**
-   * Returns any large content. The relay stores it in a separate file, and stores identical content only
-   * once.
-   */
+  /** Returns any large content. The relay stores it in a separate file, and stores identical content only once. */
   body?(): Json
   /** Roughly how much memory the event holds. */
   bytes: number
@@ -89,8 +86,8 @@ export interface Kernel {
   upload(image: object): Promise<string>
 
   /**
-   * Wrap every callback in this. It records an error as a `gap`, so that missing evidence is not read as
-   * "nothing happened".
+   * Wrap every callback in this.
+   * It records an error as a `gap`, so that missing evidence is not read as "nothing happened".
    */
   guard: Guard
   /** Observes the calls of a method. Does nothing if the method does not exist. */

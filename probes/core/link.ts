@@ -19,14 +19,10 @@ export interface Link {
   send(): void
   /** Sends a request even if no event is waiting, such as when the stream's device info has changed. */
   sendNow(): void
-  /**
-   * Drops every connection and reconnects at once. A connection may be dead after the page was hidden or
-   * offline.
-   */
+  /** Drops every connection and reconnects at once. A connection may be dead after the page was hidden or offline. */
   reconnect(): void
   /**
-   * Sends as many events as fit in a beacon, which outlives the page. They stay queued, because a beacon gets
-   * no reply.
+   * Sends as many events as fit in a beacon, which outlives the page. They stay queued, because a beacon gets no reply.
    */
   sendBeacon(): void
   /** Returns the body of a request that carries the next `room` characters of events. */
@@ -70,8 +66,7 @@ export function startLink(options: LinkOptions): Link {
     timeoutMs: POLL_HOLD_MS + REPLY_TIMEOUT_MS,
     writeRequest: writer.poll,
     onEnd(text) {
-      // After a failed poll, a plain request checks whether the relay is reachable. The delay prevents a busy
-      // loop.
+      // After a failed poll, a plain request checks whether the relay is reachable. The delay prevents a busy loop.
       if (!receive(text) && !isBusy()) setTimer(AFTER_FAILED_POLL_MS, sendNow)
     },
   })
@@ -83,8 +78,7 @@ export function startLink(options: LinkOptions): Link {
       sendNow()
     },
     close() {
-      // Try HTTP before reporting the link as offline, because a tunnel's edge server also closes healthy
-      // sockets.
+      // Try HTTP before reporting the link as offline, because a tunnel's edge server also closes healthy sockets.
       hangUp()
       sendNow()
     },

@@ -1,10 +1,7 @@
 /** How a page behind the proxy tells the relay which copies of the app's files it got. See docs/proxy.md. */
 
 export const LOADED_PATH = '/loaded'
-/**
- * The `Server-Timing` metric that says when a copy left the dev server. A cache stores the header with the
- * copy.
- */
+/** The `Server-Timing` metric that says when a copy left the dev server. A cache stores the header with the copy. */
 export const SERVED_METRIC = 'tapline'
 export const MAX_LOADS = 5000
 
@@ -19,10 +16,7 @@ export interface Load {
   servedAt?: number | undefined
 }
 
-/**
- * The relay replies with the number of loads that it has, so that a page can resend those that a restart
- * lost.
- */
+/** The relay replies with the number of loads that it has, so that a page can resend those that a restart lost. */
 export interface LoadReport {
   stream: string
   sentAt: number

@@ -20,10 +20,7 @@ import type { Json, Settings } from './wire.ts'
 
 export interface Masker {
   isSecretKey(key: string): boolean
-  /**
-   * Returns the mask for a secret. The mask shows the length and a fingerprint, so that a change can still be
-   * seen.
-   */
+  /** Returns the mask for a secret. The mask shows the length and a fingerprint, so that a change can still be seen. */
   hide(secret: string): string
   /** Masks the secrets within a URL, a body or a line of text. `key` names the field that holds it. */
   text(text: string, key?: string): string
@@ -38,15 +35,9 @@ export interface Masker {
   known: string[]
   /** Like `known`, for codes that a host issued. Nobody typed them, so their fragments need no masking. */
   issued: string[]
-  /**
-   * True while the person is entering a secret. Only during that time does `text` also hide fragments of the
-   * secret.
-   */
+  /** True while the person is entering a secret. Only during that time does `text` also hide fragments of the secret. */
   isEntering(): boolean
-  /**
-   * The latest long values that were masked, so that they can be recognised where they appear without a
-   * secret's key.
-   */
+  /** The latest long values that were masked, so that they can be recognised where they appear without a secret's key. */
   hidden: Set<string>
 }
 
@@ -64,10 +55,7 @@ const SMALLEST_PHONE_NUMBER = 1e10
 const REMEMBERED = { shortest: 8, longest: 300, count: 200 }
 const CLEAN = { longest: 1000, count: 500 }
 
-/**
- * Runs `find` on the text, and again after each layer of escapes is removed. Offsets refer to the original
- * text.
- */
+/** Runs `find` on the text, and again after each layer of escapes is removed. Offsets refer to the original text. */
 function secretsIn(text: string, find: (text: string) => Span[], layers = MAX_LAYERS): Secret[] {
   const own = find(text).map(({ start, end }) => ({ start, end, value: text.slice(start, end) }))
   const inner = layers > 1 && unescapeOnce(text)
@@ -85,10 +73,7 @@ export function createMasker(salt: string, settings: Pick<Settings, 'mask' | 'ma
   const known: string[] = []
   const issued: string[] = []
   const remembered = new Set<string>()
-  /**
-   * Caches the texts in which the rules found nothing, each with its key. Stacks, selectors and labels repeat
-   * often.
-   */
+  /** Caches the texts in which the rules found nothing, each with its key. Stacks, selectors and labels repeat often. */
   const clean = new Map<string, string>()
   let cleanFor = settings.maskKeys
 
@@ -103,8 +88,7 @@ export function createMasker(salt: string, settings: Pick<Settings, 'mask' | 'ma
     // The scheme is left out of the mask, so a token has the same fingerprint in a header and in a body.
     const scheme = (/^(Bearer|Basic) /i.exec(secret) || [''])[0]
     const value = secret.slice(scheme.length)
-    // "Bearer undefined" points to a bug, and is no secret. A format string's %s is masked after it is filled
-    // in.
+    // "Bearer undefined" points to a bug, and is no secret. A format string's %s is masked after it is filled in.
     if (/^(\s*|%[sdo]|null|undefined|true|false)$/.test(value)) return secret
     if (value.length >= REMEMBERED.shortest && value.length <= REMEMBERED.longest) remembered.add(value)
     if (remembered.size > REMEMBERED.count) remembered.delete(remembered.values().next().value as string)

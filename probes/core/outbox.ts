@@ -103,8 +103,8 @@ export function createOutbox(
       const age = saved && Array.isArray(saved.entries) ? Math.abs(clock.now() - saved.savedAt) : Infinity
       if (saved && age < Infinity && key === keyOf(saved) && mayAdopt(saved)) {
         marks[saved.stream] = saved.last
-        // Sending a live tab's whole backlog is harmless. Sending only part would make the relay count the rest as
-        // lost.
+        // Sending a live tab's whole backlog is harmless.
+        // Sending only part would make the relay count the rest as lost.
         if (isAlone || !saved.partial || age > PRESUMED_DEAD_MS) adopted.push(saved)
       } else if (age > OTHER_SESSION_KEPT_MS) storage.remove(key)
     }
@@ -142,8 +142,7 @@ export function createOutbox(
       adopted = adopted.filter((backlog) => {
         acknowledge(backlog, acks[backlog.stream] || 0)
         if (backlog.acked < backlog.last) return true
-        // The queue's tab may still be open and have saved more events, so remove the queue only if it is
-        // unchanged.
+        // The queue's tab may still be open and have saved more events, so remove the queue only if it is unchanged.
         if (parseJson<Saved>(storage.read(keyOf(backlog)))?.last === backlog.last)
           storage.remove(keyOf(backlog))
         return false

@@ -5,9 +5,7 @@ type Untyped = any
 export type AnyFunction = (...args: Untyped[]) => unknown
 
 export interface Call {
-  /**
-   * The arguments for the original. To change an object among them, an observer must replace it with a copy.
-   */
+  /** The arguments for the original. To change an object among them, an observer must replace it with a copy. */
   args: Untyped[]
   /** The call's `this`. */
   receiver: Untyped

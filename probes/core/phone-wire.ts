@@ -1,7 +1,4 @@
-/**
- * A phone's `info.settings`. A setting that the phone does not expose is left out. docs/phone.md describes
- * each.
- */
+/** A phone's `info.settings`. A setting that the phone does not expose is left out. docs/phone.md describes each. */
 export type PhoneSettings = {
   locale?: string
   /** The number 1234.5 as the phone formats it. */

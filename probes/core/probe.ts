@@ -16,9 +16,7 @@ import { DEFAULT_SETTINGS, type Json, type Settings, type View } from './wire.ts
 
 export type Log = (name: string, data?: unknown, options?: { hypothesis?: string }) => void
 
-/**
- * The platform-independent probe, as an adapter sees it. The adapter gives it modules, and draws its card.
- */
+/** The platform-independent probe, as an adapter sees it. The adapter gives it modules, and draws its card. */
 export interface Probe extends Kernel {
   deep: DeepBuffer
   card: CardModel
@@ -33,8 +31,8 @@ export interface Probe extends Kernel {
   /** Starts each module in turn. One that fails does not stop the others. */
   use(...modules: ProbeModule[]): void
   /**
-   * Call this when the app goes into the background. With `leaving` the app is closing, so later events are
-   * saved at once.
+   * Call this when the app goes into the background.
+   * With `leaving` the app is closing, so later events are saved at once.
    */
   suspend(leaving: boolean): void
   resume(): void

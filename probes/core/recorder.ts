@@ -59,8 +59,8 @@ export function createRecorder({
 
   function emit(kind: WireEvent['kind'], name: string, data: Json, details: EventDetails = {}): void {
     if (kind === 'lifecycle' && name === 'paused') pauses++
-    // Lifecycle events with no data pass even during a pause. The relay needs them to know whether to wait for this
-    // page.
+    // Lifecycle events with no data pass even during a pause.
+    // The relay needs them to know whether to wait for this page.
     if (isPaused() && kind !== 'card' && !(kind === 'lifecycle' && data === null)) return
     const event: WireEvent = {
       n: 0,

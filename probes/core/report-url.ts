@@ -1,7 +1,4 @@
-/**
- * Parses a report address as a person may paste it: with spaces around it, a trailing slash, or one of its
- * routes.
- */
+/** Parses a report address as a person may paste it: with spaces around it, a trailing slash, or one of its routes. */
 export function parseReportUrl(text: unknown): string | undefined {
   return /^(https?:\/\/[^/\s]+\/__tapline\/[\w-]{20,})(\/(log|health|probe\.js)?)?$/.exec(
     String(text).trim(),

@@ -3,18 +3,15 @@ import type { Recorder } from './recorder.ts'
 import { doNothing } from './text.ts'
 import type { Json } from './wire.ts'
 
-/**
- * After this long an open request is recorded as unfinished, so that a hang shows in the evidence while it
- * lasts.
- */
+/** After this long an open request is recorded as unfinished, so that a hang shows in the evidence while it lasts. */
 const SLOW_MS = 3000
 
 /**
  * Records one event for each request, timed at its start. A request that is slow, or still open when the page
  * leaves or the person answers, is recorded as `unfinished`. If it finishes later, it is recorded again with
  * the same `id`. A request whose body fails after it was recorded is also recorded again.
- * A request that begins during a pause is not recorded. If a pause interrupts a request, only the part before
- * the pause is recorded.
+ * A request that begins during a pause is not recorded.
+ * If a pause interrupts a request, only the part before the pause is recorded.
  */
 export function trackRequests(kernel: Pick<Kernel, 'clock' | 'onFlush'> & Recorder): Kernel['beginRequest'] {
   const unrecorded = new Set<() => void>()

@@ -1,8 +1,6 @@
 /** The formats in which a page sends its screen, as part of the deep record. docs/screen.md explains them. */
 
-/**
- * A piece of visible text, or a control. The role is empty for plain text. `~~` surrounds struck-out text.
- */
+/** A piece of visible text, or a control. The role is empty for plain text. `~~` surrounds struck-out text. */
 export type ScreenItem = [role: string, text: string]
 
 /** The body of a `film` event named `text`: everything that was visible, after each change of the screen. */
@@ -19,10 +17,7 @@ export interface ScreenChange {
   changed?: [from: string, to: string][]
   appeared?: string[]
   gone?: string[]
-  /**
-   * Texts that appeared and disappeared again. `at most` marks a duration that could not be measured
-   * precisely.
-   */
+  /** Texts that appeared and disappeared again. `at most` marks a duration that could not be measured precisely. */
   flashed?: [text: string, ms: number, bound?: 'at most'][]
   /** Texts that keep changing by themselves, as a clock does. Their further changes are not reported. */
   restless?: string[]

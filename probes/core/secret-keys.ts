@@ -1,6 +1,4 @@
-/**
- * Decides which keys name a secret. Masking too much hides bugs, so each rule here is as narrow as it can be.
- */
+/** Decides which keys name a secret. Masking too much hides bugs, so each rule here is as narrow as it can be. */
 
 // Keys are compared in lower case with separators removed, so `x-api-key` and `apiKey` both match. Most words
 // must end the key, which keeps `total_tokens`, `tokenizer` and `token_type` unmasked.
@@ -79,10 +77,7 @@ const PHONE_NUMBER = /^\+?\d[\d -]{9,16}\d$/
 const PERSON_KEY = /(open|union)id$/
 const PERSON_ID = /^[\w-]{16,}$/
 
-/**
- * Whether a key may name a phone number or an `openid`, which are masked in part. The first test is a fast
- * filter.
- */
+/** Whether a key may name a phone number or an `openid`, which are masked in part. The first test is a fast filter. */
 export function isPersonalKey(key: string): boolean {
   return (
     /ph|mob|tel|id$|[机话]/i.test(key) && [PHONE_KEY, PERSON_KEY].some((pattern) => pattern.test(squash(key)))
@@ -123,9 +118,7 @@ export function mayBeOAuthCode(value: string): boolean {
   )
 }
 
-/**
- * Whether two neighbours in a flat list are a header's name and its value, as opposed to two header names.
- */
+/** Whether two neighbours in a flat list are a header's name and its value, as opposed to two header names. */
 export function isHeaderAndValue(name: string, next: string): boolean {
   const isName = /^([A-Z][a-z]*|[a-z]+(?=-))(-[A-Za-z]+)*$/.test(next)
   return /^(x-|(proxy-)?authorization$|(set-)?cookie$)/i.test(name) && !isName

@@ -32,8 +32,7 @@ export function secretKindIn(words: string): SecretKind | undefined {
 }
 
 /**
- * `isNumeric` means that the field takes digits. That distinguishes a plain "code" or "card" field from a
- * coupon field.
+ * `isNumeric` means that the field takes digits. That distinguishes a plain "code" or "card" field from a coupon field.
  */
 export function secretKindOfField(names: unknown[], isNumeric: boolean): SecretKind | undefined {
   // Judge each name separately, so that a hint such as "sent to your area" does not cancel the name `otp`.

@@ -13,10 +13,7 @@ import {
 } from './secret-keys.ts'
 import { eachMatch, type Span } from './secret-shapes.ts'
 
-/**
- * Finds the values that follow a secret's name in JSON, forms, headers, XML and prose, even if the text is
- * truncated.
- */
+/** Finds the values that follow a secret's name in JSON, forms, headers, XML and prose, even if the text is truncated. */
 
 type IsSecretKey = (key: string) => boolean
 
@@ -147,10 +144,7 @@ function findElements(text: string, isSecretKey: IsSecretKey): Span[] {
   return spans
 }
 
-/**
- * Finds secrets in `[["password", "…"]]`, and in a flat list of headers. A plain list of field names is left
- * alone.
- */
+/** Finds secrets in `[["password", "…"]]`, and in a flat list of headers. A plain list of field names is left alone. */
 function findListedPairs(text: string, isSecretKey: IsSecretKey): Span[] {
   const spans: Span[] = []
   eachMatch(LISTED_PAIR, text, ({ 1: opening = '', 2: name = '' }) => {
@@ -174,10 +168,7 @@ function barePatternFor(key: string, separator: string, before: string): RegExp 
   return /pass(word|phrase)$/i.test(key) && /^\n?$/.test(before) ? BARE.phrase : BARE.word
 }
 
-/**
- * Returns the span of the value that starts at `from`, without its quotes. A truncated text may end inside
- * the value.
- */
+/** Returns the span of the value that starts at `from`, without its quotes. A truncated text may end inside the value. */
 function valueSpan(text: string, from: number, bare = BARE.word): Span {
   const first = text[from]
   // Skip a string prefix, as in Python's b'…'.

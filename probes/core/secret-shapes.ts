@@ -54,10 +54,7 @@ export function eachMatch(pattern: RegExp, text: string, visit: (match: RegExpEx
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) visit(match)
 }
 
-/**
- * Returns the card number that a run of digits starts with. The expiry date or CVC may follow in the same
- * run.
- */
+/** Returns the card number that a run of digits starts with. The expiry date or CVC may follow in the same run. */
 function cardNumberAtStart(run: string): string | undefined {
   const groups = /^\d{4}([ -])(?:\d{6}\1\d{4,5}|\d{4}\1\d{4}\1\d{4})\b|^\d+/.exec(run) || ['']
   return [run, groups[0]].find((candidate) => {
@@ -92,8 +89,8 @@ export function findShapes(text: string, key: string): Span[] {
 }
 
 /**
- * Finds each occurrence of a known secret. Digits must match a whole number, or a CVC would be found inside
- * prices and ids.
+ * Finds each occurrence of a known secret.
+ * Digits must match a whole number, or a CVC would be found inside prices and ids.
  */
 export function findKnown(text: string, secret: string): Span[] {
   const isNumber = /^\d+$/.test(secret)

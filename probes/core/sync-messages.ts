@@ -38,10 +38,7 @@ type Description = Pick<SyncRequest, 'info' | 'abilities'>
 
 /** Browsers allow 64 KiB for all of a page's beacons, and the app needs its share. */
 const BEACON_BYTES = 30000
-/**
- * `room` counts characters. The first try assumes one byte per character, and the second assumes the worst
- * case.
- */
+/** `room` counts characters. The first try assumes one byte per character, and the second assumes the worst case. */
 const BEACON_ROOMS = [BEACON_BYTES - 2000, BEACON_BYTES / 4]
 const NO_BATCHES: PackedBatches = { json: '[]', expects: {} }
 

@@ -33,8 +33,8 @@ export function trackTypedSecrets({ masker, clock }: Pick<Kernel, 'masker' | 'cl
   let pressed = ''
 
   const maskText = masker.text
-  // A fragment gets no fingerprint. There are only ten digits, and a keypad's labels would give their fingerprints
-  // away.
+  // A fragment gets no fingerprint.
+  // There are only ten digits, and a keypad's labels would give their fingerprints away.
   masker.text = (text, key) =>
     isPiece?.(text) ? masker.hide(text).replace(/#\w+]/, '#part]') : maskText(text, key)
 
@@ -73,8 +73,7 @@ export function trackTypedSecrets({ masker, clock }: Pick<Kernel, 'masker' | 'cl
     },
     press(key) {
       pressed = key === DELETE ? pressed.slice(0, -1) : (pressed + key).slice(-19)
-      // There is no telling where one try ends and the next begins, so the PIN may be any suffix of the
-      // pressed digits.
+      // There is no telling where one try ends and the next begins, so the PIN may be any suffix of the pressed digits.
       const runs = PIN_LENGTHS.concat(pressed.length).map((length) => pressed.slice(-length))
       remember(runs.filter((run) => run.length >= SHORTEST.code))
       hidePieces(pressed, justNow())

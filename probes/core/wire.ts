@@ -76,8 +76,8 @@ export interface DeviceInfo {
 export type Role = 'page' | 'frame' | 'driven' | 'process'
 
 /**
- * What a stream can do. The probe may be older or newer than the relay, so it may use names that the relay
- * does not know.
+ * What a stream can do. The probe may be older or newer than the relay,
+ * so it may use names that the relay does not know.
  */
 export interface Abilities {
   /** The probe's `KERNEL_VERSION`. The first release, which had no kernel, counts as 0. */
@@ -118,10 +118,7 @@ export interface Card {
   reason?: string
   /** Selectors whose box and visibility to record. */
   watch?: string[]
-  /**
-   * A path to load first, or '' to reload. Only pages that loaded before the checkpoint opened get this
-   * field.
-   */
+  /** A path to load first, or '' to reload. Only pages that loaded before the checkpoint opened get this field. */
   go?: string
 }
 
@@ -130,10 +127,7 @@ export interface Commands {
   reload: { input: { hard?: boolean | undefined }; result: object }
   inspect: {
     input: { selector: string }
-    /**
-     * A mini program returns page data instead: the lines of a `page` as `value`, or the value at a path as
-     * `within`.
-     */
+    /** A mini program returns page data instead: the lines of a `page` as `value`, or the value at a path as `within`. */
     result:
       | { count: number; viewport: [width: number, height: number]; elements: object[] }
       | { asked: string; page: string; value?: string[]; within?: unknown }
@@ -208,14 +202,11 @@ export interface View {
   /** The recording is full: only answers are still stored. */
   full?: boolean
   /**
-   * The person last paused recording on this phone, or an identical one. Only a device with no pause state of its own
-   * obeys this.
+   * The person last paused recording on this phone, or an identical one.
+   * Only a device with no pause state of its own obeys this.
    */
   paused?: boolean
-  /**
-   * `cardWords(info.language)`, in every view for a stream that can show a card. The card cannot open without
-   * them.
-   */
+  /** `cardWords(info.language)`, in every view for a stream that can show a card. The card cannot open without them. */
   words: Words | undefined
   settings: Settings
 }

@@ -6,10 +6,7 @@ import type { Json, Settings, WireEvent } from './wire.ts'
  * in it, because a worker outlives a session.
  */
 export const WORKER_CHANNEL = 'tapline:workers:1'
-/**
- * A cookie that is set on the path of a worker's script, because not every request says that it is for a
- * worker.
- */
+/** A cookie that is set on the path of a worker's script, because not every request says that it is for a worker. */
 export const WORKER_COOKIE = 'tapline_worker'
 /** The worker's probe as an ES module. The pairing cookie grants access to it. */
 export const WORKER_PROBE_PATH = '/__tapline/worker.js'
@@ -19,10 +16,7 @@ export const WORKER_PROBE_PATH = '/__tapline/worker.js'
  * the browser ignores the header.
  */
 export const CACHED_PATH = '/cached'
-/**
- * A route under the report address: Tapline's own page, which refetches the cached files and returns to the
- * app.
- */
+/** A route under the report address: Tapline's own page, which refetches the cached files and returns to the app. */
 export const RENEWING_PATH = '/renewing'
 
 /** The reason given when a service worker is a blind spot even though its probe is reporting. */
@@ -37,8 +31,8 @@ export type Insertion = [path: string, line: number, column: number, length: num
 export type Happening =
   | { event: Omit<WireEvent, 'n' | 't'> }
   /**
-   * `type` marks a request's start. The page tracks the open request, so it is recorded even if the worker blocks or
-   * ends.
+   * `type` marks a request's start.
+   * The page tracks the open request, so it is recorded even if the worker blocks or ends.
    */
   | { request: number; type?: string; fields: Record<string, Json>; isFinished?: boolean }
   /** A whole body, of the request with this number or the connection at this address. */

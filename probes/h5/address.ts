@@ -4,8 +4,8 @@ import { storage } from './storage.ts'
 import type { RelayAddress } from './transport.ts'
 
 /**
- * A pasted probe's code still has the old address after the relay moves, so an address entered on the card is
- * kept in storage.
+ * A pasted probe's code still has the old address after the relay moves,
+ * so an address entered on the card is kept in storage.
  */
 export function createAddress(pastedUrl: string): RelayAddress {
   const storageKey = `tapline:address:${shortHash(pastedUrl)}`

@@ -3,8 +3,8 @@ import type { ProbeModule } from '../core/kernel.ts'
 import { doNothing } from '../core/text.ts'
 
 /**
- * The commands that the relay can send to a page. The code that inspects the page is large, so it is loaded
- * on first use.
+ * The commands that the relay can send to a page.
+ * The code that inspects the page is large, so it is loaded on first use.
  */
 export const commandsModule: ProbeModule = {
   commands: {

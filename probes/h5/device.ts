@@ -5,8 +5,7 @@ interface UserAgentData {
 }
 
 /**
- * Returns the details from which the relay names this device. The indicator adds the safe area once it can be
- * measured.
+ * Returns the details from which the relay names this device. The indicator adds the safe area once it can be measured.
  */
 export function describeDevice(): DeviceInfo {
   const info: DeviceInfo = {

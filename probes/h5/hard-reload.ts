@@ -22,8 +22,8 @@ const TIME_LIMIT_MS = 12000
 const loadAgain: Leave = () => goTo('')
 
 /**
- * Replaces the basic `reload` command. Only this handler's reply includes `hard`, so the relay can detect a
- * probe without it.
+ * Replaces the basic `reload` command.
+ * Only this handler's reply includes `hard`, so the relay can detect a probe without it.
  */
 export function hardReloadModule(running: Running): ProbeModule {
   return {
@@ -75,10 +75,7 @@ function pathOf(url: string): string {
   return url.slice(location.origin.length)
 }
 
-/**
- * Lists the files that the browser may reuse without revalidating. API calls are left out, so that none is
- * repeated.
- */
+/** Lists the files that the browser may reuse without revalidating. API calls are left out, so that none is repeated. */
 function listCached({ relay, send, resources }: Running): Promise<string[]> {
   const entries = performance.getEntriesByType('resource') as PerformanceResourceTiming[]
   const ofPage = entries

@@ -35,8 +35,7 @@ export function reportLoadedFiles(probe: Probe, post: Post, resources: ResourceF
 
   resources.onAdded = takeNew
   takeNew()
-  // Report again at each view, because one arrives on first contact, with each card, and after the relay
-  // restarts.
+  // Report again at each view, because one arrives on first contact, with each card, and after the relay restarts.
   probe.onView(send)
 }
 

@@ -1,6 +1,6 @@
 /**
- * How a page loads a module from the relay. Pasted probes rely on the path and on `taplineModule`, so never
- * change either.
+ * How a page loads a module from the relay.
+ * Pasted probes rely on the path and on `taplineModule`, so never change either.
  */
 import type { ProbeModule } from '../core/kernel.ts'
 import type { RelayAddress } from './transport.ts'
@@ -10,10 +10,7 @@ type UrlPolicy = { createScriptURL(url: string): string }
 
 let policy: UrlPolicy | undefined
 
-/**
- * Called by a module's script. The module is attached to the script's element, so it adds no global to the
- * app.
- */
+/** Called by a module's script. The module is attached to the script's element, so it adds no global to the app. */
 export function provideModule<Module = ProbeModule>(module: NoInfer<Module>): void {
   const script = document.currentScript as ModuleScript<Module>
   script.taplineModule = module

@@ -24,8 +24,7 @@ export function pageRecorders(probe: Probe): ProbeModule[] {
   return [
     rewritesModule,
     storageModule,
-    // This must start before navigation is recorded, as the URL may hold what was typed into the previous
-    // page.
+    // This must start before navigation is recorded, as the URL may hold what was typed into the previous page.
     { start: (kernel) => watchSecretFields(kernel, secrets) },
     navigationModule,
     lifecycleModule(probe),

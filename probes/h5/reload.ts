@@ -24,8 +24,8 @@ export function goTo(path: string): void {
     location.href = target
     return
   }
-  // Going to a fragment of the current URL does not reload, so first change the URL harmlessly with a trailing `?` or
-  // `&`.
+  // Going to a fragment of the current URL does not reload,
+  // so first change the URL harmlessly with a trailing `?` or `&`.
   if (target !== page) history.replaceState(history.state, '', page + (page.includes('?') ? '&' : '?'))
   location.replace(target)
 }

@@ -9,8 +9,8 @@ export interface ResourceFeed {
 }
 
 /**
- * Collects resource timing entries. It must start early, because the browser keeps only 250, and the app may
- * clear them.
+ * Collects resource timing entries.
+ * It must start early, because the browser keeps only 250, and the app may clear them.
  */
 export function watchResources(kernel: Kernel, relay: RelayAddress): ResourceFeed | undefined {
   const [page] = performance.getEntriesByType?.('navigation') || []

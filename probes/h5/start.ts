@@ -30,9 +30,7 @@ export function takeOwnScript(): RelayAddress {
   return { url: script.src.replace(/\/\w+\.js(\?.*)?$/, ''), nonce: script.nonce }
 }
 
-/**
- * Starts recording this page, unless a probe is already running. The caller must then call `startDeferred`.
- */
+/** Starts recording this page, unless a probe is already running. The caller must then call `startDeferred`. */
 export function start(relay: RelayAddress, settings: Partial<Settings>): RunningProbe | undefined {
   if (page.tapline && 'log' in page.tapline) return undefined
   const info = describeDevice()

@@ -8,10 +8,7 @@ import type { PageKernel } from './early/notes.ts'
 
 const TYPES = 'pointerdown pointerup pointercancel touchstart touchend touchcancel click dblclick contextmenu'
 
-/**
- * For each buffered event, a function that completes its data. There may be several, as a handler can
- * dispatch events.
- */
+/** For each buffered event, a function that completes its data. There may be several, as a handler can dispatch events. */
 const dispatching: (() => void)[] = []
 
 export function touchModule(secrets: TypedSecrets): ProbeModule {
@@ -54,9 +51,7 @@ function placeOf(target: Element, point: { clientX: number; clientY: number }): 
   }
 }
 
-/**
- * Records an event ahead of whatever its handlers log, and notes whether any of them prevented the default.
- */
+/** Records an event ahead of whatever its handlers log, and notes whether any of them prevented the default. */
 export function recordWithOutcome(
   kernel: PageKernel,
   kind: 'touch' | 'input',
@@ -83,8 +78,7 @@ export function recordWithOutcome(
     for (const complete of dispatching.splice(0)) complete()
     kernel.release()
   })
-  // This listener is added last, so it runs after all others. The timer covers an event whose propagation is
-  // stopped.
+  // This listener is added last, so it runs after all others. The timer covers an event whose propagation is stopped.
   window.addEventListener(event.type, finish, { passive: true })
   const cancelTimer = kernel.clock.after(0, finish)
 }

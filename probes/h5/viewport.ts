@@ -29,8 +29,8 @@ function observeViewport(kernel: Kernel): void {
     last = now
     hadKeyboard = keyboard
   })
-  // The throttle delays the first measurement, which matters because the page's viewport tag may not have
-  // been read yet.
+  // The throttle delays the first measurement,
+  // which matters because the page's viewport tag may not have been read yet.
   recordChange()
   listen(kernel, window, 'resize orientationchange', recordChange)
   listen(kernel, window.visualViewport, 'resize', recordChange)

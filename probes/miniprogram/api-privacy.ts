@@ -1,7 +1,4 @@
-/**
- * Masks the private arguments and results of host APIs that the general masker cannot recognise by key or
- * format.
- */
+/** Masks the private arguments and results of host APIs that the general masker cannot recognise by key or format. */
 import type { Kernel } from '../core/kernel.ts'
 import type { Json } from '../core/wire.ts'
 import type { Untyped } from './vendors.ts'

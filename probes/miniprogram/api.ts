@@ -9,8 +9,8 @@ import { SOCKET_CALLS } from './sockets.ts'
 import type { Host, Surroundings, Untyped } from './vendors.ts'
 
 /**
- * APIs that are not recorded here: listeners, storage (it is in the deep record), pure functions, and
- * uni-app's additions.
+ * APIs that are not recorded here: listeners, storage (it is in the deep record),
+ * pure functions, and uni-app's additions.
  */
 const LEFT_ALONE =
   /^(on|off)[A-Z]|Storage|^(nextTick|canIUse|constructor|create(App|Page|Component|Plugin|SubpackageApp))$|[bB]ase64/
@@ -118,10 +118,7 @@ function observeApis(kernel: Kernel, surroundings: Surroundings): void {
   kernel.onFlush(recordCounts)
 }
 
-/**
- * Records the app's calls to its host, such as `login` and `requestPayment`, in callback, promise or
- * synchronous form.
- */
+/** Records the app's calls to its host, such as `login` and `requestPayment`, in callback, promise or synchronous form. */
 export function apiModule(surroundings: Surroundings): ProbeModule {
   return { records: ['api'], start: (kernel) => observeApis(kernel, surroundings) }
 }

@@ -2,10 +2,7 @@ import type { ProbeModule } from '../core/kernel.ts'
 import { currentUrl } from './pages.ts'
 import type { Host } from './vendors.ts'
 
-/**
- * The commands that the relay can send to a mini program. It cannot reload, so `reload` relaunches the
- * current page.
- */
+/** The commands that the relay can send to a mini program. It cannot reload, so `reload` relaunches the current page. */
 export function commandsModule(host: Host): ProbeModule {
   const goTo = (path?: string): void => host.reLaunch({ url: path || currentUrl() })
   return {

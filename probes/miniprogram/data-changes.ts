@@ -2,9 +2,7 @@ import type { ScreenChange } from '../core/screen-wire.ts'
 import type { DataLine } from './data-lines.ts'
 
 export interface DataChanges {
-  /**
-   * Returns undefined if there is nothing to report. The texts are not shortened, and still need `maskShown`.
-   */
+  /** Returns undefined if there is nothing to report. The texts are not shortened, and still need `maskShown`. */
   between(before: DataLine[], after: DataLine[], t: number): ScreenChange | undefined
   noteAct(t: number): void
 }
@@ -12,9 +10,7 @@ export interface DataChanges {
 type Setting = NonNullable<ScreenChange['set']>[number]
 
 const LISTED = 3
-/**
- * A value that changes this often by itself, with gaps of at most `restMs`, is taken for a clock or the like.
- */
+/** A value that changes this often by itself, with gaps of at most `restMs`, is taken for a clock or the like. */
 const RESTLESS = { changes: 4, restMs: 3000 }
 const PROMPTED_MS = 300
 const LOOKS_WRONG = /NaN|undefined|\[object /
@@ -23,18 +19,14 @@ function byId(lines: DataLine[]): Map<string, DataLine> {
   return new Map(lines.map((line) => [line.id, line]))
 }
 
-/**
- * Removes texts that only moved. Taro makes new nodes for old texts, and a list that shifts gives its texts
- * new keys.
- */
+/** Removes texts that only moved. Taro makes new nodes for old texts, and a list that shifts gives its texts new keys. */
 function without(texts: string[], others: string[]): string[] {
   const known = new Set(others)
   return texts.filter((text) => !known.has(text))
 }
 
 /**
- * Ranks values that look wrong first, then changed, added and removed values. Within a group, shorter paths
- * come first.
+ * Ranks values that look wrong first, then changed, added and removed values. Within a group, shorter paths come first.
  */
 function rankOf([path, from, to]: Setting): number {
   const group = [LOOKS_WRONG.test(to || ''), !!from && !!to, !!to, true].indexOf(true)

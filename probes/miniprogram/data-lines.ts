@@ -54,8 +54,8 @@ function leavesOf(key: string, root: Json, isMinified: boolean): DataLine[] {
     for (const name of keys)
       visit(Array.isArray(value) ? `${path}[${name}]` : `${path}.${name}`, (value as Untyped)[name])
     if (keys.length > 0) return
-    // Under a generated key, a string is listed without its path. A boolean keeps its path, as it is the only
-    // trace of a `v-if`.
+    // Under a generated key, a string is listed without its path.
+    // A boolean keeps its path, as it is the only trace of a `v-if`.
     if (!isMinified || typeof value === 'boolean') lines.push({ id: path, path, text: JSON.stringify(value) })
     else if (typeof value === 'string' && value && !UNI_PLUMBING.test(value))
       lines.push({ id: path, text: value })
@@ -66,8 +66,8 @@ function leavesOf(key: string, root: Json, isMinified: boolean): DataLine[] {
 }
 
 /**
- * Returns a function that reads a page and its components. It caches the lines, and rereads only the keys
- * that were set.
+ * Returns a function that reads a page and its components.
+ * It caches the lines, and rereads only the keys that were set.
  */
 export function createDataReader({ capture, masker }: Kernel): (views: ViewData[]) => DataLine[] {
   const read = new WeakMap<ViewData, Map<string, DataLine[]>>()

@@ -12,16 +12,13 @@ const MAX_QUIET_MS = 120000
 
 export interface Dialogs {
   /**
-   * Shows a dialog after `ms`, or by default after an idle period, if there is a question and no card
-   * component to show it.
+   * Shows a dialog after `ms`, or by default after an idle period,
+   * if there is a question and no card component to show it.
    */
   schedule(ms?: number): void
 }
 
-/**
- * Presents a checkpoint in the host's own modal and action sheet. Dismissing either only postpones the
- * question.
- */
+/** Presents a checkpoint in the host's own modal and action sheet. Dismissing either only postpones the question. */
 export function createDialogs(
   { probe, relay, vendor, platform, language }: CardContext,
   hasComponent: () => boolean,

@@ -20,8 +20,8 @@ export function namesOf(owner: Host): string[] {
 }
 
 /**
- * Returns the host's functions as they are before patching, so that the probe's own calls are not recorded as
- * the app's.
+ * Returns the host's functions as they are before patching,
+ * so that the probe's own calls are not recorded as the app's.
  */
 export function unobserved(host: Host): Host {
   const own = Object.create(host)
@@ -45,9 +45,7 @@ export function appStack({ wrapper }: Call): string {
   return stack
 }
 
-/**
- * Whether a value is a page or a component. Some APIs take one, and it must be neither copied nor recorded.
- */
+/** Whether a value is a page or a component. Some APIs take one, and it must be neither copied nor recorded. */
 export function isInstance(value: Untyped): boolean {
   return typeof value?.setData === 'function'
 }
@@ -71,8 +69,7 @@ function followPromise(promise: Untyped, finish: (ending: Ending, outcome: unkno
     finish('success', result)
     return result
   }
-  // The app gets a derived promise that also rejects, so a rejection that it ignores is still reported as
-  // unhandled.
+  // The app gets a derived promise that also rejects, so a rejection that it ignores is still reported as unhandled.
   const followed = promise.then(onSuccess, (error: unknown) => {
     finish('fail', error)
     throw error
@@ -85,8 +82,8 @@ function followPromise(promise: Untyped, finish: (ending: Ending, outcome: unkno
 
 /**
  * Calls `onEnd` when a call ends, whether by a callback, a promise, a return or a throw. The app's options
- * are copied and never changed. `mayAddCallbacks` must be false if adding a callback would stop the host from
- * returning a promise.
+ * are copied and never changed.
+ * `mayAddCallbacks` must be false if adding a callback would stop the host from returning a promise.
  */
 export function followCall(
   kernel: Pick<Kernel, 'guard'>,

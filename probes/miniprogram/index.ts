@@ -47,10 +47,7 @@ export function log(name: string, data?: unknown, options?: { hypothesis?: strin
   )()
 }
 
-/**
- * For the card's components: calls `draw` at once and on each change. Returns undefined if the probe is not
- * recording.
- */
+/** For the card's components: calls `draw` at once and on each change. Returns undefined if the probe is not recording. */
 export function attachCard(draw: (view: FlatCard) => void): Attachment | undefined {
   return running?.attach(draw)
 }

@@ -1,8 +1,8 @@
 import type { Json } from '../core/wire.ts'
 
 /**
- * Copies a value through JSON, as a host does, but keeps NaN and Infinity distinct from null. `change` may
- * replace each part.
+ * Copies a value through JSON, as a host does, but keeps NaN and Infinity distinct from null.
+ * `change` may replace each part.
  */
 export function jsonCopy(value: unknown, change = (part: unknown): unknown => part): Json | undefined {
   const replacer = (_key: string, part: unknown): unknown =>

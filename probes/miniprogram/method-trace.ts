@@ -1,7 +1,4 @@
-/**
- * A mini program's call trace. Its code cannot be instrumented, so only the functions that it registers are
- * traced.
- */
+/** A mini program's call trace. Its code cannot be instrumented, so only the functions that it registers are traced. */
 import type { CallBatch, Registration } from '../core/calls-wire.ts'
 import type { Kernel } from '../core/kernel.ts'
 import type { AnyFunction, Call, ResultObserver } from '../core/patch.ts'
@@ -29,17 +26,11 @@ interface Method extends Counted {
   kept: number
 }
 
-/**
- * Limits on described calls for each method and tap. After `ordinary`, only a call that stands out is
- * described.
- */
+/** Limits on described calls for each method and tap. After `ordinary`, only a call that stands out is described. */
 const KEPT = { ordinary: 12, inAll: 16 }
 const SLOW_MS = 50
 const MAX_UNSETTLED = 200
-/**
- * Matches an async function or its compiled form. Its promise can safely be replaced, since nothing else
- * holds it.
- */
+/** Matches an async function or its compiled form. Its promise can safely be replaced, since nothing else holds it. */
 const IS_ASYNC = /^async\b|^[^{]*\{[^{]*(asyncToGenerator|__awaiter)/
 
 export function sourceOf(method: AnyFunction): string {
@@ -173,8 +164,7 @@ export function startMethodTrace(kernel: Kernel, mayBeSecret: () => boolean): Me
       if (!frame.isKept || !isPromise(result) || !IS_ASYNC.test(code)) return settle('returned', result)
       call.isAsync = true
       if (unsettled.size < MAX_UNSETTLED) unsettled.add(call)
-      // Observing a promise handles its rejection, so return a derived promise whose rejection is still
-      // unhandled.
+      // Observing a promise handles its rejection, so return a derived promise whose rejection is still unhandled.
       return result.then(
         (value) => {
           kernel.guard(settle)('returned', value)

@@ -1,8 +1,8 @@
 import type { Untyped } from './vendors.ts'
 
 /**
- * Returns a copy with the same keys, getters and class. It is writable even if `source` is frozen, as a
- * framework may need.
+ * Returns a copy with the same keys, getters and class.
+ * It is writable even if `source` is frozen, as a framework may need.
  */
 export function copyOf(source: object): Untyped {
   const copy = Object.create(Object.getPrototypeOf(source))

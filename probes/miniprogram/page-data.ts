@@ -53,9 +53,7 @@ function findTaroNode(node: Untyped, sid: string): Untyped {
 export function followPageData(kernel: Kernel, onChange: () => void): () => ViewData[] {
   const views = new WeakMap<object, ViewData>()
   const componentsOf = new WeakMap<object, Set<ViewData>>()
-  /**
-   * Components whose page is not known yet. A component is created before `getCurrentPages` lists its page.
-   */
+  /** Components whose page is not known yet. A component is created before `getCurrentPages` lists its page. */
   const unplaced = new Set<ViewData>()
   const pageOf = new WeakMap<ViewData, object>()
   let lastId = 0
@@ -95,8 +93,7 @@ export function followPageData(kernel: Kernel, onChange: () => void): () => View
   }
 
   /**
-   * Starts tracking an instance's data. A component's `properties` are skipped, since they come from its
-   * parent's data.
+   * Starts tracking an instance's data. A component's `properties` are skipped, since they come from its parent's data.
    */
   function follow(instance: Untyped, properties?: object): ViewData | undefined {
     if (!instance || views.has(instance) || isOwnCard(instance)) return views.get(instance)

@@ -8,10 +8,7 @@ import { createTaroReader } from './taro.ts'
 import { createVueWatcher } from './uni-app.ts'
 import type { Host } from './vendors.ts'
 
-/**
- * On a host with no route event, the route is polled, so that a page that runs no code of its own is still
- * noticed.
- */
+/** On a host with no route event, the route is polled, so that a page that runs no code of its own is still noticed. */
 const ROUTE_POLL_MS = 300
 
 export function currentPage(): ReturnType<typeof getCurrentPages>[number] | undefined {
@@ -39,10 +36,7 @@ export function trackRoute(kernel: Kernel, onChange: () => void): () => void {
   })
 }
 
-/**
- * Records routes, taps and calls. No host reports taps, so they are detected in the methods of pages and
- * components.
- */
+/** Records routes, taps and calls. No host reports taps, so they are detected in the methods of pages and components. */
 export function pagesModule(host: Host, checkRoute: () => void, onTap: () => void): ProbeModule {
   return {
     records: ['navigation', 'touch', 'trace'],

@@ -1,6 +1,6 @@
 /**
- * Gives the host a copy of whatever the app registers, with each function wrapped. The app's own objects are
- * not changed.
+ * Gives the host a copy of whatever the app registers, with each function wrapped.
+ * The app's own objects are not changed.
  */
 import { callSite } from '../core/call-site.ts'
 import type { Kernel } from '../core/kernel.ts'
@@ -23,8 +23,8 @@ function isPlain(value: unknown): boolean {
 }
 
 /**
- * Applies `change` to each property, in a copy with the same keys, getters and class. Returns `source` if
- * nothing changes.
+ * Applies `change` to each property, in a copy with the same keys, getters and class.
+ * Returns `source` if nothing changes.
  */
 function changed(source: Untyped, change: Change): Untyped {
   if (!source || typeof source !== 'object') return source
@@ -51,8 +51,8 @@ function withMethods(methods: Untyped, watch: Watch, prefix = ''): Untyped {
 }
 
 /**
- * Whether a framework's runtime made these options. Taro sends every event to `eh`, and uni-app links
- * components with `__l`.
+ * Whether a framework's runtime made these options.
+ * Taro sends every event to `eh`, and uni-app links components with `__l`.
  */
 function isOfRuntime(options: Untyped): boolean {
   return [options, options.methods].some((methods) => methods?.eh || methods?.__l)

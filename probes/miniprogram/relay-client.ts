@@ -6,9 +6,7 @@ import { clock, orUndefined } from './platform.ts'
 import type { RequestSlots } from './request-slots.ts'
 import { type Host, outcomeOf } from './vendors.ts'
 
-/**
- * The connection to the relay. It uses plain requests, because a socket could displace one of the app's own.
- */
+/** The connection to the relay. It uses plain requests, because a socket could displace one of the app's own. */
 export interface RelayClient {
   url: string
   transport: Transport
@@ -26,10 +24,7 @@ const NOT_ALLOWED = /domain|合法域名|安全域名|无权/
 const CUT_BY_NAVIGATION = /\(1\)$/
 const HEADERS = { 'content-type': 'application/json', accept: 'application/json' }
 const TIMEOUT_MS = 30000
-/**
- * Priorities for when the app leaves few slots free. The deep record goes before the long poll, which never
- * finishes.
- */
+/** Priorities for when the app leaves few slots free. The deep record goes before the long poll, which never finishes. */
 const RANK = { events: 0, deep: 1, held: 2 }
 
 export function createRelayClient(
@@ -38,8 +33,8 @@ export function createRelayClient(
   storage: KeyValueStore,
   slots: RequestSlots,
 ): RelayClient {
-  // The key depends on the built-in address, so that a rebuild with a new address overrides one that was
-  // scanned earlier.
+  // The key depends on the built-in address,
+  // so that a rebuild with a new address overrides one that was scanned earlier.
   const storageKey = `tapline:address:${shortHash(builtInUrl)}`
 
   function request(
@@ -117,8 +112,7 @@ export function createRelayClient(
         }
         done(!!url)
       }
-      // People often paste the link with the sentence around it. A scanned code that is not Tapline's is
-      // never fetched.
+      // People often paste the link with the sentence around it. A scanned code that is not Tapline's is never fetched.
       const link = /https?:\/\/[\w.:[\]-]+\/__tapline\/[\w/-]+/.exec(text)?.[0]
       const reportUrl = parseReportUrl(link)
       if (!link) finish()

@@ -1,7 +1,4 @@
-/**
- * The probe cannot read a mini program's elements, so it records the data that is sent to the view as the
- * screen.
- */
+/** The probe cannot read a mini program's elements, so it records the data that is sent to the view as the screen. */
 import type { Kernel, ProbeModule } from '../core/kernel.ts'
 import type { Probe } from '../core/probe.ts'
 import { maskShown } from '../core/screen/shown-secrets.ts'
@@ -37,9 +34,7 @@ function recordScreen(probe: Probe, { onAct, onRoute }: Options): Screen {
   const readData = createDataReader(probe)
   const viewsInFront = followPageData(probe, schedule)
   const read = (): DataLine[] => readData(viewsInFront())
-  /**
-   * The last reading. It is undefined after a pause, so that changes made during the pause are not reported.
-   */
+  /** The last reading. It is undefined after a pause, so that changes made during the pause are not reported. */
   let shown: { page: object | undefined; lines: DataLine[] } | undefined = { page: undefined, lines: [] }
   let changedAt = 0
   let lookedAt = 0
@@ -103,8 +98,8 @@ function recordScreen(probe: Probe, { onAct, onRoute }: Options): Screen {
 }
 
 /**
- * Asking for `page` returns the lines of `tapline screen`. Asking for `data`, or a path in it, returns the
- * page's own data.
+ * Asking for `page` returns the lines of `tapline screen`.
+ * Asking for `data`, or a path in it, returns the page's own data.
  */
 function inspect(
   asked: string,

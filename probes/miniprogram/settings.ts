@@ -19,10 +19,7 @@ function settingsOf({ vendor }: Surroundings): PhoneSettings {
   } as PhoneSettings
 }
 
-/**
- * Keeps `info.settings` up to date. The person changes settings outside the app, so they are reread at each
- * return.
- */
+/** Keeps `info.settings` up to date. The person changes settings outside the app, so they are reread at each return. */
 export function settingsModule(info: DeviceInfo, surroundings: Surroundings): ProbeModule {
   return {
     start(kernel) {

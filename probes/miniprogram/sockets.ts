@@ -25,10 +25,7 @@ function detailsOf(event: string, given: Untyped): object {
 function watchListeners(kernel: Kernel, owner: Host, infix: string, note: Note): void {
   for (const event of EVENTS) {
     const wrappers = new WeakMap<AnyFunction, AnyFunction>()
-    /**
-     * The app's listeners, newest first. Only the newest records an event, so that each event is recorded
-     * once.
-     */
+    /** The app's listeners, newest first. Only the newest records an event, so that each event is recorded once. */
     let listeners: unknown[] = []
     function wrap(listener: AnyFunction): AnyFunction {
       const hear = ({ args }: Call): void => {
@@ -67,8 +64,7 @@ export function socketsModule(host: Host): ProbeModule {
 
     tryPatch(kernel, host, 'connectSocket', (call) => {
       const given = String(call.args[0]?.url)
-      // If the socket opens during a pause, its later messages are still recorded, but without the URL's
-      // query.
+      // If the socket opens during a pause, its later messages are still recorded, but without the URL's query.
       const url = kernel.isPaused() ? given.replace(/\?.*/, '') : given
       const note: Note = (event, details) => kernel.record('network', 'websocket', { event, url, ...details })
       noteLatest = note

@@ -84,8 +84,8 @@ export function start(url: string, surroundings: Surroundings, build: object): R
   probe.use(
     settingsModule(info, surroundings),
     storedDataModule({ ...surroundings, storage, post: relay.post, onAct: acts.add }),
-    // This must start before `pagesModule`, which would otherwise trace the hooks that it adds as if they
-    // were the app's.
+    // This must start before `pagesModule`,
+    // which would otherwise trace the hooks that it adds as if they were the app's.
     screenModule(probe, { onAct: acts.add, onRoute: routes.add }),
     pagesModule(host, checkRoute, onActivity),
     consoleModule(console),

@@ -5,9 +5,7 @@ import type { Host } from './vendors.ts'
 /** How long to wait for the asynchronous `clearStorage` to finish. */
 const CLEARED_MS = 500
 
-/**
- * Restores the probe's items when the app clears its storage, before the next launch can start without them.
- */
+/** Restores the probe's items when the app clears its storage, before the next launch can start without them. */
 export function storageModule(host: Host, storage: KeptStorage): ProbeModule {
   return {
     start(kernel) {

@@ -1,7 +1,4 @@
-/**
- * Records the app's stored data: a snapshot at launch, and each read and write. It also handles `tapline
- * storage`.
- */
+/** Records the app's stored data: a snapshot at launch, and each read and write. It also handles `tapline storage`. */
 import type { Kernel, ProbeModule } from '../core/kernel.ts'
 import type { Call, ResultObserver } from '../core/patch.ts'
 import type { KeyValueStore } from '../core/platform.ts'

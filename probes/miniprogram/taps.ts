@@ -11,18 +11,15 @@ const KEY_MS = 500
 export interface Taps {
   /** Call this when an event reaches a handler. */
   hear(heard: Heard): void
-  /**
-   * Call this when a method gets an argument that is not an event. It may be the digit of a key that was just
-   * pressed.
-   */
+  /** Call this when a method gets an argument that is not an event. It may be the digit of a key that was just pressed. */
   noteArgument(value: unknown): void
   /** Whether the values of a call that begins now may be pieces of a secret. */
   mayBeSecret(): boolean
 }
 
 /**
- * Records taps, and tells the masker what is typed or entered on a keypad. `onTap` is called before the tap
- * is recorded.
+ * Records taps, and tells the masker what is typed or entered on a keypad.
+ * `onTap` is called before the tap is recorded.
  */
 export function createTaps(kernel: Kernel, route: () => string, onTap: () => void): Taps {
   const secrets = trackTypedSecrets(kernel)

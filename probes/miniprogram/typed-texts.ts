@@ -1,7 +1,4 @@
-/**
- * The probe cannot tell which field is a password, so all typed text is kept out of page data and of methods'
- * values.
- */
+/** The probe cannot tell which field is a password, so all typed text is kept out of page data and of methods' values. */
 
 import type { Masker } from '../core/mask.ts'
 import { PIECE } from '../core/screen/shown-secrets.ts'
@@ -43,8 +40,7 @@ export function noteSecretKey(): void {
 
 /**
  * Blanks typed text, and possible fragments of a code being entered, in a copy of a page's data. `before` is
- * the previous value at `path`. `blanked` remembers each blanked value, so that it stays blank until it
- * changes.
+ * the previous value at `path`. `blanked` remembers each blanked value, so that it stays blank until it changes.
  */
 export function blankTyped(
   masker: Masker,

@@ -38,8 +38,8 @@ export function createVueWatcher(
     const invoker = instance[key]
     let handler = invoker.value
     let type = ''
-    // Wrap the handler as it is read, because the runtime calls a tap's handler in a timer, and a render may
-    // replace it first.
+    // Wrap the handler as it is read, because the runtime calls a tap's handler in a timer,
+    // and a render may replace it first.
     Object.defineProperty(invoker, 'value', {
       enumerable: true,
       set(value) {

@@ -23,8 +23,7 @@ export function drain({ link, outbox }: Probe, syncUrl: string): number {
       encoding: 'utf8',
       timeout: TIMEOUT_MS,
       windowsHide: true,
-      // Clear `NODE_OPTIONS`, since a preloaded module could start another probe. Electron must run as plain
-      // Node.
+      // Clear `NODE_OPTIONS`, since a preloaded module could start another probe. Electron must run as plain Node.
       env: { ...process.env, NODE_OPTIONS: '', ELECTRON_RUN_AS_NODE: '1' },
     })
     outbox.acknowledge(parseJson<SyncReply>(stdout)?.acks ?? {})

@@ -4,8 +4,8 @@ import { NO_COOKIES_PARAMETER, NO_COOKIES_TYPE } from '../core/shim-wire.ts'
 const { Headers } = window
 
 /**
- * Whether a URL leads to a mapped server. On the computer that is another origin, which gets cookies only if
- * the app asks.
+ * Whether a URL leads to a mapped server.
+ * On the computer that is another origin, which gets cookies only if the app asks.
  */
 function isMapped(address: unknown): address is string {
   return typeof address === 'string' && address.startsWith(`${location.origin}/__tapline/to/`)

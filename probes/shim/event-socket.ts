@@ -25,8 +25,8 @@ export function connectStream(source: EventSource, url: URL, bridge: Bridge): vo
       const init = { data, origin: url.origin, lastEventId: state.lastEventId }
       if (bridge.readyState === source.OPEN) source.dispatchEvent(new MessageEvent(type, init))
     })
-    // The id goes in a subprotocol, the only header that a page can set on a socket. A subprotocol may not
-    // contain parentheses.
+    // The id goes in a subprotocol, the only header that a page can set on a socket.
+    // A subprotocol may not contain parentheses.
     const id = encodeURIComponent(state.lastEventId).replace(/\(/g, '%28').replace(/\)/g, '%29')
     // Use the stream's own path, so that the same cookies are sent.
     const socket = new WebSocket(`wss://${url.host}${url.pathname}${url.search}`, [

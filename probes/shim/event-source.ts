@@ -10,8 +10,7 @@ export function bridgeEventSource(): void {
     construct(Native, args, Subclass) {
       const url = parse(args[0])
       if (url?.origin !== location.origin) return Reflect.construct(Native, args, Subclass)
-      // A real EventSource, closed before it connects, supplies the right type and handlers such as
-      // `onmessage`.
+      // A real EventSource, closed before it connects, supplies the right type and handlers such as `onmessage`.
       const source: EventSource = Reflect.construct(
         Native,
         [location.origin + NO_EVENTS_PATH, args[1]],

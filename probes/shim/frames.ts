@@ -3,8 +3,8 @@ import { parse } from './router.ts'
 const LOADS_SOMETHING = /\b(?:src|href|import|fetch|url)\b/i
 
 /**
- * Warns about a sandboxed frame. It has an opaque origin, so the relay cannot tell its requests from another
- * site's, and refuses them.
+ * Warns about a sandboxed frame.
+ * It has an opaque origin, so the relay cannot tell its requests from another site's, and refuses them.
  */
 export function explainFrame(frame: HTMLIFrameElement): void {
   const sandbox = frame.getAttribute('sandbox')

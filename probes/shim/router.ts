@@ -5,9 +5,7 @@ import { keepListening } from './rewrites.ts'
 /** Returns the URL to call instead of the one that the app gave, or undefined if that URL needs no change. */
 export type Router = (address: unknown) => string | undefined
 
-/**
- * A warning repeats often enough to be in each attempt's evidence, but not for every call of a retry loop.
- */
+/** A warning repeats often enough to be in each attempt's evidence, but not for every call of a retry loop. */
 const REPEAT_MS = 3000
 const warnedAt: Record<string, number> = {}
 
@@ -24,8 +22,7 @@ export function createRouter(routes: ShimRoutes): Router {
       const origin = /^ws/.test(url.protocol) ? location.origin.replace('http', 'ws') : location.origin
       return origin + prefix + url.pathname + url.search
     }
-    // On the same Wi-Fi the page's host name is the computer's, so that port may be reachable and needs no
-    // warning.
+    // On the same Wi-Fi the page's host name is the computer's, so that port may be reachable and needs no warning.
     if (LOOPBACK.test(url.hostname) || (isLocal && location.protocol === 'https:')) {
       const target = isSecure && LOOPBACK.test(url.hostname) ? `https://localhost:${port}` : port
       warn(
@@ -37,9 +34,7 @@ export function createRouter(routes: ShimRoutes): Router {
   }
 }
 
-/**
- * Warns about tags that load from localhost. The browser loads these itself, so the shim cannot reroute them.
- */
+/** Warns about tags that load from localhost. The browser loads these itself, so the shim cannot reroute them. */
 export function explainLocalResources(): void {
   const explain = ({ target }: Event): void => {
     if (!(target instanceof Element)) return

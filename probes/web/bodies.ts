@@ -26,9 +26,7 @@ export function isText(contentType: string | null): boolean {
   return /^text\/(?!event-stream)|json|xml|javascript|urlencoded/i.test(contentType || '')
 }
 
-/**
- * The time limit for reading a clone of a body. The connection stays open until the clone is cancelled too.
- */
+/** The time limit for reading a clone of a body. The connection stays open until the clone is cancelled too. */
 const READ_MS = 2000
 
 export interface BodyStart {
@@ -42,8 +40,8 @@ export interface BodyStart {
 }
 
 /**
- * Reads the start of a clone of the body, and leaves the app's body untouched. Returns a function that stops
- * reading early.
+ * Reads the start of a clone of the body, and leaves the app's body untouched.
+ * Returns a function that stops reading early.
  */
 export function readBody(
   kernel: RecordingKernel,

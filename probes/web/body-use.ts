@@ -3,9 +3,7 @@ import type { RecordingKernel } from './kernel.ts'
 /** Callbacks for what the app does with a response's body. */
 export interface BodyWatcher {
   cancelled(): void
-  /**
-   * The stream was piped, teed or iterated, after which neither a cancellation nor a failure can be observed.
-   */
+  /** The stream was piped, teed or iterated, after which neither a cancellation nor a failure can be observed. */
   handedOver(): void
   failed(error: unknown): void
 }

@@ -98,10 +98,7 @@ export function maskIfLabelled({ masker }: RecordingKernel, before: unknown, val
   return key && masker.isSecretKey(key) ? masker.hide(value) : value
 }
 
-/**
- * Substitutes `%s`, `%d`, `%o` and the like. It uses captured copies, so that it never calls the app's
- * `toString`.
- */
+/** Substitutes `%s`, `%d`, `%o` and the like. It uses captured copies, so that it never calls the app's `toString`. */
 function applyFormat(args: Json[], mask: (text: string) => string): Json[] {
   const format = args[0]
   if (typeof format !== 'string' || args.length < 2 || !format.includes('%')) return args

@@ -9,10 +9,7 @@ import { observeBodyUse, type WatchBody } from './body-use.ts'
 import type { RecordingKernel, RecordingModule } from './kernel.ts'
 import { absoluteUrl, type Scope } from './scope.ts'
 
-/**
- * Once the probe can no longer see whether the app cancels a body, its clone gets this long to read what has
- * arrived.
- */
+/** Once the probe can no longer see whether the app cancels a body, its clone gets this long to read what has arrived. */
 const LAST_READ_MS = 50
 
 export function fetchModule(scope: Scope): RecordingModule {

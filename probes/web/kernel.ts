@@ -1,9 +1,6 @@
 import type { Kernel, ProbeModule } from '../core/kernel.ts'
 
-/**
- * The part of the kernel that a worker also has. The card, commands and delivery exist only in the worker's
- * page.
- */
+/** The part of the kernel that a worker also has. The card, commands and delivery exist only in the worker's page. */
 export type RecordingKernel = Pick<
   Kernel,
   | 'settings'

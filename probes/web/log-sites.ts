@@ -8,10 +8,7 @@ import type { AnyFunction } from '../core/patch.ts'
 
 /** The cache expires quickly, since after a hot update the same code may run under a new URL. */
 const KEPT_MS = 1000
-/**
- * V8 puts the receiver's class before a method's name. That can differ between calls, so such a frame is not
- * cached.
- */
+/** V8 puts the receiver's class before a method's name. That can differ between calls, so such a frame is not cached. */
 const NAMES_CLASS = /^\s+at (?!Object\.)[^(/]*\./
 
 let observed: object | undefined

@@ -6,10 +6,7 @@ export const MAX_BODY_BYTES = 4 * 1024 * 1024
 /** Bodies of these types are not kept, since a replay gets them from the dev server. */
 const FILE_TYPE = /^(image|audio|video|font)\/|wasm|script|css/
 
-/**
- * Calls `done` once the whole body has been read. It is never called if the body is too large or is
- * interrupted.
- */
+/** Calls `done` once the whole body has been read. It is never called if the body is too large or is interrupted. */
 export function readWhole(kernel: RecordingKernel, copy: BodyCopy, done: (copy: BodyCopy) => void): void {
   const { response } = copy
   if (!response) done(copy)

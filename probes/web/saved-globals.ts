@@ -22,8 +22,7 @@ export function saveGlobals(paths: string, role: 'alone' | 'probe' | 'module'): 
   }
 
   function ofWindow(name: string): PropertyDescriptor {
-    // A property that the window inherits is either a method, or an element with that id, which must be
-    // ignored.
+    // A property that the window inherits is either a method, or an element with that id, which must be ignored.
     const own = objects.getOwnPropertyDescriptor(global, name)
     return own || { value: typeof global[name] === 'function' ? global[name] : undefined }
   }

@@ -30,8 +30,8 @@ export function traceCalls(global: object, kernel: RecordingKernel, link: PageLi
     trace.renew()
   }
 
-  // Flush the trace when the worker replies or closes. It is often terminated then, before the timer that
-  // ends a task fires.
+  // Flush the trace when the worker replies or closes.
+  // It is often terminated then, before the timer that ends a task fires.
   function handOver(): void {
     trace.endTask()
     clock.soon(guard(trace.endTask))

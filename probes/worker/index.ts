@@ -1,6 +1,6 @@
 /**
- * The probe that the proxy puts into a worker's script. It has no key and never calls the relay: a page
- * delivers its events.
+ * The probe that the proxy puts into a worker's script.
+ * It has no key and never calls the relay: a page delivers its events.
  */
 import { intercept } from '../core/patch.ts'
 import type { Insertion, WorkerType } from '../core/worker-wire.ts'

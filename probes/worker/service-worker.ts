@@ -4,8 +4,8 @@ import { WORKER_PROBE_PATH } from '../core/worker-wire.ts'
 const PROBE_SCRIPT = /\/(proxied|worker)\.js$/
 
 /**
- * A cached page or worker must start even without the relay. It then gets the browser's cached probe, or an empty
- * script.
+ * A cached page or worker must start even without the relay.
+ * It then gets the browser's cached probe, or an empty script.
  */
 function fetchProbe(request: Request): Promise<Response> {
   const none = (): Response =>

@@ -24,8 +24,7 @@ export function createStackRepair(
 
   return (stack) => {
     const frames = stack.split('\n').map(repair).filter(Boolean) as string[]
-    // The relay would look these frames up in the newer file. A suffix stops it from mapping them to source
-    // lines.
+    // The relay would look these frames up in the newer file. A suffix stops it from mapping them to source lines.
     const mark = isReplaced() ? ' in an older copy' : ''
     return frames.map((frame) => (POSITION.test(frame) ? frame + mark : frame)).join('\n')
   }

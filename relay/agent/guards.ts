@@ -20,8 +20,8 @@ export interface Guards {
   /** Counts a call against this trace and every enclosing trace. */
   count(draft: SentDraft, loop: Loop | undefined): void
   /**
-   * Makes the time limit's timer keep the process alive, while something awaits the run. An unread stream
-   * does not call this.
+   * Makes the time limit's timer keep the process alive, while something awaits the run.
+   * An unread stream does not call this.
    */
   keepAwake(): Release
   /**

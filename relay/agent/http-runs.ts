@@ -40,9 +40,7 @@ interface HttpTrace {
   touch(): void
 }
 
-/**
- * A client may die silently. After this long, its run is listed as interrupted until the client sends something again.
- */
+/** A client may die silently. After this long, its run is listed as interrupted until the client sends something again. */
 const QUIET_MS = 120_000
 const FORGET_MS = 24 * 3600_000
 

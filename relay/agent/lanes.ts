@@ -105,9 +105,7 @@ export function openLane(settings: LoopSettings, trunk?: Trunk): Lane {
   return lane
 }
 
-/**
- * The lane for the tools that a model has asked for. Two or more tools form a batch, along with the calls inside them.
- */
+/** The lane for the tools that a model has asked for. Two or more tools form a batch, along with the calls inside them. */
 export function laneForTools(lane: Lane, count: number): Lane {
   if (count < 2) return lane
   const id = ++batchCount

@@ -5,9 +5,7 @@ import type { LlmCall, ToolCall } from './types.ts'
 
 const ROLES: Record<string, string> = { human: 'user', ai: 'assistant' }
 
-/**
- * Converts a message to `{role, content}`, without the class's internal fields. Any other value is returned unchanged.
- */
+/** Converts a message to `{role, content}`, without the class's internal fields. Any other value is returned unchanged. */
 export function plainMessage(value: unknown): unknown {
   const message = value as { _getType?(): string } | undefined
   if (typeof message?._getType !== 'function') return value

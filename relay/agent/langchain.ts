@@ -32,9 +32,7 @@ interface Request extends ToolRequest {
 interface Step {
   scope: Scope
   lane: Lane
-  /**
-   * Tool calls that a model requested and that have not begun, by call id. All steps of one invocation share this map.
-   */
+  /** Tool calls that a model requested and that have not begun, by call id. All steps of one invocation share this map. */
   requests: Map<unknown, Request>
   isTool?: true
   hasOwnLane?: true
@@ -63,8 +61,8 @@ function noteRequests(step: Step, calls: Fields[]): void {
 }
 
 /**
- * Records calls to an unknown tool, or with invalid arguments. They trigger no tool callback, and appear only
- * in the node's update.
+ * Records calls to an unknown tool, or with invalid arguments.
+ * They trigger no tool callback, and appear only in the node's update.
  */
 function recordRefused({ scope, requests }: Step, update: unknown): void {
   for (const { id, content } of failedToolMessages(update)) {
@@ -86,8 +84,8 @@ export function taplineCallbacks(): TaplineCallbacks {
   const steps = new Map<unknown, Step>()
 
   /**
-   * A guardrail throws here, at the start of the next step, because LangGraph turns a throw after a tool into
-   * a message.
+   * A guardrail throws here, at the start of the next step,
+   * because LangGraph turns a throw after a tool into a message.
    */
   function begin(id: unknown, parentId: unknown): Step | undefined {
     const parent = steps.get(parentId)

@@ -56,8 +56,8 @@ function takeAnnounced(scope: Scope, { span }: AgentTurns): unknown[] | undefine
 }
 
 /**
- * The SDK reveals the prompt of an unstreamed Responses API call only with the reply, so the prompt may have
- * to be rebuilt.
+ * The SDK reveals the prompt of an unstreamed Responses API call only with the reply,
+ * so the prompt may have to be rebuilt.
  */
 function unfinishedModelCall(
   span: Span,

@@ -23,8 +23,8 @@ export interface OpenCall {
 }
 
 /**
- * One `trace`. Nested traces share a recording, but each has its own limits, masking and loop detection. No
- * method throws.
+ * One `trace`. Nested traces share a recording, but each has its own limits,
+ * masking and loop detection. No method throws.
  */
 export interface Scope {
   /** The recording's id. */
@@ -45,8 +45,8 @@ export interface Scope {
   /** Whether the traced function, a call or a stream is still running, in this trace or a nested one. */
   isBusy(): boolean
   /**
-   * Closes the trace early, as when its process exits. A busy trace is then listed as interrupted, unless it
-   * had failed.
+   * Closes the trace early, as when its process exits.
+   * A busy trace is then listed as interrupted, unless it had failed.
    */
   abandon(): void
 }

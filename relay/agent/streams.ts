@@ -1,6 +1,4 @@
-/**
- * A trace that returns a stream lasts until the stream ends. The stream is patched in place, so its identity is kept.
- */
+/** A trace that returns a stream lasts until the stream ends. The stream is patched in place, so its identity is kept. */
 import { finished, Readable } from 'node:stream'
 import { storage } from './current.ts'
 import type { Release } from './lifetime.ts'
@@ -110,8 +108,8 @@ function watchPiping(stream: object, scope: Scope, ending: Ending): void {
     error && error.name !== 'AbortError' ? ending.fail(error) : ending.done()
   if (stream instanceof Readable) {
     bindToTrace(stream, ['_read'], scope)
-    // Avoid `finished` here. It would mark the stream's error as handled, and an unhandled error must still
-    // end the process.
+    // Avoid `finished` here. It would mark the stream's error as handled,
+    // and an unhandled error must still end the process.
     stream.once('close', () => end(stream.errored))
   } else if (stream instanceof ReadableStream) {
     const { getReader } = stream
@@ -140,9 +138,7 @@ function watchOutput(stream: object, ending: Ending): void {
   if (output instanceof Promise) output.then(ending.done, ending.fail)
 }
 
-/**
- * What `messages.stream()` and `completions.stream()` return. These streams run by themselves, and may never be read.
- */
+/** What `messages.stream()` and `completions.stream()` return. These streams run by themselves, and may never be read. */
 interface ClientStream {
   ended: boolean
   aborted: boolean

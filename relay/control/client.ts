@@ -8,8 +8,8 @@ import { INSTANCE_HEADER, type Outcome } from './outcome.ts'
 
 const REPLY_WAIT_MS = 30_000
 /**
- * The timeout if the run file may be stale. Another program may hold its port, and accept a connection but never
- * answer.
+ * The timeout if the run file may be stale.
+ * Another program may hold its port, and accept a connection but never answer.
  */
 const DOUBTFUL_WAIT_MS = 1500
 
@@ -33,8 +33,8 @@ export async function askRelay(
 
 /**
  * Resolves to undefined only if the relay cannot have acted, so that the caller may safely try another way. Writes
- * HTTP/1.0 over a raw socket, because loading `node:http` takes longer than the call. The reply ends with the
- * connection.
+ * HTTP/1.0 over a raw socket, because loading `node:http` takes longer than the call.
+ * The reply ends with the connection.
  */
 function post(
   { listening, secrets }: RunFile,

@@ -1,7 +1,7 @@
 /**
  * A companion is a process that runs the app's server, or tails its logs, and sends the output to the relay. The CLI
- * starts it, inside the caller's sandbox. The relay never does, because MCP may have started the relay outside any
- * sandbox.
+ * starts it, inside the caller's sandbox.
+ * The relay never does, because MCP may have started the relay outside any sandbox.
  */
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'

@@ -50,8 +50,8 @@ export function serveInbox(name: string, perform: (name: string, input: unknown)
   const watchers = new Map<string, FSWatcher | undefined>()
 
   /**
-   * Handles waiting requests. A sandbox that cannot write to the inbox makes its own, of the same name, in its
-   * `TMPDIR`.
+   * Handles waiting requests. A sandbox that cannot write to the inbox makes its own,
+   * of the same name, in its `TMPDIR`.
    */
   function drain(): void {
     const folders = temporaryHomes().map((home) => join(home, 'inbox', name))

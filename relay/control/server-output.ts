@@ -68,8 +68,8 @@ export function watchCompanions(journal: Journal): () => void {
     for (const followed of Object.values(journal.state.followed ?? {})) {
       const since = lastReportOf(journal, followed.source)
       const earlier = silences.get(followed.source)
-      // Silence is counted in calls and not by the clock, so that a computer's sleep does not make its companions
-      // look dead.
+      // Silence is counted in calls and not by the clock,
+      // so that a computer's sleep does not make its companions look dead.
       const seconds = earlier?.since === since && !followed.ending ? earlier.seconds + 1 : 0
       silences.set(followed.source, { since, seconds })
       if (seconds < SILENT_SECONDS) continue

@@ -4,8 +4,8 @@ const MAX_LINE_BYTES = 16 * 1024
 export type Repairer = (piece: string) => { text: string; isDone: boolean }
 
 /**
- * Ends each chunk-framing line with CRLF. If a chunk size ends in a bare LF, Node's parser swallows an LF that follows
- * it.
+ * Ends each chunk-framing line with CRLF.
+ * If a chunk size ends in a bare LF, Node's parser swallows an LF that follows it.
  */
 export function createChunkRepairer(): Repairer {
   let unread = ''

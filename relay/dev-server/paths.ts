@@ -19,8 +19,8 @@ export function originForm(requestTarget: string): string {
 }
 
 /**
- * Says why phones may not request `path`, if they may not. Covers any base path, and any spelling a server might
- * accept.
+ * Says why phones may not request `path`, if they may not.
+ * Covers any base path, and any spelling a server might accept.
  */
 export function denialReason(path: string): string | undefined {
   const segments = decodePercents(path.split('?', 1)[0] ?? '')

@@ -22,8 +22,8 @@ export interface UpstreamRequest {
   /** Names and values in turn, as in `rawHeaders`. */
   headers: string[]
   /**
-   * Use a keep-alive connection. The server may close one just as it is reused, so set this only for a request that is
-   * safe to retry.
+   * Use a keep-alive connection.
+   * The server may close one just as it is reused, so set this only for a request that is safe to retry.
    */
   pooled: boolean
 }

@@ -1,8 +1,6 @@
 import { VERSION_PARAMETER } from '../../probes/core/shim-wire.ts'
 
-/**
- * Matches the URL parameter with which the proxy lets a phone cache a module's version. The dev server never sees it.
- */
+/** Matches the URL parameter with which the proxy lets a phone cache a module's version. The dev server never sees it. */
 const VERSION = new RegExp(`[?&]${VERSION_PARAMETER}=(\\w+)$`)
 
 export function withVersion(path: string, version: string): string {

@@ -57,10 +57,7 @@ function translate(
   }
 }
 
-/**
- * Returns one line for each event, in order. The events are masked again, since AgentDbg misses keys such as
- * `apiKey`.
- */
+/** Returns one line for each event, in order. The events are masked again, since AgentDbg misses keys such as `apiKey`. */
 export function agentDbgDrafts(events: JsonObject[]): SentDraft[] {
   const own = createMasking().masker
   const masker = { ...own, hide: (secret: string) => (secret === '__REDACTED__' ? secret : own.hide(secret)) }

@@ -1,6 +1,6 @@
 /**
- * Finds a mini program's methods in the source. The phone knows only their names, and the stack at which they
- * were registered.
+ * Finds a mini program's methods in the source.
+ * The phone knows only their names, and the stack at which they were registered.
  */
 import { posix } from 'node:path'
 import type { Registration } from '../../probes/core/calls-wire.ts'
@@ -26,8 +26,7 @@ export async function placeRegistration(
   frames: Loc[],
   root: string,
 ): Promise<TracedScript> {
-  // Unlike a page, the app has no path, and its stack may have no frame in the source. Look in the `app` file
-  // then.
+  // Unlike a page, the app has no path, and its stack may have no frame in the source. Look in the `app` file then.
   const isUnplacedApp = frames.length === 0 && names.includes('onLaunch')
   const candidates = await candidatesFor(frames, isUnplacedApp ? 'app' : path, root)
   const [first] = candidates
@@ -42,8 +41,7 @@ export async function placeRegistration(
 }
 
 /**
- * Returns the files to search: those on the stack, the page's own file, and the files that they import, such
- * as mixins.
+ * Returns the files to search: those on the stack, the page's own file, and the files that they import, such as mixins.
  */
 async function candidatesFor(frames: Loc[], path: string | undefined, root: string): Promise<Candidate[]> {
   const candidates: Candidate[] = []

@@ -1,7 +1,5 @@
 import type { DeviceInfo } from '../../probes/core/wire.ts'
-/**
- * Reads each batch of a call trace as it arrives: locates its calls in the source, and finds suspicious ones.
- */
+/** Reads each batch of a call trace as it arrives: locates its calls in the source, and finds suspicious ones. */
 
 import type { DeepWireEvent } from '../../probes/core/deep-wire.ts'
 import type { Masker } from '../../probes/core/mask.ts'
@@ -99,8 +97,8 @@ export function createTraceReader({
   }
 
   /**
-   * Returns the page's lines since `at`. They are already in the log, since a page sends its ordinary events
-   * before its deep record.
+   * Returns the page's lines since `at`.
+   * They are already in the log, since a page sends its ordinary events before its deep record.
    */
   function linesSince(at: number, sender: Sender): Line[] {
     const lines: Line[] = []

@@ -18,10 +18,7 @@ const finalAction = z.object({
 })
 
 const writingTime = z.number().min(0).catch(0)
-/**
- * By the time an action is read here, each of its screenshots has either been saved (`file`) or failed
- * (`error`).
- */
+/** By the time an action is read here, each of its screenshots has either been saved (`file`) or failed (`error`). */
 const savedImages = z
   .array(z.object({ file: z.string().optional(), error: z.string().max(500).optional() }))
   .max(MAX_ATTACHMENTS)

@@ -13,8 +13,8 @@ interface Estimate {
 export type ClockCorrector = (sender: string, sentAt: number, receivedAt: number, isLatest: boolean) => number
 
 /**
- * Each sample is the true offset plus a network delay, so the smallest sample is the best estimate until one
- * of the clocks is changed.
+ * Each sample is the true offset plus a network delay,
+ * so the smallest sample is the best estimate until one of the clocks is changed.
  */
 export function createClockCorrector(): ClockCorrector {
   const estimates = new Map<string, Estimate>()

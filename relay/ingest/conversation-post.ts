@@ -12,8 +12,8 @@ export interface ConversationPost {
 
 /**
  * Splits a body that was posted to `/log` into conversation events and probes. The body may be one object,
- * one object per line, or an array. Returns undefined if it has no conversation event, and throws if any part
- * of it is invalid.
+ * one object per line, or an array.
+ * Returns undefined if it has no conversation event, and throws if any part of it is invalid.
  */
 export function readConversationPost(
   body: string,

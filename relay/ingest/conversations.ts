@@ -28,9 +28,7 @@ export interface ConversationSummary {
   lastTs: number
 }
 
-/**
- * The conversations that clients have posted or that were imported. This gives access to no other recording.
- */
+/** The conversations that clients have posted or that were imported. This gives access to no other recording. */
 export interface Conversations {
   /** Refuses all of the events if any has an invalid id or would overfill its conversation. */
   append(events: SentEvent[]): Promise<void>

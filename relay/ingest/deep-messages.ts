@@ -36,8 +36,8 @@ const deepEvent = z.object({
 })
 
 /**
- * Gzip is detected from the body's first bytes, since a Content-Encoding header would cost a pasted probe a
- * CORS preflight.
+ * Gzip is detected from the body's first bytes,
+ * since a Content-Encoding header would cost a pasted probe a CORS preflight.
  */
 export function parseDeepMessage(body: Buffer, nesting: number): DeepMessage {
   try {

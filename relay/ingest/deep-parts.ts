@@ -10,10 +10,7 @@ export interface Joined {
   event?: unknown
 }
 
-/**
- * Returns a function that reassembles a large event from its parts. Each stream sends one such event at a
- * time.
- */
+/** Returns a function that reassembles a large event from its parts. Each stream sends one such event at a time. */
 export function createPartJoiner(
   maxCharacters: number,
   nesting: number,

@@ -34,8 +34,7 @@ export const DEEP_NESTING = 1000
 export function createDeepReceiver(options: DeepOptions): ReceiveDeep {
   const { journal, settings, timekeeper, locate, masker, isFull, saveBody, readTrace } = options
   const { state } = journal
-  // Allow three times the limit, since escapes make an event's JSON longer than the size that the phone
-  // counted.
+  // Allow three times the limit, since escapes make an event's JSON longer than the size that the phone counted.
   const joinPart = createPartJoiner(settings.deepBytes * 3, DEEP_NESTING)
   const storedUpTo = (key: string): number => state.streams[key]?.deep?.n ?? 0
 

@@ -21,10 +21,7 @@ const header = z.object({
   }),
 })
 
-/**
- * The records that follow the header: a line of the log, a file (an image or a line's body), or the final
- * checksum.
- */
+/** The records that follow the header: a line of the log, a file (an image or a line's body), or the final checksum. */
 const record = z.union([
   z.object({ seq: z.int(), kind: z.string(), at: z.number() }),
   z.object({ file: z.string().regex(IMAGE_NAME).or(z.string().regex(BODY_NAME)), base64: z.string() }),

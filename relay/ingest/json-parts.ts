@@ -1,7 +1,4 @@
-/**
- * Returns the original text of each item of an array, or of each `"key": value` of an object. `json` must be
- * valid.
- */
+/** Returns the original text of each item of an array, or of each `"key": value` of an object. `json` must be valid. */
 export function partsOf(json: string): string[] {
   const parts: string[] = []
   let depth = 0

@@ -26,10 +26,7 @@ export function checkNesting(text: string, limit: number): void {
   if (text.length > limit) countContainers(text, limit)
 }
 
-/**
- * Counts the objects and arrays in a JSON text without parsing it. Throws if they are nested deeper than
- * `limit`.
- */
+/** Counts the objects and arrays in a JSON text without parsing it. Throws if they are nested deeper than `limit`. */
 export function countContainers(text: string, limit: number): number {
   let count = 0
   let depth = 0
@@ -77,10 +74,7 @@ function asObject(value: Json, what: string): JsonObject {
   throw malformed(`${what} is ${typeName(value)}, not a JSON object.`)
 }
 
-/**
- * Parses one JSON object, or one per line. A bad line fails the whole request, so that a retry stores nothing
- * twice.
- */
+/** Parses one JSON object, or one per line. A bad line fails the whole request, so that a retry stores nothing twice. */
 export function parseObjects(
   text: string,
   { nesting, requestEvents }: Pick<Limits, 'nesting' | 'requestEvents'>,

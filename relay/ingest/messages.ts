@@ -61,10 +61,7 @@ const wireEvent = z.object({
 
 export type SyncMessage = z.infer<typeof syncRequest>
 
-/**
- * `earlier` is the previous message on this socket. Its `info` and `abilities` apply if this message omits
- * them.
- */
+/** `earlier` is the previous message on this socket. Its `info` and `abilities` apply if this message omits them. */
 export function parseSyncMessage(text: string, nesting: number, earlier?: SyncMessage): SyncMessage {
   checkNesting(text, nesting)
   let parsed: z.ZodSafeParseResult<SyncMessage>

@@ -8,9 +8,7 @@ import type { Journal } from '../store/journal.ts'
 const WAIT_MS = 3000
 const CHECK_EVERY_MS = 20
 
-/**
- * For each journal, the time up to which each server command or followed log has delivered all of its events.
- */
+/** For each journal, the time up to which each server command or followed log has delivered all of its events. */
 const reports = new WeakMap<Journal, Map<string, number>>()
 
 export function noteReport(journal: Journal, sender: string, sentUpTo: number): void {

@@ -1,9 +1,6 @@
 const MAX_STREAMS = 200
 const MAX_MARKS = 500
-/**
- * The gap to leave between two events' times, so that a request that began between them but is sent later
- * still fits.
- */
+/** The gap to leave between two events' times, so that a request that began between them but is sent later still fits. */
 const ROOM_MS = 2
 
 /** One event's time on the sender's clock (`t`), and the time assigned to it on the relay's clock (`at`). */
@@ -19,8 +16,8 @@ interface Timed extends Mark {
 
 export interface OrderKeeper {
   /**
-   * Assigns a time to a stream's next event. `lastAt` is the stream's latest time on disk, which is all that survives
-   * a restart.
+   * Assigns a time to a stream's next event.
+   * `lastAt` is the stream's latest time on disk, which is all that survives a restart.
    */
   keepOrder(stream: string, event: Timed, lastAt: number): number
   /**
@@ -30,10 +27,7 @@ export interface OrderKeeper {
   placeAmong(stream: string, t: number): number | undefined
 }
 
-/**
- * Keeps each stream's events in order, although the estimate of the sender's clock changes as messages
- * arrive.
- */
+/** Keeps each stream's events in order, although the estimate of the sender's clock changes as messages arrive. */
 export function createOrderKeeper(now: () => number): OrderKeeper {
   const streams = new Map<string, Mark[]>()
   function keepOrder(stream: string, { t, at: estimate, ms }: Timed, lastAt: number): number {

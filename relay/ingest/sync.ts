@@ -128,8 +128,8 @@ export function createSyncReceiver(options: SyncOptions): ReceiveSync {
     const onRelayClock = (time: number): number => Math.min(now, Math.round(time + offset))
     const described = withInferredInfo(message.info as DeviceInfo, offset)
     const info = JSON.stringify(described)
-    // Two tabs may describe the device slightly differently. Record each tab's description once, and not with every
-    // message.
+    // Two tabs may describe the device slightly differently.
+    // Record each tab's description once, and not with every message.
     if (device && info !== previous?.info) introduce(device, described)
     if (senders.size > MAX_SENDERS) senders.clear()
     senders.set(senderKey, { id: Math.max(message.id, previous?.id ?? 0), info })

@@ -1,10 +1,7 @@
 import { type ClockCorrector, createClockCorrector } from './clocks.ts'
 import { createOrderKeeper, type OrderKeeper } from './stream-order.ts'
 
-/**
- * Converts a device's times to the relay's clock, in the same way for its ordinary events and its deep
- * record.
- */
+/** Converts a device's times to the relay's clock, in the same way for its ordinary events and its deep record. */
 export interface Timekeeper extends OrderKeeper {
   correctClock: ClockCorrector
   /** The offset that `correctClock` last returned for a sender. */

@@ -38,8 +38,7 @@ export function checkExpression(text: string): void {
   let program: Program
   try {
     program = parseExpression(text)
-    // Parse it inside square brackets too, so that text such as `a)+(b` cannot close the parentheses around
-    // it.
+    // Parse it inside square brackets too, so that text such as `a)+(b` cannot close the parentheses around it.
     parse(`[${text}]`, { ecmaVersion: 'latest', sourceType: 'module', checkPrivateFields: false })
   } catch (error) {
     throw refuse(`does not parse (${errorMessage(error).replace(/ \(\d+:\d+\)$/, '')})`, inJavaScript)

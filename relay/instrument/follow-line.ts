@@ -6,8 +6,8 @@ const HASH_CHARACTERS = 5
 const MAX_EDITS = 2000
 
 /**
- * Hashes each line, ignoring what a formatter may change: white space, the kind of quotes, and a final
- * semicolon or comma.
+ * Hashes each line, ignoring what a formatter may change: white space,
+ * the kind of quotes, and a final semicolon or comma.
  */
 function hashesOf(text: string): string[] {
   const essence = (line: string): string => line.replace(/\s|[;,]\s*$/g, '').replaceAll('"', "'")
@@ -19,8 +19,8 @@ export function lineHashesOf(text: string): string {
 }
 
 /**
- * Finds where a line has moved to in `text`, given the old file's `lineHashes`. Undefined if the line is gone or
- * ambiguous.
+ * Finds where a line has moved to in `text`, given the old file's `lineHashes`.
+ * Undefined if the line is gone or ambiguous.
  */
 export function followLine(lineHashes: string, line: number, text: string): number | undefined {
   const before: string[] = lineHashes.match(new RegExp(`.{${HASH_CHARACTERS}}`, 'g')) ?? []

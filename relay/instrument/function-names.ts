@@ -1,9 +1,6 @@
 import type { AnyNode, FunctionNode } from './syntax.ts'
 
-/**
- * Returns the name that a developer would use for a function. `ancestors` ends with the function's parent
- * node.
- */
+/** Returns the name that a developer would use for a function. `ancestors` ends with the function's parent node. */
 export function nameOf(node: FunctionNode, ancestors: AnyNode[]): string {
   const [parent, grandparent, ...outer] = ancestors
     .slice(-10)
@@ -30,8 +27,7 @@ export function nameOf(node: FunctionNode, ancestors: AnyNode[]): string {
 }
 
 /**
- * A function passed to a wrapper such as `useCallback` or `debounce` is named after the variable that holds
- * the result.
+ * A function passed to a wrapper such as `useCallback` or `debounce` is named after the variable that holds the result.
  */
 const WRAPPER =
   /^(?:use[A-Z]\w*|memo|forwardRef|computed|debounce|throttle|define\w+|create\w+|action|observer|derived)$/

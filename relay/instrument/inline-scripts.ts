@@ -1,6 +1,4 @@
-/**
- * Finds a page's inline script in the project's files, since its functions have no source location otherwise.
- */
+/** Finds a page's inline script in the project's files, since its functions have no source location otherwise. */
 import type { Project } from '../sources/files.ts'
 import { isMinified, pageFileName } from '../sources/plain-script.ts'
 import { type Script, splitLines } from '../sources/script.ts'

@@ -23,8 +23,8 @@ import type { ServedScript, Unit, Untraced } from './units.ts'
 /** Code to insert besides the tracer's calls, such as log points. */
 export interface Additions {
   /**
-   * A cache key that changes whenever `moreInsertions` would return something else. It is empty while there
-   * is nothing to add.
+   * A cache key that changes whenever `moreInsertions` would return something else.
+   * It is empty while there is nothing to add.
    */
   variant(): string
   /** Called for each unit that holds the app's own code, unless the copy for this variant is cached. */
@@ -79,9 +79,7 @@ export interface Instrumenter {
   pinned: PinnedDigests
 }
 
-/**
- * Planning a script of this size takes tens of milliseconds, so larger ones are planned in a worker thread.
- */
+/** Planning a script of this size takes tens of milliseconds, so larger ones are planned in a worker thread. */
 const LARGE_CHARACTERS = 100_000
 const MAX_CACHED_BYTES = 64 * 1024 * 1024
 const ENTRY_BYTES = 2000
@@ -166,8 +164,8 @@ export function createInstrumenter(options: InstrumenterOptions): Instrumenter {
 
   function isCurrent({ variant, madeAt, files }: ScriptCopy): boolean {
     if (variant !== variantNow() || pinned.changedAt() > madeAt) return false
-    // An edit to comments or types moves a source file's lines, although the built script and Vite's ETag
-    // stay the same.
+    // An edit to comments or types moves a source file's lines,
+    // although the built script and Vite's ETag stay the same.
     return files.slice(0, MAX_FILES_CHECKED).every((file) => !isSavedSince(join(root, file), madeAt))
   }
 

@@ -47,8 +47,8 @@ export function planLogPoints(
 }
 
 /**
- * Escapes non-ASCII characters and `</script`, since the script may be in any ASCII-compatible encoding, and
- * may be inline in a page.
+ * Escapes non-ASCII characters and `</script`, since the script may be in any ASCII-compatible encoding,
+ * and may be inline in a page.
  */
 function inAscii(text: string): string {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`

@@ -9,10 +9,7 @@ const RELEASE = /\bv\d+\.\d+|\b\d+\.\d+\.\d+\b/
 const BANNER_CHARACTERS = 1500
 
 const BUNDLER_PARAMETER = /^__(?:webpack_|unused_webpack_|turbopack_)/
-/**
- * Matches calls whose function arguments a bundler generated: the getters of exports, and handlers for hot
- * updates.
- */
+/** Matches calls whose function arguments a bundler generated: the getters of exports, and handlers for hot updates. */
 const BUNDLER_CALL =
   /(?:__webpack_require__\.[dn]|__turbopack_context__\.s|__turbopack_esm__|\b__export|(?:\.hot|\.webpackHot)\??\.\w+)\((?:[^()]|\(\) ?=> ?(?:\([^()]*\))?)*$/
 /** What webpack turns `import()` into. */

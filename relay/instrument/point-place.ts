@@ -4,8 +4,8 @@ import type { Original } from './original.ts'
 import { type AnyNode, forEachChild, isFunction, lastDirective, type Program } from './syntax.ts'
 
 /**
- * Where a log point's call goes. The call is one insertion, since a closing bracket could interleave with the
- * tracer's brackets.
+ * Where a log point's call goes.
+ * The call is one insertion, since a closing bracket could interleave with the tracer's brackets.
  */
 export interface Place {
   /** The enclosing nodes, outermost first. The log point can use the variables in their scopes. */
@@ -22,8 +22,8 @@ const DOES_NOT_RUN =
 const UNFIT_FOR_CONDITIONAL = /^(?:SpreadElement|SequenceExpression|\w*FunctionExpression|ClassExpression)$/
 
 /**
- * Prefers a place before a statement that starts on the line, then inside a function that starts there, then before
- * any expression there.
+ * Prefers a place before a statement that starts on the line, then inside a function that starts there,
+ * then before any expression there.
  */
 export function findPlace(
   program: Program,

@@ -17,10 +17,7 @@ export function isUtf16(body: Buffer): boolean {
   return UTF_16_MARK.test(body.toString('hex', 0, 2))
 }
 
-/**
- * JavaScript's syntax is ASCII in every web encoding except UTF-16, so `latin1` round-trips all the others
- * unchanged.
- */
+/** JavaScript's syntax is ASCII in every web encoding except UTF-16, so `latin1` round-trips all the others unchanged. */
 export function readScriptText(body: Buffer): ScriptText {
   // A browser drops the byte order mark before it counts columns.
   const mark = body.subarray(0, body.toString('hex', 0, 3) === UTF_8_MARK ? 3 : 0)

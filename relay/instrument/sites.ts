@@ -17,9 +17,7 @@ export interface SitePlacer {
 
 /** The most characters between a function's start and its name. */
 const NAME_REACH = 80
-/**
- * A source map often has no entry for a line with only a closing brace, so a few earlier lines are tried too.
- */
+/** A source map often has no entry for a line with only a closing brace, so a few earlier lines are tried too. */
 const LINES_TO_TRY = 5
 const WEBPACK_DEFAULT = '__WEBPACK_DEFAULT_EXPORT__'
 
@@ -76,8 +74,7 @@ export function createSitePlacer({ code, positions, sources, map, preamble, find
     if (!map?.names.length) return name
     const from = Math.max(0, start - NAME_REACH)
     const near = [...code.slice(from, start + NAME_REACH).matchAll(/[\w$]+/g)]
-    // In `function t(` the name comes just after the function's start. In every other form it comes before
-    // the start.
+    // In `function t(` the name comes just after the function's start. In every other form it comes before the start.
     const distance = (index: number) => Math.abs(from + index - start - 'function'.length / 2)
     return name.replace(/[\w$]+/g, (word) => {
       const [nearest] = near
@@ -100,8 +97,8 @@ export function createSitePlacer({ code, positions, sources, map, preamble, find
   }
 
   /**
-   * Whether a function's head has no source-map entry. A look-up would give it the location of the first
-   * expression inside it.
+   * Whether a function's head has no source-map entry.
+   * A look-up would give it the location of the first expression inside it.
    */
   function isUnmappedWrapper(node: AnyNode): boolean {
     if (!map || !isFunction(node) || node.body.type !== 'BlockStatement') return false

@@ -34,9 +34,7 @@ export function createSpeller(
   const textOf = ({ start, end }: AnyNode): string =>
     code.slice(start, end).replace(/\/\*.*?\*\/|\s*[\r\n]\s*/gs, '')
 
-  /**
-   * Returns the original identifier at an offset, if the source map has an entry that starts exactly there.
-   */
+  /** Returns the original identifier at an offset, if the source map has an entry that starts exactly there. */
   function nameAt(offset: number): string | undefined {
     const { line = 0, column } = original.positionOf(offset) ?? {}
     const before = original.positionOf(offset - 1)

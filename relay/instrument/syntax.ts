@@ -8,8 +8,8 @@ const OPTIONS: Options = { ecmaVersion: 'latest', preserveParens: true }
 const LOOKS_LIKE_MODULE = /^\s*(?:import[\s{*"']|export[\s{*])/m
 
 /**
- * The proxy cannot tell a module from a classic script, so both are tried. If both fail, throws the error of the
- * likelier type.
+ * The proxy cannot tell a module from a classic script, so both are tried.
+ * If both fail, throws the error of the likelier type.
  */
 export function parseScript(code: string): Program {
   const types = LOOKS_LIKE_MODULE.test(code)

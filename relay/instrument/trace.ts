@@ -61,8 +61,8 @@ const SAVED = '_tlSaved'
 const IF_TRACER = `typeof ${TRACER}=="function"&&`
 const MAX_PARAMETERS = 12
 /**
- * The console methods that need only their call site. `console.error` is left out, since its event also lists its
- * callers.
+ * The console methods that need only their call site.
+ * `console.error` is left out, since its event also lists its callers.
  */
 const PLAIN_LOGS = /^console\.(log|info|warn|debug|dir|table)$/
 
@@ -169,8 +169,7 @@ export function planTrace(
     if (!first && node.type === 'FunctionExpression') error = 'arguments[0]'
     const noParameters = !first && /^(?:async\s*)?\(/.exec(code.slice(node.start, node.start + 20))
     if (!error && noParameters) {
-      // Use a rest parameter, which leaves the function's `length` at 0. A function with a directive may not
-      // have one.
+      // Use a rest parameter, which leaves the function's `length` at 0. A function with a directive may not have one.
       if (node.body.type === 'BlockStatement' && lastDirective(node.body.body)) return ''
       insert(node.start + noParameters[0].length, `...${SAVED}`)
       error = `${SAVED}[0]`
@@ -226,8 +225,7 @@ export function planTrace(
     insert(node.start, `${AWAITER}.go(`)
     insert(node.argument.start, ` ${AWAITER}.wait(`)
     visitChildren(node, within)
-    // After `x++`, a line break ends the statement whatever follows. After the inserted parenthesis it may
-    // not.
+    // After `x++`, a line break ends the statement whatever follows. After the inserted parenthesis it may not.
     const endedStatement = /^(?:\+\+|--)\s*[\r\n]\s*[[(`]/.test(code.slice(node.end - 2, node.end + 200))
     insert(node.end, `,${site}))${endedStatement ? ';' : ''}`)
   }

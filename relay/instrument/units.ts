@@ -39,9 +39,7 @@ export interface Unit {
 }
 
 export interface UnparsedUnit extends Omit<Unit, 'program' | 'positions'> {
-  /**
-   * For an `eval` module, the string literal that holds its code, and that literal's offset in the script.
-   */
+  /** For an `eval` module, the string literal that holds its code, and that literal's offset in the script. */
   quoted?: { literal: string; start: number }
 }
 

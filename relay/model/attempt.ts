@@ -20,9 +20,7 @@ export interface Attempt extends AttemptSpec {
   loadedFirst?: boolean
   /** What each command that may be the app's server recorded during this attempt, keyed by the command's attempt id. */
   servers?: Record<string, ServerEvidence>
-  /**
-   * For each expected probe that fired in one of the agent's attempts instead, that attempt's id. Keyed by `probeKey`.
-   */
+  /** For each expected probe that fired in one of the agent's attempts instead, that attempt's id. Keyed by `probeKey`. */
   firedUnder?: Record<string, string>
   /** The relay's address changed during the attempt, so a phone could not deliver its unsent events. */
   stranded?: boolean
@@ -149,9 +147,7 @@ export function borrows(
   return seq >= lookback.fromSeq && at >= lookback.since
 }
 
-/**
- * Whether a line is a screenshot that the person attached to an answer. Such a line never counts for a later attempt.
- */
+/** Whether a line is a screenshot that the person attached to an answer. Such a line never counts for a later attempt. */
 export function isEnclosure(line: Line): boolean {
   return line.kind === 'look' && !!line.attempt && line.data.drawn === false
 }

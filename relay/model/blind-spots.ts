@@ -15,9 +15,7 @@ export interface BlindSpot {
 const MAX_FOR_A_PAGE = 20
 /** Code runs in these, so a probe may have fired there unseen. */
 const RUNS_CODE = ['worker', 'service worker', 'frame', 'hidden frame', 'server', 'other server']
-/**
- * Most pages have some of these, for analytics and the like. They are reported only if an expected probe is missing.
- */
+/** Most pages have some of these, for analytics and the like. They are reported only if an expected probe is missing. */
 const USUALLY_IDLE = ['hidden frame', 'other server']
 
 export function foldBlindSpot(

@@ -5,9 +5,7 @@ import { isErrorLine, kindNamed, kindOf, type Line } from './line.ts'
 import { isStartLine } from './start.ts'
 import { isUnfinished, requestKey } from './timeline.ts'
 
-/**
- * The parts of a line that a comparison needs. An outline is small, so even the largest attempt can be compared whole.
- */
+/** The parts of a line that a comparison needs. An outline is small, so even the largest attempt can be compared whole. */
 export interface Outline {
   seq: number
   at: number
@@ -170,8 +168,8 @@ function partingOf(a: TakenStep[], b: TakenStep[]): Difference<Outline>['parting
 }
 
 /**
- * Formats each side's values in about `bytes`. If the first difference would be cut off, both texts start
- * just before it.
+ * Formats each side's values in about `bytes`.
+ * If the first difference would be cut off, both texts start just before it.
  */
 export function contrastValues([before, after]: [string[], string[]], bytes: number): string[] {
   const texts = [before.join(', '), after.join(', ')] as const

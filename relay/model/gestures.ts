@@ -29,9 +29,7 @@ export const isHeld = ({ parts }: Gesture): boolean => parts.some(({ name }) => 
 export const releaseOf = ({ parts }: Gesture): TouchLine | undefined =>
   parts.findLast(({ name }) => RELEASES.has(name))
 
-/**
- * Groups a timeline's `touch` lines into gestures. A line that fits no gesture, such as a second click, is left out.
- */
+/** Groups a timeline's `touch` lines into gestures. A line that fits no gesture, such as a second click, is left out. */
 export function gesturesIn(timeline: Line[]): Gesture[] {
   const gestures: Gesture[] = []
   const latest = new Map<string, Gesture>()

@@ -17,9 +17,7 @@ export interface Original {
 
 export type LineOf<Name extends KindName> = Envelope & BodyOf<Name> & Original
 
-/**
- * An `unknown` line has a kind or name that a later Tapline added. A `damaged` line lacks a field that its kind needs.
- */
+/** An `unknown` line has a kind or name that a later Tapline added. A `damaged` line lacks a field that its kind needs. */
 export type UnreadLine = Envelope & { kind: 'unknown' | 'damaged'; data: unknown } & Original
 
 /** A line of a recording, checked against its kind. */

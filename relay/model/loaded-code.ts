@@ -5,13 +5,11 @@ import { buildRunIn, staleBuildIn } from './mini-program-build.ts'
 
 /** What is known of one file. */
 interface Finding extends CodeRun {
-  /**
-   * `page`: a page loaded the file. `unloaded`: the file is for a browser, but no page loaded it. `server`: neither.
-   */
+  /** `page`: a page loaded the file. `unloaded`: the file is for a browser, but no page loaded it. `server`: neither. */
   place: 'page' | 'unloaded' | 'server'
   /**
-   * Where an expected probe would have to fire to settle an `unknown`: in the page, or in either the page or
-   * the server.
+   * Where an expected probe would have to fire to settle an `unknown`:
+   * in the page, or in either the page or the server.
    */
   settledBy?: 'page' | 'either'
 }
@@ -194,9 +192,7 @@ function judgeCopy(id: string, page: LoadedPage, copy: Copy, { file, savedAt }: 
   return { ran: 'unknown', why: `Nothing shows which version of ${file} the phone had in ${id}.`, remedy }
 }
 
-/**
- * If the page loads other scripts in this file's folder as separate modules, this file is probably browser code too.
- */
+/** If the page loads other scripts in this file's folder as separate modules, this file is probably browser code too. */
 function isBesideModules(file: string, { pages }: Loaded): boolean {
   if (!SCRIPT.test(file) || /server|\bapi\b/i.test(file)) return false
   const modules = pages.flatMap(({ copies }) =>
@@ -206,9 +202,7 @@ function isBesideModules(file: string, { pages }: Loaded): boolean {
   return folders.some((folder) => folder !== '' && file.startsWith(folder))
 }
 
-/**
- * A bundle that does not list its files may contain this file, so the bundle must be newer than the file's last save.
- */
+/** A bundle that does not list its files may contain this file, so the bundle must be newer than the file's last save. */
 function doubtAboutBundles(
   id: string,
   pages: LoadedPage[],
@@ -229,8 +223,8 @@ function doubtAboutBundles(
 }
 
 /**
- * No page loads the server's code, so the most that can be shown is that the server answered a request after
- * the change.
+ * No page loads the server's code,
+ * so the most that can be shown is that the server answered a request after the change.
  */
 function judgeServerFile(id: string, pages: LoadedPage[], { file, savedAt }: SavedFile): Finding {
   const stale = pages.find(({ document }) => (document.earliest ?? 0) < savedAt)

@@ -43,9 +43,7 @@ function isCutOff(line: Line): boolean {
   return !!error || !!unfinished || event === 'close' || event === 'error'
 }
 
-/**
- * Resource errors that the proxy also recorded. The page knows only that a file failed, but the proxy's line says why.
- */
+/** Resource errors that the proxy also recorded. The page knows only that a file failed, but the proxy's line says why. */
 function toldByProxyToo(timeline: Line[]): Line[] {
   const failed = new Set(
     timeline.flatMap((line) =>

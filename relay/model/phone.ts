@@ -73,9 +73,7 @@ export function answeringPhone(attempt: Closed, { devices, streams }: Seen): Pho
   return { id, name, os, browser, info: { ...info, stamp } }
 }
 
-/**
- * What is unusual about an attempt's phone. Returns undefined if nothing has changed since that phone's last attempt.
- */
+/** What is unusual about an attempt's phone. Returns undefined if nothing has changed since that phone's last attempt. */
 export function newsOfPhone(attempt: Closed, attempts: Closed[]): string | undefined {
   const { phone } = attempt
   if (!phone) return undefined

@@ -27,8 +27,8 @@ export function codeComparer(attempts: Attempt[], tracked: TrackedPath[]): Compa
   function sortOf(file: string, { isNew }: FileState): 'app' | 'tests' | 'uncounted' {
     const role = roleOf(file)
     const isWrittenData = role === 'data' && (written.has(file) || isDatabase(file))
-    // Only a file tracked by its own path always counts. Tracking a folder must not turn its tests or
-    // database into a fix.
+    // Only a file tracked by its own path always counts.
+    // Tracking a folder must not turn its tests or database into a fix.
     if (tracked.some(({ path }) => path === file)) return 'app'
     if (role === 'test' || checks.has(file)) return 'tests'
     if (role === 'source' || (!isWrittenData && tracked.some(({ path }) => isWithin(file, path))))

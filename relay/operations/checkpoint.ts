@@ -144,9 +144,7 @@ function specOf(input: z.output<typeof checkpointInput>, earlier: Attempt | unde
   }
 }
 
-/**
- * The path at which the first attempt in an `--again` chain began. The last attempt may have ended on a form's result.
- */
+/** The path at which the first attempt in an `--again` chain began. The last attempt may have ended on a form's result. */
 function firstPath(attempt: Attempt, context: WriteContext): string | undefined {
   const earlier = findAttempt(context.journal.state, attempt.again)
   const inherited = earlier && firstPath(earlier, context)
@@ -235,8 +233,8 @@ export const answer = writerOperation({
     // Another answer may have come meanwhile.
     requireOpen(context, id)
     journal.append([{ kind: 'attempt', name: 'answered', attempt: attempt.id, data: { result, via, note } }])
-    // A relay asks the phones to flush before it closes the attempt. Without a relay they cannot be asked, so
-    // close now.
+    // A relay asks the phones to flush before it closes the attempt.
+    // Without a relay they cannot be asked, so close now.
     if (!live)
       journal.append([
         closedLine(

@@ -9,8 +9,8 @@ import { text } from './inputs.ts'
 import { writerOperation } from './operation.ts'
 
 /**
- * Unwraps a value that the probe sent nested under the keys of its path. Masking may have replaced a whole
- * subtree with one string.
+ * Unwraps a value that the probe sent nested under the keys of its path.
+ * Masking may have replaced a whole subtree with one string.
  */
 function valueWithin(within: Json | undefined, path: string): Json | undefined {
   const inward = (value: Json | undefined): Json | undefined =>

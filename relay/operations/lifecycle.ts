@@ -19,8 +19,8 @@ interface Stopped {
   /** Set if a checkpoint is open: the command that resumes the session. */
   resume?: string
   /**
-   * Set if there was nothing to stop: the other running relays. `stop` still exits 0, since scripts call it
-   * to clean up.
+   * Set if there was nothing to stop: the other running relays.
+   * `stop` still exits 0, since scripts call it to clean up.
    */
   elsewhere?: OtherRelay[]
 }

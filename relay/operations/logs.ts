@@ -31,9 +31,7 @@ import { callerOperation } from './operation.ts'
 export const JSON_LIMIT = 1000
 
 const MAX_CALLERS = 8
-/**
- * These lines only point to files, which `screen` and `calls` read. They are listed only if asked for by kind or name.
- */
+/** These lines only point to files, which `screen` and `calls` read. They are listed only if asked for by kind or name. */
 const BULK_KINDS = ['film', 'trace', 'replay']
 
 const logsInput = z.object({

@@ -10,8 +10,8 @@ import { lockFile, type Recording, recordingIn } from '../store/recordings.ts'
 import { readRun } from '../store/run-file.ts'
 
 /**
- * Every running relay, in any project. This reads files instead of calling them, as a call would keep an idle
- * relay alive.
+ * Every running relay, in any project.
+ * This reads files instead of calling them, as a call would keep an idle relay alive.
  */
 export function runningRelays(): OtherRelay[] {
   return homes().flatMap((home) => {

@@ -55,9 +55,7 @@ const PAGE_ROWS = 5000
 const COLUMN_ROWS = 200
 const SEARCH_BATCH = 2000
 
-/**
- * An import keeps the exported recording's id and date. It never changes afterwards, so its file's stats identify it.
- */
+/** An import keeps the exported recording's id and date. It never changes afterwards, so its file's stats identify it. */
 function editionOf({ meta, logFile }: Recording): string {
   if (!meta.readOnly) return meta.createdAt
   const { size, mtimeMs } = statSync(logFile)

@@ -22,8 +22,8 @@ export interface KnownPlace {
 
 /**
  * The code as a session first found it. Each attempt records only what differs from the baseline, so its cost depends
- * on the size of the change. The baseline is stored beside the log and is not exported, as a verdict needs only the
- * differences.
+ * on the size of the change.
+ * The baseline is stored beside the log and is not exported, as a verdict needs only the differences.
  */
 export interface Baseline {
   id: string

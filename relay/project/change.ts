@@ -16,9 +16,7 @@ const MAX_EDITS = 1000
 const SETTINGS_FILE = /\.(ya?ml|ini|conf|cfg|properties|sh|xml|txt|md)$|(^|\/)(Dockerfile|Makefile|\.\w+rc)$/
 const MAY_HOLD_SECRETS = /(^|\/)\.env[^/]*$|\.(pem|key|p12)$/
 
-/**
- * Each file's patch since the commit of `before`, with the probes removed. Files in the `unseen` places get no patch.
- */
+/** Each file's patch since the commit of `before`, with the probes removed. Files in the `unseen` places get no patch. */
 export async function readChange(
   root: string,
   before: CodeState,

@@ -123,8 +123,8 @@ interface PlaceReading {
 }
 
 /**
- * Updates the baseline's record of a place. Returns undefined if git can no longer compare it with the baseline's
- * commit.
+ * Updates the baseline's record of a place.
+ * Returns undefined if git can no longer compare it with the baseline's commit.
  */
 async function readPlace(root: string, place: string, baseline: Baseline): Promise<PlaceReading | undefined> {
   const { head, files: uncommitted, repositories } = await listPlace(root, place)

@@ -29,8 +29,8 @@ function packageScripts(folder: string, command: string[]): string[] {
 }
 
 /**
- * Whether a file tests the app, like `check.js`, or is the app, like `app.js`. A fix may change the app but not its
- * test.
+ * Whether a file tests the app, like `check.js`, or is the app, like `app.js`.
+ * A fix may change the app but not its test.
  */
 async function isCheck(root: string, path: string, size: number): Promise<boolean> {
   if (roleOf(path) === 'test' || CHECK_NAME.test(posix.basename(path))) return true

@@ -5,9 +5,7 @@ import { extensionOf } from '../model/file-roles.ts'
 import { decode } from './regions/encoding.ts'
 import { withoutProbes } from './regions/without-probes.ts'
 
-/**
- * Reduces a file to its code without probes, comments and blank lines, so that changing those never counts as a fix.
- */
+/** Reduces a file to its code without probes, comments and blank lines, so that changing those never counts as a fix. */
 
 const QUOTED = String.raw`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`
 const LONG_QUOTED = String.raw`"""[^]*?"""|'''[^]*?'''|\x60[^\x60]*\x60|url\([^)\n]*\)`
@@ -38,8 +36,8 @@ const MARKUP = /^(html?|vue|svelte|astro|xml|svg|wxml|axml|ttml|ejs|erb|hbs|njk|
 const MARKUP_PART = /<!--[\s\S]*?-->|\{#\s[^{}]*#\}|(<(script|style)\b[^>]*>)([\s\S]*?)(?=<\/\2)/gi
 
 /**
- * Matches the start of output from `logs`, `await`, `verdict`, `casefile` or an export, if that is saved in the
- * project.
+ * Matches the start of output from `logs`, `await`, `verdict`,
+ * `casefile` or an export, if that is saved in the project.
  */
 const OWN_OUTPUT =
   /^(#\d+ \d\d:\d\d:\d\d\.|\{"seq":\d+,"ts":|\{"tapline":"export"|\{\s*"(attempt": ?"a\d|verdict": ?"[A-Z]|session": .*\n {2}"title": .*\n {2}"verdict"))/

@@ -73,9 +73,7 @@ export async function listPlace(root: string, place: string): Promise<Listing> {
   return { head, files: fromRoot(place, files), repositories: fromRoot(place, repositories) }
 }
 
-/**
- * The files that commits changed since `base`, or all committed files if there is no `base`. Undefined if git fails.
- */
+/** The files that commits changed since `base`, or all committed files if there is no `base`. Undefined if git fails. */
 export async function listCommitted(
   root: string,
   place: string,

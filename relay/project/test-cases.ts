@@ -8,8 +8,8 @@ export function splitIntoCases(lines: string[]): string[] {
   const cases: string[][] = [[]]
   for (const line of lines) {
     if (STARTS_A_TEST.test(line)) cases.push([])
-    // Ignore imports and closing brackets: a new case may need a new import, and moves the bracket that closes its
-    // group.
+    // Ignore imports and closing brackets: a new case may need a new import,
+    // and moves the bracket that closes its group.
     if (!ONLY_LOADS.test(line) && !ONLY_CLOSES.test(line)) cases.at(-1)?.push(line)
   }
   return cases.map((own) => own.join('\n'))

@@ -66,9 +66,7 @@ export function admitLocal(request: IncomingMessage, rules: AccessRule[], token:
   return rule.area
 }
 
-/**
- * Checks headers, not the IP address: a tunnel connects from loopback too, and any web page can send requests there.
- */
+/** Checks headers, not the IP address: a tunnel connects from loopback too, and any web page can send requests there. */
 export function checkLocal({ headers }: IncomingMessage): void {
   const refuse = (message: string): never => {
     const hint = 'From another machine or site, use the reportUrl that `tapline status` prints.'

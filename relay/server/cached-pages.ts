@@ -12,8 +12,8 @@ const MAX_LISTED = 2000
 
 /**
  * A page that a service worker cached may ask for the probe with an old report key. The returned handler serves such a
- * page the probe with the current key, accepting the pairing cookie in place of a key. It returns false for any other
- * request.
+ * page the probe with the current key, accepting the pairing cookie in place of a key.
+ * It returns false for any other request.
  */
 export function createStoredPageProbe(
   { secrets, config, settings }: Services,

@@ -25,8 +25,8 @@ export interface ConversationRoutes {
 }
 
 /**
- * An empty object takes two bytes to send but about sixty in memory, so the number of objects is limited as well as
- * the size.
+ * An empty object takes two bytes to send but about sixty in memory,
+ * so the number of objects is limited as well as the size.
  */
 const BYTES_PER_CONTAINER = 32
 

@@ -6,8 +6,8 @@ const PATIENCE_MS = 10_000
 
 /**
  * Limits the number and the lifetime of "strangers": connections that have not presented a secret. At the limit, the
- * oldest is closed, so a new connection is always accepted. Call the returned function once a connection presents a
- * secret.
+ * oldest is closed, so a new connection is always accepted.
+ * Call the returned function once a connection presents a secret.
  */
 export function limitStrangers(
   server: Server,

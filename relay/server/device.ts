@@ -26,9 +26,7 @@ import type { Services } from './services.ts'
 import { createSyncSockets } from './sync-socket.ts'
 import { explainUnreadableRequests } from './unreadable-requests.ts'
 
-/**
- * Outlasts the 90 s that cloudflared keeps an idle connection, since a request sent as the relay closes one is lost.
- */
+/** Outlasts the 90 s that cloudflared keeps an idle connection, since a request sent as the relay closes one is lost. */
 const KEEP_ALIVE_MS = 120_000
 /** Room for an app with many cookies. */
 const MAX_HEADER_BYTES = 64 * 1024

@@ -72,8 +72,8 @@ export function createDispatcher({
   return {
     status: live.status,
     perform(name, input) {
-      // Calls from a forgotten viewer tab or a running dev server must not reset the idle timer, or the tunnel would
-      // stay open.
+      // Calls from a forgotten viewer tab or a running dev server must not reset the idle timer,
+      // or the tunnel would stay open.
       if (name !== pairing.name && name !== serverOutput.name) services.noteActivity()
       return performNamed(name, input, context)
     },

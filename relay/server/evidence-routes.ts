@@ -52,9 +52,7 @@ export function createLogStore(
   }
 }
 
-/**
- * Handles one sync message over HTTP. A page with no WebSocket long-polls: its reply is held until the view changes.
- */
+/** Handles one sync message over HTTP. A page with no WebSocket long-polls: its reply is held until the view changes. */
 export async function serveSync(
   c: AppContext,
   { hub, limits }: { hub: Hub; limits: Limits },

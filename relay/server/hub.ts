@@ -162,9 +162,7 @@ function cardFor(attempt: Attempt, peer: Peer): Card {
   return { attempt: id, phase, title, steps, reason, watch, go: pathToLoad(attempt, peer) }
 }
 
-/**
- * Where the card should navigate, with '' for a reload. A page that loaded after the checkpoint opened needs neither.
- */
+/** Where the card should navigate, with '' for a reload. A page that loaded after the checkpoint opened needs neither. */
 function pathToLoad({ url, returnTo, reload, openedAt }: Attempt, peer: Peer): string | undefined {
   if (peer.startedAt >= openedAt) return undefined
   return url ?? returnTo ?? (reload ? '' : undefined)

@@ -22,8 +22,8 @@ interface Sources {
 }
 
 /**
- * Combines what a phone's pages report loading with what the proxy sent. Undefined if that does not show which code
- * the phone had.
+ * Combines what a phone's pages report loading with what the proxy sent.
+ * Undefined if that does not show which code the phone had.
  */
 export async function describeLoaded(
   attempt: Attempt,
@@ -84,8 +84,8 @@ export async function describeLoaded(
 }
 
 /**
- * The pages that took part in the attempt. A page that only closed during it, as on the attempt's own reload, does
- * not count.
+ * The pages that took part in the attempt.
+ * A page that only closed during it, as on the attempt's own reload, does not count.
  */
 function streamsOf(attempt: Attempt, device: string, { streams }: State) {
   const since = attempt.lookback?.since ?? attempt.openedAt
@@ -119,9 +119,7 @@ async function savedAt(root: string, file: string): Promise<number> {
   return (await stat(join(root, file)).catch(() => undefined))?.mtimeMs ?? 0
 }
 
-/**
- * The files saved before the answer, but possibly after the page's copy was sent or built, so that copy may be stale.
- */
+/** The files saved before the answer, but possibly after the page's copy was sent or built, so that copy may be stale. */
 async function editedSinceSent(
   pages: LoadedPage[],
   answeredAt: number,
@@ -151,9 +149,7 @@ async function savedLast(files: string[], root: string) {
   }
 }
 
-/**
- * Lists each file only under the last copy that held it. Of the copies that then list no file, keeps only the oldest.
- */
+/** Lists each file only under the last copy that held it. Of the copies that then list no file, keeps only the oldest. */
 function condense(copies: Copy[], named: Set<string>): Copy[] {
   const left = new Set(named)
   const latestFirst = copies

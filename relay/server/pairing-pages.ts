@@ -75,8 +75,8 @@ export function noCookiesPage(lang: Language, pairPath: string): string {
 function pasteForm(lang: Language): string {
   const { paste, pair, notALink, outOfDate, askForNew } = TEXT[lang]
   const oldLink = `${outOfDate}${lang === 'zh' ? '。' : '. '}${askForNew}`
-  // The script fetches the link before opening it, since an old tunnel's address leads to an error page with no way
-  // back.
+  // The script fetches the link before opening it,
+  // since an old tunnel's address leads to an error page with no way back.
   return `<form>
 <input aria-label="${paste}" placeholder="${paste}" inputmode="url" autocapitalize="off" autocomplete="off" autocorrect="off" spellcheck="false" required>
 <button>${pair}</button>

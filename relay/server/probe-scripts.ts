@@ -23,9 +23,7 @@ export function proxiedScripts(settings: Settings) {
   return { blocking, deferred, deferredName }
 }
 
-/**
- * The settings that differ from the defaults. They go in the script, as the probe needs them before its first event.
- */
+/** The settings that differ from the defaults. They go in the script, as the probe needs them before its first event. */
 function changedSettings(settings: Settings): Partial<Settings> {
   const changed = Object.entries(settings).filter(
     ([name, value]) => JSON.stringify(value) !== JSON.stringify(DEFAULT_SETTINGS[name as keyof Settings]),

@@ -62,8 +62,8 @@ export async function startRelay(writer: Writer, runFile: RunFile): Promise<Runn
   address.open(runFile.listening, () => dispatcher.status().pairUrl)
 
   /**
-   * A conversation's client cannot restart the relay, so a relay that stores conversations closes only its public
-   * address.
+   * A conversation's client cannot restart the relay,
+   * so a relay that stores conversations closes only its public address.
    */
   function endWhatIsIdle(): void {
     const { conversations, exposure } = runFile.config
@@ -76,8 +76,8 @@ export async function startRelay(writer: Writer, runFile: RunFile): Promise<Runn
 
   const checkCompanions = watchCompanions(journal)
   const ticker = setInterval(() => {
-    // The run file is gone: `stop` could not reach this relay, or the state folder was emptied. No command can find
-    // the relay now.
+    // The run file is gone: `stop` could not reach this relay, or the state folder was emptied.
+    // No command can find the relay now.
     if (!existsSync(join(runFolder(recording), 'run.json'))) stop('stopped')
     else if (!readRun(recording)) quietly(() => saveRun(recording, runFile))
     if (services.isIdle()) endWhatIsIdle()
@@ -123,8 +123,8 @@ function endedLine(name: Ending, config: RelayConfig, port: number): Draft {
 }
 
 /**
- * For background work, which has no caller to report to. If a write fails here, the next sender's will too, and that
- * sender is told.
+ * For background work, which has no caller to report to.
+ * If a write fails here, the next sender's will too, and that sender is told.
  */
 function quietly(work: () => unknown): void {
   try {

@@ -9,9 +9,7 @@ import type { Writer } from '../store/writer.ts'
 /** Records the requests that the proxy saw, each as evidence from the phone that made it. */
 export interface RequestLog {
   note(from: IncomingMessage, request: PageRequest): void
-  /**
-   * Notes that the browser that sent `from` runs the page with this stream, which shows which device the browser is.
-   */
+  /** Notes that the browser that sent `from` runs the page with this stream, which shows which device the browser is. */
   identify(from: IncomingMessage, stream: string): void
 }
 
@@ -23,9 +21,7 @@ interface Held {
 }
 
 const BROWSER_COOKIE = 'tapline_browser'
-/**
- * A phone requests its first page before its probe has identified the device, so that request is held for this long.
- */
+/** A phone requests its first page before its probe has identified the device, so that request is held for this long. */
 const HOLD_MS = 5000
 const MAX_HELD = 200
 const MAX_BROWSERS = 1000
@@ -93,9 +89,7 @@ export function createRequestLog({
   }
 }
 
-/**
- * Whether the device has been paused at any time since line `since`. If the device is unknown, whether any device has.
- */
+/** Whether the device has been paused at any time since line `since`. If the device is unknown, whether any device has. */
 function mayHavePaused({ devices }: State, device: string | undefined, since: number): boolean {
   return Object.values(devices).some(
     ({ id, paused, pauseSeq = 0 }) => id === (device ?? id) && (paused || pauseSeq > since),

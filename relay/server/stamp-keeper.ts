@@ -68,8 +68,8 @@ export function keepStamp({ recording }: Writer, root: string): StampKeeper {
   }
 
   /**
-   * Compare content only: a build may rewrite an identical `pages.json`, and a new stamp would then trigger another
-   * build.
+   * Compare content only: a build may rewrite an identical `pages.json`,
+   * and a new stamp would then trigger another build.
    */
   function look(file: string): void {
     const before = files.get(file)

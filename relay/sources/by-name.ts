@@ -1,6 +1,4 @@
-/**
- * Finds the source line of a mini program's event whose stack cannot be mapped, if only one line can have caused it.
- */
+/** Finds the source line of a mini program's event whose stack cannot be mapped, if only one line can have caused it. */
 import { statSync } from 'node:fs'
 import { join, posix } from 'node:path'
 import type { Loc, Located } from '../model/base/envelope.ts'
@@ -34,9 +32,7 @@ type SavedAt = (file: string) => number | undefined
 const SCRIPT = /(?<!\.d)\.(?:[cm]?[jt]sx?|n?vue)$/
 const HOSTS: Record<string, string[]> = { wechat: ['wx'], alipay: ['my'], douyin: ['tt', 'wx'] }
 const FRAMEWORKS = ['uni', 'Taro']
-/**
- * Outside WeChat, the frameworks rename many calls. Only for these is the name in the source known: `requestPayment`.
- */
+/** Outside WeChat, the frameworks rename many calls. Only for these is the name in the source known: `requestPayment`. */
 const PAYMENTS = ['tradePay', 'pay']
 const MAX_KEPT = 500
 
@@ -96,9 +92,7 @@ function placesOf(sought: Sought, { own, libraries, built }: Code, platform: str
 
 const lastName = (api: string): string => api.slice(api.lastIndexOf('.') + 1)
 
-/**
- * Whether the build may hold more matches than the source, since it also includes packages and files from elsewhere.
- */
+/** Whether the build may hold more matches than the source, since it also includes packages and files from elsewhere. */
 function hasMoreInBuild(sought: Sought, { own, built }: Code): boolean {
   if (!built || 'probe' in sought) return false
   const { apis, key } = sought

@@ -6,9 +6,7 @@ import { parseSourceName } from './source-name.ts'
 
 const EVAL_CALL = /^eval\((?:__webpack_require__\.ts\()?(".*")\)+;?$/gm
 const ROOT = { urlPath: '/' }
-/**
- * Matches what webpack puts in place of an imported name, such as `(0,_cart_js__WEBPACK_IMPORTED_MODULE_0__.total)`.
- */
+/** Matches what webpack puts in place of an imported name, such as `(0,_cart_js__WEBPACK_IMPORTED_MODULE_0__.total)`. */
 const IMPORTED = String.raw`[\w$]+__WEBPACK_IMPORTED_MODULE_\d+__(?:_default\(\)|\.[\w$]+|\[[\w$]+\])?`
 const IMPORTED_NAME = new RegExp(String.raw`\(0,${IMPORTED}\)|${IMPORTED}`)
 

@@ -23,9 +23,7 @@ function taplineCheck() {
 
 type Insertion = [at: number, text: string]
 
-/**
- * Builds a module whose `evaluate` returns the value of `expression`, or of its last statement. Throws on bad syntax.
- */
+/** Builds a module whose `evaluate` returns the value of `expression`, or of its last statement. Throws on bad syntax. */
 export function expressionScript(expression: string): string {
   const { source, program } = parseEither(expression)
   const insertions: Insertion[] = []

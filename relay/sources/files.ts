@@ -14,9 +14,7 @@ interface Disk {
 }
 
 const POOLED: Disk = { realpath, stat, readFile }
-/**
- * Synchronous reads. For a few small files they are much faster than the thread pool, but they block the event loop.
- */
+/** Synchronous reads. For a few small files they are much faster than the thread pool, but they block the event loop. */
 export const AT_ONCE: Disk = { realpath: realpathSync.native, stat: statSync, readFile: readFileSync }
 
 export interface TextFile {

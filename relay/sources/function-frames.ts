@@ -55,9 +55,7 @@ export async function framesOfFunctions(
   return new Map([...traced, ...unique])
 }
 
-/**
- * Vite adds `t` to an update's URL. Any other query may select another part of the file, such as a component's style.
- */
+/** Vite adds `t` to an update's URL. Any other query may select another part of the file, such as a component's style. */
 function moduleOf({ pathname, searchParams }: URL): string {
   return JSON.stringify([pathname, [...searchParams].filter(([name]) => name !== 't')])
 }

@@ -37,8 +37,8 @@ export interface LocatorOptions {
   mapFolders(): string[]
   ownPorts(): number[]
   /**
-   * The text that the proxy inserted into the first copy of a script sent at or after `since`. `url` is a path and
-   * query.
+   * The text that the proxy inserted into the first copy of a script sent at or after `since`.
+   * `url` is a path and query.
    */
   shiftsOf?(url: string, since: number): CopyShifts | undefined
   tracedScript?(key: string): TracedScript | undefined
@@ -63,13 +63,9 @@ export interface LocateQuery {
 }
 
 export interface Locator {
-  /**
-   * Records that a script was sent to a phone. `url` is its path and query, and `validator` its ETag or Last-Modified.
-   */
+  /** Records that a script was sent to a phone. `url` is its path and query, and `validator` its ETag or Last-Modified. */
   noteServed(url: string, validator: string | undefined): void
-  /**
-   * Never throws, and waits at most two seconds for scripts. Returns synchronously if everything it needs is cached.
-   */
+  /** Never throws, and waits at most two seconds for scripts. Returns synchronously if everything it needs is cached. */
   locate(query: LocateQuery): Located | Promise<Located>
 }
 

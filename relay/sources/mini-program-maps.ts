@@ -26,9 +26,7 @@ const ADDED_TEXT = /^import component from "!!/m
 const LINES_ONLY =
   "The build is minified, and its source map has no columns. In Taro, set mini.sourceMapType to 'source-map'."
 
-/**
- * `path` is the script's path within the app in `folder`. uni-app keeps its maps in `.sourcemap`, beside that folder.
- */
+/** `path` is the script's path within the app in `folder`. uni-app keeps its maps in `.sourcemap`, beside that folder. */
 export async function findMap(root: string, folder: string, path: string, script: TextFile) {
   const named = await readMap(root, script)
   if (named) return named

@@ -142,9 +142,7 @@ export async function findApps(root: string, platform = ''): Promise<App[]> {
     }))
 }
 
-/**
- * The mark is the stack of a `new Error()` beside the stamp. Returns its frame, and the text of its file in this app.
- */
+/** The mark is the stack of a `new Error()` beside the stamp. Returns its frame, and the text of its file in this app. */
 async function markIn(root: string, { folder }: App, { info }: Launch) {
   const [frame] = parseStack(String(info?.mark ?? ''))
   const script = frame && appScriptAt(frame.url, true)

@@ -21,8 +21,8 @@ export async function readProjectScript(file: string, project: Project): Promise
 }
 
 /**
- * Reads a built script's map from the first folder that has a suffix of its path. `code` is the script as it was
- * served, if that is known.
+ * Reads a built script's map from the first folder that has a suffix of its path.
+ * `code` is the script as it was served, if that is known.
  */
 export async function readBuiltScript(
   urlPath: string,

@@ -8,9 +8,7 @@ const MAX_COPIES = 8
 const MAX_READS_AT_ONCE = 4
 const MAX_READS_WAITING = 1000
 const RETRY_MS = 3000
-/**
- * With no validator and no file time, a script that is read this soon after it was served is assumed to be unchanged.
- */
+/** With no validator and no file time, a script that is read this soon after it was served is assumed to be unchanged. */
 const SAME_MOMENT_MS = 1000
 
 /** Resolves to `foreign` if the script is not the app's. If it rejects, it is retried later. */

@@ -13,13 +13,9 @@ export interface Journal {
   size(): number
   /** What is left of the recording's size limit. */
   bytesLeft(): number
-  /**
-   * Writes synchronously, and throws on failure. Evidence that does not fit is dropped, and counted in a `gap` line.
-   */
+  /** Writes synchronously, and throws on failure. Evidence that does not fit is dropped, and counted in a `gap` line. */
   append(drafts: Draft[]): Line[]
-  /**
-   * Writes all of the lines, or throws and writes none if they do not fit. Use it when the sender can get the error.
-   */
+  /** Writes all of the lines, or throws and writes none if they do not fit. Use it when the sender can get the error. */
   appendOrRefuse(drafts: Draft[]): Line[]
   /** Returns a function that unsubscribes. */
   subscribe(listener: (lines: Line[]) => void): () => void

@@ -25,9 +25,7 @@ export function createMasking({ mask, maskKeys } = USUAL, secrets?: Secrets): Ma
   return { mask, maskKeys, salt, masker, secrets: Object.values(secrets ?? {}) }
 }
 
-/**
- * A session uses the settings that its relay started with. A conversation is not masked, as its client reads it back.
- */
+/** A session uses the settings that its relay started with. A conversation is not masked, as its client reads it back. */
 export function maskingOf(recording: Recording): Masking {
   if (recording.meta.type === 'conversation') return createMasking({ mask: false, maskKeys: [] })
   const runFile = readRun(recording)

@@ -62,9 +62,7 @@ export function deletePointer(root: string): void {
   for (const home of homes()) rmSync(projectFile(home, root, '.json'), { force: true })
 }
 
-/**
- * The lock is held while a session is chosen and its relay launched, so that concurrent commands get the same session.
- */
+/** The lock is held while a session is chosen and its relay launched, so that concurrent commands get the same session. */
 export function lockProject(root: string): Promise<Lock> {
   const file = projectFile(writableHome(), root, '.lock')
   makePrivateFolder(dirname(file))

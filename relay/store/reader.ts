@@ -18,8 +18,8 @@ function readAt(fd: number, offset: number, length: number): Buffer {
 }
 
 /**
- * Reads about `size` bytes of whole lines from `offset`, or more if one line is longer. Skips an unterminated last
- * line.
+ * Reads about `size` bytes of whole lines from `offset`, or more if one line is longer.
+ * Skips an unterminated last line.
  */
 function chunkAt(fd: number, offset: number, size: number): Chunk | undefined {
   for (let length = size; ; length *= 4) {
@@ -61,9 +61,7 @@ export function* readLines(
   }
 }
 
-/**
- * Yields chunks of whole lines from `end` back to the file's start. `end` must follow a newline or be the file's end.
- */
+/** Yields chunks of whole lines from `end` back to the file's start. `end` must follow a newline or be the file's end. */
 export function* readChunksBackwards(file: string, end = Infinity): Generator<Buffer> {
   const fd = openSync(file, 'r')
   try {
@@ -123,8 +121,8 @@ function seek(fd: number, seq: number): number {
   let high = fstatSync(fd).size
   while (low < high) {
     const middle = high - low > SEEK_BYTES ? Math.floor((low + high) / 2) : low
-    // `middle` may fall inside a line, and the rest of that line could parse as a whole one, so skip to the next
-    // newline.
+    // `middle` may fall inside a line, and the rest of that line could parse as a whole one,
+    // so skip to the next newline.
     const start = middle === low ? low : endOfLine(fd, middle)
     const found = start === undefined ? undefined : firstLineFrom(fd, start)
     if (found && found.line.seq <= seq) low = found.end

@@ -78,9 +78,7 @@ export function recordingIn(home: string, id: string): Recording | undefined {
   return recordingAt(home, { ...meta, id: meta.id === id ? id : spelledOnDisk(folder, id) })
 }
 
-/**
- * macOS and Windows find a folder in any letter case. Probe markers hold the session's id, so it needs one spelling.
- */
+/** macOS and Windows find a folder in any letter case. Probe markers hold the session's id, so it needs one spelling. */
 function spelledOnDisk(folder: string, id: string): string {
   const name = basename(realpathSync.native(folder))
   return name.toLowerCase() === id.toLowerCase() ? name : id
@@ -131,9 +129,7 @@ export function filesFolder(recording: Pick<Recording, 'folder'>): string {
   return join(recording.folder, 'files')
 }
 
-/**
- * Returns the recording if this process can write to it. Otherwise copies it to a writable home, and returns the copy.
- */
+/** Returns the recording if this process can write to it. Otherwise copies it to a writable home, and returns the copy. */
 export function writableCopy(recording: Recording): Recording {
   if (recording.meta.readOnly) {
     throw new TaplineError(

@@ -19,8 +19,8 @@ async function* decoded(path: string): AsyncGenerator<string> {
 }
 
 /**
- * Reads the lines of a file that other tools may have rewritten. Ignores byte order marks, line endings and blank
- * lines.
+ * Reads the lines of a file that other tools may have rewritten.
+ * Ignores byte order marks, line endings and blank lines.
  */
 export async function* readTextLines(path: string): AsyncGenerator<string, undefined> {
   for await (const line of createInterface({ input: Readable.from(decoded(path)), crlfDelay: Infinity })) {

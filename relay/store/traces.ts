@@ -16,9 +16,7 @@ import { readLines } from './reader.ts'
 const LATER_BATCHES = 5
 const MAX_DESCRIBED = 10_000
 
-/**
- * Keeps lines from the start of the list until their batches describe `MAX_DESCRIBED` calls, so reading stays quick.
- */
+/** Keeps lines from the start of the list until their batches describe `MAX_DESCRIBED` calls, so reading stays quick. */
 export function firstBatchLines(lines: Line[]): Line[] {
   let described = 0
   return lines.filter((line) => {

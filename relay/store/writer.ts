@@ -26,8 +26,8 @@ export interface Writer {
   /** Masks evidence that no probe has masked. */
   masker: Masker
   /**
-   * Whether the log and files have reached the size limit. The journal then drops evidence, but writes Tapline's own
-   * lines.
+   * Whether the log and files have reached the size limit.
+   * The journal then drops evidence, but writes Tapline's own lines.
    */
   isFull(): boolean
   /** Throws if the recording is full, so that a caller can stop before it builds its lines. */
@@ -56,9 +56,7 @@ interface Rules {
   masking?: Masking
 }
 
-/**
- * Long enough to see that a dead holder's heartbeat has stopped. A relay may also wait for the previous relay to exit.
- */
+/** Long enough to see that a dead holder's heartbeat has stopped. A relay may also wait for the previous relay to exit. */
 const LOCK_WAIT_MS: Record<Role, number> = { command: 5000, agent: 5000, relay: 10_000 }
 
 /** Waits for the lock. Fails with the code `locked` if its holder is alive and keeps it. */

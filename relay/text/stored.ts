@@ -27,9 +27,7 @@ function rowOf(item: AttemptItem, valueBytes: number): string {
   )
 }
 
-/**
- * Items that the app touched come first. Then areas and stores take turns, so that a large one does not hide the rest.
- */
+/** Items that the app touched come first. Then areas and stores take turns, so that a large one does not hide the rest. */
 function fitting(items: AttemptItem[], valueBytes: number): Set<AttemptItem> {
   const turns = new Map<string, number>()
   const queue = items.map((item) => {

@@ -23,9 +23,7 @@ export interface InstallOptions {
   silenceMs?: number
 }
 
-/**
- * Installs Cloudflare's latest release in the last place that `findCloudflared` searches. A failure leaves no files.
- */
+/** Installs Cloudflare's latest release in the last place that `findCloudflared` searches. A failure leaves no files. */
 export async function installCloudflared(
   options: InstallOptions,
 ): Promise<{ path: string; version: string }> {

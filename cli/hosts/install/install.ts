@@ -54,8 +54,8 @@ function extensionFiles(path: string): Record<string, string> {
 }
 
 /**
- * Adopts the installed files in a project that was copied, moved or cloned, which has the files but no receipt for
- * them.
+ * Adopts the installed files in a project that was copied, moved or cloned,
+ * which has the files but no receipt for them.
  */
 function adoptCopied(installer: Installer, root: string, named: readonly Host[]): void {
   for (const host of HOSTS) {

@@ -102,9 +102,7 @@ export function createInstaller(base: string, isPreview: boolean) {
     if (mode !== undefined) chmodSync(real, mode)
   }
 
-  /**
-   * Throws unless each file is missing, unchanged since it was installed, or the same as the version to be installed.
-   */
+  /** Throws unless each file is missing, unchanged since it was installed, or the same as the version to be installed. */
   function checkUnedited(path: string, wanted: Record<string, string>): void {
     const known = receipt.bundles[path]?.files
     for (const file of Object.keys({ ...known, ...wanted }).filter((one) => existsSync(one))) {
@@ -120,8 +118,8 @@ export function createInstaller(base: string, isPreview: boolean) {
 
   return {
     /**
-     * Adds a skill or extension that is clearly Tapline's to the receipt. A file whose contents differ counts as
-     * edited.
+     * Adds a skill or extension that is clearly Tapline's to the receipt.
+     * A file whose contents differ counts as edited.
      */
     adoptBundle(host: Host, path: string, files: Record<string, string>): boolean {
       if (onRecord.has(path)) return true

@@ -44,9 +44,7 @@ function parse(text: string): Node {
   return root
 }
 
-/**
- * Sets a key of the object at `path`. Objects are merged, so whatever the user has added to Tapline's entry is kept.
- */
+/** Sets a key of the object at `path`. Objects are merged, so whatever the user has added to Tapline's entry is kept. */
 function merge(text: string, path: string[], key: string, value: unknown): string {
   const parent = findNodeAtLocation(parse(text), path) as Node
   const old = findNodeAtLocation(parent, [key])

@@ -24,9 +24,7 @@ function settingsOf(text: string): Settings {
   return parse(text.replace(/^\uFEFF/, '')) as Settings
 }
 
-/**
- * TOML has many ways to write a setting, so an edit is accepted only if all the other settings still parse the same.
- */
+/** TOML has many ways to write a setting, so an edit is accepted only if all the other settings still parse the same. */
 function checked(before: string, after: string): string {
   const others = (text: string): unknown => {
     const { mcp_servers: { tapline: _ours, ...servers } = {}, ...rest } = settingsOf(text)

@@ -26,9 +26,7 @@ const SHELL_COMMANDS =
 const SHELL_FLAGS = '--cloudflared --device-port --json --keep-host --light --maps --origin --port --session'
 const SHELL_ONLY = [...SHELL_COMMANDS.split(' ').map((name) => `tapline ${name}`), ...SHELL_FLAGS.split(' ')]
 
-/**
- * Appends the MCP equivalent of each command that `text` advises. The text may quote a device, so it is not rewritten.
- */
+/** Appends the MCP equivalent of each command that `text` advises. The text may quote a device, so it is not rewritten. */
 export function withToolNames(text: string): string {
   const isNamed = (words: string): boolean => new RegExp(`${words}(?![\\w-])`).test(text)
   const equivalents = Object.entries(EQUIVALENTS)

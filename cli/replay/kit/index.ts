@@ -1,6 +1,6 @@
 /**
- * The entry point of `kit.cjs`, which is copied into a folder beside a saved test, together with the data that it
- * reads.
+ * The entry point of `kit.cjs`, which is copied into a folder beside a saved test,
+ * together with the data that it reads.
  */
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -24,9 +24,7 @@ const world = read<World>('phone.json') as World
 /** The phone's settings, as the options of a browser context. */
 export const phone: BrowserContextOptions = contextOptions(world)
 
-/**
- * Restores the phone's stored data, clock and responses in a page that has loaded nothing. `address` is the app's URL.
- */
+/** Restores the phone's stored data, clock and responses in a page that has loaded nothing. `address` is the app's URL. */
 export async function restore(page: Page, address: string): Promise<{ person: Person; witness: Witness }> {
   const tab = prepareTab(page, new URL(address).origin, join(__dirname, 'page'))
   const traffic = read<Traffic>('responses.json')

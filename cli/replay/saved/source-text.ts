@@ -1,6 +1,6 @@
 /**
- * Writes a replay as code that a person can read and edit. Data from a device is always escaped, and never becomes
- * code.
+ * Writes a replay as code that a person can read and edit.
+ * Data from a device is always escaped, and never becomes code.
  */
 import type { Step, Steps } from '../../../probes/core/replay/steps.ts'
 import type { Symptom } from '../../../relay/model/base/replay-data.ts'

@@ -122,9 +122,7 @@ function uniApp(root: string, folder: string): MiniProgram | undefined {
   return undefined
 }
 
-/**
- * Taro's list of pages is code, which is not run here. Any string in it that names a script is assumed to be a page.
- */
+/** Taro's list of pages is code, which is not run here. Any string in it that names a script is assumed to be a page. */
 function taro(root: string, folder: string): MiniProgram | undefined {
   const source = posix.join(folder, 'src')
   const [config, entry] = ['app.config', 'app'].map((stem) =>
@@ -149,9 +147,7 @@ function miniProgramIn(root: string, folder: string): MiniProgram | undefined {
   return taro(root, folder) ?? uniApp(root, folder) ?? native(root, folder)
 }
 
-/**
- * Finds the mini program in `folder` or above it, or else all those under `folder`. `paths` are the project's files.
- */
+/** Finds the mini program in `folder` or above it, or else all those under `folder`. `paths` are the project's files. */
 export function findMiniPrograms(root: string, folder: string, paths: string[]): MiniProgram[] {
   const around = (path: string): MiniProgram | undefined => {
     const own = miniProgramIn(root, path)

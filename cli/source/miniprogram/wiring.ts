@@ -146,9 +146,7 @@ function taro({ source }: MiniProgram, { reportUrl }: Injection): Wiring {
   }
 }
 
-/**
- * Inserts code after `export default`, so that the wrapper becomes the export, and the page an ordinary declaration.
- */
+/** Inserts code after `export default`, so that the wrapper becomes the export, and the page an ordinary declaration. */
 export function wrapTaroPage(script: string, card: string): Insertion[] | undefined {
   const exported = /^export default\s+(?:(?:async\s+)?(?:function|class)\s+(?!extends\b)([\w$]+))?/m.exec(
     script,

@@ -4,8 +4,7 @@ import { CLI, expect } from '../../rig/index.ts'
 import { scriptedModel, test } from './hosts.ts'
 
 /**
- * Runs one turn in which the model makes each call in order. Returns the model's first request, and the
- * calls' outputs.
+ * Runs one turn in which the model makes each call in order. Returns the model's first request, and the calls' outputs.
  */
 async function turn({ hosts, site }, calls) {
   const model = scriptedModel(() => {

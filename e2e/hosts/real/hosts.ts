@@ -10,8 +10,8 @@ const here = (path) => fileURLToPath(new URL(path, import.meta.url))
 
 export const test = base.extend({
   /**
-   * Runs the real hosts with a temporary home. Requests that are not for loopback go to a proxy that does not
-   * exist, so they fail.
+   * Runs the real hosts with a temporary home.
+   * Requests that are not for loopback go to a proxy that does not exist, so they fail.
    */
   async hosts({ tapline }, use) {
     const home = join(tapline.home, 'user')

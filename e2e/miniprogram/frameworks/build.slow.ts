@@ -14,10 +14,7 @@ const taroNodes = (value) =>
     ? [...(value.uid ? [value] : []), ...Object.values(value).flatMap(taroNodes)]
     : []
 
-/**
- * uni-app's compiler generates a name for each handler, and puts that name in the page's data beside the
- * element's id.
- */
+/** uni-app's compiler generates a name for each handler, and puts that name in the page's data beside the element's id. */
 function tapInUniApp(app, page, id) {
   const within = (value) =>
     typeof value === 'object' && value ? [value, ...Object.values(value).flatMap(within)] : []

@@ -25,10 +25,7 @@ export interface System {
     done: (exchange: Exchange) => void,
   ): { abort(): void }
   socket(url: string, on: SocketEvents): { send(data: unknown): void; close(): void }
-  /**
-   * Completes an API call asynchronously. A test can make the person or the service refuse an API, by its
-   * name.
-   */
+  /** Completes an API call asynchronously. A test can make the person or the service refuse an API, by its name. */
   later(api: string, done: (isRefused: boolean) => void): void
   storage: Map<string, unknown>
   /** Creates a promise in the app's own realm. */
@@ -37,10 +34,7 @@ export interface System {
   ): Promise<Value>
   /** Returns false when there is no room. */
   store(key: string, value: unknown): boolean
-  /**
-   * Shows a dialog. `reply` is a button's index or the typed text, or undefined if the person dismisses the
-   * dialog.
-   */
+  /** Shows a dialog. `reply` is a button's index or the typed text, or undefined if the person dismisses the dialog. */
   show(
     dialog: { kind: string; text: string; choices: string[] },
     done: (reply?: number | string) => void,
@@ -52,8 +46,8 @@ export interface System {
   /** Returns false if there is no such page. */
   navigate(url: string): boolean
   /**
-   * Records a violation unless `condition` holds, for a use that a real host would refuse. Any violation
-   * fails the test.
+   * Records a violation unless `condition` holds, for a use that a real host would refuse.
+   * Any violation fails the test.
    */
   require(condition: unknown, rule: string): void
 }
@@ -72,10 +66,7 @@ interface Callbacks<Result, Failure> {
   complete?: ((outcome: never) => void) | undefined
 }
 
-/**
- * Runs an asynchronous API. `work` returns its result or its failure. If no callback is given, this returns a
- * promise.
- */
+/** Runs an asynchronous API. `work` returns its result or its failure. If no callback is given, this returns a promise. */
 export function answer<Result, Failure>(
   system: System,
   api: string,

@@ -6,9 +6,7 @@ import { headBytes } from '../text.ts'
 /** A page's events that the relay does not have yet. A number up to `last` with no entry was sent or dropped. */
 export type Backlog = Pick<DeepBuffer, 'entries' | 'last' | 'size'>
 
-/**
- * Returns an entry's JSON, and caches it. The first call runs the masking of the module that made the event.
- */
+/** Returns an entry's JSON, and caches it. The first call runs the masking of the module that made the event. */
 export type Serialise = (entry: DeepEntry, backlog: Backlog) => string
 
 export function createSerialiser({
@@ -48,8 +46,8 @@ export function forgetUpTo(backlog: Backlog, n: number): void {
 }
 
 /**
- * Returns the leading entries that were added by time `until`. Taking a prefix keeps their order if the clock
- * was set back.
+ * Returns the leading entries that were added by time `until`.
+ * Taking a prefix keeps their order if the clock was set back.
  */
 export function entriesUntil({ entries }: Backlog, until: number): DeepEntry[] {
   const firstLater = entries.findIndex((entry) => entry.addedAt > until)

@@ -57,8 +57,7 @@ export function trackConsent(probe: Probe, storage: KeyValueStore, onChange: () 
   probe.onView(({ card: shown, words }) => {
     const release = current()
     if (release && !release.recording) save({ ...release, recording: card.recording })
-    // A view without `words` was made for a frame. It never holds the card, so it cannot show that a
-    // checkpoint ended.
+    // A view without `words` was made for a frame. It never holds the card, so it cannot show that a checkpoint ended.
     if (!words || release?.state !== 'open' || shown?.attempt === release.attempt) return
     // A phone that was offline does not know when the checkpoint ended, so it does not extend the release.
     const wasFollowing = probe.clock.now() - release.until < SAVE_EVERY_MS

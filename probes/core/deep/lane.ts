@@ -83,10 +83,7 @@ export function startDeepLane(probe: Probe, options: LaneOptions): DeepLane {
     )
   }
 
-  /**
-   * Resolves to whether more should be sent at once. Earlier pages go first, so that the `sent` marker
-   * arrives last.
-   */
+  /** Resolves to whether more should be sent at once. Earlier pages go first, so that the `sent` marker arrives last. */
   function sendNext(release: Release, saved: SavedPage[]): Promise<boolean> {
     const page = saved.find((one) => releasedUntil(one, release) >= one.startedAt)
     if (page) return sendEarlier(page, releasedUntil(page, release)).then(() => true)
@@ -106,8 +103,8 @@ export function startDeepLane(probe: Probe, options: LaneOptions): DeepLane {
   }
 
   /**
-   * Whether this page must send the `sent` marker. That is the job of the page on which the person took part,
-   * or of a later page.
+   * Whether this page must send the `sent` marker.
+   * That is the job of the page on which the person took part, or of a later page.
    */
   function isOwed({ state, stream, until }: Release): boolean {
     return state === 'ended' && !isFrame && (stream === own.stream || until < own.startedAt)

@@ -6,9 +6,7 @@ import { entriesUntil, type Serialise } from './backlog.ts'
 import type { Release } from './consent.ts'
 import type { Page } from './sender.ts'
 
-/**
- * A large asynchronous store on the phone, for entries that are already serialised. It may be slow, or fail.
- */
+/** A large asynchronous store on the phone, for entries that are already serialised. It may be slow, or fail. */
 export interface Spool {
   add(stream: string, entries: DeepEntry[]): Promise<unknown>
   read(stream: string): Promise<DeepEntry[]>
@@ -61,14 +59,10 @@ export function releasedUntil(saved: SavedPage, release: Release | undefined): n
 export function createSavedPages({ probe, storage, spool, serialise }: Options): SavedPages {
   const { clock, deep, card } = probe
   const { stream, startedAt } = probe.outbox.own
-  /**
-   * The numbers of the entries in the spool. A number maps to false while its entry is still being written.
-   */
+  /** The numbers of the entries in the spool. A number maps to false while its entry is still being written. */
   const spooled = new Map<number, boolean>()
   let savedAt = 0
-  /**
-   * A summary of what was saved when the page left, to avoid saving it again. Empty while the page is in use.
-   */
+  /** A summary of what was saved when the page left, to avoid saving it again. Empty while the page is in use. */
   let leftWith = ''
 
   function remove(page: string): void {
@@ -116,8 +110,7 @@ export function createSavedPages({ probe, storage, spool, serialise }: Options):
     const attempt = probe.currentCard()?.attempt ?? (release?.state === 'open' ? release.attempt : undefined)
     const until = release && release.until >= startedAt ? release.until : 0
     const kept = attempt ? deep.entries : entriesUntil(deep, until)
-    // This page has returned from the back/forward cache, and another page has meanwhile sent its saved
-    // record.
+    // This page has returned from the back/forward cache, and another page has meanwhile sent its saved record.
     if (savedAt && !storage.read(PREFIX + stream)) spooled.clear()
     trimSpool(kept)
     const isAwaited = !!attempt || kept.length > 0 || (until > 0 && release?.state !== 'delivered')

@@ -5,8 +5,8 @@ import { parseJson } from '../text.ts'
 import { type Backlog, entriesUntil, forgetUpTo, type Serialise } from './backlog.ts'
 
 /**
- * Posts to the relay's `/deep`, and calls `done` with the reply, or with undefined on failure. Returns a
- * function that aborts.
+ * Posts to the relay's `/deep`, and calls `done` with the reply, or with undefined on failure.
+ * Returns a function that aborts.
  */
 export type PostDeep = (body: string, done: (reply?: string) => void) => () => void
 
@@ -35,9 +35,7 @@ interface SenderOptions {
 }
 
 const MIN_CHARACTERS = 16 * 1024
-/**
- * Requests are sized to take about this long, so that on a slow link an answer never waits long behind one.
- */
+/** Requests are sized to take about this long, so that on a slow link an answer never waits long behind one. */
 const REQUEST_MS = 600
 const TIMEOUT_MS = 20000
 

@@ -14,10 +14,7 @@ export interface Sighting {
   place: string
 }
 
-/**
- * The actions that a replay's `Person` runs inside the page. Calls after `find` act on the element that was
- * found.
- */
+/** The actions that a replay's `Person` runs inside the page. Calls after `find` act on the element that was found. */
 export interface Hands {
   find(target: Target): Sighting | undefined
   /** Scrolls the element into view, and returns the point to touch. */

@@ -9,8 +9,8 @@ function squeezed(text: string): string {
 }
 
 /**
- * Whether the screen's text contains `wanted`, respecting numbers: "0 items" is not in "10 items", but "12.5"
- * is in "12.50".
+ * Whether the screen's text contains `wanted`, respecting numbers:
+ * "0 items" is not in "10 items", but "12.5" is in "12.50".
  */
 export function includesText(shown: string, wanted: string): boolean {
   const [all, part] = [squeezed(shown), squeezed(wanted)]

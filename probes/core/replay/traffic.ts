@@ -1,7 +1,4 @@
-/**
- * The responses that the phone got from servers, as plain JSON. Each time is in ms since the first page
- * loaded.
- */
+/** The responses that the phone got from servers, as plain JSON. Each time is in ms since the first page loaded. */
 export interface Traffic {
   /** The origin at which the phone reached the app. Response bodies may contain it. */
   phoneOrigin: string

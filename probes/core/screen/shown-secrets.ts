@@ -1,7 +1,4 @@
-/**
- * Keeps secrets out of the screen's text, where they can appear in fragments that the masker does not
- * recognise.
- */
+/** Keeps secrets out of the screen's text, where they can appear in fragments that the masker does not recognise. */
 import type { Masker } from '../mask.ts'
 
 type TextMasker = Pick<Masker, 'text' | 'isEntering'>
@@ -12,8 +9,8 @@ interface Shown {
 }
 
 /**
- * Replaces any fragment. It has no fingerprint, because a digit's fingerprint could be matched against a
- * keypad's labels.
+ * Replaces any fragment. It has no fingerprint,
+ * because a digit's fingerprint could be matched against a keypad's labels.
  */
 export const PIECE = '••••'
 
@@ -45,8 +42,7 @@ export function maskedStart(masker: TextMasker, text: string, length: number): s
 
 /**
  * Returns a function to call with each screen in turn. It blanks any text that appeared while a secret was
- * being entered and may be a fragment of it. Text that was already there, or that only scrolled into view, is
- * kept.
+ * being entered and may be a fragment of it. Text that was already there, or that only scrolled into view, is kept.
  */
 export function createPieceHider(
   masker: TextMasker,

@@ -11,10 +11,7 @@ const SLICE_MS = 10
 /** If more items than this are waiting, the oldest is masked when it is sent instead. */
 const MAX_WAITING = 8
 
-/**
- * Masks in slices. Masking megabytes at once would freeze the page, and the app would be blamed for the
- * freeze.
- */
+/** Masks in slices. Masking megabytes at once would freeze the page, and the app would be blamed for the freeze. */
 export function maskAhead({ clock, guard, onFlush }: Kernel, mask: StoredMasker): WhenMasked {
   const waiting: { step: Step; done(): void }[] = []
   let isScheduled = false
@@ -40,8 +37,7 @@ export function maskAhead({ clock, guard, onFlush }: Kernel, mask: StoredMasker)
     while (waiting.length > 0 && clock.now() < until) if (waiting[0]?.step()) waiting.shift()?.done()
   }
 
-  // Stop deferring during a flush: later listeners may still add items, and a closing page runs no more
-  // timers.
+  // Stop deferring during a flush: later listeners may still add items, and a closing page runs no more timers.
   onFlush(() => {
     isFlushing = true
     clock.soon(() => {

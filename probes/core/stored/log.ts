@@ -39,10 +39,7 @@ const EVENT_BYTES = 600
 const WHOLE_IN_LINE = 100
 const MAX_REMEMBERED_READS = 5000
 
-/**
- * Returns a function that adds an access to the deep record, merging repeats. `onAct` adds a listener for
- * taps.
- */
+/** Returns a function that adds an access to the deep record, merging repeats. `onAct` adds a listener for taps. */
 export function createAccessLog(
   context: ItemContext,
   onAct: (listener: () => void) => void,
@@ -90,8 +87,7 @@ export function createAccessLog(
   const emitOpen = kernel.guard(() => emitAll(open))
 
   /**
-   * Forgets earlier reads. A read that follows a tap is informative, even if the page read the same value as
-   * it loaded.
+   * Forgets earlier reads. A read that follows a tap is informative, even if the page read the same value as it loaded.
    */
   function startAfresh(): void {
     emitAll(open)

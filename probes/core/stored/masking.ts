@@ -12,15 +12,12 @@ export interface StoredMasker {
   value(key: string, value: Json): Json
   /** Masks a large value in steps, and caches the result for `value`. */
   prepare(key: string, value: Json): Task
-  /**
-   * Saves which fields of the item contain a typed secret, because the next page will not know what was
-   * typed.
-   */
+  /** Saves which fields of the item contain a typed secret, because the next page will not know what was typed. */
   noteTyped(key: string, value: Json): void
   hasTypedPlaces(): boolean
   /**
-   * Reads the typed secrets from the fields that an earlier page noted, and gives them to the masker to hide
-   * everywhere.
+   * Reads the typed secrets from the fields that an earlier page noted,
+   * and gives them to the masker to hide everywhere.
    */
   learnTyped(key: string, value: Json): void
 }

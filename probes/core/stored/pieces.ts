@@ -7,10 +7,7 @@ export type Post = (path: string, body: string, done: (reply?: string) => void) 
 /** Keeps a request under the relay's limit of 1 MiB, even with escapes and three bytes per character. */
 const PIECE_CHARACTERS = 150000
 
-/**
- * The result of `tapline storage` may be far larger than an event, so it is posted in pieces before the
- * reply.
- */
+/** The result of `tapline storage` may be far larger than an event, so it is posted in pieces before the reply. */
 export function sendInPieces(kernel: Kernel, post: Post, token: string, found: StoredData): Promise<void> {
   const json = JSON.stringify(found)
   const sendFrom = (at: number): Promise<void> =>

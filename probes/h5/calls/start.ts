@@ -6,10 +6,7 @@ import { startTracer } from '../../web/calls/tracer.ts'
 import { describeNode } from '../dom/elements.ts'
 import { listen } from '../dom/rewrites.ts'
 
-/**
- * Installs the tracer, which must exist before the app's first line. Only a page with traced scripts needs
- * it.
- */
+/** Installs the tracer, which must exist before the app's first line. Only a page with traced scripts needs it. */
 export function startPageTracer(kernel: Kernel): Trace | undefined {
   if (!kernel.settings.deepBytes) return undefined
   const { clock, deep } = kernel

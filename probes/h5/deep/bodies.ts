@@ -8,10 +8,7 @@ import type { Json } from '../../core/wire.ts'
 import type { BodyCopy, BodyFeed } from '../../web/body-feed.ts'
 import { MAX_BODY_BYTES, readWhole } from '../../web/read-whole.ts'
 
-/**
- * The limit for a body that is not JSON. Only JSON can be masked in steps, so a larger body would stall the
- * page.
- */
+/** The limit for a body that is not JSON. Only JSON can be masked in steps, so a larger body would stall the page. */
 const MAX_UNSTRUCTURED_BYTES = 512 * 1024
 const SLICE_MS = 4
 

@@ -29,10 +29,7 @@ export function createSpool(): Spool {
     database = opening = undefined
   }
 
-  /**
-   * If the database is open, the transaction starts synchronously, because a closing page runs no further
-   * callbacks.
-   */
+  /** If the database is open, the transaction starts synchronously, because a closing page runs no further callbacks. */
   function transact<Value>(work: (store: IDBObjectStore) => IDBRequest<Value> | undefined): Promise<Value> {
     const begin = (opened: IDBDatabase): Promise<Value> =>
       new Promise((resolve, reject) => {

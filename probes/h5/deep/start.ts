@@ -38,8 +38,8 @@ function compressing(post: Post): PostDeep {
 }
 
 /**
- * Reads the stream directly, because the fetch recorder observes `Response`, and a `Blob` would wait for
- * another process.
+ * Reads the stream directly, because the fetch recorder observes `Response`,
+ * and a `Blob` would wait for another process.
  */
 function gzip(text: string): Promise<BufferSource> {
   let bytes = new Uint8Array(0)

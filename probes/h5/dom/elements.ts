@@ -4,10 +4,7 @@ export const CONTROLS = 'a,button,input,select,textarea,label,summary,[role=butt
 const LABEL_LENGTH = 40
 const MAX_SELECTOR_STEPS = 6
 
-/**
- * Returns the event's innermost target, even inside a shadow root, or undefined if the target is part of the
- * card.
- */
+/** Returns the event's innermost target, even inside a shadow root, or undefined if the target is part of the card. */
 export function targetOf(event: Event): Element | undefined {
   const path = event.composedPath ? event.composedPath() : [event.target]
   // The card may be within one of the app's shadow roots.
@@ -15,10 +12,7 @@ export function targetOf(event: Event): Element | undefined {
   return path[0] instanceof Element && !isOurs ? path[0] : undefined
 }
 
-/**
- * Returns a short selector that matches only this element, if one exists within `MAX_SELECTOR_STEPS`
- * ancestors.
- */
+/** Returns a short selector that matches only this element, if one exists within `MAX_SELECTOR_STEPS` ancestors. */
 export function selectorOf(element: Element): string {
   const root = (element.getRootNode ? element.getRootNode() : document) as Document | ShadowRoot
   let selector = ''
@@ -59,10 +53,7 @@ export function labelOf(element: Element): string {
   return label.slice(0, 400).replace(/\s+/g, ' ').trim().slice(0, LABEL_LENGTH)
 }
 
-/**
- * Describes a logged DOM node briefly instead of copying it, because frameworks attach their whole tree to
- * nodes.
- */
+/** Describes a logged DOM node briefly instead of copying it, because frameworks attach their whole tree to nodes. */
 export function describeNode(value: object): string | undefined {
   if (value === window) return '[Window]'
   if (!(value instanceof Node)) return undefined

@@ -18,8 +18,8 @@ const DIGIT_KEY = /^\s*(\d)[\sA-Z+]{0,12}$/i
 const OTHER_KEY = /^\s*([=÷.]|\d\d)\s*$/
 
 /**
- * Returns the keypad and key if the tap hit a keypad that may take a secret. `path` runs from the tapped
- * element outwards.
+ * Returns the keypad and key if the tap hit a keypad that may take a secret.
+ * `path` runs from the tapped element outwards.
  */
 export function secretKeypadTap(path: Element[]): KeypadTap | undefined {
   const depth = path.findIndex((element) => !isSmall(element) || hasEveryDigit(element))
@@ -75,8 +75,8 @@ function mayTakeSecret(keypad: Element): boolean {
     const { innerText = '' } = around as HTMLElement
     const words = wordsOf([...namesOf(around), innerText.slice(0, MAX_CONTEXT_TEXT)])
     if (secretKindIn(words)) return true
-    // Visible text cannot prove a keypad harmless, as "Amount" also appears above a payment's PIN. Only element names
-    // can.
+    // Visible text cannot prove a keypad harmless,
+    // as "Amount" also appears above a payment's PIN. Only element names can.
     if (namesOtherKeypad(wordsOf(namesOf(around)))) return false
     around = around.parentElement
   }

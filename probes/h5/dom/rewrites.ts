@@ -1,6 +1,6 @@
 /**
- * Survives `document.open()`, which keeps the window and the probe but erases every listener on the window
- * and in the document.
+ * Survives `document.open()`, which keeps the window and the probe but erases
+ * every listener on the window and in the document.
  */
 import type { Kernel, ProbeModule } from '../../core/kernel.ts'
 import { listen as listenOnce } from '../../web/listen.ts'
@@ -13,10 +13,7 @@ export function afterRewrite(kernel: Kernel, callback: () => void): void {
   callbacks.push(kernel.guard(callback))
 }
 
-/**
- * Each bundle has its own copy of `callbacks`. The bundle that detects a rewrite calls this function in the
- * others.
- */
+/** Each bundle has its own copy of `callbacks`. The bundle that detects a rewrite calls this function in the others. */
 export function restoreListeners(): void {
   for (const callback of callbacks) callback()
 }
@@ -33,10 +30,7 @@ export function listen<E extends Event>(
   if (target === window || target === document) afterRewrite(kernel, add)
 }
 
-/**
- * Starts a module again after each rewrite. Use it only if the module's `start` just adds listeners to the
- * window.
- */
+/** Starts a module again after each rewrite. Use it only if the module's `start` just adds listeners to the window. */
 export function restartedAfterRewrite(module: ProbeModule): ProbeModule {
   return {
     ...module,
@@ -68,8 +62,8 @@ export const rewritesModule: ProbeModule = {
     for (const method of ['write', 'writeln']) {
       kernel.patch(Document.prototype, method, ({ receiver }) => {
         if (receiver !== document || document.contentType !== 'text/html') return
-        // A late `write` implicitly calls `open`. An empty write triggers that now, so our listeners are back before
-        // the written scripts run.
+        // A late `write` implicitly calls `open`.
+        // An empty write triggers that now, so our listeners are back before the written scripts run.
         write.call(document)
         check()
       })

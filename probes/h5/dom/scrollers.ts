@@ -11,10 +11,7 @@ export function pageScroller(): Element {
   return document.scrollingElement || document.documentElement
 }
 
-/**
- * The elements that could scroll this one, innermost first. The page's scroller replaces both `<html>` and
- * `<body>`.
- */
+/** The elements that could scroll this one, innermost first. The page's scroller replaces both `<html>` and `<body>`. */
 export function containersOf(element: Element): Element[] {
   const root = document.documentElement
   const isOfPage = (node: Element): boolean => node === root || node === pageOverflowOwner()

@@ -37,9 +37,7 @@ export function testIdOf(element: Element): string | undefined {
   return TEST_IDS.map((name) => element.getAttribute(name)).find(Boolean) || undefined
 }
 
-/**
- * Returns the element's label or text, but never what was typed. `textOf` returns the text within an element.
- */
+/** Returns the element's label or text, but never what was typed. `textOf` returns the text within an element. */
 export function nameOf(element: Element, textOf = shownText): string {
   const { labels, value } = element as HTMLInputElement
   const isButton = element.localName === 'input' && roleOf(element) === 'button'

@@ -1,6 +1,6 @@
 /**
- * The entry of `driven-deep.js`. It records everything that a phone does, so that a replay can be compared
- * with the phone.
+ * The entry of `driven-deep.js`.
+ * It records everything that a phone does, so that a replay can be compared with the phone.
  */
 import { createSerialiser, forgetUpTo } from '../../core/deep/backlog.ts'
 import type { DeepEntry } from '../../core/deep-buffer.ts'
@@ -21,16 +21,15 @@ import { startDriven } from './start.ts'
 
 const SEND_EVERY_MS = 250
 /**
- * A binding call from a closing page is lost, so the unsent events are stored under this key for the next
- * page to send.
+ * A binding call from a closing page is lost, so the unsent events are stored under this key for the next page to send.
  */
 const LEFT_KEY = 'tapline:left-unsent'
 
 const page = window as unknown as { __taplineDeep(body: string): Promise<void> }
 
 /**
- * Sends the deep record continuously, since no consent is needed here. Returns a function that sends the
- * pending events.
+ * Sends the deep record continuously, since no consent is needed here.
+ * Returns a function that sends the pending events.
  */
 function deliverDeepRecord(probe: Probe, isFrame: boolean): () => Promise<void> {
   const { clock, deep, deviceKey: key } = probe

@@ -9,16 +9,13 @@ import { listen } from '../dom/rewrites.ts'
 export interface AddedListener {
   args: unknown[]
   /**
-   * This error's stack shows who added the listener. It is cheap, because an engine formats a stack only when
-   * it is read.
+   * This error's stack shows who added the listener.
+   * It is cheap, because an engine formats a stack only when it is read.
    */
   site: Error
 }
 
-/**
- * A pasted probe passes these notes to modules of later versions, so like `Kernel` this interface may only
- * grow.
- */
+/** A pasted probe passes these notes to modules of later versions, so like `Kernel` this interface may only grow. */
 export interface EarlyNotes {
   listeners: WeakMap<object, AddedListener[]>
   /** Periods in which the main thread was too busy to run the probe's timer, as `performance.now` times. */

@@ -8,10 +8,7 @@ export interface Cover {
   label: string
 }
 
-/**
- * Describes the cover if `target` is an invisible element that took a press meant for a visible control
- * beneath it.
- */
+/** Describes the cover if `target` is an invisible element that took a press meant for a visible control beneath it. */
 export function coverAt(target: Element, x: number, y: number): Cover | undefined {
   const isFaded = !!fadedBy(target)
   // An element that paints nothing inside a visible control is part of that control, not a cover.

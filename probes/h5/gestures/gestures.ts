@@ -12,10 +12,7 @@ import { beginStroke, type Stroke } from './stroke.ts'
 const SETTLE_MS = 120
 const LATER_TOUCH_TYPES = ['touchmove', 'touchend', 'touchcancel']
 
-/**
- * Derives gestures from the raw `touch` lines: a swipe, a tap on an invisible cover, or the code that
- * prevented a tap.
- */
+/** Derives gestures from the raw `touch` lines: a swipe, a tap on an invisible cover, or the code that prevented a tap. */
 export const gesturesModule: ProbeModule = { records: ['touch', 'perf'], start: observeGestures }
 
 interface Press {
@@ -54,8 +51,8 @@ function observeGestures(kernel: PageKernel): void {
   }
 
   /**
-   * Touch events keep their first target, and stop reaching the window if the app removes it. So listen on
-   * the target too.
+   * Touch events keep their first target, and stop reaching the window if the app removes it.
+   * So listen on the target too.
    */
   function followIfRemoved(target: Element): void {
     const follow = kernel.guard((event: Event) => {
@@ -80,8 +77,7 @@ function observeGestures(kernel: PageKernel): void {
   function noteClick(event: Event, target: Element, data: Record<string, Json>): void {
     if (!press || !(event as MouseEvent).detail || press.stroke.isSwipe()) return
     responsiveness.timePaint(event, press.place)
-    // Selectors can mislead: one changes with the element's classes, or matches another element that took its
-    // place.
+    // Selectors can mislead: one changes with the element's classes, or matches another element that took its place.
     const isSame = controlOf(target) === press.element
     if (data.x !== undefined && isSame !== (data.selector === press.place.selector)) data.sameElement = isSame
   }
@@ -119,10 +115,7 @@ function observeGestures(kernel: PageKernel): void {
   })
 }
 
-/**
- * A finger is tracked by its touch events, because the browser cancels its pointer as soon as the page
- * scrolls.
- */
+/** A finger is tracked by its touch events, because the browser cancels its pointer as soon as the page scrolls. */
 function isPress(event: Event): boolean {
   if (event.type === 'touchstart') return (event as TouchEvent).touches.length === 1
   return event.type === 'pointerdown' && (event as PointerEvent).pointerType !== 'touch'

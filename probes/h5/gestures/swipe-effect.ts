@@ -21,8 +21,8 @@ export interface SwipeEffect {
 }
 
 /**
- * Notes positions as a finger touches down. Returns a function that reports what a swipe of `[dx, dy]` has
- * changed since.
+ * Notes positions as a finger touches down.
+ * Returns a function that reports what a swipe of `[dx, dy]` has changed since.
  */
 export function watchEffect(target: Element): (swipe: Shift) => SwipeEffect {
   const containers = containersOf(target)

@@ -53,9 +53,7 @@ function describe(type: string, via: string, handler: unknown): Found {
   return { type, via, name: typeof name === 'string' && name ? name : undefined, text: textOf(handler) }
 }
 
-/**
- * Whether this is React's or Vue's own listener, which only passes events on to the handlers in the props.
- */
+/** Whether this is React's or Vue's own listener, which only passes events on to the handlers in the props. */
 function isOfFramework({ args: [, handler] }: AddedListener, target: object): boolean {
   const isVues = own(handler, 'attached') !== undefined && own(handler, 'value') !== undefined
   const hasReact = keysOf(target).some((key) => /^_+react(Listening|Events|Container)/.test(String(key)))

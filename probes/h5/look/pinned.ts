@@ -2,8 +2,7 @@ const PINNED = /^(fixed|sticky)$/
 
 /**
  * A screenshot cannot scroll, so its contents are shifted instead, which would also shift fixed and sticky
- * elements. This redraws each of them at its position on the screen. Call the three hooks as the page is
- * cloned.
+ * elements. This redraws each of them at its position on the screen. Call the three hooks as the page is cloned.
  */
 export function keepPinnedInPlace(): {
   beforeCopy(original: Node): void

@@ -161,10 +161,7 @@ function declarationsOf(style: CSSStyleDeclaration): Declaration[] {
   })
 }
 
-/**
- * Marks the declarations that lose in the cascade. Important declarations win, and among those the earlier
- * layer wins.
- */
+/** Marks the declarations that lose in the cascade. Important declarations win, and among those the earlier layer wins. */
 function markOverridden(matches: Match[]): void {
   const applying = matches.filter(({ rule }) => !rule.applies)
   const forImportant = applying

@@ -6,8 +6,7 @@ import { keepPinnedInPlace } from './pinned.ts'
 import { hidePrivate, isShown } from './unseen.ts'
 
 /**
- * Draws the viewport from the DOM. The picture is approximate: it has no keyboard, browser bars or
- * cross-origin frames.
+ * Draws the viewport from the DOM. The picture is approximate: it has no keyboard, browser bars or cross-origin frames.
  */
 export async function drawScreen(): Promise<Blob> {
   const root = document.documentElement

@@ -44,8 +44,7 @@ export function safeAreaOverlap(element: Element): Record<string, number> | unde
 }
 
 /**
- * Measures the safe-area insets, which change when the phone rotates. The gauge goes in the badge, hidden
- * from the app.
+ * Measures the safe-area insets, which change when the phone rotates. The gauge goes in the badge, hidden from the app.
  */
 function measureInsets(): Record<(typeof SIDES)[number], number> {
   const gauge = document.createElement('div')

@@ -14,9 +14,7 @@ export function isShown(node: Node): boolean {
   return element.matches(BOXLESS) || getComputedStyle(element).display === 'contents'
 }
 
-/**
- * Draws a private element as a plain box, and masked text as stars. Call the two hooks as the page is cloned.
- */
+/** Draws a private element as a plain box, and masked text as stars. Call the two hooks as the page is cloned. */
 export function hidePrivate(root: Element): {
   /** Returns false for every node inside a private element. */
   beforeCopy(original: Node): boolean

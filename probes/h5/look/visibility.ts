@@ -42,10 +42,7 @@ export function partInView(element: Element): Box | undefined {
   return right > x && bottom > y ? { x, y, width: right - x, height: bottom - y } : undefined
 }
 
-/**
- * The ancestors that can clip the element, apart from the page. A positioned element escapes some of its
- * ancestors.
- */
+/** The ancestors that can clip the element, apart from the page. A positioned element escapes some of its ancestors. */
 function holdersOf(element: Element): Element[] {
   let { position } = getComputedStyle(element)
   return containersOf(element).filter((container) => {

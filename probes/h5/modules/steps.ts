@@ -1,6 +1,4 @@
-/**
- * The entry of `modules/steps.js`. It records what a replay needs in order to repeat the person's actions.
- */
+/** The entry of `modules/steps.js`. It records what a replay needs in order to repeat the person's actions. */
 import { provideModule } from '../module-scripts.ts'
 import { recordPresses } from '../steps/presses.ts'
 import { recordAnswers, recordScrolls, recordTravel } from '../steps/surroundings.ts'

@@ -7,8 +7,7 @@ import { BEAT_MS, DIALOGS, type EarlyNotes } from '../early/notes.ts'
 /** A stall that begins this soon after a touch is reported as following that touch. */
 const FOLLOWS_TOUCH_MS = 1000
 /**
- * A page that resumes may run its timers before it gets the event that says it was suspended, so wait before
- * reporting.
+ * A page that resumes may run its timers before it gets the event that says it was suspended, so wait before reporting.
  */
 const CONFIRM_MS = BEAT_MS * 2
 /** Some browsers wait this long for a second tap before they click. */
@@ -66,8 +65,8 @@ export function watchResponsiveness(kernel: Kernel, early: EarlyNotes): Responsi
   }
 
   /**
-   * The "leave this page?" prompt blocks like any dialog. We listen only if the app does, as a listener can disable the
-   * back/forward cache.
+   * The "leave this page?" prompt blocks like any dialog.
+   * We listen only if the app does, as a listener can disable the back/forward cache.
    */
   function listenIfAppAsksToStay(): void {
     const appListens = early.listeners.get(window)?.some(({ args }) => args[0] === 'beforeunload')

@@ -1,6 +1,6 @@
 /**
- * The property names of each built-in before the app's polyfills ran. A prototype's names are listed under its
- * constructor.
+ * The property names of each built-in before the app's polyfills ran.
+ * A prototype's names are listed under its constructor.
  */
 export type BuiltIns = Record<string, PropertyKey[]>
 

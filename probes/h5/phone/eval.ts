@@ -29,8 +29,8 @@ const QUESTION = {
  */
 export function evalCommand({ probe, relay, storage }: CardHost): ProbeModule {
   const { card } = probe
-  // The relay that served this page needs no consent, as it supplies the code anyway. The card may later be given
-  // another relay.
+  // The relay that served this page needs no consent, as it supplies the code anyway.
+  // The card may later be given another relay.
   const pagesOwnRelay = !relay.remember && relay.url.startsWith(`${location.origin}/`) && relay.url
   let denied: string | undefined
 

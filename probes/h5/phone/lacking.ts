@@ -1,8 +1,8 @@
 import type { BuiltIns } from './built-ins.ts'
 
 /**
- * Features that apps use and some phones still lack. The oldest come first, since they are most often taken
- * for granted.
+ * Features that apps use and some phones still lack.
+ * The oldest come first, since they are most often taken for granted.
  */
 const STANDARD = `Proxy fetch URLSearchParams Object.entries Object.values Array.includes String.padStart Promise.finally
 AbortController IntersectionObserver Array.flat Array.flatMap globalThis Object.fromEntries queueMicrotask String.matchAll

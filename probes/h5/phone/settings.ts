@@ -41,8 +41,7 @@ export function phoneSettingsModule(
         tell()
       })
 
-      // Wait until the page is parsed, so that its viewport tag applies. The badge is added a moment after
-      // that.
+      // Wait until the page is parsed, so that its viewport tag applies. The badge is added a moment after that.
       const measureOnceParsed = (): void => {
         if (document.readyState !== 'loading') kernel.clock.after(0, measure)
       }
@@ -93,8 +92,7 @@ function textPercent(): number | undefined {
   if (!root) return undefined
   const sample = root.appendChild(document.createElement('div'))
   sample.style.cssText = 'font-size:medium;position:absolute;visibility:hidden'
-  // Only this font follows the text size setting of iOS. A Mac has the font too, at another size, so check
-  // for touch.
+  // Only this font follows the text size setting of iOS. A Mac has the font too, at another size, so check for touch.
   if (navigator.maxTouchPoints > 0) sample.style.font = '-apple-system-body'
   const usual = /apple/.test(sample.style.cssText) ? USUAL_IOS_TEXT_PX : USUAL_TEXT_PX
   const size = parseFloat(getComputedStyle(sample).fontSize)

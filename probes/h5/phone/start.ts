@@ -30,19 +30,13 @@ export function startStoredData({ probe, info, storage, stored }: Recording): St
   return context
 }
 
-/**
- * Records the phone's own time. Lines' times are converted to the relay's clock, but a replay needs the
- * phone's.
- */
+/** Records the phone's own time. Lines' times are converted to the relay's clock, but a replay needs the phone's. */
 function noteClock({ deep, outbox }: CardHost['probe']): void {
   const t = outbox.own.startedAt
   deep.add({ kind: 'replay', name: 'clock', t, bytes: 100, isBase: true, data: () => t })
 }
 
-/**
- * Starts the modules that describe the phone: its settings, its stored data, and the commands `storage` and
- * `eval`.
- */
+/** Starts the modules that describe the phone: its settings, its stored data, and the commands `storage` and `eval`. */
 export function startPhone(running: CardHost & BeforeApp, post: Post): void {
   const { probe, info, builtIns } = running
   const context = startStoredData(running)

@@ -37,8 +37,8 @@ const LISTED = 3
 const SPINNER = '(a spinner)'
 
 /**
- * The text to compare. Fields are left out because typing has its own events, and images because they have no
- * useful text.
+ * The text to compare. Fields are left out because typing has its own events,
+ * and images because they have no useful text.
  */
 function wordsOf({ role, text }: Seen): string {
   if (role === 'spinner') return SPINNER

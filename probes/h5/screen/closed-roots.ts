@@ -1,7 +1,4 @@
-/**
- * A script cannot read a closed shadow root, or even test for one, so these functions guess from indirect
- * signs.
- */
+/** A script cannot read a closed shadow root, or even test for one, so these functions guess from indirect signs. */
 import { drawsNothing } from '../dom/transparency.ts'
 import { hasPseudoElement } from './paint.ts'
 

@@ -28,10 +28,7 @@ export interface FilmEvent {
 
 export type NodeOf = (id: number) => Node | null
 
-/**
- * The `source` of a DOM mutation. It must be checked, because a style sheet's new rules are also called
- * `adds`.
- */
+/** The `source` of a DOM mutation. It must be checked, because a style sheet's new rules are also called `adds`. */
 export const MUTATION = 0
 
 /** Attributes that only affect how something is drawn. Most of a page's attributes are of this kind. */

@@ -1,6 +1,6 @@
 /**
- * Removes from the film what can be recognised as private only in the live page. So unlike masking, it cannot
- * be deferred.
+ * Removes from the film what can be recognised as private only in the live page.
+ * So unlike masking, it cannot be deferred.
  */
 import type { Masker } from '../../core/mask.ts'
 import {
@@ -15,8 +15,7 @@ import { BLOCKED, holderOf, isStarred, keepSecret, starred } from './private.ts'
 import { blanked, findPieces } from './secret-pieces.ts'
 
 /**
- * Structural attributes, which are kept inside a starred element. Any other attribute there may hold the
- * person's text.
+ * Structural attributes, which are kept inside a starred element. Any other attribute there may hold the person's text.
  */
 const STRUCTURE =
   /^(id|for|slot|part|is|dir|lang|src|srcset|sizes|rel|media|(col|row)?span|rows|cols|size|contenteditable|data-state)$/
@@ -108,10 +107,7 @@ function mayHoldWords(element: Element, name: string): boolean {
   return SPOKEN.test(name) || !('ownerSVGElement' in element || element.localName === 'link')
 }
 
-/**
- * Returns a function that checks whether a node is, or is inside, an element that passes `test`. Results are
- * cached.
- */
+/** Returns a function that checks whether a node is, or is inside, an element that passes `test`. Results are cached. */
 function within(test: (element: Element) => boolean): (node: Node | null | undefined) => boolean {
   const answers = new Map<Node, boolean>()
   return function isWithin(node): boolean {

@@ -11,17 +11,15 @@ import { dropPrivate } from './film-privacy.ts'
 import { BLOCKED, noteTyping, valueShownIn } from './private.ts'
 import { restoreWrittenSheets } from './written-sheets.ts'
 
-/**
- * rrweb copies each new node on the main thread, so limit it to a burst of `nodes`, refilled at `perSecond`.
- */
+/** rrweb copies each new node on the main thread, so limit it to a burst of `nodes`, refilled at `perSecond`. */
 const BUDGET = { nodes: 12000, perSecond: 3000 }
 const MAX_ELEMENTS = 30000
 const BYTES_PER_NODE = 150
 const CHUNK_MS = 1000
 const CHECK_MS = 250
 /**
- * Take a new snapshot after this many changes. A full buffer drops the oldest events, and playback must start
- * at a snapshot.
+ * Take a new snapshot after this many changes.
+ * A full buffer drops the oldest events, and playback must start at a snapshot.
  */
 const CHANGES_PER_SNAPSHOT = 20000
 const WATCHED = { subtree: true, childList: true, attributes: true, characterData: true }
@@ -45,9 +43,7 @@ export function startFilm(kernel: Kernel): void {
   // Observers run in the order of their creation, so this one can stop rrweb before rrweb handles a flood of changes.
   const observer = new MutationObserver(kernel.guard(charge))
 
-  /**
-   * Observes a document or a shadow root. An observer does not see inside a shadow root or a frame by itself.
-   */
+  /** Observes a document or a shadow root. An observer does not see inside a shadow root or a frame by itself. */
   function watch(root: Node): void {
     if (watched.has(root)) return
     watched.add(root)
@@ -75,8 +71,8 @@ export function startFilm(kernel: Kernel): void {
   }
 
   /**
-   * Charges the budget for a shadow root that was attached to an existing element. Only rrweb's events reveal
-   * such a root.
+   * Charges the budget for a shadow root that was attached to an existing element.
+   * Only rrweb's events reveal such a root.
    */
   function chargeUnwatched({ data }: FilmEvent): void {
     if (data.source !== MUTATION) return

@@ -33,10 +33,7 @@ const AFTER_SCROLL_MS = 150
 const INTO_MOTION_MS = 120
 const MAX_TOUCHED = 30
 
-/**
- * Reads the screen just after each paint that may have changed it. The layout is then up to date, so reading
- * is cheap.
- */
+/** Reads the screen just after each paint that may have changed it. The layout is then up to date, so reading is cheap. */
 export function startLooking(kernel: Kernel, onLook: (look: Look) => void): Looker {
   const { clock } = kernel
   const observer = new MutationObserver(kernel.guard(noteChanges))

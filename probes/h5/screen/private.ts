@@ -41,10 +41,7 @@ export function keepSecret(field: Element): void {
   secretFields.add(field)
 }
 
-/**
- * Call this after each edit. Text that was typed during a pause stays hidden until the field has been
- * emptied.
- */
+/** Call this after each edit. Text that was typed during a pause stays hidden until the field has been emptied. */
 export function noteTyping(field: Element, isPaused: boolean): void {
   if (isPaused) typedInPause.add(field)
   else if (!((field as HTMLInputElement).value ?? field.textContent)) typedInPause.delete(field)

@@ -36,10 +36,7 @@ export function isTick(from: Placed, to: Placed): boolean {
 
 export function createRestlessness(): Restlessness {
   const changesByPlace = new Map<number, number>()
-  /**
-   * For each place, the texts (without their digits) that have appeared by themselves since the person last
-   * acted.
-   */
+  /** For each place, the texts (without their digits) that have appeared by themselves since the person last acted. */
   const shapesByPlace = new Map<number, Set<string>>()
   /** For each element, the texts that it cycles through, without their digits. Any other text there is reported. */
   const restlessShapes = new WeakMap<object, Set<string>>()

@@ -42,10 +42,7 @@ function withStates(role: string, element: Element): string {
   return `${role}${isOn ? ' (on)' : ''}${isOff ? ' (disabled)' : ''}`
 }
 
-/**
- * The role and text of an element that is reported as one item, without its children. Undefined for other
- * elements.
- */
+/** The role and text of an element that is reported as one item, without its children. Undefined for other elements. */
 export function wholeOf(
   element: Element,
   style: CSSStyleDeclaration,

@@ -66,8 +66,7 @@ export function startRows(kernel: Kernel): void {
     const tap = idleTap
     idleTap = undefined
     if (!tap || clock.now() - tap.t < UNANSWERED_MS || hasChangedSince(tap.pressedAt)) return
-    // Read the screen again, because no observer fires when a script changes a field's value or a style
-    // sheet.
+    // Read the screen again, because no observer fires when a script changes a field's value or a style sheet.
     looker.lookNow()
     if (!hasChangedSince(tap.pressedAt)) tell('unchanged', tap.t, { ms: clock.now() - tap.t })
   }

@@ -1,6 +1,5 @@
 /**
- * Walks the page and lists what is visible. It follows the layout instead of the markup, and skips what is
- * out of view.
+ * Walks the page and lists what is visible. It follows the layout instead of the markup, and skips what is out of view.
  */
 import { INDICATOR_TAG } from '../dom/elements.ts'
 import { visibleArea } from '../dom/visible-area.ts'
@@ -139,8 +138,7 @@ export function scanScreen({ leads, onMet, startOf }: ScanOptions): Scan {
   function visitElement(element: Element, around: Surroundings): boolean {
     const { localName } = element
     if (UNDRAWN.test(localName) || localName === INDICATOR_TAG) return false
-    // A filtered list hides its rows with an inline style, which is far cheaper to check than each row's
-    // layout.
+    // A filtered list hides its rows with an inline style, which is far cheaper to check than each row's layout.
     if ((element as HTMLElement).style?.display === 'none') return false
     const box = element.getBoundingClientRect()
     if (hasArea(box) && !hasArea(overlap(box, screen)) && !leads.has(element)) return box.top >= screen.bottom

@@ -1,6 +1,6 @@
 /**
- * Finds secrets that no single text node reveals: one that is still being entered, or one that is spread over
- * several cells.
+ * Finds secrets that no single text node reveals: one that is still being entered,
+ * or one that is spread over several cells.
  */
 import type { Masker } from '../../core/mask.ts'
 
@@ -57,10 +57,7 @@ export function findPieces(masker: Masker): (node: Node, text: string, isRewritt
     })
   }
 
-  /**
-   * Remembers the rows around a cell, because a cell keeps its digit after the secret is entered, and may be
-   * redrawn.
-   */
+  /** Remembers the rows around a cell, because a cell keeps its digit after the secret is entered, and may be redrawn. */
   function noteCell(node: Node): boolean {
     const rows = rowsAround(node).filter(
       (row) => textsIn(row)?.every(({ data }) => CELL.test(data)) && digitsOf(row).length <= MAX_CODE_DIGITS,

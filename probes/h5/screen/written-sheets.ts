@@ -10,15 +10,13 @@ interface Change {
   attributes?: SheetNode[]
 }
 
-/**
- * A browser serialises `font: 1em var(--face); font-size: 2em` with the shorthand's other properties empty.
- */
+/** A browser serialises `font: 1em var(--face); font-size: 2em` with the shorthand's other properties empty. */
 const LOST_VALUE = /: ;/
 
 /**
  * rrweb copies a style sheet as the browser serialises it, which can lose values. In that case this
- * substitutes the `<style>`'s own text, or the `<link>`'s URL, by which the player finds the file that went
- * through the proxy.
+ * substitutes the `<style>`'s own text, or the `<link>`'s URL,
+ * by which the player finds the file that went through the proxy.
  */
 export function restoreWrittenSheets(change: Change, nodeOf: (id: number) => Node | null): void {
   function restore({ id, attributes, childNodes }: SheetNode): void {

@@ -25,10 +25,7 @@ export function recordPresses(kernel: Kernel): void {
   })
 }
 
-/**
- * The element that the person meant to press. An invisible cover is skipped, since it may be gone after a
- * fix.
- */
+/** The element that the person meant to press. An invisible cover is skipped, since it may be gone after a fix. */
 function meantAt(hit: Element, x: number, y: number): Element {
   const own = hit.closest(ACTIVE)
   // Apps often put an invisible native field over a styled copy of it, on purpose.

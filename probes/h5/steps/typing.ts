@@ -40,8 +40,8 @@ const SHORTEST_SECRET = 3
 const KEY_MS = 60
 
 /**
- * Records what is typed and chosen. A run of edits is buffered until it ends, since only a whole secret can
- * be recognised.
+ * Records what is typed and chosen.
+ * A run of edits is buffered until it ends, since only a whole secret can be recognised.
  */
 export function recordTyping(kernel: Kernel): void {
   const { clock, deep, masker } = kernel
@@ -95,8 +95,7 @@ export function recordTyping(kernel: Kernel): void {
       ms: t - run.t,
       select: hasMoved && how !== 'fill' ? selection : undefined,
     }
-    // An email or number field does not expose its caret, so edits to existing text are recorded as the whole
-    // value.
+    // An email or number field does not expose its caret, so edits to existing text are recorded as the whole value.
     if (isFirst) isRewriting = hasMoved && !selection
     run.edits.push(edit)
     run.size += text.length + 50
@@ -116,8 +115,8 @@ export function recordTyping(kernel: Kernel): void {
         lastKey = add(element, 'key', shiftKey && key.length > 1 ? `Shift+${key}` : key)
       return
     }
-    // Outside a field, a letter or a digit may be part of a PIN. Keys on a list are covered by the choice
-    // that they lead to.
+    // Outside a field, a letter or a digit may be part of a PIN.
+    // Keys on a list are covered by the choice that they lead to.
     if (isBlocked(element) || (!isActing && (/^\S$/.test(key) || element.matches(CHOICES)))) return
     endRun()
     const held = `${ctrlKey || metaKey ? 'ControlOrMeta+' : ''}${shiftKey ? 'Shift+' : ''}`
@@ -141,9 +140,7 @@ export function recordTyping(kernel: Kernel): void {
     lastKey = undefined
   }
 
-  /**
-   * An edit that no key could repeat, such as autofill, autocorrect or undo, is recorded as the whole value.
-   */
+  /** An edit that no key could repeat, such as autofill, autocorrect or undo, is recorded as the whole value. */
   function onInput(field: Field): void {
     const value = textIn(field)
     const edit = begun || add(field, 'fill', value)
@@ -232,8 +229,8 @@ function selectionIn({ selectionStart: from, selectionEnd: to }: Field): Span | 
 }
 
 /**
- * Describes the field, so that a replay can type a valid substitute. It comes from the markup, and reveals nothing
- * typed.
+ * Describes the field, so that a replay can type a valid substitute.
+ * It comes from the markup, and reveals nothing typed.
  */
 function formOf(field: Field): object {
   return {
@@ -245,8 +242,8 @@ function formOf(field: Field): object {
 }
 
 /**
- * Whether the app's code dispatched the event. A password manager also fills fields by script, but its frames
- * have no web URL.
+ * Whether the app's code dispatched the event.
+ * A password manager also fills fields by script, but its frames have no web URL.
  */
 function isSentByApp(): boolean {
   const frames = (new Error().stack || '').split('\n').filter((frame) => /https?:|webpack/.test(frame))

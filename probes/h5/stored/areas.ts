@@ -9,8 +9,8 @@ export interface RawAreas {
 }
 
 /**
- * Returns a function that reads the three synchronous areas. It uses the original methods, so later patches
- * do not see it.
+ * Returns a function that reads the three synchronous areas.
+ * It uses the original methods, so later patches do not see it.
  */
 export function createAreaReader(): () => RawAreas {
   const { getItem, key } = Storage.prototype

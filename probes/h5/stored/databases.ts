@@ -37,8 +37,8 @@ export function reasonOf(error: unknown): string {
 }
 
 /**
- * Reads the databases, and never rejects. The items are not masked yet. `wanted` is the key of a database, a
- * store or a record.
+ * Reads the databases, and never rejects. The items are not masked yet.
+ * `wanted` is the key of a database, a store or a record.
  */
 export async function readDatabases(clock: Clock, wanted = ''): Promise<StoredData> {
   const found: StoredData = { items: [], databases: [], unread: [] }

@@ -107,8 +107,8 @@ export function storedDataModule(
       }
     }
 
-    // A database cannot be searched while the page closes, so check writes during a pause for typed secrets
-    // as they happen.
+    // A database cannot be searched while the page closes,
+    // so check writes during a pause for typed secrets as they happen.
     watch.onUnrecorded = ({ receiver, args: [value] }) => {
       if (kernel.masker.known.length > 0 && storeOf(receiver))
         context.mask.noteTyped(ANY_KEY, encode(value).value)

@@ -8,8 +8,7 @@ const BLOCKED = 'the browser blocks it'
 export type TextItems = Partial<Record<TextArea, Map<string, string>>>
 
 /**
- * Tapline's own keys and cookies. A `tapline_at_` cookie is the app's: another of its servers set it through
- * the proxy.
+ * Tapline's own keys and cookies. A `tapline_at_` cookie is the app's: another of its servers set it through the proxy.
  */
 const OWN_KEY = /^tapline:/
 const OWN_COOKIE = /^tapline_(?!at_)/

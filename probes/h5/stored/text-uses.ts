@@ -8,10 +8,7 @@ import type { Use } from './watch.ts'
 export interface TextUses {
   /** Records a call that has returned or thrown. `isLive` means that the call has only just ended. */
   take(use: Use, isLive: boolean): void
-  /**
-   * Finds changes that were made without an observed call: by `localStorage.x = 1`, by the server or by
-   * another tab.
-   */
+  /** Finds changes that were made without an observed call: by `localStorage.x = 1`, by the server or by another tab. */
   compare(): void
   /** Takes the stored data as the new baseline, without recording any change. */
   forget(): void

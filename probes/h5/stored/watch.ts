@@ -1,6 +1,6 @@
 /**
- * The part of the stored-data recorder that must run before the app. It buffers uses, which the deferred
- * script records.
+ * The part of the stored-data recorder that must run before the app.
+ * It buffers uses, which the deferred script records.
  */
 import { takeText } from '../../core/arguments.ts'
 import { callSite } from '../../core/call-site.ts'

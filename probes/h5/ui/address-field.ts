@@ -10,8 +10,7 @@ const BEFORE_LEAVING_MS = 1500
 
 /**
  * The card's field for a new link. A new tunnel is a different origin with different storage, so this page
- * must send what it still holds to the new address itself. A pasted probe then carries on without a rebuild
- * of the app.
+ * must send what it still holds to the new address itself. A pasted probe then carries on without a rebuild of the app.
  */
 export function createAddressField({ probe, relay, send }: CardHost): (look: Look) => Child {
   const { state } = probe.card
@@ -61,8 +60,8 @@ export function createAddressField({ probe, relay, send }: CardHost): (look: Loo
   }
 
   return ({ words, styles }) => {
-    // A proxied page needs no field when offline, since the person can just open the new link, unless it
-    // holds an unsent answer.
+    // A proxied page needs no field when offline, since the person can just open the new link,
+    // unless it holds an unsent answer.
     const isStuck = state.link === 'offline' && (!isServedByRelay || state.sending)
     if (!isStuck && !state.hasEnded) return undefined
     input.style.cssText = `box-sizing:border-box;${styles.field}`

@@ -10,10 +10,7 @@ const PREVIEW_PX = 72
 
 /** The person's screenshots. They stay on the phone until they are sent with an answer. */
 export interface Attachments {
-  /**
-   * The file input. It stays in the page, since the card may be redrawn or collapsed while the gallery is
-   * open.
-   */
+  /** The file input. It stays in the page, since the card may be redrawn or collapsed while the gallery is open. */
   picker: HTMLElement
   drawButton(look: Look): HTMLElement
   drawPreviews(look: Look): Child
@@ -105,10 +102,7 @@ export function createAttachments(model: CardModel, drafts: Drafts, redraw: () =
   }
 }
 
-/**
- * Draws on a canvas, because the page's Content Security Policy may forbid an image from a `data:` or `blob:`
- * URL.
- */
+/** Draws on a canvas, because the page's Content Security Policy may forbid an image from a `data:` or `blob:` URL. */
 function drawPreview(image: string, label: string): HTMLElement {
   const size = `width:${PREVIEW_PX}px;height:${PREVIEW_PX}px;object-fit:contain`
   const style = `display:block;${size};border-radius:8px;border:${BORDER}`

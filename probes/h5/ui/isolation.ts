@@ -17,10 +17,7 @@ const SHIELD_PX = 64
 export function isolate({ clock, guard }: Kernel, host: HTMLElement): () => void {
   const root = host.shadowRoot
 
-  /**
-   * Covers the tapped point briefly, or the second tap of a double tap would hit whatever has replaced the
-   * button.
-   */
+  /** Covers the tapped point briefly, or the second tap of a double tap would hit whatever has replaced the button. */
   function shield({ clientX, clientY }: MouseEvent): void {
     const box = host.getBoundingClientRect()
     const scale = host.offsetWidth / box.width
@@ -60,8 +57,8 @@ export function isolate({ clock, guard }: Kernel, host: HTMLElement): () => void
     for (const type of [...HANDLED, ...UNHANDLED]) {
       if (root) window.addEventListener(type, intercept, { capture: true, passive: type !== 'mousedown' })
     }
-    // Also stop events at the host. If the badge is inside a closed shadow root, the window cannot see that
-    // an event is the card's.
+    // Also stop events at the host.
+    // If the badge is inside a closed shadow root, the window cannot see that an event is the card's.
     for (const type of [...HANDLED, ...UNHANDLED, 'input', 'change', 'beforeinput', 'paste'])
       host.addEventListener(type, keepFromApp, { passive: true })
   }

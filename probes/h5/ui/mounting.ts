@@ -18,8 +18,7 @@ export function createMounter(host: HTMLElement, topLayer: TopLayer): () => void
     raisedOver = topmost
     host.removeAttribute('popover')
     if (!topmost || !host.showPopover) return
-    // As a popover, the badge is in front of everything opened earlier, and a dialog can neither clip nor
-    // shift it.
+    // As a popover, the badge is in front of everything opened earlier, and a dialog can neither clip nor shift it.
     host.popover = 'manual'
     host.showPopover()
   }

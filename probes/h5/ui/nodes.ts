@@ -1,7 +1,6 @@
 /**
  * The card is built with DOM calls and style properties, because a strict Content Security Policy blocks
- * `<style>` even in a shadow root, and Trusted Types block `innerHTML`. This also means that no text can
- * become markup.
+ * `<style>` even in a shadow root, and Trusted Types block `innerHTML`. This also means that no text can become markup.
  */
 export type Child = Node | string | false | undefined
 

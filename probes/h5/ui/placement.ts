@@ -33,9 +33,7 @@ export function placeIndicator(
   let isDragged = false
   const safeArea = window.CSS?.supports('bottom', SAFE_AREA) ? SAFE_AREA : '0px'
 
-  /**
-   * For each property, the last value that was set, followed by the browser's serialisation of that value.
-   */
+  /** For each property, the last value that was set, followed by the browser's serialisation of that value. */
   const written: Record<string, string> = {}
 
   function set(name: string, value: string): void {

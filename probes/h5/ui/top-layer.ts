@@ -7,8 +7,8 @@ import { listen } from '../dom/rewrites.ts'
 export type TopLayer = () => Element[]
 
 /**
- * Tracks each dialog and popover as it opens, because no API lists the top layer and no query reaches into
- * shadow roots.
+ * Tracks each dialog and popover as it opens,
+ * because no API lists the top layer and no query reaches into shadow roots.
  */
 export function watchTopLayer(kernel: Kernel, onChange: () => void): TopLayer {
   const observer = new MutationObserver(onChange)
@@ -18,8 +18,7 @@ export function watchTopLayer(kernel: Kernel, onChange: () => void): TopLayer {
     if (element.localName === INDICATOR_TAG || !isInTopLayer(element)) return
     layers = [...layers.filter((other) => other !== element), element]
     observer.observe(element, { attributeFilter: ['open'] })
-    // Listen on the element itself, since neither `toggle` nor an attribute change is seen from outside a
-    // shadow root.
+    // Listen on the element itself, since neither `toggle` nor an attribute change is seen from outside a shadow root.
     element.addEventListener('toggle', onChange)
     onChange()
   }
@@ -77,8 +76,7 @@ function isInTopLayer(element: Element): boolean {
 }
 
 function isModal(element: Element): boolean {
-  // An old browser lacks `:modal`, so assume a modal dialog. The badge can be tapped inside a plain dialog
-  // too.
+  // An old browser lacks `:modal`, so assume a modal dialog. The badge can be tapped inside a plain dialog too.
   return element.matches('dialog[open]') && matches(element, ':modal') !== false
 }
 

@@ -12,10 +12,7 @@ interface Running {
   workers: WorkerFeed
 }
 
-/**
- * Each worker's call ids start at a multiple of this, so they never collide with the page's or another
- * worker's.
- */
+/** Each worker's call ids start at a multiple of this, so they never collide with the page's or another worker's. */
 const IDS_FOR_EACH = 1e10
 
 /** Masks the call traces of the page's workers, and adds them to its deep record. */

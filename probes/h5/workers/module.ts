@@ -50,8 +50,8 @@ function followWorkers({ probe, info, storage, workers: feed, resources }: Runni
   }
 
   /**
-   * Records the error of a worker that has no probe, or never ran. A worker's own probe records errors with
-   * their stacks.
+   * Records the error of a worker that has no probe, or never ran.
+   * A worker's own probe records errors with their stacks.
    */
   function seeError({ target, message, filename, lineno, colno }: ErrorEvent): void {
     const worker = target && started.get(target)

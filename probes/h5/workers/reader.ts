@@ -67,8 +67,8 @@ export function createWorkerReader({ probe, roster, isFrame, feed }: ReaderOptio
   function hearDedicated(message: FromWorker): void {
     const { worker, url, reader, taken, entries } = message
     if (reader && reader !== page) {
-      // Two pages started the same script at once, and this worker belongs to the other page. Keep looking
-      // for this page's.
+      // Two pages started the same script at once, and this worker belongs to the other page.
+      // Keep looking for this page's.
       if (recorded.delete(worker)) {
         roster.expect('worker', url)
         callWorkers()
@@ -76,8 +76,8 @@ export function createWorkerReader({ probe, roster, isFrame, feed }: ReaderOptio
       return
     }
     if (!recorded.has(worker)) {
-      // Accepting a lone later entry would mark the earlier entries as lost. The worker resends them all when it is
-      // asked.
+      // Accepting a lone later entry would mark the earlier entries as lost.
+      // The worker resends them all when it is asked.
       const isWhole = !entries[0] || entries[0].n === taken + 1 || entries.length > 1
       if (!isWhole || !roster.match('worker', url)) return
       say({ page, say: 'read-by-me', worker })

@@ -26,10 +26,7 @@ export function recordForWorkers(
 ): (entry: Entry, id: string, label: string) => void {
   const { clock } = probe
   const requests = new Map<string, OpenRequest>()
-  /**
-   * The time of the entry that is being recorded. It may be well in the past, if the worker had to wait for a
-   * page.
-   */
+  /** The time of the entry that is being recorded. It may be well in the past, if the worker had to wait for a page. */
   let entryAt: number | undefined
   let pausedUntil = 0
   probe.onPause((isPaused) => {

@@ -51,8 +51,8 @@ export function followServiceWorker(probe: Probe, { roster, reader, storage, isP
 }
 
 /**
- * Reports a new version of the worker that is waiting for the app's pages to close. Probes added to it cannot
- * fire until then.
+ * Reports a new version of the worker that is waiting for the app's pages to close.
+ * Probes added to it cannot fire until then.
  */
 function watchForNewer(probe: Probe, registration: ServiceWorkerRegistration): void {
   let isTold = false

@@ -1,10 +1,7 @@
 import type { Point, Target } from '../../core/replay/steps.ts'
 import { canScroll, containersOf } from '../../h5/dom/scrollers.ts'
 
-/**
- * Returns the point to touch, in the top viewport. It scrolls first if necessary, as the person must have
- * done.
- */
+/** Returns the point to touch, in the top viewport. It scrolls first if necessary, as the person must have done. */
 export function aimAt(element: Element, target: Target, share: Point | undefined): Point {
   const point = (): Point => pointIn(element, target, share)
   const { box } = target
@@ -20,8 +17,7 @@ export function aimAt(element: Element, target: Target, share: Point | undefined
 
 function pointIn(element: Element, { box }: Target, share: Point | undefined): Point {
   const { left, top, width, height } = element.getBoundingClientRect()
-  // Android sends a near miss to the nearest control, so the recorded point may be outside. Clamp it to the
-  // element.
+  // Android sends a near miss to the nearest control, so the recorded point may be outside. Clamp it to the element.
   const inside = (length: number, part: number): number =>
     Math.min(Math.max(length * part, 0.5), length - 0.5)
   if (share) return [left + inside(width, share[0]), top + inside(height, share[1])]
@@ -68,8 +64,7 @@ function inParent(frame: Element, [x, y]: Point): Point {
 function throughFrames(element: Element, point: Point): Point {
   const frame = element.ownerDocument.defaultView?.frameElement
   if (frame) return throughFrames(frame, inParent(frame, point))
-  // Touches are relative to the visual viewport, which on a page that is too wide pans within the layout
-  // viewport.
+  // Touches are relative to the visual viewport, which on a page that is too wide pans within the layout viewport.
   const { offsetLeft = 0, offsetTop = 0 } = window.visualViewport ?? {}
   return [point[0] - offsetLeft, point[1] - offsetTop]
 }

@@ -72,8 +72,7 @@ function assess(
   const isByPosition = selector.includes(':nth-child')
   const isSure =
     isInRow && (name ? isNamed && (isOfKind || isSelected || hasTestId) : hasTestId || isOnlySelected)
-  // The text may have changed, as after a fix or in another language. But in a list, other text means another
-  // item.
+  // The text may have changed, as after a fix or in another language. But in a list, other text means another item.
   const isRenamed =
     isOnlySelected && isOfKind && (isByPosition ? isNear && naming >= 0.5 : isNear || naming >= 0.5)
   const isInPlace = isOfKind && isNear && isInRow && (name ? naming >= 0.5 : hasSameSize(element, target))

@@ -17,10 +17,7 @@ new MutationObserver(() => changes++).observe(document, {
   characterData: true,
 })
 
-/**
- * Uses the prototype's setter, bypassing the property that React puts on a field, so that React notices the
- * change.
- */
+/** Uses the prototype's setter, bypassing the property that React puts on a field, so that React notices the change. */
 function setValue(field: Field, value: string): void {
   Reflect.set(Object.getPrototypeOf(field), 'value', value, field)
 }

@@ -1,6 +1,4 @@
-/**
- * Tells a saved test what the page showed and for how long it was blocked. In a replay, the probe does this.
- */
+/** Tells a saved test what the page showed and for how long it was blocked. In a replay, the probe does this. */
 import { elementsAt } from '../../h5/dom/elements.ts'
 import { parentOf } from '../../h5/dom/rendered-tree.ts'
 import { scanScreen } from '../../h5/screen/scan.ts'

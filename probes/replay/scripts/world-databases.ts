@@ -1,6 +1,4 @@
-/**
- * Fills IndexedDB, from an empty page of the app's origin. Data from `--storage-state` may already be there.
- */
+/** Fills IndexedDB, from an empty page of the app's origin. Data from `--storage-state` may already be there. */
 import type { Database, Store } from '../../core/replay/world.ts'
 import { decode } from '../world/decode.ts'
 
@@ -29,8 +27,7 @@ async function fill(connection: IDBDatabase, { name, records }: Store): Promise<
   for (const { key, value, isMasked } of records) {
     try {
       const outOfLineKey = store.keyPath === null ? (decode(key) as IDBValidKey) : undefined
-      // A masked record uses `add`, which keeps an existing record. One refused record must not abort the
-      // transaction.
+      // A masked record uses `add`, which keeps an existing record. One refused record must not abort the transaction.
       store[isMasked ? 'add' : 'put'](decode(value), outOfLineKey).onerror = (event) => event.preventDefault()
     } catch {
       // The record has no valid key.

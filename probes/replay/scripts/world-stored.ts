@@ -5,7 +5,6 @@ import { blockAreas, putItems } from '../world/stored.ts'
 
 declare const given: StoredScript
 
-// Unlike `location.origin`, `window.origin` is the app's origin in a blank frame, and is not in a sandboxed
-// frame.
+// Unlike `location.origin`, `window.origin` is the app's origin in a blank frame, and is not in a sandboxed frame.
 if (window.origin === given.origin) putItems(arrive(given)?.load?.items ?? [])
 blockAreas(given.blocked)

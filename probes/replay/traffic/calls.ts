@@ -20,8 +20,7 @@ function withBrokenBody(response: Response, how: Note['body']): Response {
 }
 
 /**
- * Applies each response's `Note`, and stops requests from outliving the page, since no route would intercept
- * them then.
+ * Applies each response's `Note`, and stops requests from outliving the page, since no route would intercept them then.
  */
 export function adaptCalls(channel: Channel, noteHeader: string): void {
   function asNoted(response: Response): Response {

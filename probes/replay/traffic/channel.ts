@@ -4,9 +4,7 @@ import { maySend } from './leaving.ts'
 /** Talks to the kit through requests that the kit intercepts, since a worker has no other way to reach it. */
 export interface Channel {
   tell(call: Call): Promise<unknown>
-  /**
-   * Waits for the reply on an event stream, so that the wait does not count as the page loading something.
-   */
+  /** Waits for the reply on an event stream, so that the wait does not count as the page loading something. */
   ask(call: Call): Promise<Delivery[]>
 }
 

@@ -52,8 +52,7 @@ export function replaceConnections(channel: Channel, toolSockets: string[]): voi
     let told: Promise<unknown> = Promise.resolve()
 
     async function listen(): Promise<void> {
-      // Wait one task. A connection that the app closes at once never reached the server from the phone
-      // either.
+      // Wait one task. A connection that the app closes at once never reached the server from the phone either.
       await nextTask()
       let events = isClosed ? [] : await channel.ask({ do: 'connect', id, type, url })
       for (; events.length > 0 && !isClosed; events = await channel.ask({ do: 'listen', id })) {

@@ -38,10 +38,7 @@ export function acceptConnections(): void {
   })
 }
 
-/**
- * A worker that the page creates from text is never requested from the kit, so `code` is prepended to it
- * here.
- */
+/** A worker that the page creates from text is never requested from the kit, so `code` is prepended to it here. */
 export function prepareInlineWorkers(code: string): void {
   const { XMLHttpRequest: Reader, Blob: Text, URL: Address } = globalThis
   const { open, send } = Reader.prototype

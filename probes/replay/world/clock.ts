@@ -89,8 +89,8 @@ function restoreElapsedTime(aheadAtStart: number, skipped: () => number): void {
 }
 
 /**
- * Converts `Expires` to `Max-Age`. The browser checks `Expires` against the real clock, on which that date
- * may be long past.
+ * Converts `Expires` to `Max-Age`.
+ * The browser checks `Expires` against the real clock, on which that date may be long past.
  */
 function shiftCookieExpiry(now: () => number): void {
   const { parse } = Date

@@ -1,24 +1,16 @@
-/**
- * Tracks how far the replay has got. Each page passes that to the next in a cookie, which is hidden from the
- * app.
- */
+/** Tracks how far the replay has got. Each page passes that to the next in a cookie, which is hidden from the app. */
 import type { Load, StoredScript } from '../../core/replay/world.ts'
 import { defineValue, overrideGetter, realm } from './override.ts'
 
 export interface Arrival {
-  /**
-   * The phone's load that matches this one. Undefined in a frame, and for a load that the phone did not make.
-   */
+  /** The phone's load that matches this one. Undefined in a frame, and for a load that the phone did not make. */
   load: Load | undefined
   /** How far the page's clock is ahead of this computer's. */
   aheadMs: number
   keepClock(aheadMs: number): void
 }
 
-/**
- * The script that runs before the probe stores the `Arrival` under this key, for the script that runs after
- * the probe.
- */
+/** The script that runs before the probe stores the `Arrival` under this key, for the script that runs after the probe. */
 const ARRIVAL = Symbol.for('tapline.replay.arrival')
 
 export function arrivalSoFar(): Arrival | undefined {

@@ -59,10 +59,7 @@ function restoreFormats({ locale, digits, calendar }: Formats): void {
   )
 }
 
-/**
- * Removes a name such as `Array.at` from both the class and its prototype, since the probe does not
- * distinguish them.
- */
+/** Removes a name such as `Array.at` from both the class and its prototype, since the probe does not distinguish them. */
 export function removeBuiltIns(paths: string[]): void {
   for (const path of paths) {
     const [name = '', ownerName] = path.split('.').reverse()

@@ -68,8 +68,8 @@ export function takeOverTimers(): Timers {
   }
 
   /**
-   * Fires a timer in its own task, so that its promises settle before the next timer, and an error is
-   * reported as uncaught.
+   * Fires a timer in its own task, so that its promises settle before the next timer,
+   * and an error is reported as uncaught.
    */
   function fireInTask(id: number, due: number): Promise<void> {
     return new Promise((resolve) => {

@@ -1,10 +1,7 @@
 /** Passes the phone's clock and settings on to the workers that a page starts. */
 import { defineValue, overrideConstructor, overrideMethod, realm } from './override.ts'
 
-/**
- * The clock's offset goes in the worker's name, the only thing that a worker can be given before its first
- * line.
- */
+/** The clock's offset goes in the worker's name, the only thing that a worker can be given before its first line. */
 const CLOCK_IN_NAME = /^tapline-clock=(-?\d+);/
 
 /** In a worker, returns the parent's clock offset. It also restores the name that the app gave the worker. */

@@ -5,8 +5,8 @@ import { createMasking, type Masking } from './masking.ts'
 import type { Trace } from './trace.ts'
 
 /**
- * How long described calls wait to be batched. Counts alone wait for the next tap, so that an animation
- * causes no batches.
+ * How long described calls wait to be batched.
+ * Counts alone wait for the next tap, so that an animation causes no batches.
  */
 const BATCH_MS = 2000
 const BYTES = { call: 500, count: 40 }

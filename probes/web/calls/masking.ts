@@ -57,8 +57,7 @@ export function createMasking({
 
   function masked(value: Json | undefined, isSecret: boolean, key = 'value'): Json | undefined {
     if (value === undefined) return undefined
-    // Capture the value under its key, which shows whether it is a secret. The key itself may come back
-    // masked.
+    // Capture the value under its key, which shows whether it is a secret. The key itself may come back masked.
     const copy = capture({ [key]: value }) as Record<string, Json>
     return tidied(copy[Object.keys(copy)[0] as string] ?? null, value, isSecret)
   }

@@ -9,10 +9,7 @@ type Reader = () => unknown
 const HITS_PER_WINDOW = 20
 const WINDOW_MS = 1000
 
-/**
- * Defines the global function that log points call. Returns a function that reports the hits that were only
- * counted.
- */
+/** Defines the global function that log points call. Returns a function that reports the hits that were only counted. */
 export function startPointLogger(kernel: RecordingKernel, global: object): () => void {
   const windows = new Map<string, { hits: number; details: object }>()
 

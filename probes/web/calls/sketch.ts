@@ -2,8 +2,8 @@ import { read } from '../../core/capture.ts'
 import type { Json } from '../../core/wire.ts'
 
 /**
- * Makes fast, truncated copies of values, called sketches. A sketch is not masked yet, so it must never leave
- * the phone as it is.
+ * Makes fast, truncated copies of values, called sketches.
+ * A sketch is not masked yet, so it must never leave the phone as it is.
  */
 export interface Sketcher {
   sketch(value: unknown): Json
@@ -23,10 +23,7 @@ export interface PlatformValues {
   describe?(value: object): Json | undefined
   /** Whether to show only the value's type. */
   isOpaque?(value: object): boolean
-  /**
-   * Whether the engine made the error, so that its name and message are safe to read although they are
-   * getters.
-   */
+  /** Whether the engine made the error, so that its name and message are safe to read although they are getters. */
   isEnginesError?(error: Error): boolean
 }
 
@@ -39,8 +36,7 @@ const MAX_CHARACTERS = 300
 const MAX_STACK_CHARACTERS = 2000
 
 /**
- * A sketcher runs none of the app's code: no getter, and no Proxy trap, through which a framework would track
- * the read.
+ * A sketcher runs none of the app's code: no getter, and no Proxy trap, through which a framework would track the read.
  */
 export function createSketcher({ targetOf, describe, isOpaque, isEnginesError }: PlatformValues): Sketcher {
   const { getTime } = Date.prototype

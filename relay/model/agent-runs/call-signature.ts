@@ -11,8 +11,8 @@ import type { SentDraft } from '../line.ts'
 export type AgentCall = Pick<SentDraft, 'kind' | 'name' | 'data' | 'at'>
 
 /**
- * Copies without masking or truncating, as two values may differ only in a secret (a page token) or late in a
- * long text.
+ * Copies without masking or truncating,
+ * as two values may differ only in a secret (a page token) or late in a long text.
  */
 const copyWhole = createCapture({
   settings: { stringBytes: Infinity, depth: 50, eventBytes: 64 * 1024 * 1024 },

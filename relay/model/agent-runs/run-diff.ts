@@ -36,8 +36,8 @@ function unmatched(values: string[], other: string[]): string[] {
 }
 
 /**
- * Drops the values that both sides have. If that would empty only one side, keeps all values, so that neither
- * looks empty.
+ * Drops the values that both sides have.
+ * If that would empty only one side, keeps all values, so that neither looks empty.
  */
 function differingValues([a, b]: Sides<string[]>): Sides<string[]> {
   const [onlyA, onlyB] = [unmatched(a, b), unmatched(b, a)]
@@ -65,8 +65,8 @@ function ranAtOnce(first: RunStep, later: RunStep): boolean {
 }
 
 /**
- * Removes and returns the match for `wanted` in `steps`, if that is the next step or ran in parallel with the
- * next step.
+ * Removes and returns the match for `wanted` in `steps`,
+ * if that is the next step or ran in parallel with the next step.
  */
 function take(wanted: RunStep, steps: RunStep[]): RunStep | undefined {
   const [next] = steps

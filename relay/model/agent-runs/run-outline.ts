@@ -35,8 +35,8 @@ type GivenLine = LineOf<'llm' | 'prompt' | 'run'>
 const REPLY = ':reply'
 const MAX_REPLIES = 200
 /**
- * Matches free text. A single word, such as a label that picks a branch, counts as a decision instead, and so
- * does JSON.
+ * Matches free text. A single word, such as a label that picks a branch,
+ * counts as a decision instead, and so does JSON.
  */
 const PROSE = /^(?![[{]).*?(?:\s|\p{Sentence_Terminal}$)/su
 

@@ -40,9 +40,7 @@ export function textOf(value: Json | undefined): string {
   return typeof value === 'object' ? JSON.stringify(value) : String(value)
 }
 
-/**
- * Field names for the number of input tokens that came from a cache, including DeepSeek's, Gemini's and the AI SDK's.
- */
+/** Field names for the number of input tokens that came from a cache, including DeepSeek's, Gemini's and the AI SDK's. */
 const CACHED = [
   'cached',
   'cachedInput',
@@ -113,9 +111,7 @@ export function tokensOf(usage: unknown): Tokens | undefined {
   return { input, output, total, ...(cached > 0 && { cached }) }
 }
 
-/**
- * Parses the JSON text of a tool's arguments. Text that may hold a 64-bit id is left alone, as parsing would round it.
- */
+/** Parses the JSON text of a tool's arguments. Text that may hold a 64-bit id is left alone, as parsing would round it. */
 export function decodeArguments(args: unknown): unknown {
   return typeof args === 'string' && !/\d{16}/.test(args) ? (parseJson(args) ?? args) : args
 }

@@ -7,9 +7,7 @@ import * as is from './schema.ts'
 const texts = is.array(is.string)
 const counts = is.record(is.number)
 
-/**
- * The values are not checked, because an export masks any value whose key looks secret, such as a probe named `token`.
- */
+/** The values are not checked, because an export masks any value whose key looks secret, such as a probe named `token`. */
 const byProbeName = <Value>(): is.Schema<Record<string, Value>> =>
   is.anyObject as is.Schema<Record<string, Value>>
 
@@ -69,8 +67,8 @@ export const attemptSpec = is.object({
   /** The probes in `expect` that count even if they fire before Start. */
   expectAtLoad: is.optional(texts),
   /**
-   * Version 2 keeps a page load before Start apart from the steps, and counts its servers' events. Older checkpoints
-   * do neither.
+   * Version 2 keeps a page load before Start apart from the steps, and counts its servers' events.
+   * Older checkpoints do neither.
    */
   rules: is.optional(is.number),
   /** A wider check, which is never a before or an after run. */
@@ -132,9 +130,7 @@ const functionState = is.object({
   bodyLine: is.number,
   /** A hash of the function's own code, without the functions nested in it. */
   hash: is.string,
-  /**
-   * Another function begins between `line` and `bodyLine`, or this function begins in that range of another function.
-   */
+  /** Another function begins between `line` and `bodyLine`, or this function begins in that range of another function. */
   sharesLine: is.optional(is.boolean),
 })
 export type FunctionState = is.TypeOf<typeof functionState>

@@ -32,9 +32,7 @@ export interface TracedSide {
 
 /** Further differences to ignore when the two runs were on different devices. */
 export interface Allowance {
-  /**
-   * Removes the app's own address from a value's text. `key` is the value's property name, or empty at the top level.
-   */
+  /** Removes the app's own address from a value's text. `key` is the value's property name, or empty at the top level. */
   withoutAddress(text: string, key?: string): string
   /** Whether two results may be the same value. Each is given as JSON, with the address removed. */
   isSameResult(a: string, b: string): boolean
@@ -137,8 +135,8 @@ function inOrderOfEnding(calls: Call[]): Call[] {
  * call, and a call in `b` with those arguments.
  */
 export function firstWithOtherResult(a: Call[], b: Call[], allowance: Allowance): [Call, Call] | undefined {
-  // Callbacks in one function may share a name, so their position is part of the key. Those that an edit
-  // moved are not compared.
+  // Callbacks in one function may share a name, so their position is part of the key.
+  // Those that an edit moved are not compared.
   const keyOf = (call: Call): string =>
     `${invocationKey(call)} ${call.fn.includes(' ') && functionKey(call.site)}`
   const resultOf = (call: Call): string => outcomeOf(call, allowance) ?? ''

@@ -1,6 +1,4 @@
-/**
- * Finds suspicious calls in one batch of the trace. `standing.ts` then checks each finding against the other evidence.
- */
+/** Finds suspicious calls in one batch of the trace. `standing.ts` then checks each finding against the other evidence. */
 import { BY_PERSON } from '../../../probes/core/calls-wire.ts'
 import type { Json } from '../../../probes/core/wire.ts'
 import { messageOf, thrownValueText } from '../base/call-values.ts'

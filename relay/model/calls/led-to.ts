@@ -7,8 +7,8 @@ import { type Call, callersOf } from './trace.ts'
 const REPORTED_WITHIN_MS = 1000
 
 /**
- * The call that an error or a finding came from, followed by its callers. Empty if the trace does not
- * identify the call.
+ * The call that an error or a finding came from, followed by its callers.
+ * Empty if the trace does not identify the call.
  */
 export function callsThatLedTo(line: Line, calls: Call[]): Call[] {
   const own = calls.filter((call) => call.line.worker === line.worker && !call.isCountedOnly)

@@ -55,8 +55,8 @@ export function callersOf(call: Call): Call[] {
 }
 
 /**
- * Returns every call, in order of starting. A call that was unsettled takes its state from the latest batch
- * that has it.
+ * Returns every call, in order of starting.
+ * A call that was unsettled takes its state from the latest batch that has it.
  */
 export function joinBatches(batches: Batch[]): Call[] {
   const byId = new Map<string, Call>()

@@ -54,8 +54,8 @@ export function parseAddress(address: string, base: string): URL | undefined {
 }
 
 /**
- * The key that a file is stored under: its path and query. Undefined for another site's file, which the proxy
- * never saw.
+ * The key that a file is stored under: its path and query.
+ * Undefined for another site's file, which the proxy never saw.
  */
 export function fileKey(address: string, base: string): string | undefined {
   const url = parseAddress(address, base)

@@ -30,9 +30,7 @@ function numberIn(text: string): number {
   return (text.match(/\d+/g) ?? []).reduce((sum, part) => sum * 60 + Number(part), 0)
 }
 
-/**
- * Returns both runs. Where a counter ticked alike in both, each of its values is replaced by the phone's last value.
- */
+/** Returns both runs. Where a counter ticked alike in both, each of its values is replaced by the phone's last value. */
 export function withTickersAlike(phone: Observed, replay: Observed): [Observed, Observed] {
   const inReplay = readingsIn(replay)
   const tickers = new Map<string, { low: number; high: number; last: ScreenItem }>()

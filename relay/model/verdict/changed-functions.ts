@@ -15,8 +15,8 @@ export interface TracedFile {
   /** The first line of each function that was traced, in a copy loaded since the file was saved. */
   traced: number[]
   /**
-   * `count` is the number of calls during the attempt. If it is 0, the function ran on the same page before
-   * the attempt.
+   * `count` is the number of calls during the attempt.
+   * If it is 0, the function ran on the same page before the attempt.
    */
   ran: { line: number; name: string; count: number }[]
 }

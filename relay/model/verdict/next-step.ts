@@ -40,8 +40,8 @@ function stepAfterFix(history: History): string {
 }
 
 /**
- * The next step in the case, for a read-only command. Undefined if no checkpoint is open and no bug has been
- * reproduced.
+ * The next step in the case, for a read-only command.
+ * Undefined if no checkpoint is open and no bug has been reproduced.
  */
 export function stepInCase(facts: Case, symptom?: LikelySymptom): string | undefined {
   const open = openCheckpoint(facts)

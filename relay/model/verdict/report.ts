@@ -188,8 +188,8 @@ function absenceText({ tally }: Attempt, unseen: string): string {
 }
 
 /**
- * Explains missing evidence. An agent will assume that the code did not run, so say that only if no other
- * cause is possible.
+ * Explains missing evidence.
+ * An agent will assume that the code did not run, so say that only if no other cause is possible.
  */
 function explain(
   attempt: Attempt,
@@ -198,8 +198,8 @@ function explain(
   timeline: Line[],
   spots: BlindSpot[],
 ): string | undefined {
-  // Explain an absent log point, preferring an expected one. Others are mentioned too, as their silence could
-  // be misread.
+  // Explain an absent log point, preferring an expected one.
+  // Others are mentioned too, as their silence could be misread.
   const absent = absentLogPoints(attempt, state)
   const aboutPoint = [...missing, ...absent.keys()].map((name) => absent.get(name)).find(Boolean)
   if (aboutPoint && missing.every((name) => absent.has(name))) return aboutPoint

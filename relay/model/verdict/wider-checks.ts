@@ -19,9 +19,7 @@ function failureMarksOf({ answer }: Attempt): string[] {
   return typeof marks === 'string' && marks ? marks.split(' ') : []
 }
 
-/**
- * Whether a check has no new failures. A suite that already failed on the bug's own test can gain more from the fix.
- */
+/** Whether a check has no new failures. A suite that already failed on the bug's own test can gain more from the fix. */
 function failsNoWorse(check: Attempt, earlier: Attempt): boolean {
   const known = failureMarksOf(earlier)
   return failureMarksOf(check).every((mark) => known.includes(mark))

@@ -21,9 +21,7 @@ const NOISE: Record<Syntax, RegExp> = {
     'g',
   ),
 }
-/**
- * Captures interpolations such as `{name}` and `$name`, since a name in a template string is still a use of that name.
- */
+/** Captures interpolations such as `{name}` and `$name`, since a name in a template string is still a use of that name. */
 const INTERPOLATED = /(\{[^{}"'\n]{0,200}\}|\$\w+)|[^\r\n]/g
 
 export function syntaxOf(path: string, text: string): Syntax {

@@ -14,8 +14,8 @@ export interface Marker {
   start: number
   end: number
   /**
-   * Each is set only if nothing but whitespace separates the comment from that end of the line. `lineEnd` is past the
-   * line break.
+   * Each is set only if nothing but whitespace separates the comment from that end of the line.
+   * `lineEnd` is past the line break.
    */
   lineStart: number | undefined
   lineEnd: number | undefined

@@ -73,8 +73,8 @@ export function assignedNames(statement: string, syntax: Syntax): string[] {
 }
 
 /**
- * Finds printing that may be the app's own output: a write to one of its files, or an untagged write to the output that
- * is its result.
+ * Finds printing that may be the app's own output: a write to one of its files,
+ * or an untagged write to the output that is its result.
  */
 function findOutput(
   body: string,
@@ -145,9 +145,7 @@ export function findOtherEffect(body: string, context: ProbeContext): string | u
 
 const SHELL_READS =
   /"\$\(printf %s "\$\{\w+-\}" \| tr '[^']*' ' ' \| sed '[^']*'\)"|\$\((date|pwd|whoami|hostname)\b[^()|;&>`]*\)/g
-/**
- * Quotes inside `$(…)` confuse `codeOnly`, so first remove the substitutions that are known to have no side effects.
- */
+/** Quotes inside `$(…)` confuse `codeOnly`, so first remove the substitutions that are known to have no side effects. */
 export const withoutShellReads = (body: string): string => body.replace(SHELL_READS, '""')
 const SHELL_LOGS =
   /^((if|then|elif|else)\s+)?(echo|printf(?! -v)|true|:|\[\[?|test|date|pwd|then|else|fi)(\s|$)/

@@ -11,9 +11,7 @@ export interface ScriptElement extends Span {
 const DIALECTS: ParserPlugin[][] = [['typescript', 'jsx'], ['typescript'], ['flow', 'jsx']]
 const DECORATORS: ParserPlugin[] = ['decorators-legacy', 'decorators']
 
-/**
- * The text may have one character for each byte. Mapping high bytes to letters makes them valid in names and strings.
- */
+/** The text may have one character for each byte. Mapping high bytes to letters makes them valid in names and strings. */
 const bytesAsLetters = (text: string): string =>
   text.replace(/[\x80-\xff]/g, (byte) => String.fromCharCode(0x4e00 + byte.charCodeAt(0)))
 

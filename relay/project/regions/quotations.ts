@@ -6,9 +6,7 @@ const SKIP_NOTE = /tapline-clean: ?ignore/
 /** Whether the file asks to be left alone. */
 export const isSkipped = (text: string): boolean => SKIP_NOTE.test(text.slice(0, 500))
 
-/**
- * Blanks text that only quotes code: the whole of a document, or just the code samples in MDX, whose other code runs.
- */
+/** Blanks text that only quotes code: the whole of a document, or just the code samples in MDX, whose other code runs. */
 export function withoutQuotations(path: string, text: string): string {
   const blank = (quoted: string): string => quoted.replace(/[^\r\n]/g, ' ')
   if (DOCUMENTATION.test(path)) return blank(text)

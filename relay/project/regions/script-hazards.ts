@@ -79,8 +79,8 @@ export function findScriptHazards(
   }
 
   /**
-   * If the markers enclose the app's own `if`, it looks like a guarded log, but the `if`'s old body is still indented
-   * below.
+   * If the markers enclose the app's own `if`, it looks like a guarded log,
+   * but the `if`'s old body is still indented below.
    */
   function hasDisplacedBody(node: Node, region: Region): boolean {
     if (node.type !== 'IfStatement') return false

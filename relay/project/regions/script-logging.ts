@@ -158,8 +158,8 @@ export function createLoggingCheck(tree: ScriptTree, isInProbe: (node: Node) => 
     if (isLogCall(call) || isOwnFunction(call.callee) || isHarmlessImport(call)) return true
     const method = methodName(call.callee)
     const receiver = receiverOf(call.callee)
-    // Catching the app's own promise, or listening for its errors, could stop the app from failing, so neither is
-    // logging.
+    // Catching the app's own promise, or listening for its errors,
+    // could stop the app from failing, so neither is logging.
     if (known.PROMISE_METHODS.test(method))
       return (
         !!receiver &&
@@ -186,8 +186,8 @@ export function createLoggingCheck(tree: ScriptTree, isInProbe: (node: Node) => 
   }
 
   /**
-   * Whether this is a string's `replace`. Those of routers, `location` and `classList` take no regex and no empty
-   * string.
+   * Whether this is a string's `replace`.
+   * Those of routers, `location` and `classList` take no regex and no empty string.
    */
   function replacesText(pattern: Node | undefined, replacement: Node | undefined): boolean {
     if (!pattern || !replacement) return false
@@ -211,8 +211,8 @@ export function createLoggingCheck(tree: ScriptTree, isInProbe: (node: Node) => 
   }
 
   /**
-   * A statement that only reads a value is not a probe. It must be there for a hidden effect, as with
-   * `box.offsetHeight`.
+   * A statement that only reads a value is not a probe.
+   * It must be there for a hidden effect, as with `box.offsetHeight`.
    */
   function isProbeStatement(node: Node): boolean {
     if (node.type === 'LogicalExpression') return isProbeStatement(node.right)

@@ -145,8 +145,8 @@ export function EventList({
     scrollHeight - scrollTop - clientHeight < 4
 
   /**
-   * Also called before each render scrolls to the end. That could otherwise undo the reader's scroll before
-   * its event fires.
+   * Also called before each render scrolls to the end.
+   * That could otherwise undo the reader's scroll before its event fires.
    */
   function noticeScrollUp(): boolean {
     const element = scroller.current as HTMLElement

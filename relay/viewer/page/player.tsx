@@ -20,8 +20,8 @@ interface Props {
   /** A new object each time that the reader goes to a row. */
   choice: { row: Row } | undefined
   /**
-   * Called with the row that the film has reached, or with undefined while the film shows the row that the
-   * reader chose.
+   * Called with the row that the film has reached,
+   * or with undefined while the film shows the row that the reader chose.
    */
   onReached(seq: number | undefined): void
 }

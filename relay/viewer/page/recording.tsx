@@ -27,8 +27,8 @@ interface Props {
   onRenamed(): void
   onDeleted(): void
   /**
-   * Called with the recording's id when its relay reports that it is stopping, and with undefined once
-   * Tapline replies again.
+   * Called with the recording's id when its relay reports that it is stopping,
+   * and with undefined once Tapline replies again.
    */
   onStopped(id: string | undefined): void
 }
@@ -61,9 +61,7 @@ function withoutRelay(overview: Overview): Overview {
   return { ...overview, status: 'interrupted', pairing: undefined }
 }
 
-/**
- * A relay's last line says why it ended. A crash or a restart does not count, as the relay returns at the same link.
- */
+/** A relay's last line says why it ended. A crash or a restart does not count, as the relay returns at the same link. */
 function hasStoppedSince({ status, events }: Overview, rows: Row[]): boolean {
   const last = rows.findLast(({ kind, seq }) => kind === 'session' || seq <= events)
   if (status !== 'live' || last?.kind !== 'session' || last.seq < events) return false

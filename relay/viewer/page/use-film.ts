@@ -26,9 +26,7 @@ export function useFootage({ deepAttempts }: Overview, rows: Row[]): Footage {
   return { attempts: current.hasSnapshot ? deepAttempts : [], lastSeq: current.lastSeq }
 }
 
-/**
- * Returns undefined while loading, and null if there is no film. Refetches every so often while the recording grows.
- */
+/** Returns undefined while loading, and null if there is no film. Refetches every so often while the recording grows. */
 export function useFilm(
   recording: string,
   attempt: string,

@@ -8,9 +8,7 @@ export interface FailedLoad {
 
 const LOAD_TYPES = ['document', 'script', 'stylesheet']
 
-/**
- * Collects the app's own files that failed to load, which a page cannot always detect. The list grows during the run.
- */
+/** Collects the app's own files that failed to load, which a page cannot always detect. The list grows during the run. */
 export function watchLoads(page: Page, origin: string): FailedLoad[] {
   const failed: FailedLoad[] = []
   function note(request: Request, how: FailedLoad['how']): void {

@@ -18,9 +18,7 @@ export interface Pace {
   onSkip(listener: (ms: number) => Promise<unknown>): void
   /** `at` is when the step, response or message happened on the phone. */
   takeTurn(at: number): Turn
-  /**
-   * Announces a turn before it is taken. Later turns wait briefly for it, as the app may be slower than on the phone.
-   */
+  /** Announces a turn before it is taken. Later turns wait briefly for it, as the app may be slower than on the phone. */
   expectTurn(at: number, isTaken: () => boolean): void
 }
 

@@ -13,8 +13,8 @@ export interface Choice {
 export interface Chooser {
   choose(asked: Asked): Choice | undefined
   /**
-   * Finds an unused exchange that differs only by added or removed parameters. Its timing is used, but not its
-   * response.
+   * Finds an unused exchange that differs only by added or removed parameters.
+   * Its timing is used, but not its response.
    */
   chooseForTiming(asked: Asked): Choice | undefined
   isUsed(exchange: Exchange): boolean

@@ -48,9 +48,7 @@ function inRecordedOrder(exchanges: Exchange[], pace: Pace, { isUsed }: Chooser)
   const givenUp = new Set<Exchange>()
   for (const first of firstsOf(answered)) pace.expectTurn(first.endAt, () => isUsed(first))
 
-  /**
-   * Waits for the requests that overtook this one on the phone. `pace` knows only of requests that were already made.
-   */
+  /** Waits for the requests that overtook this one on the phone. `pace` knows only of requests that were already made. */
   async function letOvertake({ at, endAt }: Exchange): Promise<void> {
     const rivals = answered.filter((other) => other.endAt < endAt && other.endAt >= at)
     const missing = () => rivals.filter((other) => !isUsed(other) && !givenUp.has(other))

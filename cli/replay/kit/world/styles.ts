@@ -39,9 +39,7 @@ export async function restoreStyles(
   return { styleRules, rootPercent: hasTextSize ? undefined : textPercent }
 }
 
-/**
- * Returns false in another engine, or in a Chromium that is too old. The setting lasts while the CDP session is open.
- */
+/** Returns false in another engine, or in a Chromium that is too old. The setting lasts while the CDP session is open. */
 async function tellChromium(
   { context, page }: Tab,
   method: 'Page.setFontSizes' | 'Emulation.setSafeAreaInsetsOverride',

@@ -20,9 +20,7 @@ export function workerPrelude(tab: Tab, world: World): string {
   return tab.pageScript('world', deviceScriptFor(world)).replace(/\/\/# sourceURL=.*\n$/, '')
 }
 
-/**
- * Adds `before` and `workerPrelude` to workers, for runs in which nothing else does, such as a test without Tapline.
- */
+/** Adds `before` and `workerPrelude` to workers, for runs in which nothing else does, such as a test without Tapline. */
 export async function restoreWorkers(tab: Tab, world: World, before = ''): Promise<void> {
   const { context, origin } = tab
   const prelude = `${before};${workerPrelude(tab, world)}`

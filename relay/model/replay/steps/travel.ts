@@ -1,6 +1,4 @@
-/**
- * Back, Forward, reloads and URLs that the person opened. The app's own navigations need no step, as it repeats them.
- */
+/** Back, Forward, reloads and URLs that the person opened. The app's own navigations need no step, as it repeats them. */
 import type { Step } from '../../../../probes/core/replay/steps.ts'
 import { fieldsOf } from '../../base/json.ts'
 import * as is from '../../base/schema.ts'
@@ -135,9 +133,7 @@ function isAppsRequest({ kind, name }: Line): boolean {
   return kind === 'network' && name !== 'document' && name !== 'resource'
 }
 
-/**
- * When the page that loaded at `loadedAt` was requested. Only the proxy records that, so the fallback is `loadedAt`.
- */
+/** When the page that loaded at `loadedAt` was requested. Only the proxy records that, so the fallback is `loadedAt`. */
 function requestedAt(lines: Line[], loadedAt: number): number {
   const request = lines.findLast(
     (line) => line.at < loadedAt && (isPageLoad(line) || line.name === 'document'),

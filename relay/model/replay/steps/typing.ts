@@ -124,9 +124,7 @@ function standInFor({ kind, isNumeric, isEmail, maxLength = -1 }: is.TypeOf<type
   return fitted(isEmail ? 'stand-in@example.com' : 'Stand-in-7391!')
 }
 
-/**
- * Steps for typing whose text is unknown. A light or old recording, or a private field, shows only that it happened.
- */
+/** Steps for typing whose text is unknown. A light or old recording, or a private field, shows only that it happened. */
 function unrecordedSteps(reading: Reading, recorded: Step[]): Step[] {
   const { source, fills, caveats } = reading
   const selectorOf = (step: Step): string | undefined =>

@@ -8,9 +8,7 @@ import type { BodyOf } from '../../screen.ts'
 export type NetworkLine = LineOf<'network'>
 
 export interface Bodies {
-  /**
-   * Returns undefined unless the whole body was recorded. `endAt` is set if the body ended later than its line says.
-   */
+  /** Returns undefined unless the whole body was recorded. `endAt` is set if the body ended later than its line says. */
   ofResponse(line: NetworkLine): { body: Body; endAt?: number } | undefined
   /** Returns undefined unless the whole message was recorded. Call this once for each message, in order. */
   ofMessage(line: NetworkLine): Body | undefined

@@ -1,6 +1,6 @@
 /**
- * The responses that the phone got, in the form in which a replay serves them. docs/replay-requests.md states
- * the rules.
+ * The responses that the phone got, in the form in which a replay serves them.
+ * docs/replay-requests.md states the rules.
  */
 import type { Address, Connection, Exchange, Traffic } from '../../../../probes/core/replay/traffic.ts'
 import { clip, listed } from '../../../plain.ts'
@@ -103,8 +103,8 @@ function canGoLive({ method, server, reply }: Exchange): boolean {
 }
 
 /**
- * Keeps only the timing, for a run against the real server. A response that may never end, such as a stream,
- * cannot be delayed.
+ * Keeps only the timing, for a run against the real server.
+ * A response that may never end, such as a stream, cannot be delayed.
  */
 export function timingOf(traffic: Traffic): Traffic {
   const exchanges = traffic.exchanges

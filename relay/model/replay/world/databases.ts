@@ -1,6 +1,6 @@
 /**
- * Restores IndexedDB as it was before the first page ran. The snapshot is taken later, so that page's writes
- * are undone.
+ * Restores IndexedDB as it was before the first page ran.
+ * The snapshot is taken later, so that page's writes are undone.
  */
 import type { Database, Store, StoredRecord } from '../../../../probes/core/replay/world.ts'
 import { type StoredChange, textOfValue } from '../../../../probes/core/stored-wire.ts'

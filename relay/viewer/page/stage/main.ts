@@ -74,9 +74,7 @@ function show(wanted: Showing): Drawn {
   return { isDamaged, missing: playing?.missing() ?? { pictures: 0, sheets: 0 } }
 }
 
-/**
- * Draws one moment for a screenshot. The film comes as JSON text, which is the fastest way into an automated browser.
- */
+/** Draws one moment for a screenshot. The film comes as JSON text, which is the fastest way into an automated browser. */
 export async function draw(filmJson: string, at: number): Promise<Drawn> {
   load(JSON.parse(filmJson))
   const drawn = show({ at })
