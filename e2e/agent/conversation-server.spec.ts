@@ -59,7 +59,7 @@ test('restart keeps the flag and the port, after a failed launch and after a sto
   const { error } = await tapline.json('restart', '--port', busy.address().port)
   busy.close()
   expect(error).toMatchObject({ code: 'port_busy', hint: expect.stringContaining('--port 0') })
-  // It does not move to another port, where its client would not find it.
+  // The server does not move to another port, where its client would not find it.
   await once(busy.listen(port, '127.0.0.1'), 'listening')
   const refused = await tapline.json('start', '--no-open')
   busy.close()

@@ -33,12 +33,18 @@ function frame(time) {
 }
 requestAnimationFrame(frame)`
 
-/** Opens an app as its project's own code, with the person taking part, so that the trace is masked and sent too. */
-async function open({ tapline, site, phone }, files, body, flags) {
+/**
+ * Opens an app with the person taking part, so that the trace is masked and sent too.
+ * Its scripts are served from `folder`, which decides whether they count as the app's own code.
+ */
+async function open({ tapline, site, phone }, files, body, flags, folder = '') {
   const project = tapline.anotherProject()
   for (const [name, text] of Object.entries(files)) project.write(name, text)
-  const routes = Object.fromEntries(Object.entries(files).map(([name, text]) => [`/${name}`, text]))
-  const app = await site({ ...routes, '/': html(`${body}<script type="module" src="/main.js"></script>`) })
+  const routes = Object.fromEntries(Object.entries(files).map(([name, text]) => [`${folder}/${name}`, text]))
+  const app = await site({
+    ...routes,
+    '/': html(`${body}<script type="module" src="${folder}/main.js"></script>`),
+  })
   const { pairUrl } = await project.json('start', app.port, '--no-tunnel', '--no-open', ...flags)
   const { page, context } = await phone()
   await page.goto(pairUrl)
@@ -52,11 +58,13 @@ async function open({ tapline, site, phone }, files, body, flags) {
   return { project, page, devtools, metric }
 }
 
-/** Main-thread time for one tap. The next tap sends this one's trace, so that is counted too. */
+/** Compares the main-thread time of one tap. Each tap sends the previous tap's trace, so sending is counted too. */
 async function compareTaps(title, fixtures, files, body, taps) {
   const apps = {
     traced: await open(fixtures, files, body, []),
     '--light': await open(fixtures, files, body, ['--light']),
+    // A library is not traced, so this shows the cost of the rest of the deep record.
+    'filmed, not traced': await open(fixtures, files, body, [], '/node_modules/app'),
   }
   const sample =
     ({ page, metric }) =>
@@ -75,8 +83,10 @@ async function compareTaps(title, fixtures, files, body, taps) {
     7,
     Object.fromEntries(Object.entries(apps).map(([name, app]) => [name, sample(app)])),
   )
-  const counted = apps.traced.project.events(({ kind }) => kind === 'trace').map(({ data }) => data.calls)
-  expect(Math.max(...counted)).toBeGreaterThan(1000)
+  const mostCalls = ({ project }) =>
+    Math.max(0, ...project.events(({ kind }) => kind === 'trace').map(({ data }) => data.calls))
+  expect(mostCalls(apps.traced)).toBeGreaterThan(1000)
+  expect(mostCalls(apps['filmed, not traced'])).toBe(0)
 }
 
 test('a tap that re-renders a React list of 500 rows', async ({ tapline, site, phone }) => {

@@ -16,7 +16,7 @@ export const PAGE_SPY_FILES = {
   '/rrweb.js': pageSpyScript('plugin-rrweb'),
 }
 
-/** Each page loads this as a file of the app's. The mark keeps its numbers apart, or some would be masked as a card's. */
+/** Each page loads this as its own script. Words separate the numbers, which could otherwise be masked as a card number. */
 const LOGGING_SCRIPT = `async function logMany(count, gapMs) {
   for (let n = 0; n < count; n++) {
     console.log('mark-' + n + '-at-' + Date.now(), { via: 'touchend', n, cart: { items: 3 } })
@@ -47,7 +47,7 @@ export async function startPageSpy(cwd) {
   return () => pageSpy.kill()
 }
 
-/** For each tool, a way to open a page under it and attach the reader that an agent would use. Each returns a way to detach. */
+/** Each collector opens a page under one tool, attaches the reader that an agent would use, and returns that reader. */
 export async function startCollectors({ tapline, site }) {
   const app = await site({ '/': html(LOGGING_TAG), '/logging.js': LOGGING_SCRIPT, ...PAGE_SPY_FILES })
   tapline.write('logging.js', LOGGING_SCRIPT)

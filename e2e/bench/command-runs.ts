@@ -4,7 +4,7 @@ import { timed } from './measure.ts'
 
 const PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))'
 
-/** Both sides are started in one way, with no setting that would slow Node itself. */
+/** Both contenders are started in the same way, with no setting that would slow Node itself. */
 export function node(project, ...args) {
   const { status, stderr } = spawnSync(process.execPath, args, {
     cwd: project.root,

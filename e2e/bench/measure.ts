@@ -9,7 +9,7 @@ const shown = (value) => Number(value.toPrecision(3)).toLocaleString('en')
 
 /**
  * Takes a sample of each contender in turn, after one round of warming up, and prints medians, ranges and the first
- * one's ratio to each other. A sample is nothing if events went missing.
+ * one's ratio to each other. A contender returns undefined if it lost events.
  */
 export async function compare(title, unit, rounds, contenders) {
   const samples = new Map(Object.keys(contenders).map((name) => [name, []]))

@@ -5,10 +5,10 @@ import { expect, html, test, waitForState } from '../rig/index.ts'
 import { startCollectors } from './collectors.ts'
 import { compare, watchMainThread } from './measure.ts'
 
-/** A reader that has heard nothing for this long is not going to hear the rest. */
+/** If a reader gets nothing for this long, the remaining logs count as lost. */
 const SILENCE_MS = 5000
 
-/** Logs `count` small objects, `gapMs` apart or in one loop, and returns nothing unless the reader got them all. */
+/** Logs `count` small objects, `gapMs` apart or in one loop, and returns undefined if any is lost. */
 async function logThrough(browser, collect, count, gapMs) {
   const page = await browser.newPage()
   // Playwright would be told of each call of the browser's own method, which costs more than any tool here.

@@ -58,7 +58,7 @@ const driverOf = (page) => ({
   evaluate: (expression) => page.evaluate(expression),
 })
 
-/** It also waits out a navigation, during which nothing can be evaluated. */
+/** Also waits for a navigation to end, during which nothing can be evaluated. */
 const waitForText = (browser, text) =>
   expect(async () => {
     expect(await browser.evaluate("document.querySelector('#out')?.textContent")).toBe(text)

@@ -35,7 +35,7 @@ function forgedFilm(trap) {
       {},
       text(`@import "${trap}/import";@font-face{font-family:f;src:url(${trap}/font)}h1{font-family:f}`),
     ),
-    // The cleaning does not read escapes, so this one is left to the policy.
+    // The sanitiser does not decode escapes, so only the Content Security Policy stops this attempt.
     tag('style', {
       _cssText: `h1{background:\\75rl(${trap}/escaped)}p{background:image-set("${trap}/set" 1x)}`,
     }),
@@ -137,7 +137,7 @@ test('a forged film runs nothing, connects to nothing and cannot reach the viewe
     /<(\w+:)?script|<base|<object|<embed| on\w+=|srcdoc|http-equiv|javascript:/i,
   )
 
-  // Even code that had got into the stage would be kept in.
+  // Even code that had got into the stage could not leave its sandbox.
   const reach = await stageIn(viewer)
     .locator('body')
     .evaluate(async (_body, address) => {

@@ -178,7 +178,7 @@ test('the film steps back from a flood within a shadow root, and recovers @long'
     await expect.poll(() => tapline.events(isHole).length).toBeGreaterThan(holes)
     const texts = textsIn(await film())
     expect(texts).toContain(`After ${id}`)
-    // A root that is attached late is heard of only once its first table has been copied.
+    // The probe learns of a shadow root that is attached late only once rrweb has copied its first table.
     expect(texts.filter((text) => text === 'Cell').length).toBeLessThanOrEqual(index * 7000)
   }
 })

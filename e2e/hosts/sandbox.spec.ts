@@ -104,7 +104,7 @@ test('in Claude Code’s sandbox, with a temporary folder of its own, commands r
   expect(await inside(['await', 'a1'])).toMatchObject({ code: 0, result: 'captured' })
   expect(await inside(['stop'])).toMatchObject({ code: 0, stopped: true })
 
-  // A relay that does not know the sandbox's folder is not written around.
+  // A command must not bypass a running relay, even if that relay does not know the sandbox's folder.
   tapline.env.CLAUDE_CODE_TMPDIR = join(tapline.home, 'another')
   const { session } = await tapline.json('start', '--no-tunnel', '--no-open')
   expect((await inside(['note', 'H2', 'Unheard', '--session', session])).error.code).toBe('relay_unreachable')

@@ -153,7 +153,7 @@ for (const hasProxy of [true, false]) {
   })
 }
 
-/** The fake hosts have no chaining, so the app brings a `Component` that has, before the probe starts. */
+/** The fake hosts lack the chaining API, so the app installs a `Component` with that API before the probe starts. */
 const CHAINING = `const register = Component
 Component = (given) => {
   if (given) return register(given)

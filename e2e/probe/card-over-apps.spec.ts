@@ -66,7 +66,7 @@ const LAYERS = html(`<button id="modal">Modal</button><x-dialog></x-dialog>
     const root = document.querySelector('x-dialog').attachShadow({ mode: 'open' })
     root.innerHTML = '<dialog style="overflow:hidden;transform:scale(1)"><input></dialog>'
     const dialog = root.firstChild
-    // As Material Web does, it takes a click that reaches the dialog for one on the backdrop.
+    // Like Material Web, the app treats a click that reaches the dialog itself as a click on the backdrop.
     dialog.onclick = () => dialog.close()
     modal.onclick = () => dialog.showModal()
   </script>`)

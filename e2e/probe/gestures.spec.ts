@@ -172,7 +172,7 @@ test('a freeze counts while loading, and a dialog or a hidden page is none @long
     await expect.poll(async () => (await tapline.run('status')).stdout).not.toContain('blocked')
   })
 
-  // As a phone does that is locked, and hears of it only as it wakes.
+  // Imitates a locked phone, whose page learns that it was hidden only when it wakes.
   await page.evaluate(
     `{ ${block(2500)} setTimeout(() => document.dispatchEvent(new Event('visibilitychange'))) }`,
   )

@@ -1,7 +1,7 @@
 import { expect, html, test } from '../rig/index.ts'
 import { named, ofKind, settle } from './helpers.ts'
 
-/** All that the probe stored of the app's own making. */
+/** All the stored evidence that came from the app. */
 const evidence = (tapline) =>
   JSON.stringify(
     tapline

@@ -223,7 +223,7 @@ test('under --light no script is rewritten, and doctor names the service worker 
   phone,
 }) => {
   const { routes } = offlineApp(tapline)
-  // Untouched, this worker would refuse the probe's second script, so it is registered once that has run.
+  // Without a probe in it, this worker would refuse the page probe's second script, so register it after that script has run.
   const { pairUrl } = await start(tapline, await site({ ...routes, '/': html() }), '--light')
   const { page, context } = await phone()
   await page.goto(pairUrl)

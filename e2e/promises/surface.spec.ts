@@ -18,7 +18,7 @@ const NOT_RUN = [
   'device eval',
 ]
 
-/** These are there only if a busy computer made one of two runs slower. The tests of `diff` and `replay` hold them. */
+/** These fields appear only if a busy computer made one of two runs slower. The tests of `diff` and `replay` cover them. */
 const BY_CHANCE = /^json (?:diff \.changes\[\]\.ms$|replay \.match\.part)/
 
 async function readAndRepeat(command, tapline) {

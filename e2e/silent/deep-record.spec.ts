@@ -90,7 +90,7 @@ test('it survives page loads, a lost connection and a restart, and the answer go
   await save(page, 'while-offline')
   expect(tapline.events(isDeep)).toEqual([])
 
-  // The deep record's lane is held shut, as a slow link would hold it.
+  // Hold back the deep record's requests, as a slow link would.
   let open: () => void
   const opened = new Promise<void>((resolve) => (open = resolve))
   await page.route('**/deep', (route) => opened.then(() => route.continue()))

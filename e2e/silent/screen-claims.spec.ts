@@ -37,7 +37,7 @@ async function answer(page) {
   await result(page, 'reproduced').tap()
 }
 
-/** For what the page itself decides by the time that has passed. */
+/** Only for cases where the page's own decision depends on how much time has passed. */
 const pageTime = (page, ms) => page.evaluate((wait) => new Promise((done) => setTimeout(done, wait)), ms)
 
 test('the screen holds only what could be seen, and names what could not be read', async ({

@@ -1,4 +1,4 @@
-// Other tests lean on the stand-in being as awkward as the real thing. These hold it to that.
+// Other tests rely on the stand-in having the real tunnel's limits and faults. These tests check that it does.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdirSync, writeFileSync } from 'node:fs'

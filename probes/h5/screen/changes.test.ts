@@ -5,7 +5,7 @@ const places = Array.from({ length: 60 }, () => ({}))
 const screenOf = (texts) =>
   texts.flatMap((text, index) => (text ? { element: places[index], role: '', text, top: index * 20 } : []))
 
-/** Shows the first screen, and then the others 100 ms apart. Gives what is told of those. */
+/** Shows the first screen, and then the others 100 ms apart. Returns the change that is reported for those others. */
 function told([first, ...screens], how = {}) {
   const episodes = createEpisodes()
   const see = (texts, t) =>
