@@ -40,16 +40,21 @@ function stepOf(element: Element): string {
   return isAmbiguous ? `${step}:nth-child(${siblings.indexOf(element) + 1})` : step
 }
 
+/** Whether the element's text may include something that was typed, or code, so that it cannot be a label. */
+export function mayHoldTyping(element: Element): boolean {
+  return (
+    (element as HTMLElement).isContentEditable ||
+    element.matches('textarea,select,html,body') ||
+    !!element.querySelector('textarea,[contenteditable],script,style')
+  )
+}
+
 /** Returns what a person would call the element. The label never includes text that they typed. */
 export function labelOf(element: Element): string {
   const isButton = element.matches('input[type=button],input[type=submit]')
-  const mayHoldTyping =
-    (element as HTMLElement).isContentEditable ||
-    element.matches('textarea,select,html,body') ||
-    element.querySelector('textarea,[contenteditable],script,style')
   const attributes = ['aria-label', 'placeholder', 'alt'].concat(isButton ? 'value' : [])
   const named = attributes.map((name) => element.getAttribute(name)).find(Boolean)
-  const label = named || (mayHoldTyping ? '' : element.textContent || '')
+  const label = named || (mayHoldTyping(element) ? '' : element.textContent || '')
   return label.slice(0, 400).replace(/\s+/g, ' ').trim().slice(0, LABEL_LENGTH)
 }
 

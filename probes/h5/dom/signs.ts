@@ -1,5 +1,5 @@
 /** The clues by which an element is found again. The phone and a replay must read them in the same way. */
-import { CONTROLS } from './elements.ts'
+import { CONTROLS, mayHoldTyping } from './elements.ts'
 
 export const ACTIVE = `${CONTROLS},[role=link],[role=tab],[role=option],[role^=menuitem],[role=checkbox],[role=radio],[role=switch],[role=slider]`
 const TEXT_LENGTH = 80
@@ -61,11 +61,7 @@ export function rowOf(element: Element, textOf = shownText): string {
 }
 
 export function shownText(element: Element): string {
-  const mayHoldTyping =
-    (element as HTMLElement).isContentEditable ||
-    element.matches('textarea,select,html,body') ||
-    element.querySelector('textarea,[contenteditable],script,style')
-  if (mayHoldTyping) return ''
+  if (mayHoldTyping(element)) return ''
   // Leave out the options of a `<select>` inside a label.
   const list = element.localName === 'label' ? element.querySelector('select') : null
   return (element.textContent || '').replace(list?.textContent || '', '')

@@ -22,6 +22,11 @@ export function drawsNothing(element: Element): boolean {
   })
 }
 
+/** Whether there is a control, and it paints something or has children that may. */
+export function isDrawnControl(control: Element | null): boolean {
+  return !!control && (control.childElementCount > 0 || !drawsNothing(control))
+}
+
 function isBlank(style: CSSStyleDeclaration): boolean {
   const effects = ['background-image', 'box-shadow', 'backdrop-filter', '-webkit-backdrop-filter']
   return (

@@ -1,5 +1,5 @@
 import { CONTROLS, elementsAt, labelOf, selectorOf } from '../dom/elements.ts'
-import { drawsNothing, fadedBy } from '../dom/transparency.ts'
+import { drawsNothing, fadedBy, isDrawnControl } from '../dom/transparency.ts'
 
 export interface Cover {
   selector: string
@@ -12,7 +12,7 @@ export interface Cover {
 export function coverAt(target: Element, x: number, y: number): Cover | undefined {
   const isFaded = !!fadedBy(target)
   // An element that paints nothing inside a visible control is part of that control, not a cover.
-  if (!isFaded && (!drawsNothing(target) || isWithinDrawnControl(target))) return undefined
+  if (!isFaded && (!drawsNothing(target) || isDrawnControl(target.closest(CONTROLS)))) return undefined
   // Apps often put an invisible native field over a styled copy of it, on purpose.
   if (target.matches('input,select,label')) return undefined
   for (const below of elementsAt(x, y)) {
@@ -25,9 +25,4 @@ export function coverAt(target: Element, x: number, y: number): Cover | undefine
     if (!drawsNothing(below)) return undefined
   }
   return undefined
-}
-
-function isWithinDrawnControl(target: Element): boolean {
-  const control = target.closest(CONTROLS)
-  return !!control && (control.childElementCount > 0 || !drawsNothing(control))
 }

@@ -18,7 +18,7 @@ const TELLING_ROLES = /^(button|link|heading|alert|status|tab|menuitem|option|ch
 const SPINNING = /spin|load|rotat|skeleton|circular/i
 
 /** The role that an element gives to the text within it. */
-export function roleOf(element: Element): string | undefined {
+export function textRoleOf(element: Element): string | undefined {
   if (isEditor(element)) return 'field'
   const given = element.getAttribute('role') || ''
   const role = TELLING_ROLES.test(given) ? given : ROLES[element.localName]

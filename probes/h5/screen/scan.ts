@@ -18,7 +18,7 @@ import {
   overlap,
 } from './paint.ts'
 import { BLOCKED, STARRED, starred } from './private.ts'
-import { roleOf, wholeOf } from './roles.ts'
+import { textRoleOf, wholeOf } from './roles.ts'
 import { type Track, trackOf } from './slides.ts'
 
 export interface Sight {
@@ -187,7 +187,7 @@ export function scanScreen({ leads, onMet, startOf }: ScanOptions): Scan {
     // The overflow of the root and of the body applies to the viewport.
     const cuts = !isInline && style.overflow !== 'visible' && localName !== 'body' && localName !== 'html'
     const clip = cuts ? part : outer
-    const role = isInEditor ? undefined : roleOf(element)
+    const role = isInEditor ? undefined : textRoleOf(element)
     const isMoved = style.transform !== 'none'
     const isInFlow = position !== 'absolute' && position !== 'fixed'
     const lineCut = isInline && isInFlow ? around.cut : undefined

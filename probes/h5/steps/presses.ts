@@ -4,7 +4,7 @@ import { secretKeypadTap } from '../dom/keypads.ts'
 import { listen } from '../dom/rewrites.ts'
 import { lineageOf } from '../dom/scrollers.ts'
 import { ACTIVE } from '../dom/signs.ts'
-import { drawsNothing, fadedBy } from '../dom/transparency.ts'
+import { drawsNothing, fadedBy, isDrawnControl } from '../dom/transparency.ts'
 import { isOnSecretPad } from '../gestures/stroke.ts'
 import { isBlocked, note, signsOf } from './notes.ts'
 
@@ -30,8 +30,7 @@ function meantAt(hit: Element, x: number, y: number): Element {
   const own = hit.closest(ACTIVE)
   // Apps often put an invisible native field over a styled copy of it, on purpose.
   if (hit.matches('input,select,label')) return hit
-  const isInDrawnControl = own && (own.childElementCount > 0 || !drawsNothing(own))
-  if (!fadedBy(hit) && (isInDrawnControl || !drawsNothing(hit))) return own || hit
+  if (!fadedBy(hit) && (isDrawnControl(own) || !drawsNothing(hit))) return own || hit
   const holders = lineageOf(hit)
   const seen = elementsAt(x, y).find(
     (below) => below !== hit && !fadedBy(below) && (below.closest(ACTIVE) || !drawsNothing(below)),
