@@ -1,23 +1,23 @@
 import puppeteer from 'puppeteer-core'
 import { findFirefox } from '../../scripts/browsers.js'
-import { startNetwork } from '../rig/network.ts'
+import { type Network, startNetwork } from '../rig/network.ts'
 import { centreOf } from './pointing.ts'
 
 /** The system's Firefox, over WebDriver BiDi, with the same methods as `withWebKit` gives. */
-export async function withFirefox(use) {
-  // Firefox reaches loopback directly. Whatever else it asks for goes to this proxy, which refuses it.
-  const network = await startNetwork(() => undefined)
+export async function withFirefox(use, given?: Network) {
+  // Firefox reaches loopback directly. Whatever else it asks for goes to this proxy, which by default refuses it.
+  const network = given ?? (await startNetwork(() => undefined))
   const port = Number(new URL(network.url).port)
   const browser = await puppeteer.launch({
     browser: 'firefox',
     executablePath: findFirefox(),
     timeout: 60_000,
+    acceptInsecureCerts: !!given,
     extraPrefsFirefox: {
       'network.proxy.type': 1,
-      'network.proxy.http': '127.0.0.1',
-      'network.proxy.http_port': port,
-      'network.proxy.ssl': '127.0.0.1',
-      'network.proxy.ssl_port': port,
+      'network.proxy.socks': '127.0.0.1',
+      'network.proxy.socks_port': port,
+      'network.proxy.socks5_remote_dns': true,
       'network.proxy.failover_direct': false,
       'network.proxy.allow_bypass': false,
       'network.dns.disablePrefetch': true,
@@ -41,6 +41,6 @@ export async function withFirefox(use) {
     })
   } finally {
     await browser.close()
-    network.close()
+    if (!given) network.close()
   }
 }

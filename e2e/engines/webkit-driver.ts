@@ -5,6 +5,7 @@ import net from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect } from '../rig/index.ts'
+import type { Network } from '../rig/network.ts'
 import { centreOf } from './pointing.ts'
 
 async function freePort() {
@@ -15,8 +16,11 @@ async function freePort() {
   return port
 }
 
-/** Real WebKit, on a display of its own, over WebDriver. It is the desktop engine: no touch or suspension. */
-export async function withWebKit(use) {
+/**
+ * Real WebKit, on a display of its own, over WebDriver. It is the desktop engine: no touch or suspension.
+ * With a `network`, HTTPS goes through it, and any certificate is accepted.
+ */
+export async function withWebKit(use, network?: Network) {
   const home = mkdtempSync(join(tmpdir(), 'tapline-webkit-'))
   const display = spawn('Xvfb', ['-displayfd', '1', '-nolisten', 'tcp'], {
     stdio: ['ignore', 'pipe', 'ignore'],
@@ -31,6 +35,8 @@ export async function withWebKit(use) {
     DBUS_SESSION_BUS_ADDRESS: 'disabled:',
     NO_AT_BRIDGE: '1',
     WEBKIT_DISABLE_COMPOSITING_MODE: '1',
+    // WebKit ignores WebDriver's `socksProxy` capability.
+    ...(network && { GIO_USE_PROXY_RESOLVER: 'libproxy', https_proxy: network.url }),
   }
   const driver = spawn('WebKitWebDriver', ['--host=127.0.0.1', `--port=${port}`], {
     env,
@@ -50,7 +56,9 @@ export async function withWebKit(use) {
 
   try {
     await expect(() => call('/status')).toPass({ intervals: [50] })
-    const { sessionId } = await call('/session', { capabilities: {} })
+    const { sessionId } = await call('/session', {
+      capabilities: { alwaysMatch: { acceptInsecureCerts: !!network } },
+    })
     const command = (path, body = {}) => call(`/session/${sessionId}${path}`, body)
     const evaluate = (expression) => command('/execute/sync', { script: `return ${expression}`, args: [] })
     await use({
