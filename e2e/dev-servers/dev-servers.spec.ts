@@ -53,3 +53,31 @@ for (const { name, flags, file, line } of SERVERS) {
     expect(errors('edited order')[0].loc).toMatchObject({ file: named, line: line + 2 })
   })
 }
+
+test('under vite, lines keep their source after a reload that uses the browser’s cache @long', async ({
+  tapline,
+  devServer,
+  phone,
+}) => {
+  const server = await devServer('vite')
+  const [{ pairUrl }, { page }] = await Promise.all([
+    tapline.json('start', server.url, '--no-tunnel', '--no-open'),
+    phone(),
+  ])
+  const conditions = []
+  page.on('requestfinished', async (request) => {
+    if (request.url().endsWith('/checkout.ts')) conditions.push(await request.headerValue('if-none-match'))
+  })
+  const places = (wanted) =>
+    tapline.events(({ kind }) => kind === wanted).map(({ loc }) => loc && `${loc.file}:${loc.line}`)
+
+  for (const [index, load] of [() => page.goto(pairUrl), () => page.reload()].entries()) {
+    await load()
+    await waitForState(page)
+    await page.getByText('Pay now', { exact: true }).dispatchEvent('click')
+    await expect.poll(() => places('error')).toHaveLength(index + 1)
+  }
+  expect(conditions).toEqual([null, expect.stringContaining('tapline.')])
+  expect(places('error')).toEqual(['src/checkout.ts:9', 'src/checkout.ts:9'])
+  expect(places('probe')).toEqual(['src/checkout.ts:8', 'src/checkout.ts:8'])
+})

@@ -41,15 +41,16 @@ export function forwardRequest(upstream: Upstream, exchange: Exchange, isRetry =
   // lost or sent twice.
   const pooled = !isRetry && !hasBody && (method === 'GET' || method === 'HEAD')
   const mayChangeBody = isPage || exchange.scriptEdits.length > 0
-  const asked = requestHeaders(req, route, mayChangeBody)
-  const headers = [...(exchange.scriptTracing?.ask(asked) ?? asked), ...framing(req.headers)].flat()
+  const given = requestHeaders(req, route, mayChangeBody)
+  const asked = exchange.scriptTracing?.ask(given) ?? given
+  const headers = [...asked, ...framing(req.headers)].flat()
   const outgoing = upstream.request(route.target, { method, path: route.path, headers, pooled })
   let isAnswered = false
 
   outgoing.on('response', (response) => {
     isAnswered = true
     try {
-      respond(response, exchange, isPage && method !== 'HEAD')
+      respond(response, asked, exchange, isPage && method !== 'HEAD')
     } catch (error) {
       outgoing.destroy()
       exchange.onFailure(error)
@@ -68,7 +69,7 @@ export function forwardRequest(upstream: Upstream, exchange: Exchange, isRetry =
   else outgoing.end()
 }
 
-function respond(response: IncomingMessage, exchange: Exchange, mayInject: boolean) {
+function respond(response: IncomingMessage, asked: Header[], exchange: Exchange, mayInject: boolean) {
   const { req, res, route, scripts, mayBeFragment, tracing, moduleVersions, version } = exchange
   const headers = exchange.clearSiteData(req, responseHeaders(response, route), route)
   const injection = mayInject ? planInjection(response, headers, route, scripts, mayBeFragment) : undefined
@@ -83,7 +84,7 @@ function respond(response: IncomingMessage, exchange: Exchange, mayInject: boole
       : []
   injection?.stages.push(...mapStages)
   if (!isMapped(route) && isScript(req.headers, response)) {
-    exchange.onServed(route.path, servedValidator(req.headers, response))
+    exchange.onServed(route.path, servedValidator(asked, response))
   }
   if (req.method === 'GET' && 'cf-ray' in req.headers && isEventStream(response)) {
     route.noteChange('passed on an event stream read with fetch, which Cloudflare holds back until it ends')
@@ -157,10 +158,14 @@ function isScript(asked: IncomingHttpHeaders, { statusCode, headers }: IncomingM
   return destination ? /script|worker|empty/.test(`${destination}`) : (asked.accept ?? '*/*') === '*/*'
 }
 
-/** Vite's 304 has no ETag or Last-Modified, so use the validator from the request. */
-function servedValidator(asked: IncomingHttpHeaders, { statusCode, headers }: IncomingMessage) {
-  const confirmed = statusCode === 304 ? asked : {}
+/**
+ * Vite's 304 has no ETag or Last-Modified, so use the validator that the dev server was asked about. The browser's
+ * own request will not do: for a traced script it holds Tapline's ETag.
+ */
+function servedValidator(asked: Header[], { statusCode, headers }: IncomingMessage) {
+  const confirmed = (condition: string): string | undefined =>
+    statusCode === 304 ? asked.find(([name]) => name.toLowerCase() === condition)?.[1] : undefined
   return (
-    headers.etag ?? confirmed['if-none-match'] ?? headers['last-modified'] ?? confirmed['if-modified-since']
+    headers.etag ?? confirmed('if-none-match') ?? headers['last-modified'] ?? confirmed('if-modified-since')
   )
 }

@@ -35,11 +35,11 @@ function project(files) {
   return root
 }
 
-async function setUp(validators) {
+async function setUp(validators, on304 = validators) {
   const root = project({ 'a.js': CODE })
   const server = createServer(({ headers }, res) => {
     const isKnown = headers['if-none-match'] === '"1"' || headers['if-modified-since'] === MODIFIED
-    if (isKnown) return res.writeHead(304, validators).end()
+    if (isKnown) return res.writeHead(304, on304).end()
     const encoding = headers['accept-encoding'] === 'gzip' && { 'content-encoding': 'gzip' }
     res.writeHead(200, {
       'content-type': 'text/javascript',
@@ -55,9 +55,12 @@ async function setUp(validators) {
     const copies = openSentCopies(join(root, file))
     const additions = { variant: () => variant, moreInsertions: () => [] }
     const instrumenter = isLight ? undefined : createInstrumenter({ root, additions })
-    const quiet = { secrets: [], ownPorts: () => [], onServed() {}, onRefused() {} }
+    const served = []
     const proxy = createProxy({
-      ...quiet,
+      secrets: [],
+      ownPorts: () => [],
+      onRefused() {},
+      onServed: (_url, validator) => served.push(validator),
       target: () => target,
       probePath: '/p.js',
       tracing: { instrumenter, copies },
@@ -76,7 +79,7 @@ async function setUp(validators) {
       return { status: response.statusCode, headers: response.headers, body: await buffer(response) }
     }
     onTestFinished(proxy.close)
-    return { get, copies, close: proxy.close }
+    return { get, copies, served, close: proxy.close }
   }
   return { root, startRelay }
 }
@@ -112,6 +115,16 @@ test.each([{ etag: '"1"' }, { 'last-modified': MODIFIED }])(
     // Its lines may have moved, though the server's validator has not.
     utimesSync(join(root, 'a.js'), new Date(), new Date())
     expect((await restarted.get(traced)).status).toBe(200)
+  },
+)
+
+test.each([{ etag: '"1"' }, { 'last-modified': MODIFIED }])(
+  'a bare 304 for a traced copy is reported with the server’s validator: %o',
+  async (validators) => {
+    const { get, served } = await (await setUp(validators, {})).startRelay()
+    expect((await get(await get())).status).toBe(304)
+    const [validator] = Object.values(validators)
+    expect(served).toEqual([validator, validator])
   },
 )
 
