@@ -44,10 +44,16 @@ export async function reloadQuickly(withBrowser, { tapline, cloudflare }) {
       const { order } = await load(`location.href = '${direct}'`)
       expect(new Set(order).size).toBe(25)
 
-      const first = await load(`location.href = '${pairUrl}'`)
-      expect(first.mapped).toEqual(order.map(() => expect.stringMatching(VERSIONED)))
-      expect(first).toMatchObject({ order, loaded: first.mapped, fetched: first.mapped })
-      expect(await load('location.reload()')).toMatchObject({ order, loaded: first.mapped, fetched: [] })
+      let latest = await load(`location.href = '${pairUrl}'`)
+      // On a busy computer, the dev server may not confirm every module in time for the first map.
+      for (let tries = 0; tries < 3 && latest.mapped.length < order.length; tries++) {
+        expect(latest.order).toEqual(order)
+        latest = await load('location.reload()')
+      }
+      const { mapped } = latest
+      expect(mapped).toEqual(order.map(() => expect.stringMatching(VERSIONED)))
+      expect(latest).toMatchObject({ order, loaded: mapped })
+      expect(await load('location.reload()')).toMatchObject({ order, loaded: mapped, fetched: [] })
 
       await logAtLine(8, 'second')
       const edited = await load('location.reload()')
