@@ -130,6 +130,7 @@ test('a script tag that the app adds for an imported module does not run it agai
     // A router that swaps the head removes the map's element, but the map stays in force.
     document.querySelector('[type=importmap]').remove()
     await add((script) => Object.assign(script, { src: `${location.origin}/m4-0.js` }))
+    await add((script) => Object.assign(script, { src: new URL('/m4-2.js', location.href) }))
     await add((script) => script.setAttribute('src', './m4-1.js'))
   })
   expect(await page.evaluate('window.order')).toEqual(first.order)

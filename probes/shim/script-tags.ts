@@ -16,7 +16,7 @@ export function versionScriptTags(): void {
   const versions = readModuleMap()
   if (!versions) return
   const versioned = (address: unknown): unknown => {
-    const url = typeof address === 'string' ? parse(address) : undefined
+    const url = typeof address === 'string' || address instanceof URL ? parse(address) : undefined
     return (url?.origin === location.origin && !url.hash && versions[url.pathname + url.search]) || address
   }
   const { prototype } = HTMLScriptElement
