@@ -41,17 +41,24 @@ export function keepSecret(field: Element): void {
   secretFields.add(field)
 }
 
-/** Call this after each edit. Text that was typed during a pause stays hidden until the field has been emptied. */
+/** Call this before and after each edit. */
 export function noteTyping(field: Element, isPaused: boolean): void {
   if (isPaused) typedInPause.add(field)
-  else if (!((field as HTMLInputElement).value ?? field.textContent)) typedInPause.delete(field)
+  else holdsTextFromPause(field)
+}
+
+/** Text that was typed during a pause stays hidden until the person or the app has emptied the field. */
+export function holdsTextFromPause(field: Element): boolean {
+  if (typedInPause.has(field) && !((field as HTMLInputElement).value ?? field.textContent))
+    typedInPause.delete(field)
+  return typedInPause.has(field)
 }
 
 export function valueShownIn(field: Element, value: string): string {
   if (secretFieldOf(field)) keepSecret(field)
   const isHidden =
     secretFields.has(field) ||
-    typedInPause.has(field) ||
+    holdsTextFromPause(field) ||
     isWithinMarked(field, `${BLOCKED},${STARRED},${IGNORED}`)
   return value && isHidden ? BLANK : value
 }

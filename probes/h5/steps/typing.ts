@@ -4,7 +4,7 @@ import { definedIn } from '../../web/defined-in.ts'
 import { targetOf } from '../dom/elements.ts'
 import { listen } from '../dom/rewrites.ts'
 import { lengthOf, secretFieldOf } from '../dom/secret-fields.ts'
-import { keepSecret, noteTyping, valueShownIn } from '../screen/private.ts'
+import { holdsTextFromPause, keepSecret, noteTyping, valueShownIn } from '../screen/private.ts'
 import { isBlocked, note, signsOf } from './notes.ts'
 
 type Field = HTMLInputElement
@@ -68,9 +68,10 @@ export function recordTyping(kernel: Kernel): void {
     const { field, target, t, edits, values, size, isSecret } = run
     run = undefined
     const texts = edits.map(({ text }) => text)
-    if (isSecret || values.concat(texts, texts.join('')).some(holdsSecret)) {
-      // Later edits of this field are hidden too, since a partly deleted secret would no longer be recognised.
-      keepSecret(field)
+    const isRecognised = values.concat(texts, texts.join('')).some(holdsSecret)
+    // Later edits of this field are hidden too, since a partly deleted secret would no longer be recognised.
+    if (isRecognised) keepSecret(field)
+    if (isSecret || isRecognised) {
       note(kernel, 'secret', { target, ...formOf(field) }, t)
       return
     }
@@ -85,7 +86,11 @@ export function recordTyping(kernel: Kernel): void {
     const t = clock.now()
     const isFirst = !run
     run ||= { field, t, target: signsOf(kernel, field), edits: [], values: [], size: 0, isSecret: false }
-    run.isSecret ||= isHidden(field)
+    if (isHidden(field)) {
+      run.isSecret = true
+      // Text from a pause is hidden only while the field holds it.
+      if (!holdsTextFromPause(field)) keepSecret(field)
+    }
     if (run.isSecret) return undefined
     const selection = selectionIn(field)
     const hasMoved = isFirst ? !!field.value : caret !== undefined && caret !== String(selection)
