@@ -69,6 +69,7 @@ interface CardOptions {
   isShown: boolean
   now(): number
   send(action: CardAction, message: CardMessage): void
+  beforePause(): void
   onPause(paused: boolean): void
 }
 
@@ -81,6 +82,7 @@ export function createCardModel({
   isShown,
   now,
   send,
+  beforePause,
   onPause,
 }: CardOptions): CardModel {
   const listeners: (() => void)[] = []
@@ -106,6 +108,7 @@ export function createCardModel({
 
   function showPaused(paused: boolean): void {
     if (paused === state.paused) return
+    if (paused) beforePause()
     show({ paused })
     onPause(paused)
   }

@@ -94,7 +94,10 @@ export interface Kernel {
   patch(owner: object | undefined, method: string, observer: Observer): void
 
   isPaused(): boolean
-  /** Adds a listener that runs when the person pauses or resumes recording. Since version 2. */
+  /**
+   * Adds a listener that runs just before a pause begins, and just after it ends. So it can still record what it has
+   * buffered. Since version 2.
+   */
   onPause(listener: (isPaused: boolean) => void): void
   /** The checkpoint that the person is being asked about. */
   currentCard(): Card | undefined

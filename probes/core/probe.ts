@@ -73,9 +73,10 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
     storage,
     storageKey: `tapline:card:${session}`,
     isShown: role === 'page',
+    beforePause: () => tellOfPause(true),
     onPause(paused) {
       record('lifecycle', paused ? 'paused' : 'resumed')
-      for (const listener of pauseListeners) listener(paused)
+      if (!paused) tellOfPause(false)
     },
     now: clock.now,
     send: sendCardAction,
@@ -125,6 +126,10 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
     for (const listener of flushListeners) listener()
   }
 
+  function tellOfPause(paused: boolean): void {
+    for (const listener of pauseListeners) listener(paused)
+  }
+
   function sendCardAction(name: CardAction, message: CardMessage): void {
     if (name === 'seen' || name === 'started') {
       if (name === 'started') onTakePart(name)
@@ -150,13 +155,16 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
   /** At a new address the browser's storage is empty, so the relay tells the page whether the person had paused. */
   function inheritPause(view: View): void {
     card.readPause()
-    if (view.paused && !isPaused()) {
-      recorder.release()
-      outbox.discard()
-      Object.assign(deep, { entries: [], last: 0, size: 0 })
-      card.state.sending = false
-    }
-    card.setPaused(isPaused() || !!view.paused)
+    if (!view.paused) return void card.setPaused(isPaused())
+    // All that this page has recorded so far was in the pause. Flush first, so that no module keeps a part of it.
+    flush()
+    card.state.sending = false
+    card.setPaused(true)
+    outbox.discard()
+    Object.assign(deep, { entries: [], last: 0, size: 0 })
+    // The marks of the pause itself were discarded too.
+    tellOfPause(true)
+    record('lifecycle', 'paused')
   }
 
   function applyView(view: View, isFirst: boolean): void {

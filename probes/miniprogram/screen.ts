@@ -77,9 +77,8 @@ function recordScreen(probe: Probe, { onAct, onRoute }: Options): Screen {
   }
 
   probe.onPause((isPaused) => {
-    if (isPaused) return
+    if (isPaused) return void flush()
     shown = undefined
-    texts.send()
     texts.forgetLast()
     changedAt = clock.now()
     look()

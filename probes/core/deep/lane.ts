@@ -149,10 +149,10 @@ export function startDeepLane(probe: Probe, options: LaneOptions): DeepLane {
 }
 
 function markPauses({ deep, settings, isPaused, onPause }: Probe): void {
-  function mark(): void {
-    const name = isPaused() ? 'paused' : 'resumed'
+  function mark(paused: boolean): void {
+    const name = paused ? 'paused' : 'resumed'
     if (settings.deepBytes) deep.push({ kind: 'deep', name, data: () => null, bytes: 50 })
   }
   onPause(mark)
-  if (isPaused()) mark()
+  if (isPaused()) mark(true)
 }

@@ -22,8 +22,7 @@ export function keepTexts(kernel: Kernel): Texts {
 
   function send(): void {
     const { items, states } = texts
-    // Screens from before a pause are held until the pause ends.
-    if (states.length === 0 || !kernel.deep.isRecording()) return
+    if (states.length === 0) return
     texts = { items: [], states: [] }
     indexes = new Map()
     kernel.deep.add({

@@ -23,6 +23,12 @@ export function startPageTracer(kernel: Kernel): Trace | undefined {
     'error',
     (event) => event instanceof ErrorEvent && trace.explain(read(event, 'error')),
   )
+  // A pause that comes with the first view began before this page loaded.
+  let hasView = false
+  kernel.onView(() => {
+    hasView = true
+  })
+  kernel.onPause((isPaused) => isPaused && !hasView && trace.forget())
   kernel.onFlush(startPointLogger(kernel, window))
   return trace
 }

@@ -48,7 +48,7 @@ export function startFilm(kernel: Kernel): void {
     if (watched.has(root)) return
     watched.add(root)
     observer.observe(root, WATCHED)
-    listen(kernel, (root as Document).defaultView, 'input', (event) => {
+    listen(kernel, (root as Document).defaultView, 'beforeinput input', (event) => {
       const field = event.composedPath?.()[0] || event.target
       noteTyping(field as Element, !deep.isRecording())
     })
@@ -84,7 +84,6 @@ export function startFilm(kernel: Kernel): void {
     }
   }
 
-  /** Events filmed just before a pause are held until the pause ends. */
   function send(): void {
     if (!deep.isRecording()) return
     sendEvents()
@@ -192,9 +191,9 @@ export function startFilm(kernel: Kernel): void {
     if (!stopRecording || sinceSnapshot > CHANGES_PER_SNAPSHOT) checkSoon()
   }
 
-  function followPause(): void {
+  function followPause(isPaused: boolean): void {
     if (!stopRecording) checkSoon()
-    else if (!deep.isRecording()) stepBack('paused')
+    else if (isPaused) stepBack('paused')
   }
 
   watch(document)
@@ -206,7 +205,7 @@ export function startFilm(kernel: Kernel): void {
   })
   kernel.onPause(followPause)
   // A view may turn the deep record off or on.
-  kernel.onView(followPause)
+  kernel.onView(() => followPause(!deep.isRecording()))
   kernel.onFlush(() => {
     // Restart filming for an answer, even over budget, so that the film shows that moment.
     if (!stopRecording && deep.isRecording() && kernel.currentCard()) begin()

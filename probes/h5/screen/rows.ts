@@ -40,7 +40,7 @@ export function startRows(kernel: Kernel): void {
   let blankSince = 0
   let isBlankTold = false
   let spinningSince = 0
-  let isPaused = false
+  let isPaused = !deep.isRecording()
   let cancelEnd = (): void => {}
 
   function tell(name: string, t: number, data: object, ms?: number): void {
@@ -73,7 +73,6 @@ export function startRows(kernel: Kernel): void {
 
   function endEpisode(): void {
     cancelEnd()
-    // Changes from before a pause are held until the pause ends.
     if (!deep.isRecording()) return
     looker.catchUp()
     tellIdleTap()
@@ -95,15 +94,19 @@ export function startRows(kernel: Kernel): void {
   /** Starts afresh after a pause, since nothing is known about what was shown during it, or for how long. */
   function resume(screen: Sight[]): void {
     isPaused = false
-    tellChanges()
-    texts.send()
     texts.forgetLast()
     episodes.startFrom(screen)
     idleTap = undefined
     blankSince = spinningSince = 0
   }
 
-  function followPause(): void {
+  function beginPause(): void {
+    endEpisode()
+    texts.send()
+    isPaused = true
+  }
+
+  function lookIfResumed(): void {
     if (!deep.isRecording()) isPaused = true
     else if (isPaused) looker.lookNow()
   }
@@ -153,10 +156,9 @@ export function startRows(kernel: Kernel): void {
   listen(kernel, window, 'scroll toggle pagehide', () => {
     idleTap = undefined
   })
-  followPause()
-  kernel.onPause(followPause)
+  kernel.onPause((paused) => (paused ? beginPause() : lookIfResumed()))
   // A view may turn the deep record off or on.
-  kernel.onView(followPause)
+  kernel.onView(lookIfResumed)
   kernel.onFlush(() => {
     looker.lookNow()
     endEpisode()

@@ -28,6 +28,8 @@ export interface Trace {
   take(withUnsettled?: boolean): Gathered
   /** Resets each function's budget of described calls, because the person has done something new. */
   renew(): void
+  /** Drops the calls so far, and hides the values of those that still wait. */
+  forget(): void
   /** Ends the current task, so that the next call begins a new one. */
   endTask(): void
   /** Gives an uncaught error's value to the calls that it unwound. */

@@ -6,6 +6,10 @@ import { startTracer } from './tracer.ts'
 beforeEach(() => void vi.useFakeTimers())
 afterEach(() => void vi.useRealTimers())
 
+const microtasks = async () => {
+  for (let turn = 0; turn < 100; turn++) await turn
+}
+
 function start(global = {}) {
   let now = 1000
   vi.spyOn(performance, 'now').mockImplementation(() => now)
@@ -27,25 +31,43 @@ function start(global = {}) {
 test('calls with idle time between them set no timer, and make no stall', async () => {
   const { trace, call, idle } = start()
   for (let round = 0; round < 3; round++) {
-    await call(100)
+    call(100)
+    await microtasks()
     idle(5)
   }
   expect(vi.getTimerCount()).toBe(0)
   expect(trace.take().stalls).toEqual([])
 })
 
-test('a chain of microtasks that freezes the page is one stall', async () => {
+test('a chain of short microtasks that freezes the page is one stall', async () => {
   const { trace, call } = start()
-  for (let round = 0; round < 21; round++) await call(10)
+  for (let round = 0; round < 201; round++) await call(1)
   vi.runAllTimers()
-  expect(trace.take().stalls).toMatchObject([{ ms: 200, functions: [{ count: 20 }] }])
+  expect(trace.take().stalls).toMatchObject([{ ms: 200, functions: [{ count: 200 }] }])
+})
+
+test('a freeze that goes on in a microtask is one stall', async () => {
+  const { trace, call } = start()
+  await call(140)
+  await call(140)
+  await microtasks()
+  expect(trace.take().stalls).toMatchObject([{ ms: 280, functions: [{ count: 2 }] }])
+})
+
+test('forgotten calls are not counted, and the function is counted again afterwards', () => {
+  const { trace, call } = start()
+  call(1)
+  trace.forget()
+  call(1)
+  expect(trace.take()).toMatchObject({ calls: [{ id: 3 }], ran: [{ count: 1 }] })
 })
 
 test('the task of a tap includes the microtasks that follow it', async () => {
   const { trace, call, idle } = start({ event: new Event('click') })
-  await call(100)
+  call(100)
+  await microtasks()
   idle(5)
-  await call(100)
+  call(100)
   vi.runAllTimers()
   expect(trace.take().stalls).toMatchObject([{ ms: 205, functions: [{ count: 2 }] }])
 })

@@ -26,8 +26,10 @@ const BUDGET = { perTask: 200, perTap: 600, allPerTap: 30000, firstCallsPerTap: 
 const ODD_PER_TAP = 4
 const CATCHES_PER_TAP = 40
 const MAX_UNSETTLED = 200
-/** A task that begins this soon after the last one ended may be the next microtask of a long chain. */
-const CHAIN_GAP_MS = 2
+/** A task shorter than this is short. A gap shorter than this may be the one between two microtasks. */
+const SHORT_MS = 2
+/** How many turns of the microtask queue a task that is not short stays open for. */
+const MICROTASK_TURNS = 20
 
 export function startTracer({ global, clock, isRecording, describe, isSecretMoment }: TracerOptions): Trace {
   const sketcher = createSketcher(browserValues(global, describe))
@@ -42,13 +44,21 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
   let gathered = nothingGathered()
   let steps = 0
   let tap = { startCost: 0, catches: 0 }
-  /** One unbroken run of the app's code. `beginTask` decides when it ends. */
-  let task: { t: number; startedAt: number; ran: Fn[]; isOn: boolean; isSecret: boolean } | undefined
+  let task: Task | undefined
   let taskEndedAt = -Infinity
   let current: Frame | undefined
   /** The calls that an error has unwound. They get the error's value once a `catch` or the window reports it. */
   let unwound: Frame[] = []
   let isOwnWork = false
+
+  /** One unbroken run of the app's code. `beginTask` decides when it ends. */
+  interface Task {
+    t: number
+    startedAt: number
+    ran: Fn[]
+    isOn: boolean
+    isSecret: boolean
+  }
 
   /** One of the app's functions. A call that is only counted uses this object in place of a `Frame` of its own. */
   class Fn implements Counted, Timed {
@@ -215,20 +225,30 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
     return gathered
   }
 
-  function beginTask(): NonNullable<typeof task> {
+  function beginTask(): Task {
     const isOn = isRecording()
     const begun = { t: clock.now(), startedAt: elapsed(), ran: [], isOn, isSecret: isOn && isSecretMoment() }
     task = begun
     const isByPerson = BY_PERSON.test(eventType() || '')
     if (isByPerson) trace.handledAt = begun.t
-
-    const end = (): unknown => task === begun && endTask()
-    const endAfterMicrotasks = (): unknown => clock.after(0, end)
-    // A timer costs more than most short tasks do. It is needed only if the task must include the microtasks that follow.
-    if (isByPerson || begun.isSecret || begun.startedAt - taskEndedAt < CHAIN_GAP_MS) endAfterMicrotasks()
-    // The browser reports an uncaught error only after the microtasks have run.
-    else clock.soon(() => (unwound.length > 0 ? endAfterMicrotasks() : end()))
+    // A timer costs more than most short tasks do. It is needed only if all the microtasks that follow must be included.
+    if (isByPerson || begun.isSecret || begun.startedAt - taskEndedAt < SHORT_MS) endByTimer(begun)
+    else endByMicrotask(begun, MICROTASK_TURNS)
     return begun
+  }
+
+  function endByTimer(begun: Task): void {
+    clock.after(0, () => task === begun && endTask())
+  }
+
+  function endByMicrotask(begun: Task, turnsLeft: number): void {
+    clock.soon(() => {
+      if (task !== begun) return
+      // The browser reports an uncaught error only after the microtasks have run.
+      if (unwound.length > 0) endByTimer(begun)
+      else if (turnsLeft > 0 && elapsed() - begun.startedAt >= SHORT_MS) endByMicrotask(begun, turnsLeft - 1)
+      else endTask()
+    })
   }
 
   function endTask(): void {
@@ -326,6 +346,14 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
     renew() {
       endTask()
       tap = { startCost: sketcher.cost, catches: 0 }
+    },
+    forget() {
+      const { loaded, ran, since } = trace.take()
+      for (const fn of ran) fn.count = 0
+      unsettled.forEach(({ call }) => {
+        call.isSecret = true
+      })
+      Object.assign(gathered, { loaded, since })
     },
     take(withUnsettled) {
       endTask()
