@@ -64,6 +64,16 @@ function ranksOf(rows: CallRow[]): number[] {
   })
 }
 
+/** For each row, the index of the first row under its heading. The same heading can come several times. */
+function sectionStarts(rows: CallRow[]): number[] {
+  const headings = rows.map(headingOf)
+  let start = 0
+  return headings.map((heading, index) => {
+    if (heading !== headings[start]) start = index
+    return start
+  })
+}
+
 /** The rows that fit, in their original order, each with its ancestors. Among rows of equal rank, the latest wins. */
 export function chooseRows<Row extends CallRow>(
   rows: Row[],
@@ -78,13 +88,14 @@ export function chooseRows<Row extends CallRow>(
   const ranks = ranksOf(rows)
   const queue = [...rows.keys()].sort((a, b) => (ranks[a] as number) - (ranks[b] as number) || b - a)
   const chosen = new Set<number>()
-  const headings = new Set<string>()
+  const starts = sectionStarts(rows)
+  const headings = new Set<number>()
   let left = room
   for (const index of queue) {
     const needed: number[] = []
     for (let at: number | undefined = index; at !== undefined && !chosen.has(at); at = parents[at])
       needed.push(at)
-    const heading = headingOf(rows[index] as Row)
+    const heading = starts[index] as number
     const size = needed.reduce(
       (sum, at) => sum + sizeOf(rows[at] as Row, at === index && !headings.has(heading)),
       0,

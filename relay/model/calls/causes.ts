@@ -14,10 +14,11 @@ export interface Cause {
   text: string
   /** The line of the triggering event, if there is one. */
   seq?: number
+  /** What that event was. */
+  type?: 'person' | 'response' | 'load'
 }
 
-interface Occasion extends Cause {
-  type: 'person' | 'response' | 'load'
+interface Occasion extends Required<Cause> {
   page: string
   at: number
   /** A call that begins by this time is attributed to this occasion. */

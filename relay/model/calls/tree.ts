@@ -4,6 +4,7 @@ import { type CallValues, thrownValueText, valueText } from '../base/call-values
 import type { Loc } from '../base/envelope.ts'
 import { fieldsOf } from '../base/json.ts'
 import type { Cause, Causes } from './causes.ts'
+import { type CausedCall, sectionsOf } from './sections.ts'
 import { type Call, callersOf, functionKey, isSlow, wentWrong } from './trace.ts'
 
 export interface CallRow extends CallValues {
@@ -29,7 +30,7 @@ export interface CallRow extends CallValues {
   depth: number
   /** Set if a filter hid the call's callers. Holds their names, nearest first. */
   callers?: string[] | undefined
-  after: Cause
+  after: Pick<Cause, 'text' | 'seq'>
 }
 
 export interface CallFilter {
@@ -96,16 +97,13 @@ export function* foldedRows(
   const kept = new Set(calls.filter(matcherOf(filter, calls)))
   const holds = filter.grep === undefined ? undefined : createSearch(filter.grep)
   const distinct = filter.fn || filter.grep ? DISTINCT.filtered : DISTINCT.unfiltered
-  const below = new Map<Call | Cause, Call[]>()
-  const causes = new Set<Cause>()
+  const below = new Map<Call, Call[]>()
+  const outermost: CausedCall[] = []
   for (const call of kept) {
     const callers = call.parent && kept.has(call.parent) ? [call.parent] : callersOf(call)
-    let above: Call | Cause | undefined = callers.find((caller) => kept.has(caller))
-    if (!above) {
-      above = causeOf(callers.at(-1) ?? call)
-      causes.add(above)
-    }
-    if (!below.get(above)?.push(call)) below.set(above, [call])
+    const above = callers.find((caller) => kept.has(caller))
+    if (!above) outermost.push({ call, cause: causeOf(callers.at(-1) ?? call) })
+    else if (!below.get(above)?.push(call)) below.set(above, [call])
   }
 
   function* rowsOf(siblings: Call[], depth: number, after: Cause): Generator<[CallRow, Folded]> {
@@ -123,7 +121,8 @@ export function* foldedRows(
       if (depth < MAX_DEPTH) yield* rowsOf(children, depth + 1, after)
     }
   }
-  for (const cause of causes) yield* rowsOf(below.get(cause) ?? [], 0, { text: cause.text, seq: cause.seq })
+  for (const { cause, calls: own } of sectionsOf(outermost))
+    yield* rowsOf(own, 0, { text: cause.text, seq: cause.seq })
 }
 
 function gives(call: Call, holds: (value: Json | undefined) => boolean): boolean {
