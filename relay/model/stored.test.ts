@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { storedListText } from '../text/stored.ts'
+import { storedListText, storedValueText } from '../text/stored.ts'
 import { allAbout, specialAbout } from './phone.ts'
 import { storageDuring, unshownReads } from './stored.ts'
 
@@ -116,4 +116,34 @@ test('the line about a phone has only what is unusual, and survives settings of 
   )
   expect(allAbout(info)).toContain('latn digits')
   expect(specialAbout({ platform: 'wechat', settings: 7 })).toBe('')
+})
+
+test('a size is that of the value beside it, however often the item was written', () => {
+  const sized = (key, value) => ({ ...item(key, value), bytes: value.length })
+  const found = during(
+    snapshot(50, 'text', [sized('old', 'a'), sized('back', 'b')]),
+    [110, 'write', sized('new', 'x')],
+    [111, 'read', sized('new', 'x')],
+    [112, 'write', sized('new', 'x'.repeat(300))],
+    [113, 'write', sized('old', 'y'.repeat(400))],
+    [114, 'write', sized('back', 'z'.repeat(500))],
+    [115, 'write', sized('back', 'b')],
+  )
+  expect(found.items.map(({ key, bytes, becameBytes }) => [key, bytes, becameBytes])).toEqual([
+    ['old', 1, 400],
+    ['back', 1, undefined],
+    ['new', 300, undefined],
+  ])
+  const text = storedListText(found, 'tapline storage')
+  expect(text).toContain('localStorage: 3 items, 701 B')
+  expect(text).toContain('old (1 B -> 400 B)')
+  expect(text).toContain('new (300 B, read, added)')
+  expect(storedValueText(found.items[0])).toContain('localStorage old (1 B -> 400 B)')
+})
+
+test('an added item is marked as cut only if its last value was', () => {
+  const write = (at, cut) => [at, 'write', record(1), [{ ...record(1), cut }]]
+  const cutAfter = (...writes) => during(snapshot(50, 'text', []), ...writes).items[0].cut
+  expect(cutAfter(write(110, true), write(111, undefined))).toBeUndefined()
+  expect(cutAfter(write(110, undefined), write(111, true))).toBe(true)
 })

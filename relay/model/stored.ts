@@ -19,6 +19,8 @@ export interface AttemptItem extends StoredItem {
   read?: boolean
   /** The final value, if the item changed. `value` is then the initial value, or null if the item was `added`. */
   became?: Json
+  /** The size of `became`. An item that was `added` has only one size, which is `bytes`. */
+  becameBytes?: number
   added?: boolean
   removed?: boolean
 }
@@ -100,11 +102,11 @@ export function storageDuring(
 
   function remove(item: AttemptItem): void {
     if (item.added) items.delete(idOf(item))
-    else Object.assign(item, { removed: true, became: undefined })
+    else Object.assign(item, { removed: true, became: undefined, becameBytes: undefined })
   }
 
   function apply(change: StoredChange, name: string): void {
-    const { area, key, value, range } = change
+    const { area, key, value, bytes, cut, range } = change
     const item = items.get(idOf(change))
     if (name === 'clear' && area !== 'indexedDB') {
       for (const other of items.values()) if (other.area === area) remove(other)
@@ -114,10 +116,10 @@ export function storageDuring(
           remove(other)
     } else if (value === undefined) item && remove(item)
     else if (!item) items.set(idOf(change), { ...change, value: null, added: true, became: value })
-    else {
-      const isAsBefore = !item.added && JSON.stringify(value) === JSON.stringify(item.value)
-      Object.assign(item, { removed: undefined, became: isAsBefore ? undefined : value })
-    }
+    else if (item.added) Object.assign(item, { became: value, bytes, cut })
+    else if (JSON.stringify(value) === JSON.stringify(item.value))
+      Object.assign(item, { removed: undefined, became: undefined, becameBytes: undefined })
+    else Object.assign(item, { removed: undefined, became: value, becameBytes: bytes, cut: item.cut || cut })
   }
 
   for (const line of lines) {

@@ -13,10 +13,16 @@ const WHOLE_BYTES = 3000
 const SHORTEST_VALUE_BYTES = 70
 const LONGEST_VALUE_BYTES = 300
 
+function sizeText({ bytes, becameBytes = bytes }: AttemptItem): string {
+  const [before, after] = [size(bytes), size(becameBytes)]
+  return before === after ? before : `${before} -> ${after}`
+}
+
 function rowOf(item: AttemptItem, valueBytes: number): string {
-  const { key, bytes, value, became, read, added, removed } = item
+  const { key, bytes, value, became, becameBytes = 0, read, added, removed } = item
   const room = became === undefined || added ? valueBytes : valueBytes / 2
-  const notes = [bytes > 200 && size(bytes), read && 'read', added && 'added', removed && 'removed'].filter(
+  const isLarge = Math.max(bytes, becameBytes) > 200
+  const notes = [isLarge && sizeText(item), read && 'read', added && 'added', removed && 'removed'].filter(
     Boolean,
   )
   return words(
@@ -74,7 +80,7 @@ export function storedListText(data: Shown, command: string): string {
     const own = items.filter((item) => item.area === area)
     const about = area === 'indexedDB' ? databasesText(data) : ''
     if (own.length === 0 && !about) return []
-    const total = size(own.reduce((sum, { bytes }) => sum + bytes, 0))
+    const total = size(own.reduce((sum, { bytes, becameBytes = bytes }) => sum + becameBytes, 0))
     const heading = `${area}: ${plural(own.length, 'item')}, ${total}${about && ` (${about})`}`
     return [heading, ...own.filter((item) => kept.has(item)).map((item) => rowOf(item, valueBytes))]
   })
@@ -93,12 +99,12 @@ export function storedListText(data: Shown, command: string): string {
 
 /** The one item that a key names. */
 export function storedValueText(item: AttemptItem): string {
-  const { area, key, bytes, value, became, added, removed } = item
+  const { area, key, value, became, added, removed } = item
   const values = [...(added ? [] : [value]), ...(became === undefined ? [] : [became])].map(textOfValue)
   const shown = values.map((text) => clip(text, WHOLE_BYTES / values.length))
   const isCut = shown.some((text, index) => text.endsWith('…') && !values[index]?.endsWith('…'))
   return paragraph(
-    words(area, clip(key, 300), `(${size(bytes)})`, added && 'was added meanwhile'),
+    words(area, clip(key, 300), `(${sizeText(item)})`, added && 'was added meanwhile'),
     shown.join('\nbecame\n') || '""',
     removed && 'It was then removed.',
     isCut && 'The value is truncated. Add --json for all of it.',
