@@ -43,7 +43,9 @@ test('the official client runs the loop over MCP', async ({ tapline, site, phone
   expect((await call('device', { action: 'screenshot' })).image).toBe('image/jpeg')
   tapline.write('pay.js', 'const cents = 1\nconsole.log(cents)\n')
   const logPoint = async (args) => (await call('device', { action: 'logpoint', ...args })).text
-  expect(await logPoint({ place: 'pay.js:2', expression: 'cents' })).toContain('logs just before pay.js:2')
+  expect(await logPoint({ place: 'pay.js:2', expression: 'cents' })).toContain(
+    'pay.js:2 logs just before that line runs',
+  )
   expect(await logPoint()).toMatch(/^pay.js:2 +pay.js:2 +cents/)
   expect(await logPoint({ remove: 'pay.js:2' })).toContain('Removed pay.js:2')
   await call('note', { about: 'root-cause', text: 'The handler' })

@@ -15,7 +15,7 @@ import { closedLine, resultsOf } from '../model/transitions.ts'
 import { clip, paragraph } from '../plain.ts'
 import { lookBack, openAttempt, startingAddress } from '../store/attempts.ts'
 import { readRun } from '../store/run-file.ts'
-import { scanRequest } from '../text/pairing.ts'
+import { isLocalLink, scanRequest } from '../text/pairing.ts'
 import { argument, flag, toggle } from './fields.ts'
 import { names, phase, seconds, text } from './inputs.ts'
 import { writerOperation } from './operation.ts'
@@ -96,9 +96,8 @@ export const checkpoint = writerOperation({
       return `${attempt} is open, but the relay is not running, so no phone can see it. Next: tapline start`
     if (connected.length > 0)
       return paragraph(staleBuild, `${attempt} is waiting on ${connected.join(' and ')}. ${next}`)
-    const why = devices[0]
-      ? `${clip(devices[0].name, 40)} does not have the app open`
-      : 'no phone is paired yet'
+    const nobody = isLocalLink(pairUrl) ? 'no browser has opened the app yet' : 'no phone is paired yet'
+    const why = devices[0] ? `${clip(devices[0].name, 40)} does not have the app open` : nobody
     return paragraph(`${attempt} is open, but ${why}.`, staleBuild ?? scanRequest(pairUrl), next)
   },
 })

@@ -30,5 +30,5 @@ export const deviceList = writerOperation({
           settings,
         )
       }),
-    ) || 'No phone has paired. `tapline qr` shows the code.',
+    ) || 'No phone has paired. `tapline status` shows the pairing link.',
 })

@@ -60,6 +60,16 @@ function findLine(place: string, cwd: string): { file: string; line: number; sou
   )
 }
 
+function defaultName(file: string, line: number): string {
+  return `${posix.basename(file)}:${line}`
+}
+
+function whenItLogs(name: string, file: string, line: number): string {
+  if (name !== defaultName(file, line)) return `${plain(name)} logs just before ${plain(file)}:${line} runs`
+  const ofFile = file.includes('/') ? ` of ${plain(file)}` : ''
+  return `The log point ${plain(name)} logs just before that line${ofFile} runs`
+}
+
 export const addLogPoint = callerOperation({
   name: 'logpoint add',
   input: z.object({
@@ -77,7 +87,7 @@ export const addLogPoint = callerOperation({
   async run({ place, name: given, ...rest }, caller) {
     for (const expression of [...rest.expressions, rest.when ?? []].flat()) checkExpression(expression)
     const { file, line, source } = findLine(place, caller.cwd)
-    const name = given ?? `${posix.basename(file)}:${line}`
+    const name = given ?? defaultName(file, line)
     const add = { ...rest, name, file, line, lineHashes: lineHashesOf(source) }
     const recording = await ensureSession(caller)
     const { warning } = await callWriter(recording, changeLogPoints, { add })
@@ -92,7 +102,7 @@ export const addLogPoint = callerOperation({
   },
   render: ({ name, loc, warning, next }) =>
     paragraph(
-      `${plain(name)} logs just before ${plain(loc.file)}:${loc.line} runs, from the page’s next load. No file was changed.`,
+      `${whenItLogs(name, loc.file, loc.line)}, from the page’s next load. No file was changed.`,
       warning && `Warning: ${warning}`,
       nextLine(next),
     ),

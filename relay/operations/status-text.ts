@@ -1,7 +1,7 @@
 import type { RelayStatus, Status } from '../control/relay-status.ts'
 import { type DeviceStatus, stateText } from '../model/presence.ts'
 import { clip, paragraph, plural, quote } from '../plain.ts'
-import { devServerDownText } from '../text/pairing.ts'
+import { devServerDownText, isLocalLink } from '../text/pairing.ts'
 
 export function deviceLabel({ name, browser }: Pick<DeviceStatus, 'name' | 'browser'>): string {
   return clip(`${name}, ${browser}`, 90)
@@ -32,7 +32,7 @@ function followedText({ source, what, ending }: RelayStatus['followed'][number])
 }
 
 function nextStep(status: RelayStatus): string | undefined {
-  const { checkpoint, tunnel, devices, conversations, attempts, target, pairUrl = '' } = status
+  const { checkpoint, tunnel, devices, conversations, attempts, target, pairUrl } = status
   if (conversations?.only)
     return conversations.count > 0
       ? 'tapline view, or tapline sessions list'
@@ -46,7 +46,7 @@ function nextStep(status: RelayStatus): string | undefined {
   const last = attempts.at(-1)
   if (last?.result === 'captured') return `tapline await ${last.attempt} shows what was captured`
   if (devices.some((device) => device.state === 'connected')) return ask
-  if (!pairUrl.startsWith('http://127.0.0.1:')) return `tapline await --device, or ${ask}`
+  if (!isLocalLink(pairUrl)) return `tapline await --device, or ${ask}`
   const own = target ? 'tapline browse <script>' : 'tapline observe --phase pre-fix -- <command>'
   return `${own}, or to ask a person, ${ask}`
 }

@@ -109,7 +109,7 @@ export const storage = defineKind({
   },
   step({ name, data: { area, key, value, again, found, failed } }) {
     if (!area || again || found || isToolsKey(key) || (area === 'cookie' && name === 'read')) return undefined
-    return { what: words('storage', name, area, key), value: failed ? 'failed' : valueText(value, 200) }
+    return { what: words(name, area, key), value: failed ? 'failed' : valueText(value, 200) }
   },
   tone: ({ data }) => (data.failed ? 'warning' : undefined),
 })
