@@ -70,7 +70,7 @@ test('runs at once keep apart, and read well in logs, diff and the viewer', asyn
     '  user:\n    Refund order A-1001\n  reasoning:\n    I need the order first.\n',
   )
   expect(diff.stdout).toMatch(
-    /no such order: 0× → 1× \(new\)[\s\S]*find_order: 1× → 4×[\s\S]*part after 2 matching steps:\n.*found:true.*\n.*found:false/,
+    /no such order: 0× → 1× \(new\)[\s\S]*find_order: 1× → 4×[\s\S]*diverge after 2 matching steps:\n.*found:true.*\n.*found:false/,
   )
   expect(diff.stdout.split('They diverge')[0]).toContain('apiKey:"[masked 7]"')
 

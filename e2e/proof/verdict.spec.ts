@@ -115,7 +115,9 @@ test('what a dev server writes during checkpoints is no fix', async ({ tapline }
   }
   await placeOrder('a1', 'pre-fix', 'reproduced')
   await placeOrder('a2', 'post-fix', 'passed')
-  expect(await caseIn(tapline).verdict()).toMatch(/^6 INCONCLUSIVE.*data that the app writes: db.json/s)
+  expect(await caseIn(tapline).verdict()).toMatch(
+    /^6 INCONCLUSIVE.*data that the app writes are no fix: db.json/s,
+  )
 })
 
 test('a suite may gain a case, but not lose one, and a fix may not break another @posix @long', async ({
