@@ -53,11 +53,12 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
   let onTakePart: (action: CardAction) => void = doNothing
   let onLeave = doNothing
   let isLeaving = false
+  let pauses = 0
 
   const isPaused = (): boolean => card.state.paused
   // A send-only probe has no card, so it cannot have been paused.
   const isWithheld = (): boolean => !transport.sendOnly && !card.isPauseKnown()
-  const { watchForPause, ...recorder } = createRecorder({
+  const recorder = createRecorder({
     platform,
     outbox,
     settings,
@@ -128,6 +129,12 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
 
   function tellOfPause(paused: boolean): void {
     for (const listener of pauseListeners) listener(paused)
+    if (paused) pauses++
+  }
+
+  function watchForPause(): () => boolean {
+    const before = isPaused() ? -1 : pauses
+    return () => isPaused() || pauses !== before
   }
 
   function sendCardAction(name: CardAction, message: CardMessage): void {
@@ -138,11 +145,12 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
     }
     flush()
     const t = clock.now()
-    const { note, openedAt, ...rest } = message
+    const { note, openedAt } = message
     const data = {
-      ...rest,
+      ...message,
       marks: outbox.adopt(),
       note: note && recorder.capture(note),
+      openedAt: undefined,
       openMs: openedAt && t - openedAt,
     }
     // This bypasses the recorder, whose size limit would cut an answer that holds images.

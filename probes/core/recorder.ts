@@ -10,10 +10,7 @@ import type { EvidenceKind, Json, Settings, WireEvent } from './wire.ts'
 export type Recorder = Pick<
   Kernel,
   'masker' | 'capture' | 'guard' | 'record' | 'emit' | 'recordError' | 'hold' | 'release'
-> & {
-  /** Returns a function that tells whether recording has been paused at any time since this call. */
-  watchForPause(): () => boolean
-}
+>
 
 interface RecorderOptions {
   platform: Pick<Platform, 'clock' | 'describe'>
@@ -43,7 +40,6 @@ export function createRecorder({
   let held: WireEvent[] | undefined
   let isCapturing = false
   let faults = 0
-  let pauses = 0
 
   function enqueue(event: WireEvent): void {
     outbox.add(event.kind, (n) => {
@@ -58,7 +54,6 @@ export function createRecorder({
   }
 
   function emit(kind: WireEvent['kind'], name: string, data: Json, details: EventDetails = {}): void {
-    if (kind === 'lifecycle' && name === 'paused') pauses++
     // Lifecycle events with no data pass even during a pause.
     // The relay needs them to know whether to wait for this page.
     if (isPaused() && kind !== 'card' && !(kind === 'lifecycle' && data === null)) return
@@ -111,10 +106,6 @@ export function createRecorder({
       record('error', name, describeThrown(thrown), {
         stack: typeof stack === 'string' && /:\d+/.test(stack) ? stack : fallbackStack,
       })
-    },
-    watchForPause() {
-      const before = isPaused() ? -1 : pauses
-      return () => isPaused() || pauses !== before
     },
     hold() {
       held ||= []

@@ -3,6 +3,11 @@ import type { Recorder } from './recorder.ts'
 import { doNothing } from './text.ts'
 import type { Json } from './wire.ts'
 
+interface RequestKernel extends Pick<Kernel, 'clock' | 'onFlush'>, Recorder {
+  /** Returns a function that tells whether recording has been paused at any time since this call. */
+  watchForPause(): () => boolean
+}
+
 /** After this long an open request is recorded as unfinished, so that a hang shows in the evidence while it lasts. */
 const SLOW_MS = 3000
 
@@ -13,7 +18,7 @@ const SLOW_MS = 3000
  * A request that begins during a pause is not recorded.
  * If a pause interrupts a request, only the part before the pause is recorded.
  */
-export function trackRequests(kernel: Pick<Kernel, 'clock' | 'onFlush'> & Recorder): Kernel['beginRequest'] {
+export function trackRequests(kernel: RequestKernel): Kernel['beginRequest'] {
   const unrecorded = new Set<() => void>()
   let nextId = 1
   kernel.onFlush(() => {
