@@ -5,6 +5,8 @@ import type { RecordingKernel } from './kernel.ts'
 export interface BodyCopy {
   /** The request, or the connection's URL, that the body belongs to. */
   owner: OpenRequest | string
+  /** The worker whose connection it is. The page may have a connection to the same URL. */
+  worker?: string
   /** When the body arrived, if that matters. */
   t?: number | undefined
   /** Text, a Blob, an ArrayBuffer or a list of chunks. It is not masked. */

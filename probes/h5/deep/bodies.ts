@@ -6,6 +6,7 @@ import { createStoredMasker } from '../../core/stored/masking.ts'
 import { inSteps, type Step } from '../../core/stored/steps.ts'
 import type { Json } from '../../core/wire.ts'
 import type { BodyCopy, BodyFeed } from '../../web/body-feed.ts'
+import { definedIn } from '../../web/defined-in.ts'
 import { MAX_BODY_BYTES, readWhole } from '../../web/read-whole.ts'
 
 /** The limit for a body that is not JSON. Only JSON can be masked in steps, so a larger body would stall the page. */
@@ -41,7 +42,7 @@ export function keepWholeBodies(probe: Probe, storage: KeyValueStore, feed: Body
   }
 
   function enqueue(
-    { owner, t = clock.now() }: BodyCopy,
+    { owner, worker, t = clock.now() }: BodyCopy,
     size: number,
     step: Step,
     body: () => Body | null,
@@ -49,7 +50,7 @@ export function keepWholeBodies(probe: Probe, storage: KeyValueStore, feed: Body
     const isMessage = typeof owner === 'string'
     const id = isMessage ? 0 : owner.recordedId?.()
     if (id === undefined) return
-    const data = (): Json => (isMessage ? { url: probe.capture(owner) } : { id })
+    const data = (): Json => (isMessage ? definedIn({ url: probe.capture(owner), worker }) : { id })
     const name = isMessage ? 'message' : 'response'
     const add = (): void => deep.add({ kind: 'replay', name, t, data, body, bytes: size + 100 })
     if (waiting.push({ step, add }) === 1) clock.after(0, guard(maskSome))

@@ -68,10 +68,15 @@ export function recordForWorkers(
     } else probe.record(kind as EvidenceKind, name, data, details)
   }
 
-  function recordBody({ owner, t, body, recorded }: Extract<Entry, { owner: unknown }>, id: string): void {
+  function recordBody(
+    { owner, t, body, recorded }: Extract<Entry, { owner: unknown }>,
+    id: string,
+    worker: string,
+  ): void {
     const request = requests.get(`${id} ${owner}`)
     const ownId = request?.recordedId?.()
-    if (typeof owner === 'string') feed.addBody?.({ owner, t, body, recorded })
+    if (typeof owner === 'string')
+      feed.addBody?.({ owner, t, body, recorded, worker: probe.masker.text(worker) })
     else if (request && ownId)
       feed.addBody?.({ owner: { ...request, recordedId: () => FIRST_REQUEST_ID + ownId }, t, body, recorded })
   }
@@ -81,7 +86,7 @@ export function recordForWorkers(
     try {
       if ('request' in entry) recordRequest(entry, `${id} ${entry.request}`, label)
       else if ('event' in entry && isSincePause(entry.t)) recordEvent(entry, label)
-      else if ('owner' in entry && isSincePause(entry.t)) recordBody(entry, id)
+      else if ('owner' in entry && isSincePause(entry.t)) recordBody(entry, id, label)
       else if ('calls' in entry && isSincePause(entry.calls.since)) feed.addCalls?.(entry.calls, id, label)
     } finally {
       entryAt = undefined

@@ -63,17 +63,17 @@ function ordinaryResponse({ name, data }: NetworkLine): string | undefined {
 }
 
 export function findBodies(lines: Line[], bodyOf: BodyOf): Bodies {
-  const keyOf = ({ device, stream }: Line, id: unknown): string => `${device} ${stream} ${id}`
+  const keyOf = ({ device, stream }: Line, ...id: unknown[]): string => [device, stream, ...id].join(' ')
   const responses = new Map<string, Line>()
   const messages = new Map<string, Line[]>()
   for (const line of lines) {
     if (line.kind !== 'replay') continue
-    const { id, url } = fieldsOf(line.data)
+    const { id, url, worker } = fieldsOf(line.data)
     if (line.name === 'response') responses.set(keyOf(line, id), line)
     if (line.name !== 'message') continue
-    const queue = messages.get(keyOf(line, url)) ?? []
+    const queue = messages.get(keyOf(line, url, worker)) ?? []
     queue.push(line)
-    messages.set(keyOf(line, url), queue)
+    messages.set(keyOf(line, url, worker), queue)
   }
 
   return {
@@ -88,7 +88,7 @@ export function findBodies(lines: Line[], bodyOf: BodyOf): Bodies {
       const { url, body } = line.data
       const text = typeof body === 'string' ? wholeTextOf(body) : undefined
       if (text !== undefined && !MASKED.test(text)) return { text }
-      const queue = messages.get(keyOf(line, url)) ?? []
+      const queue = messages.get(keyOf(line, url, line.worker)) ?? []
       const index = queue.findIndex(({ at }) => Math.abs(at - line.at) <= SAME_MOMENT_MS)
       const [kept] = index < 0 ? [] : queue.splice(index, 1)
       return (kept && checked(bodyOf(kept))) ?? (text === undefined ? undefined : { text })

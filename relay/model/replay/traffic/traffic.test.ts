@@ -77,6 +77,22 @@ test('webpack’s socket is left to the dev server', () => {
   expect(part).toMatchObject({ connections: [], toolSockets: ['/ws'] })
 })
 
+test('a page and its worker each get their own long messages from one address', () => {
+  const lines = [undefined, 'worker.js'].flatMap((worker) =>
+    [socket('connect'), socket('open'), socket('message', CUT.responseBody)].map((one) => ({
+      ...one,
+      worker,
+    })),
+  )
+  const kept = ['worker.js', undefined].map((worker) => ({
+    ...line('message', { url: 'wss://phone.test/ws', worker }),
+    kind: 'replay',
+    body: { text: `for ${worker ?? 'the page'}` },
+  }))
+  const { connections } = read(...lines, ...kept).part
+  expect(connections.map(({ events }) => events[1].body.text)).toEqual(['for the page', 'for worker.js'])
+})
+
 test('--why may take away the timing, and only the answers that the dev server can safely give', () => {
   const others = [{ method: 'POST' }, { url: 'https://other.test/a' }]
   const { part } = read(...[{}, ...others].map((data) => request({ status: 204, ...data })))
