@@ -74,7 +74,7 @@ test('a live relay puts back a deleted recording and a damaged run file, under a
   await expect.poll(() => isRunning(status.pid)).toBe(false)
 })
 
-test('after a crash, a run file or lock whose pid and port are now another’s harms nobody', async ({
+test('after a crash, a run file or lock whose pid and port are now another’s harms nobody @long', async ({
   tapline,
   site,
 }) => {

@@ -4,7 +4,7 @@ import { expect, html, test, waitForState } from '../rig/index.ts'
 const APP = { '/': html(`<button id="pay" onclick="tapline.log('pay')">Pay</button>`) }
 const ASK = ['checkpoint', '--phase', 'pre-fix', '--title', 'Pay', '--expect', 'pay']
 
-test('with two phones, each row names its own, and the one that was used is replayed', async ({
+test('with two phones, each row names its own, and the one that was used is replayed @long', async ({
   tapline,
   paired,
   phone,

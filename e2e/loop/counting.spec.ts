@@ -5,7 +5,7 @@ import { work } from './shop.ts'
 const loading = (page, action) =>
   Promise.all([page.waitForEvent('load'), action]).then(() => waitForState(page))
 
-test('a page is never loaded again by POST, and --again goes back to where the person began', async ({
+test('a page is never loaded again by POST, and --again goes back to where the person began @long', async ({
   tapline,
   paired,
 }) => {

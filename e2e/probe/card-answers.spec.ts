@@ -24,7 +24,7 @@ test('a report that is slow to write covers the minute before the card was opene
   expect(at - data.lookback.since).toBeGreaterThanOrEqual(150_000)
 })
 
-test('a screenshot waits out a lost connection, and belongs to its own answer alone', async ({
+test('a screenshot waits out a lost connection, and belongs to its own answer alone @long', async ({
   paired,
   tapline,
 }) => {

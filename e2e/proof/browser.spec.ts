@@ -77,7 +77,7 @@ test('replay says which secret it lacks, and takes it @long', async ({ tapline, 
   expect((await tapline.json('replay', 'a1', '--fill', 'input#code=50%')).result).toBe('reproduced')
 })
 
-test('browse needs no relay, and only a failed assertion means that the bug is there', async ({
+test('browse needs no relay, and only a failed assertion means that the bug is there @long', async ({
   tapline,
   site,
 }) => {

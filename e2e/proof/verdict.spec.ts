@@ -82,7 +82,7 @@ test('a fix is found among 5,000 files with no git', async ({ tapline }) => {
   expect(await prove()).toMatch(/^0 FIX_PROVEN.*The change: z\/z\/total.js\./s)
 })
 
-test('track makes a prompt count at once, and a folder beside the project from the next reproduction', async ({
+test('track makes a prompt count at once, and a folder beside the project from the next reproduction @long', async ({
   tapline,
 }) => {
   const { check, verdict, prove } = caseIn(tapline)

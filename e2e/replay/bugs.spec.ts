@@ -5,7 +5,7 @@ import { startTrains } from './trains.ts'
 
 /** `npm run test:replay` sets this to 10. */
 const ROUNDS = Number(process.env.REPLAY_ROUNDS ?? 1)
-const IN_CI = ['a time zone', 'typed text']
+const IN_CI = ['a time zone']
 
 async function timed(work) {
   const startedAt = performance.now()
