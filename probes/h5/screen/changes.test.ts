@@ -37,12 +37,45 @@ test.each([
   ['text that is drawn again', [['Cart'], [''], ['Cart']], undefined],
   ['a second row like the first', [['Tea'], ['Tea', 'Tea']], { appeared: ['Tea'] }],
   [
+    'a change to the first of several equal texts',
+    [
+      ['$0', '$0', '$0'],
+      ['$5', '$0', '$0'],
+    ],
+    { changed: [['$0', '$5']] },
+  ],
+  [
+    'a change to a text that is already shown further down',
+    [
+      ['$5', '$7', '$0'],
+      ['$0', '$9', '$0'],
+    ],
+    {
+      changed: [
+        ['$5', '$0'],
+        ['$7', '$9'],
+      ],
+    },
+  ],
+  [
     'a long list',
     [[], Array.from({ length: 50 }, (_, index) => `Row ${index}`)],
     { appeared: ['Row 0', 'Row 1', 'Row 2'], more: { appeared: 47 } },
   ],
 ])('%s', (_, screens, expected) => {
   expect(told(screens)).toEqual(expected)
+})
+
+test('text is paired with the earlier text of its own element, and not with its neighbour on the line', () => {
+  const [label, price, badge] = places
+  const line = (...items) => items.map(([element, text]) => ({ element, role: '', text, top: 0 }))
+  const how = { isPrompted: true, isScrolled: () => false }
+  const episodes = createEpisodes()
+  episodes.startFrom(line([label, 'Sale'], [price, '$5']))
+  episodes.see(line([price, '$7']), 1, how)
+  expect(episodes.end().change).toEqual({ changed: [['$5', '$7']], gone: ['Sale'] })
+  episodes.see(line([badge, 'New'], [price, '$9']), 2, how)
+  expect(episodes.end().change).toEqual({ changed: [['$7', '$9']], appeared: ['New'] })
 })
 
 test('a clock is named once, and hides nothing beside it', () => {

@@ -54,12 +54,20 @@ function withWords(screen: Seen[]): Placed[] {
 /** The items of `screen` that are missing from `other`, compared by text and counting duplicates. */
 function onlyIn(screen: Placed[], other: Placed[]): Placed[] {
   const counts = new Map<string, number>()
-  for (const { words } of other) counts.set(words, (counts.get(words) || 0) + 1)
-  return screen.filter(({ words }) => {
+  const wordsInOther = new Map<object, string>()
+  for (const { element, words } of other) {
+    counts.set(words, (counts.get(words) || 0) + 1)
+    wordsInOther.set(element, words)
+  }
+  const takeMatch = ({ words }: Placed): boolean => {
     const left = counts.get(words) || 0
     counts.set(words, left - 1)
-    return left <= 0
-  })
+    return left > 0
+  }
+  // Among equal texts, the elements that kept theirs are matched first, which leaves the one that changed.
+  return screen
+    .filter((sight) => !(wordsInOther.get(sight.element) === sight.words && takeMatch(sight)))
+    .filter((sight) => !takeMatch(sight))
 }
 
 /** Sorts into page order, because the order in which items were noticed differs from run to run. */
@@ -71,6 +79,22 @@ function inOrderOf(screen: Placed[], sights: Placed[]): Placed[] {
 function takeFirst<T>(list: T[], isWanted: (item: T) => boolean): T | undefined {
   const index = list.findIndex(isWanted)
   return index < 0 ? undefined : list.splice(index, 1)[0]
+}
+
+/** Finds the text that each added text replaced, and removes it from `went`. */
+function takeReplaced(went: Placed[], added: Placed[]): Map<Placed, Placed> {
+  const replaced = new Map<Placed, Placed>()
+  function pairBy(isMatch: (was: Placed, now: Placed) => boolean): void {
+    for (const now of added) {
+      const was = !replaced.has(now) && takeFirst(went, (one) => isMatch(one, now))
+      if (was) replaced.set(now, was)
+    }
+  }
+  // When a whole page is replaced, new text is not paired with old text merely because it is in the same position.
+  const isSmall = went.length + added.length <= LISTED * 2
+  pairBy((was, now) => was.element === now.element)
+  if (isSmall) pairBy((was, now) => Math.abs(was.top - now.top) < PLACE_PX)
+  return replaced
 }
 
 export function createEpisodes(): Episodes {
@@ -122,27 +146,17 @@ export function createEpisodes(): Episodes {
         if (!takeFirst(gone, ({ words }) => words === sight.words)) appeared.push({ sight, t, unwatchedMs })
     },
     end() {
-      const changed: [string, string][] = []
       const went = inOrderOf(beforeEpisode, gone.filter(isNews))
       const added = inOrderOf(last, appeared.map(({ sight }) => sight).filter(isNews))
-      // When a whole page is replaced, new text is not paired with old text merely because it is in the same position.
-      const isSmall = went.length + added.length <= LISTED * 2
-      const came = added.filter((sight) => {
-        const was = takeFirst(
-          went,
-          ({ element, top }) =>
-            element === sight.element || (isSmall && Math.abs(top - sight.top) < PLACE_PX),
-        )
-        if (was) changed.push([was.words, sight.words])
-        return !was
-      })
+      const replaced = takeReplaced(went, added)
+      const isReplacement = (sight: Placed): boolean => replaced.has(sight)
       const flashes = flashed.filter(({ sight }) => isNews(sight))
       const change = shortened({
-        changed,
+        changed: added.filter(isReplacement).map((sight) => [replaced.get(sight)?.words, sight.words]),
         flashed: flashes.map(({ sight, ms, isRough }) =>
           isRough ? [sight.words, ms, 'at most'] : [sight.words, ms],
         ),
-        appeared: came.map(({ words }) => words),
+        appeared: added.filter((sight) => !isReplacement(sight)).map(({ words }) => words),
         gone: went.map(({ words }) => words),
         restless,
       })
