@@ -132,6 +132,7 @@ test('a script tag that the app adds for an imported module does not run it agai
     await add((script) => Object.assign(script, { src: `${location.origin}/m4-0.js` }))
     await add((script) => Object.assign(script, { src: new URL('/m4-2.js', location.href) }))
     await add((script) => script.setAttribute('src', './m4-1.js'))
+    await add((script) => script.setAttribute('SRC', '/m4-3.js'))
   })
   expect(await page.evaluate('window.order')).toEqual(first.order)
 })

@@ -27,7 +27,7 @@ export function versionScriptTags(): void {
   Object.defineProperty(prototype, 'src', src)
   intercept(prototype, 'setAttribute', {
     apply(_original, script, args) {
-      if (args[0] === 'src' && args.length > 1) args[1] = versioned(args[1])
+      if (/^src$/i.test(args[0] as string) && args.length > 1) args[1] = versioned(args[1])
       // Look the method up on each call, since a micro-frontend library may patch it later.
       return Reflect.apply(Element.prototype.setAttribute, script, args)
     },
