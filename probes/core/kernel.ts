@@ -95,6 +95,11 @@ export interface Kernel {
 
   isPaused(): boolean
   /**
+   * Whether recording was paused at that time. The answer can change, since a page at a new address learns of a pause
+   * only from its first view. So ask when recording, and not when the thing began. Since version 2.
+   */
+  wasPausedAt(t: number): boolean
+  /**
    * Adds a listener that runs just before a pause begins, and just after it ends. So it can still record what it has
    * buffered. Since version 2.
    */

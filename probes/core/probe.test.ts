@@ -102,7 +102,7 @@ describe('modules', () => {
     const start = vi.fn()
     startWith([{ start }])
     const members = `beginRequest capture clock currentCard deep emit guard hold isPaused load masker onFlush onPause onView patch
-      record recordError release settings upload version`
+      record recordError release settings upload version wasPausedAt`
     const [kernel] = start.mock.calls[0]
     expect([kernel.version, Object.keys(kernel).sort()]).toEqual([2, members.split(/\s+/)])
   })
@@ -235,4 +235,24 @@ test.each([
   platform.posts[0].accept({ rev: 1, view: { paused } })
   await settle()
   expect(platform.posts[1].request.batches[0].events).toMatchObject(names.map((name) => ({ n: 1, name })))
+})
+
+test('a pause covers the time from its start to the resume, and an inherited one all the time before', async () => {
+  const platform = fakePlatform()
+  const probe = startProbe(platform, 'key')
+  const times = []
+  async function later() {
+    await settle(10)
+    times.push(probe.clock.now())
+    await settle(10)
+  }
+  await later()
+  expect(probe.wasPausedAt(times[0])).toBe(false)
+  platform.posts[0].accept({ rev: 1, view: { paused: true } })
+  for (const paused of [false, true, false]) {
+    await later()
+    probe.card.setPaused(paused)
+  }
+  await later()
+  expect(times.map(probe.wasPausedAt)).toEqual([true, true, false, true, false])
 })

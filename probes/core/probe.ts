@@ -53,7 +53,6 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
   let onTakePart: (action: CardAction) => void = doNothing
   let onLeave = doNothing
   let isLeaving = false
-  let pauses = 0
 
   const isPaused = (): boolean => card.state.paused
   // A send-only probe has no card, so it cannot have been paused.
@@ -76,6 +75,7 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
     isShown: role === 'page',
     beforePause: () => tellOfPause(true),
     onPause(paused) {
+      pauseTimes.push(clock.now())
       record('lifecycle', paused ? 'paused' : 'resumed')
       if (!paused) tellOfPause(false)
     },
@@ -83,6 +83,8 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
     send: sendCardAction,
   })
 
+  /** When recording was paused and resumed, in turn. A pause from before this page loaded begins at 0. */
+  const pauseTimes = isPaused() ? [0] : []
   const deep = createDeepBuffer(clock.now, settings, isPaused)
   const kernel: Kernel = {
     ...recorder,
@@ -91,6 +93,7 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
     settings,
     clock,
     isPaused,
+    wasPausedAt: (t) => pauseTimes.filter((at) => at <= t).length % 2 > 0,
     onPause: (listener) => void pauseListeners.push(guard(listener)),
     onFlush,
     onView: (listener) => void viewListeners.push(guard(listener)),
@@ -129,12 +132,11 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
 
   function tellOfPause(paused: boolean): void {
     for (const listener of pauseListeners) listener(paused)
-    if (paused) pauses++
   }
 
   function watchForPause(): () => boolean {
-    const before = isPaused() ? -1 : pauses
-    return () => isPaused() || pauses !== before
+    const before = pauseTimes.length
+    return () => isPaused() || pauseTimes.length > before
   }
 
   function sendCardAction(name: CardAction, message: CardMessage): void {
@@ -168,6 +170,7 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
     flush()
     card.state.sending = false
     card.setPaused(true)
+    pauseTimes.fill(0)
     outbox.discard()
     Object.assign(deep, { entries: [], last: 0, size: 0 })
     // The marks of the pause itself were discarded too.

@@ -1,5 +1,6 @@
 import type { Kernel, ProbeModule } from '../core/kernel.ts'
 import { type AnyFunction, type Call, observed, type ResultObserver } from '../core/patch.ts'
+import { socketUrl } from '../core/socket-url.ts'
 import { followCall, tryPatch } from './host-calls.ts'
 import type { Host, Untyped } from './vendors.ts'
 
@@ -64,9 +65,9 @@ export function socketsModule(host: Host): ProbeModule {
 
     tryPatch(kernel, host, 'connectSocket', (call) => {
       const given = String(call.args[0]?.url)
-      // If the socket opens during a pause, its later messages are still recorded, but without the URL's query.
-      const url = kernel.isPaused() ? given.replace(/\?.*/, '') : given
-      const note: Note = (event, details) => kernel.record('network', 'websocket', { event, url, ...details })
+      const openedAt = kernel.clock.now()
+      const note: Note = (event, details) =>
+        kernel.record('network', 'websocket', { event, url: socketUrl(kernel, given, openedAt), ...details })
       noteLatest = note
       note('connect')
       const onResult = watchForFailure(call, note)

@@ -14,6 +14,7 @@ export type RecordingKernel = Pick<
   | 'guard'
   | 'patch'
   | 'isPaused'
+  | 'wasPausedAt'
 >
 
 /** A module that runs in a page or in a worker. */

@@ -1,5 +1,6 @@
 import { read } from '../core/capture.ts'
 import { intercept } from '../core/patch.ts'
+import { socketUrl } from '../core/socket-url.ts'
 import { textOfBlob } from './blobs.ts'
 import { bodyCopies } from './body-feed.ts'
 import type { RecordingKernel, RecordingModule } from './kernel.ts'
@@ -22,13 +23,18 @@ function observeSockets(kernel: RecordingKernel, scope: Scope): void {
   function watch(type: string, connection: Connection, [, protocols]: unknown[]): void {
     const protocol = Array.isArray(protocols) ? read(protocols, 0) : protocols
     if (HOT_RELOAD.test(connection.url) || (typeof protocol === 'string' && HOT_RELOAD.test(protocol))) return
-    // A socket that opens during a pause has its later messages recorded, but not its query string.
-    const url = kernel.isPaused() ? connection.url.replace(/\?.*/, '') : connection.url
+    const openedAt = kernel.clock.now()
+    const url = (): string => socketUrl(kernel, connection.url, openedAt)
     const record = (event: string, more?: object): void =>
-      kernel.record('network', type, { event, url, ...more })
+      kernel.record('network', type, { event, url: url(), ...more })
     function onEvent(event: MessageEvent & CloseEvent): void {
       record(event.type, detailsOf(event))
-      bodyCopies(kernel)?.push({ owner: url, t: kernel.clock.now(), body: event.data, recorded: event.data })
+      bodyCopies(kernel)?.push({
+        owner: url(),
+        t: kernel.clock.now(),
+        body: event.data,
+        recorded: event.data,
+      })
     }
     const heard = new Set(['open', 'message', 'error', 'close'])
     listen(kernel, connection, Array.from(heard).join(' '), onEvent)

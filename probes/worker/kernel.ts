@@ -63,5 +63,8 @@ export function createWorkerKernel(
 
   const patch: RecordingKernel['patch'] = (owner, method, observer) =>
     patchMethod(owner, method, observer, guard)
-  return { kernel: { ...recorder, settings, clock, isPaused, beginRequest, patch }, log }
+  return {
+    kernel: { ...recorder, settings, clock, isPaused, wasPausedAt: isPaused, beginRequest, patch },
+    log,
+  }
 }

@@ -8,7 +8,7 @@ import { secretKeypadTap } from '../dom/keypads.ts'
 import { type FilmEvent, MUTATION, type NodeOf } from './film-event.ts'
 import { maskEvent } from './film-masking.ts'
 import { dropPrivate } from './film-privacy.ts'
-import { BLOCKED, noteTyping, valueShownIn } from './private.ts'
+import { BLOCKED, trackTypingInPauses, valueShownIn } from './private.ts'
 import { restoreWrittenSheets } from './written-sheets.ts'
 
 /** rrweb copies each new node on the main thread, so limit it to a burst of `nodes`, refilled at `perSecond`. */
@@ -40,6 +40,7 @@ export function startFilm(kernel: Kernel): void {
   let hole: { why: 'busy' | 'paused'; t: number } | undefined
   const keypads = new WeakSet<Node>()
   const watched = new WeakSet<Node>()
+  const noteTyping = trackTypingInPauses(kernel)
   // Observers run in the order of their creation, so this one can stop rrweb before rrweb handles a flood of changes.
   const observer = new MutationObserver(kernel.guard(charge))
 
@@ -50,7 +51,7 @@ export function startFilm(kernel: Kernel): void {
     observer.observe(root, WATCHED)
     listen(kernel, (root as Document).defaultView, 'beforeinput input', (event) => {
       const field = event.composedPath?.()[0] || event.target
-      noteTyping(field as Element, !deep.isRecording())
+      noteTyping(field as Element)
     })
   }
 

@@ -1,3 +1,4 @@
+import type { Kernel } from '../../core/kernel.ts'
 import { INDICATOR_TAG } from '../dom/elements.ts'
 import { parentOf } from '../dom/rendered-tree.ts'
 import { secretFieldOf } from '../dom/secret-fields.ts'
@@ -41,17 +42,31 @@ export function keepSecret(field: Element): void {
   secretFields.add(field)
 }
 
-/** Call this before and after each edit. */
-export function noteTyping(field: Element, isPaused: boolean): void {
-  if (isPaused) typedInPause.add(field)
-  else holdsTextFromPause(field)
+/** Finds the fields that are typed in during a pause. Call the result before and after each edit. */
+export function trackTypingInPauses(kernel: Kernel): (field: Element) => void {
+  /** The edits since the last view. The first view may say that they were made during a pause. */
+  const editedAt = new Map<Element, number>()
+  kernel.onView(() => {
+    if (kernel.isPaused())
+      for (const [field, t] of editedAt) if (kernel.wasPausedAt(t)) typedInPause.add(field)
+    editedAt.clear()
+  })
+  return (field) => {
+    editedAt.set(field, kernel.clock.now())
+    if (kernel.deep.isRecording()) holdsTextFromPause(field)
+    else typedInPause.add(field)
+  }
 }
 
 /** Text that was typed during a pause stays hidden until the person or the app has emptied the field. */
 export function holdsTextFromPause(field: Element): boolean {
-  if (typedInPause.has(field) && !((field as HTMLInputElement).value ?? field.textContent))
-    typedInPause.delete(field)
+  if (typedInPause.has(field) && isEmpty(field as HTMLInputElement)) typedInPause.delete(field)
   return typedInPause.has(field)
+}
+
+/** A number field has no `value` while its text is not a number. */
+function isEmpty(field: HTMLInputElement): boolean {
+  return !(field.value ?? field.textContent) && !field.validity?.badInput
 }
 
 export function valueShownIn(field: Element, value: string): string {

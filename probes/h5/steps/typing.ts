@@ -4,7 +4,7 @@ import { definedIn } from '../../web/defined-in.ts'
 import { targetOf } from '../dom/elements.ts'
 import { listen } from '../dom/rewrites.ts'
 import { lengthOf, secretFieldOf } from '../dom/secret-fields.ts'
-import { holdsTextFromPause, keepSecret, noteTyping, valueShownIn } from '../screen/private.ts'
+import { holdsTextFromPause, keepSecret, trackTypingInPauses, valueShownIn } from '../screen/private.ts'
 import { isBlocked, note, signsOf } from './notes.ts'
 
 type Field = HTMLInputElement
@@ -45,6 +45,7 @@ const KEY_MS = 60
  */
 export function recordTyping(kernel: Kernel): void {
   const { clock, deep, masker } = kernel
+  const noteTyping = trackTypingInPauses(kernel)
   let run: Run | undefined
   /** The edit that the next `input` event completes. */
   let begun: Edit | undefined
@@ -158,7 +159,7 @@ export function recordTyping(kernel: Kernel): void {
       run.values.push(value)
       run.size += value.length
     }
-    noteTyping(field, !deep.isRecording())
+    noteTyping(field)
   }
 
   function onChoice(field: Field): void {

@@ -1,6 +1,7 @@
 import type { EventDetails, OpenRequest } from '../../core/kernel.ts'
 import type { Probe } from '../../core/probe.ts'
 import { trackRequests } from '../../core/requests.ts'
+import { socketUrl } from '../../core/socket-url.ts'
 import type { EvidenceKind, Json } from '../../core/wire.ts'
 import type { Entry, WorkerType } from '../../core/worker-wire.ts'
 import { maskIfLabelled } from '../../web/console.ts'
@@ -26,13 +27,15 @@ export function recordForWorkers(
 ): (entry: Entry, id: string, label: string) => void {
   const { clock } = probe
   const requests = new Map<string, OpenRequest>()
+  /** When each socket opened, by its worker's id and its URL. A worker does not know of a pause, so the page applies it. */
+  const socketsOpenedAt = new Map<string, number>()
   /** The time of the entry that is being recorded. It may be well in the past, if the worker had to wait for a page. */
   let entryAt: number | undefined
   let pausedUntil = 0
   probe.onPause((isPaused) => {
     if (!isPaused) pausedUntil = clock.now()
   })
-  const isSincePause = (t: number): boolean => !probe.isPaused() && t > pausedUntil
+  const isSincePause = (t: number): boolean => !probe.isPaused() && t > pausedUntil && !probe.wasPausedAt(t)
   const now = (): number => entryAt || clock.now()
 
   const beginRequest = trackRequests({
@@ -58,8 +61,18 @@ export function recordForWorkers(
     }
   }
 
-  function recordEvent({ event, t }: Extract<Entry, { event: object }>, worker: string): void {
+  function urlOfSocket(id: string, url: string): string {
+    return socketUrl(probe, url, socketsOpenedAt.get(`${id} ${url}`) || now())
+  }
+
+  function recordEvent({ event, t }: Extract<Entry, { event: object }>, id: string, worker: string): void {
     const { kind, name, data, hypothesis, stack } = event
+    const socket = kind === 'network' ? (data as { event?: string; url?: string }) : undefined
+    if (socket?.url) {
+      if (socket.event === 'connect') socketsOpenedAt.set(`${id} ${socket.url}`, t)
+      socket.url = urlOfSocket(id, socket.url)
+    }
+    if (!isSincePause(t)) return
     const details: EventDetails = { t, hypothesis, stack, worker: probe.masker.text(worker) }
     const args = kind === 'console' && (data as { args?: Json[] }).args
     if (args) {
@@ -76,7 +89,7 @@ export function recordForWorkers(
     const request = requests.get(`${id} ${owner}`)
     const ownId = request?.recordedId?.()
     if (typeof owner === 'string')
-      feed.addBody?.({ owner, t, body, recorded, worker: probe.masker.text(worker) })
+      feed.addBody?.({ owner: urlOfSocket(id, owner), t, body, recorded, worker: probe.masker.text(worker) })
     else if (request && ownId)
       feed.addBody?.({ owner: { ...request, recordedId: () => FIRST_REQUEST_ID + ownId }, t, body, recorded })
   }
@@ -85,7 +98,7 @@ export function recordForWorkers(
     entryAt = entry.t
     try {
       if ('request' in entry) recordRequest(entry, `${id} ${entry.request}`, label)
-      else if ('event' in entry && isSincePause(entry.t)) recordEvent(entry, label)
+      else if ('event' in entry) recordEvent(entry, id, label)
       else if ('owner' in entry && isSincePause(entry.t)) recordBody(entry, id, label)
       else if ('calls' in entry && isSincePause(entry.calls.since)) feed.addCalls?.(entry.calls, id, label)
     } finally {

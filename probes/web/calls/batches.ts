@@ -14,7 +14,7 @@ const BYTES = { call: 500, count: 40 }
 /** Returns a function that flushes what the tracer has gathered to the deep record. */
 export function sendBatches(
   trace: Pick<Trace, 'take' | 'onDescribed'>,
-  kernel: Masking & Pick<Kernel, 'clock' | 'guard'>,
+  kernel: Masking & Pick<Kernel, 'clock' | 'guard' | 'wasPausedAt'>,
   add: (event: DeepEvent) => void,
 ): (withUnsettled?: boolean) => void {
   const mask = createMasking(kernel)
@@ -24,8 +24,10 @@ export function sendBatches(
     const gathered = trace.take(withUnsettled)
     cancelTimer?.()
     cancelTimer = undefined
-    const { since, ran, calls } = gathered
+    const { since, ran } = gathered
     if (!since) return
+    // An async call can outlast the pause that it began in, if its tracer did not know of that pause.
+    const calls = gathered.calls.filter(({ t }) => !kernel.wasPausedAt(t))
     const counts = ran.map(({ site, count }): CallBatch['counts'][number] => [...site, count])
     for (const fn of ran) fn.count = 0
     add({
@@ -35,7 +37,7 @@ export function sendBatches(
       ms: kernel.clock.now() - since,
       bytes: calls.length * BYTES.call + counts.length * BYTES.count,
       data: () => ({ described: calls.length, calls: counts.reduce((sum, [, , count]) => sum + count, 0) }),
-      body: () => ({ ...mask(gathered), counts }) as unknown as Json,
+      body: () => ({ ...mask({ ...gathered, calls }), counts }) as unknown as Json,
     })
   }
 

@@ -28,7 +28,7 @@ export interface Trace {
   take(withUnsettled?: boolean): Gathered
   /** Resets each function's budget of described calls, because the person has done something new. */
   renew(): void
-  /** Drops the calls so far, and hides the values of those that still wait. */
+  /** Drops what has been gathered, but still reports every script that has loaded. */
   forget(): void
   /** Ends the current task, so that the next call begins a new one. */
   endTask(): void

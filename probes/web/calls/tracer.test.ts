@@ -25,18 +25,39 @@ function start(global = {}) {
   const idle = (ms) => {
     now += ms
   }
-  return { trace, call, idle }
+  return { trace, call, idle, hooks: global[TRACER] }
 }
 
-test('calls with idle time between them set no timer, and make no stall', async () => {
-  const { trace, call, idle } = start()
+test('short calls with idle time between them set no timer', async () => {
+  const { call, idle } = start()
   for (let round = 0; round < 3; round++) {
-    call(100)
+    call(1)
     await microtasks()
     idle(5)
   }
   expect(vi.getTimerCount()).toBe(0)
+})
+
+test('slow calls that yield to the browser between them make no stall', async () => {
+  const { trace, call, idle } = start()
+  for (let round = 0; round < 3; round++) {
+    call(100)
+    await microtasks()
+    vi.runAllTimers()
+    idle(5)
+  }
   expect(trace.take().stalls).toEqual([])
+})
+
+test('callbacks with a library’s work between them, in one frame, are one stall', async () => {
+  const { trace, call, idle } = start()
+  for (let round = 0; round < 10; round++) {
+    call(30)
+    await microtasks()
+    idle(4)
+  }
+  vi.runAllTimers()
+  expect(trace.take().stalls).toMatchObject([{ ms: 340, functions: [{ count: 10 }] }])
 })
 
 test('a chain of short microtasks that freezes the page is one stall', async () => {
@@ -60,6 +81,14 @@ test('forgotten calls are not counted, and the function is counted again afterwa
   trace.forget()
   call(1)
   expect(trace.take()).toMatchObject({ calls: [{ id: 3 }], ran: [{ count: 1 }] })
+})
+
+test('scripts that loaded are reported again after forgetting, even if their batch had been taken', () => {
+  const { trace, hooks } = start()
+  hooks.loaded('script')
+  trace.take()
+  trace.forget()
+  expect(trace.take().loaded).toEqual(['script'])
 })
 
 test('the task of a tap includes the microtasks that follow it', async () => {

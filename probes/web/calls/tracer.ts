@@ -28,8 +28,6 @@ const CATCHES_PER_TAP = 40
 const MAX_UNSETTLED = 200
 /** A task shorter than this is short. A gap shorter than this may be the one between two microtasks. */
 const SHORT_MS = 2
-/** How many turns of the microtask queue a task that is not short stays open for. */
-const MICROTASK_TURNS = 20
 
 export function startTracer({ global, clock, isRecording, describe, isSecretMoment }: TracerOptions): Trace {
   const sketcher = createSketcher(browserValues(global, describe))
@@ -233,7 +231,7 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
     if (isByPerson) trace.handledAt = begun.t
     // A timer costs more than most short tasks do. It is needed only if all the microtasks that follow must be included.
     if (isByPerson || begun.isSecret || begun.startedAt - taskEndedAt < SHORT_MS) endByTimer(begun)
-    else endByMicrotask(begun, MICROTASK_TURNS)
+    else endByMicrotask(begun)
     return begun
   }
 
@@ -241,12 +239,11 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
     clock.after(0, () => task === begun && endTask())
   }
 
-  function endByMicrotask(begun: Task, turnsLeft: number): void {
+  function endByMicrotask(begun: Task): void {
     clock.soon(() => {
       if (task !== begun) return
-      // The browser reports an uncaught error only after the microtasks have run.
-      if (unwound.length > 0) endByTimer(begun)
-      else if (turnsLeft > 0 && elapsed() - begun.startedAt >= SHORT_MS) endByMicrotask(begun, turnsLeft - 1)
+      // A slow task may be the start of a freeze, and the browser reports an uncaught error only after the microtasks.
+      if (elapsed() - begun.startedAt >= SHORT_MS || unwound.length > 0) endByTimer(begun)
       else endTask()
     })
   }
@@ -348,12 +345,8 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
       tap = { startCost: sketcher.cost, catches: 0 }
     },
     forget() {
-      const { loaded, ran, since } = trace.take()
-      for (const fn of ran) fn.count = 0
-      unsettled.forEach(({ call }) => {
-        call.isSecret = true
-      })
-      Object.assign(gathered, { loaded, since })
+      for (const fn of trace.take().ran) fn.count = 0
+      gather().loaded = Object.keys(scripts)
     },
     take(withUnsettled) {
       endTask()
@@ -371,7 +364,10 @@ export function startTracer({ global, clock, isRecording, describe, isSecretMome
   const hooks = {
     caught,
     logs: announceLog,
-    loaded: (key: string) => void gather().loaded.push(key),
+    loaded(key: string) {
+      scripts[key] ||= []
+      gather().loaded.push(key)
+    },
     ran(key: string, site: number) {
       if (isOwnWork) return
       const fn = fnOf(key, site)
