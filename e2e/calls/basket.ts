@@ -81,3 +81,6 @@ on('receipt', onReceipt)
 on('sync', onSync)
 `,
 }
+
+/** A call's row shows its duration from 10 ms, which any call can reach on a busy machine. */
+export const withoutDurations = (tree: string) => tree.replace(/ \d+ms(?= {2})/g, '')

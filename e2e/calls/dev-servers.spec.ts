@@ -4,7 +4,7 @@ import { test } from '../dev-servers/dev-server.ts'
 import { withWebKit } from '../engines/webkit-driver.ts'
 import { commitAll } from '../loop/shop.ts'
 import { expect, PAY_ONCE, waitForState } from '../rig/index.ts'
-import { BASKET } from './basket.ts'
+import { BASKET, withoutDurations } from './basket.ts'
 
 const { 'index.html': PAGE, ...SCRIPTS } = BASKET
 const MAIN = `${SCRIPTS['src/main.js']}show('loaded')\n`
@@ -95,7 +95,7 @@ async function readThreeCauses(tapline, browser, pairUrl) {
   ])
   expect(summary).not.toContain('Not recorded: script')
 
-  const tree = await read('calls', attempt)
+  const tree = withoutDurations(await read('calls', attempt))
   expect(tree).toMatch(
     /^#\d+ tap on button#total "total":\n {2}onTotal\(.*\n {4}total\(.* → NaN {2}src\/cart.js:7$/m,
   )

@@ -4,7 +4,7 @@ import { test } from '../hosts/mcp-client.ts'
 import { commitAll, work } from '../loop/shop.ts'
 import { expect, PAY_ONCE } from '../rig/index.ts'
 import { checkBothThemes, DESKTOP } from '../viewer/helpers.ts'
-import { BASKET } from './basket.ts'
+import { BASKET, withoutDurations } from './basket.ts'
 
 async function openBasket({ tapline, paired }, atLoad = '') {
   for (const [path, text] of Object.entries(BASKET)) tapline.write(path, text)
@@ -59,7 +59,7 @@ test('one checkpoint and no edit show the cause of a wrong total, a swallowed er
   ])
   expect(summary).toContain('Next: tapline calls a1')
 
-  const tree = await text('calls', 'a1')
+  const tree = withoutDurations(await text('calls', 'a1'))
   expect(tree).toMatch(
     /^#\d+ tap on button#total "total":\n {2}onTotal\(.*\n {4}total\(.*\n {6}lineTotal\(.* → 899/m,
   )
