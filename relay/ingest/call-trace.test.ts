@@ -164,7 +164,7 @@ test('calls of an unknown script are counted as unplaced, and an edited file giv
 describe('the tree', () => {
   const cause = { text: 'tap', seq: 1 }
   const rowsOf = (calls, filter) =>
-    Array.from(foldedRows(calls, { causeOf: () => cause }, filter), ([row]) => row)
+    Array.from(foldedRows(calls, { causeOf: () => cause, turnStarts: [] }, filter), ([row]) => row)
   const HOT = `const half = (n) => (n === 4000 ? NaN : n / 2); const fee = (n) => n - 1000
     function all() { for (let n = 0; n < 5000; n++) half(n); return [fee(1899), fee(2899)] } all()`
 

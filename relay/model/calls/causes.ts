@@ -32,6 +32,8 @@ export interface Causes {
   causeOf(call: Call): Cause
   /** The cause that a line belongs to. */
   causeAt(seq: number): Cause | undefined
+  /** The times of the person's actions and of page loads, in order. Each begins a turn, which lasts until the next. */
+  turnStarts: number[]
 }
 
 const FOLLOWS_MS = { person: 100, response: 100, load: 3000 }
@@ -61,7 +63,11 @@ export function causesIn(timeline: Line[], origin: string | undefined): Causes {
     const isPlainEvent = event && event !== 'message'
     return found ?? other(isPlainEvent ? `${clip(event, 40)} event` : 'a timer or other callback')
   }
-  return { causeOf, causeAt: (seq) => occasions.find(({ seqs }) => seqs.includes(seq)) }
+  return {
+    causeOf,
+    causeAt: (seq) => occasions.find(({ seqs }) => seqs.includes(seq)),
+    turnStarts: occasions.filter(({ type }) => type !== 'response').map(({ at }) => at),
+  }
 }
 
 function occasionsIn(timeline: Line[], origin: string | undefined): Occasion[] {

@@ -4,6 +4,8 @@ import { type Call, functionKey, wentWrong } from './trace.ts'
 
 export interface CausedCall {
   call: Call
+  /** The call that would be outermost with no filter. It is `call` itself, or one of its callers. */
+  root: Call
   cause: Cause
 }
 
@@ -16,9 +18,9 @@ export interface Section {
 const LOOP_CALLS = 10
 
 /** `outermost` is in order of time. A cause gets a new section whenever another has come between. */
-export function sectionsOf(outermost: CausedCall[]): Section[] {
+export function sectionsOf(outermost: CausedCall[], turnStarts: number[]): Section[] {
   const sections: Section[] = []
-  for (const turn of turnsOf(outermost)) {
+  for (const turn of turnsOf(outermost, turnStarts)) {
     const loops = loopsIn(turn)
     for (const { call, cause } of turn) {
       const loop = loops.get(call)
@@ -35,33 +37,38 @@ export function sectionsOf(outermost: CausedCall[]): Section[] {
   return sections
 }
 
-/** A turn lasts from one action of the person's, or one page load, to the next. */
-function turnsOf(outermost: CausedCall[]): CausedCall[][] {
+/** Turns come from the timeline, because a filter may hide a tap's calls, and a tap may run no traced code. */
+function turnsOf(outermost: CausedCall[], turnStarts: number[]): CausedCall[][] {
   const turns: CausedCall[][] = [[]]
-  const met = new Set<Cause>()
+  let begun = 0
   for (const one of outermost) {
-    const { cause } = one
-    if (!met.has(cause) && (cause.type === 'person' || cause.type === 'load')) turns.push([])
-    met.add(cause)
+    for (; (turnStarts[begun] ?? Infinity) <= one.call.at; begun++) turns.push([])
     turns.at(-1)?.push(one)
   }
   return turns
 }
 
 interface Repeats {
-  count: number
+  calls: Call[]
+  roots: Set<Call>
   section?: Section
+}
+
+function areMany(calls: Call[]): boolean {
+  return calls.reduce((sum, { others }) => sum + 1 + others, 0) >= LOOP_CALLS
 }
 
 /** Maps each call of a loop to what that loop's calls share. Calls that went wrong are counted apart. */
 function loopsIn(turn: CausedCall[]): Map<Call, Repeats> {
   const byKey = new Map<string, Repeats>()
-  const all = turn.map(({ call, cause }) => {
-    const key = `${cause.seq} ${cause.text} ${functionKey(call.site)} ${wentWrong(call)}`
-    const repeats = byKey.get(key) ?? { count: 0 }
+  for (const { call, root, cause } of turn) {
+    const key = `${cause.seq} ${cause.text} ${functionKey(root.site)} ${functionKey(call.site)} ${wentWrong(call)}`
+    const repeats: Repeats = byKey.get(key) ?? { calls: [], roots: new Set() }
     byKey.set(key, repeats)
-    repeats.count += 1 + call.others
-    return [call, repeats] as const
-  })
-  return new Map(all.filter(([, { count }]) => count >= LOOP_CALLS))
+    repeats.calls.push(call)
+    repeats.roots.add(root)
+  }
+  // The roots must repeat too, or a filter would find a loop where the whole list has none.
+  const loops = [...byKey.values()].filter(({ calls, roots }) => areMany(calls) && areMany([...roots]))
+  return new Map(loops.flatMap((loop) => loop.calls.map((call) => [call, loop])))
 }

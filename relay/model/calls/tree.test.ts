@@ -21,9 +21,9 @@ const call = (fn, at, more = {}) => ({
 const handler = (at) => call('onclick', at, { event: 'click' })
 const times = (count, from, step) => Array.from({ length: count }, (_, n) => from + n * step)
 
-function printed(events, calls, bytes = 4000) {
+function printed(events, calls, bytes = 4000, filter = {}) {
   const inOrder = calls.toSorted((a, b) => a.at - b.at)
-  const rows = Array.from(foldedRows(inOrder, causesIn(events, undefined)), ([row]) => row)
+  const rows = Array.from(foldedRows(inOrder, causesIn(events, undefined), filter), ([row]) => row)
   return treeText(rows, bytes).text
 }
 const outline = (events, calls) => printed(events, calls).replaceAll('  app.js:1', '').split('\n')
@@ -74,4 +74,44 @@ test('a heading that repeats counts towards the room each time', () => {
   const taps = times(100, 1000, 1000)
   const calls = taps.flatMap((at) => [handler(at), call('load', at + 500)])
   expect(Buffer.byteLength(printed(taps.map(tap), calls, 1000))).toBeLessThanOrEqual(1000)
+})
+
+/** A callback with the calls of `setStatus` that it made. */
+function setting(fn, at, ...texts) {
+  const parent = call(fn, at)
+  return [parent, ...texts.map((text) => call('setStatus', at, { parent, args: { text } }))]
+}
+const statuses = (events, calls, filter) => printed(events, calls, 9000, filter).match(/(?:saved|idle) \d+/g)
+
+test.each([
+  ['a filter hides the taps’ handlers', { fn: 'setStatus' }, handler],
+  ['a search hides the taps’ handlers', { grep: 'd' }, handler],
+  ['the taps ran no traced code', {}, () => []],
+])('calls stay in order of time when %s', (_name, filter, onTap) => {
+  const taps = times(10, 1000, 1000)
+  const calls = taps.flatMap((at, n) =>
+    [onTap(at), setting('then', at + 200, `saved ${n}`), setting('timer', at + 500, `idle ${n}`)].flat(),
+  )
+  const events = taps.flatMap((at) => [tap(at), response(at + 200)])
+  expect(statuses(events, calls, filter)).toEqual(taps.flatMap((_at, n) => [`saved ${n}`, `idle ${n}`]))
+})
+
+test.each([
+  ['one callback', (texts) => setting('timer', 1500, ...texts)],
+  ['ten different callbacks', (texts) => texts.flatMap((text, n) => setting(`timer${n}`, 1500 + n, text))],
+])('a filter does not make a loop of ten calls from %s', (_name, callsOf) => {
+  const early = times(10, 0, 1).map((n) => `idle ${n}`)
+  const calls = [...callsOf(early), ...setting('then', 2000, 'saved 0'), ...setting('timer', 2500, 'idle 10')]
+  expect(statuses([response(2000)], calls, { fn: 'setStatus' })).toEqual([...early, 'saved 0', 'idle 10'])
+})
+
+test('with a filter, an animation’s calls stay together only if they are frequent too', () => {
+  const shown = (isSetting) => {
+    const frames = times(20, 1500, 1000).flatMap((at, n) =>
+      isSetting(n) ? setting('frame', at, 'idle 0') : call('frame', at),
+    )
+    return statuses([response(5000)], [...frames, ...setting('then', 5000, 'saved 0')], { fn: 'setStatus' })
+  }
+  expect(shown(() => true)).toEqual(['idle 0', 'saved 0'])
+  expect(shown((n) => n % 10 === 0)).toEqual(['idle 0', 'saved 0', 'idle 0'])
 })

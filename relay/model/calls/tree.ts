@@ -91,9 +91,10 @@ export function matcherOf({ fn, file, grep, slow }: CallFilter, calls: Call[]): 
 /** Each row comes with the calls that it stands for. */
 export function* foldedRows(
   calls: Call[],
-  { causeOf }: Pick<Causes, 'causeOf'>,
+  { causeOf, turnStarts }: Omit<Causes, 'causeAt'>,
   filter: CallFilter = {},
 ): Generator<[CallRow, Folded]> {
+  const all = new Set(calls)
   const kept = new Set(calls.filter(matcherOf(filter, calls)))
   const holds = filter.grep === undefined ? undefined : createSearch(filter.grep)
   const distinct = filter.fn || filter.grep ? DISTINCT.filtered : DISTINCT.unfiltered
@@ -102,8 +103,10 @@ export function* foldedRows(
   for (const call of kept) {
     const callers = call.parent && kept.has(call.parent) ? [call.parent] : callersOf(call)
     const above = callers.find((caller) => kept.has(caller))
-    if (!above) outermost.push({ call, cause: causeOf(callers.at(-1) ?? call) })
-    else if (!below.get(above)?.push(call)) below.set(above, [call])
+    if (!above) {
+      const root = callers.findLast((caller) => all.has(caller)) ?? call
+      outermost.push({ call, root, cause: causeOf(callers.at(-1) ?? call) })
+    } else if (!below.get(above)?.push(call)) below.set(above, [call])
   }
 
   function* rowsOf(siblings: Call[], depth: number, after: Cause): Generator<[CallRow, Folded]> {
@@ -121,7 +124,7 @@ export function* foldedRows(
       if (depth < MAX_DEPTH) yield* rowsOf(children, depth + 1, after)
     }
   }
-  for (const { cause, calls: own } of sectionsOf(outermost))
+  for (const { cause, calls: own } of sectionsOf(outermost, turnStarts))
     yield* rowsOf(own, 0, { text: cause.text, seq: cause.seq })
 }
 
