@@ -116,7 +116,7 @@ export function harEntries(lines: Line[], bodyOf: BodyOf): HarEntry[] {
     const { origin = 'http://localhost' } = origins.find(({ at }) => at >= line.at) ?? origins.at(-1) ?? {}
     const url = urlOf(line, origin)
     if (!url) continue
-    const key = `${line.device} ${line.stream} ${url}`
+    const key = `${line.device} ${line.stream} ${line.worker} ${url}`
     const { event } = line.data
     const connection = connections.get(key)
     if (!event || event === 'connect') {

@@ -115,3 +115,21 @@ test('a HAR says which body is cut, and holds a socket’s messages', () => {
     _webSocketMessages: [{ type: 'send', data: 'hi' }],
   })
 })
+
+test('a HAR keeps a page’s socket apart from its worker’s on one address', () => {
+  const lines = [['connect'], ['open'], ['send', 'from'], ['message', 'for']].flatMap(([event, word]) =>
+    [undefined, 'w.js'].map((worker) => ({
+      ...socket(event, word && `${word} ${worker ?? 'page'}`),
+      worker,
+    })),
+  )
+  expect(
+    harEntries(lines, () => {}).map(({ response, _webSocketMessages }) => [
+      response.status,
+      ..._webSocketMessages.map(({ data }) => data),
+    ]),
+  ).toEqual([
+    [101, 'from page', 'for page'],
+    [101, 'from w.js', 'for w.js'],
+  ])
+})
