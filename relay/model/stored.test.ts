@@ -147,3 +147,43 @@ test('an added item is marked as cut only if its last value was', () => {
   expect(cutAfter(write(110, true), write(111, undefined))).toBeUndefined()
   expect(cutAfter(write(110, undefined), write(111, true))).toBe(true)
 })
+
+test('an area’s heading counts what was left at the answer, and removed items apart', () => {
+  const sized = (key, bytes, area?) => ({ ...item(key, 'x'.repeat(bytes), area), bytes })
+  const found = during(
+    snapshot(50, 'text', [
+      ...[sized('grown', 1), sized('gone', 5000), sized('grewgone', 1), sized('again', 1)],
+      sized('cleared', 900, 'sessionStorage'),
+    ]),
+    [110, 'write', sized('grown', 400)],
+    [111, 'write', sized('grewgone', 3000)],
+    ...['gone', 'grewgone', 'again'].map((key) => [112, 'remove', item(key, undefined)]),
+    [113, 'write', sized('again', 300)],
+    [114, 'clear', { area: 'sessionStorage', key: '' }],
+  )
+  const lines = storedListText(found, 'tapline storage').split('\n')
+  expect(lines.filter((line) => /^\w+Storage/.test(line))).toEqual([
+    'localStorage: 2 items, 700 B, and 2 removed',
+    'sessionStorage: 0 items, 0 B, and 1 removed',
+  ])
+})
+
+test.each([
+  ['a later value', undefined, [{ value: 'c' }], undefined],
+  ['its first value', undefined, [{ value: 'a' }], undefined],
+  ['a removal', undefined, [{ value: undefined }], undefined],
+  ['nothing', undefined, [], true],
+  ['a later value, when the first was cut too', true, [{ value: 'c' }], true],
+])(
+  'an item is marked as cut only for a value that it shows: a cut one, then %s',
+  (_name, first, later, cut) => {
+    const writes = [{ value: 'b', cut: true }, ...later].map((change) => [
+      110,
+      'write',
+      record(1),
+      [{ ...record(1), ...change }],
+    ])
+    const { items } = during(snapshot(50, 'databases', [{ ...record(1), value: 'a', cut: first }]), ...writes)
+    expect(items[0].cut).toBe(cut)
+  },
+)

@@ -100,9 +100,16 @@ export function storageDuring(
     if (missing > 0) found.unread.push({ area, why: 'some or all of its snapshot has not arrived' })
   }
 
+  const cutAtFirst = new Set([...items.values()].filter(({ cut }) => cut))
+
+  /** Replaces all that earlier changes said of an item in the snapshot, since only its first and last values are shown. */
+  function setOutcome(item: AttemptItem, { removed, became, becameBytes, cut }: Partial<AttemptItem>): void {
+    Object.assign(item, { removed, became, becameBytes, cut: cutAtFirst.has(item) || cut })
+  }
+
   function remove(item: AttemptItem): void {
     if (item.added) items.delete(idOf(item))
-    else Object.assign(item, { removed: true, became: undefined, becameBytes: undefined })
+    else setOutcome(item, { removed: true })
   }
 
   function apply(change: StoredChange, name: string): void {
@@ -117,9 +124,8 @@ export function storageDuring(
     } else if (value === undefined) item && remove(item)
     else if (!item) items.set(idOf(change), { ...change, value: null, added: true, became: value })
     else if (item.added) Object.assign(item, { became: value, bytes, cut })
-    else if (JSON.stringify(value) === JSON.stringify(item.value))
-      Object.assign(item, { removed: undefined, became: undefined, becameBytes: undefined })
-    else Object.assign(item, { removed: undefined, became: value, becameBytes: bytes, cut: item.cut || cut })
+    else if (JSON.stringify(value) === JSON.stringify(item.value)) setOutcome(item, {})
+    else setOutcome(item, { became: value, becameBytes: bytes, cut })
   }
 
   for (const line of lines) {

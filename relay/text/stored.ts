@@ -68,6 +68,14 @@ function databasesText({ databases }: Shown): string {
   return clip(stores.join('; '), 250)
 }
 
+/** The count and the size are of what is left, so they leave out the removed items that are listed below them. */
+function totalText(items: AttemptItem[]): string {
+  const left = items.filter(({ removed }) => !removed)
+  const total = size(left.reduce((sum, { bytes, becameBytes = bytes }) => sum + becameBytes, 0))
+  const removed = items.length - left.length
+  return `${plural(left.length, 'item')}, ${total}${removed > 0 ? `, and ${removed} removed` : ''}`
+}
+
 /** `command` is what was typed, to which a key or `--json` can be added. */
 export function storedListText(data: Shown, command: string): string {
   const { items } = data
@@ -80,8 +88,7 @@ export function storedListText(data: Shown, command: string): string {
     const own = items.filter((item) => item.area === area)
     const about = area === 'indexedDB' ? databasesText(data) : ''
     if (own.length === 0 && !about) return []
-    const total = size(own.reduce((sum, { bytes, becameBytes = bytes }) => sum + becameBytes, 0))
-    const heading = `${area}: ${plural(own.length, 'item')}, ${total}${about && ` (${about})`}`
+    const heading = `${area}: ${totalText(own)}${about && ` (${about})`}`
     return [heading, ...own.filter((item) => kept.has(item)).map((item) => rowOf(item, valueBytes))]
   })
   const leftOut = items.length - kept.size
