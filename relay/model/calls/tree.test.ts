@@ -70,6 +70,19 @@ test('an animation has one row between two taps, and the frame that threw keeps 
   expect(lines.findIndex((line) => line.includes('Lost'))).toBeGreaterThan(lines.lastIndexOf('  parse()'))
 })
 
+test('an animation has a row under each cause that its frames followed', () => {
+  // The frame at 1990 is within the clocks' slack of the response.
+  const frames = times(100, 1010, 20).map((at) => call('frame', at))
+  expect(outline([tap(1000), response(2000)], frames)).toEqual([
+    '#1000 tap on button:',
+    '  frame() ×5',
+    'a timer or other callback:',
+    '  frame() ×89',
+    '#2000 response to GET /poll:',
+    '  frame() ×6',
+  ])
+})
+
 test('a heading that repeats counts towards the room each time', () => {
   const taps = times(100, 1000, 1000)
   const calls = taps.flatMap((at) => [handler(at), call('load', at + 500)])
