@@ -192,6 +192,43 @@ go.onclick = () => {
   expect(counts()).toEqual(before)
 })
 
+test('workers from one script each get their own socket’s messages @long', async ({ tapline, app }) => {
+  const shop = await app({
+    'index.html': page(),
+    'app.js': `const got = []
+go.onclick = () => ['a', 'b', 'c'].forEach((name, index) => {
+  new Worker('/worker.js', { name }).onmessage = ({ data }) => {
+    got[index] = data
+    if (got.filter(Boolean).length === 3) out.textContent = got.join()
+  }
+})`,
+    'worker.js': `const order = 'abc'
+setTimeout(() => {
+  const socket = new WebSocket(origin.replace('http', 'ws') + '/api/socket?token=sk-live-4f9a8b7c6d5e4f3a2b1c')
+  socket.onopen = () => socket.send(name)
+  socket.onmessage = ({ data }) => postMessage(name + ' got ' + data.at(-1))
+}, order.indexOf(name) * 150)`,
+  })
+  const waiting: (() => void)[] = []
+  new WebSocketServer({ server: shop.server.server }).on('connection', (socket) => {
+    socket.on('message', (name) => {
+      if (waiting.unshift(() => socket.send('word '.repeat(8000) + name)) === 3)
+        for (const send of waiting) send()
+    })
+  })
+  const shown = 'a got a,b got b,c got c'
+  await shop.show(async () => {
+    await shop.page.tap('#go')
+    await expect(shop.page.locator('#out')).toHaveText(shown)
+  })
+
+  // Workers start in no fixed order.
+  shop.edit('worker.js', `'abc'`, `'cab'`)
+  const replay = await tapline.json('replay', 'a1', '--shows', shown)
+  expect(replay, JSON.stringify(replay.match)).toMatchObject({ result: 'reproduced' })
+  expect((replay.caveats ?? []).join('\n')).not.toMatch(/Not sent|not whole/)
+})
+
 test('neither a form nor a page that is leaving sends anything again @long', async ({ tapline, app }) => {
   const shop = await app(
     {

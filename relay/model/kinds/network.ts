@@ -34,6 +34,8 @@ const request = is.object({
   body: is.anyJson,
   code: is.optional(is.number),
   wasClean: is.optional(is.boolean),
+  /** Differs between workers that have the same script, and so the same name. */
+  workerId: is.optional(is.string),
 })
 type Request = is.TypeOf<typeof request>
 
@@ -124,7 +126,8 @@ export const network = defineKind({
     if (!hasFailed(data) && !errorDespiteStatus(data)) return name === 'document' ? 'context' : 'ordinary'
     return { group: 'request', subject: shortHash(String(data.url).replace(/\?.*/, '')) }
   },
-  identity: ({ data: { id: _id, ms: _ms, responseHeaders: _headers, ...lasting } }) => lasting,
+  identity: ({ data: { id: _id, ms: _ms, responseHeaders: _headers, workerId: _worker, ...lasting } }) =>
+    lasting,
   step({ name, data }) {
     if (isPlainPageLoad({ name, data }) || isToolChatter(data)) return undefined
     if (name === 'resource' && !hasFailed(data)) return undefined

@@ -3,6 +3,7 @@ import type { Asked, Call, Connection, Delivery, Traffic } from '../../../../pro
 import type { Pace } from '../base/pace.ts'
 import { type Likeness, type Matcher, withCallId } from './match.ts'
 import { TURN_MS, waitUntil } from './order.ts'
+import { closestTwin, openingOf } from './twins.ts'
 
 type Event = Connection['events'][number]
 
@@ -12,6 +13,12 @@ interface OpenConnection {
   /** Resolves to the next events, once their turn has come. */
   next(): Promise<Delivery[]>
   close(): void
+}
+
+/** Until the app sends on it, a connection may turn out to be playing its twin's recording. */
+interface Switchable extends OpenConnection {
+  recorded(): Connection
+  switchTo(twin: Connection): void
 }
 
 export interface Switchboard {
@@ -31,15 +38,20 @@ const BURST_MS = 10
 /** How long to wait for the app to send a message that the phone sent. After a fix, the app may never send it. */
 const LATE_SEND_MS = 1000
 
-function playConnection(connection: Connection, { traffic, pace, matcher, onUnsent }: Parts): OpenConnection {
+/** `openedAt` is when the app connected. `position` is the first event to play. */
+function playConnection(
+  connection: Connection,
+  { traffic, pace, matcher, onUnsent }: Parts,
+  openedAt: number,
+  position: number,
+): OpenConnection {
   const { server, path, events } = connection
   const sending = (body: string | undefined): Asked => ({ method: 'SEND', server, path, body })
   const sends = events.flatMap((event) =>
     event.is === 'send' ? { event, asked: { ...sending(event.text), at: event.at } } : [],
   )
   const heard = new Map<Event, Likeness>()
-  let lag = pace.elapsed() - connection.at
-  let position = 0
+  let lag = openedAt - connection.at
   let endTurn = (): void => {}
   let isClosed = false
 
@@ -106,10 +118,44 @@ function playConnection(connection: Connection, { traffic, pace, matcher, onUnse
   }
 }
 
+function playSwitchable(first: Connection, parts: Parts): Switchable {
+  const openedAt = parts.pace.elapsed()
+  let recorded = first
+  let playing = playConnection(first, parts, openedAt, 0)
+  let delivered = 0
+  let interrupt = (): void => {}
+
+  async function next(): Promise<Delivery[]> {
+    const asked = playing
+    const events = await new Promise<Delivery[]>((resolve, reject) => {
+      interrupt = () => resolve([])
+      asked.next().then(resolve, reject)
+    })
+    if (asked !== playing) return next()
+    delivered += events.length
+    return events
+  }
+
+  return {
+    next,
+    hear: (text) => playing.hear(text),
+    close: () => playing.close(),
+    recorded: () => recorded,
+    switchTo(twin) {
+      playing.close()
+      recorded = twin
+      playing = playConnection(twin, parts, openedAt, Math.min(delivered, openingOf(twin)))
+      interrupt()
+    },
+  }
+}
+
 export function createSwitchboard(parts: Parts): Switchboard {
   const { traffic, matcher, onUnsent } = parts
-  const unused = new Set(traffic.connections)
-  const openById = new Map<string, OpenConnection>()
+  let unused = new Set(traffic.connections)
+  const openById = new Map<string, Switchable>()
+  /** The open connections on which the app has sent nothing yet. */
+  const silent = new Set<Switchable>()
 
   function connect({ id, type, url }: Extract<Call, { do: 'connect' }>): Promise<Delivery[]> | Delivery[] {
     const asked = { method: type === 'websocket' ? 'WebSocket' : 'GET', ...matcher.addressOf(url) }
@@ -118,8 +164,9 @@ export function createSwitchboard(parts: Parts): Switchboard {
       if (!likeness) continue
       unused.delete(connection)
       matcher.adopt(likeness)
-      const open = playConnection(connection, parts)
+      const open = playSwitchable(connection, parts)
       openById.set(id, open)
+      silent.add(open)
       return open.next()
     }
     // Let the event stream make its request, which is then routed like any other.
@@ -128,11 +175,23 @@ export function createSwitchboard(parts: Parts): Switchboard {
     return REFUSED
   }
 
+  /** Gives a connection the recording that its first message fits best, in exchange for the one that it has. */
+  function identify(open: Switchable, text: string | undefined): void {
+    const own = open.recorded()
+    const holders = new Map([...silent].map((other) => [other.recorded(), other]))
+    const twin = closestTwin(own, [...holders.keys(), ...unused], text, matcher)
+    if (twin === own) return
+    open.switchTo(twin)
+    holders.get(twin)?.switchTo(own)
+    if (unused.delete(twin)) unused = new Set([...unused, own].sort((a, b) => a.at - b.at))
+  }
+
   return {
     async answer(call) {
       if (call.do === 'connect') return connect(call)
       const open = openById.get(call.id)
       if (call.do === 'listen') return open?.next() ?? []
+      if (open && silent.delete(open) && call.do === 'send') identify(open, call.text)
       if (call.do === 'send') open?.hear(call.text)
       else open?.close()
       return []

@@ -45,6 +45,11 @@ export function headersOf(value: unknown): [name: string, value: string][] {
     .map(([name, field]) => [name.toLowerCase(), [field].flat().join(', ')])
 }
 
+/** Identifies the page or the worker that a connection's line came from. */
+export function holderOf({ device, stream, worker, data }: NetworkLine): string {
+  return `${device} ${stream} ${worker} ${data.workerId}`
+}
+
 function checked(value: unknown): Body | undefined {
   const { text, base64 } = fieldsOf(value)
   if (typeof text === 'string') return text.length <= MAX_CHARACTERS ? { text } : undefined
@@ -85,10 +90,11 @@ export function findBodies(lines: Line[], bodyOf: BodyOf): Bodies {
       return text === undefined ? undefined : { body: { text } }
     },
     ofMessage(line) {
-      const { url, body } = line.data
+      const { url, body, workerId } = line.data
       const text = typeof body === 'string' ? wholeTextOf(body) : undefined
       if (text !== undefined && !MASKED.test(text)) return { text }
-      const queue = messages.get(keyOf(line, url, line.worker)) ?? []
+      const owner = workerId ? `${workerId} ${url}` : url
+      const queue = messages.get(keyOf(line, owner, line.worker)) ?? []
       const index = queue.findIndex(({ at }) => Math.abs(at - line.at) <= SAME_MOMENT_MS)
       const [kept] = index < 0 ? [] : queue.splice(index, 1)
       return (kept && checked(bodyOf(kept))) ?? (text === undefined ? undefined : { text })

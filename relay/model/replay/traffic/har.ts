@@ -5,7 +5,7 @@ import { fieldsOf } from '../../base/json.ts'
 import type { Line } from '../../line.ts'
 import type { BodyOf } from '../../screen.ts'
 import { withoutSuperseded } from '../../timeline.ts'
-import { type Bodies, findBodies, headersOf, type NetworkLine, textOf } from './bodies.ts'
+import { type Bodies, findBodies, headersOf, holderOf, type NetworkLine, textOf } from './bodies.ts'
 
 interface Message {
   type: 'send' | 'receive'
@@ -116,7 +116,7 @@ export function harEntries(lines: Line[], bodyOf: BodyOf): HarEntry[] {
     const { origin = 'http://localhost' } = origins.find(({ at }) => at >= line.at) ?? origins.at(-1) ?? {}
     const url = urlOf(line, origin)
     if (!url) continue
-    const key = `${line.device} ${line.stream} ${line.worker} ${url}`
+    const key = `${holderOf(line)} ${url}`
     const { event } = line.data
     const connection = connections.get(key)
     if (!event || event === 'connect') {

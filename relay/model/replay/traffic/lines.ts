@@ -10,7 +10,7 @@ import type {
 } from '../../../../probes/core/replay/traffic.ts'
 import { fieldsOf } from '../../base/json.ts'
 import type { ReplaySource } from '../base/source.ts'
-import { type Bodies, headersOf, type NetworkLine, wholeTextOf } from './bodies.ts'
+import { type Bodies, headersOf, holderOf, type NetworkLine, wholeTextOf } from './bodies.ts'
 
 type Source = Pick<ReplaySource, 'origin' | 'devServer' | 'startedAt' | 'endedAt'>
 
@@ -129,10 +129,10 @@ export function connectionsOf(
   const incomplete = new Set<Connection>()
   const unclosed = new Map<string, Connection[]>()
   for (const line of lines) {
-    const { name: type, stream, worker, data } = line
+    const { name: type, data } = line
     const address = addressOf(data.url, origin)
     if (!address || (type !== 'websocket' && type !== 'eventsource')) continue
-    const key = `${stream} ${worker} ${type} ${data.url}`
+    const key = `${holderOf(line)} ${type} ${data.url}`
     const at = line.at - startedAt
     const open = unclosed.get(key) ?? []
     unclosed.set(key, open)

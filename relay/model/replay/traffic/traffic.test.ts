@@ -133,3 +133,28 @@ test('a HAR keeps a page’s socket apart from its worker’s on one address', (
     [101, 'from w.js', 'for w.js'],
   ])
 })
+
+test('two workers from one script each keep their own socket, in a replay and in a HAR', () => {
+  const worker = 'worker w.js'
+  const from = (workerId, event, body?) => {
+    const one = socket(event, body)
+    return { ...one, worker, data: { ...one.data, workerId } }
+  }
+  const lines = [
+    ...['connect', 'open'].flatMap((event) => [from('a', event), from('b', event)]),
+    ...['a', 'b'].map((id) => from(id, 'send', `from ${id}`)),
+    ...['a', 'b'].map((id) => from(id, 'message', CUT.responseBody)),
+    ...['b', 'a'].map((id) => ({
+      ...line('message', { url: `${id} wss://phone.test/ws`, worker }),
+      kind: 'replay',
+      body: { text: `for ${id}` },
+    })),
+  ]
+  const expected = ['a', 'b'].map((id) => [`from ${id}`, `for ${id}`])
+  const { connections } = read(...lines).part
+  expect(connections.map(({ events: [, sent, got] }) => [sent?.text, got?.body?.text])).toEqual(expected)
+  const entries = harEntries(lines, ({ body }) => body)
+  expect(entries.map(({ _webSocketMessages }) => _webSocketMessages.map(({ data }) => data))).toEqual(
+    expected,
+  )
+})
