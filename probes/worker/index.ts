@@ -44,10 +44,8 @@ function start(global: typeof window, type: WorkerType): void {
   const modules = [consoleModule(console), errorsModule(scope), fetchModule(scope), socketsModule(scope)]
   if (!service) modules.push(xhrModule(scope))
   function sendBody({ owner, body, recorded }: BodyCopy): void {
-    if (!body) return
-    // The page records a message's owner as its `url`, and passes on no other field that could hold the id.
-    const named = typeof owner === 'string' ? `${link.workerId} ${owner}` : owner.recordedId?.() || 0
-    link.send({ owner: named, body, recorded })
+    if (body)
+      link.send({ owner: typeof owner === 'string' ? owner : owner.recordedId?.() || 0, body, recorded })
   }
   // A replay runs no service worker.
   if (!service) bodyFeed.copies = { length: 0, push: (copy) => readWhole(kernel, copy, sendBody) }

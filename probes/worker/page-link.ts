@@ -10,8 +10,6 @@ import {
 
 /** Hands what a worker records to one of the app's pages. */
 export interface PageLink {
-  /** Tells this worker from others with the same script. It is short, so that it is not masked as a secret. */
-  workerId: string
   /** The limits for copying values. Masking is left to the page, which knows what the person has typed. */
   settings: Settings
   /** Posts at once, so the event is not lost if the worker then blocks or closes. */
@@ -77,7 +75,6 @@ export function openPageLink(type: WorkerType, url: string): PageLink {
   if (channel) channel.onmessage = ({ data }) => hear(data)
   post([])
   const link: PageLink = {
-    workerId: worker.slice(0, 8),
     settings,
     send(happening) {
       const entry: Entry = { ...happening, n: ++last, t: Date.now() }

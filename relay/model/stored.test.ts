@@ -187,3 +187,19 @@ test.each([
     expect(items[0].cut).toBe(cut)
   },
 )
+
+test.each([
+  ['is whole', {}, { items: [item('kept', '1')] }, ['gone']],
+  ['lacks a part', { parts: 2 }, { items: [item('kept', '1')] }, []],
+  ['lacks its body', {}, undefined, []],
+  ['could not read the area', { unread: [{ area: 'localStorage', why: 'denied' }] }, { items: [] }, []],
+])(
+  'a later page’s snapshot shows unrecorded removals only if it is whole: it %s',
+  (_name, data, body, removed) => {
+    const { items } = during(
+      snapshot(50, 'text', [item('kept', '1'), item('gone', '1'), item('tab', '1', 'sessionStorage')]),
+      [200, 'snapshot', { of: 'text', parts: 1, count: 1, ...data }, body, 'later'],
+    )
+    expect(items.filter((one) => one.removed).map(({ key }) => key)).toEqual(removed)
+  },
+)
