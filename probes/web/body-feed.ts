@@ -7,6 +7,7 @@ export interface BodyCopy {
   owner: OpenRequest | string
   /** The worker whose connection it is. The page may have a connection to the same URL. */
   worker?: string
+  workerId?: string
   /** When the body arrived, if that matters. */
   t?: number | undefined
   /** Text, a Blob, an ArrayBuffer or a list of chunks. It is not masked. */

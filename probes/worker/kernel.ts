@@ -27,9 +27,6 @@ export function createWorkerKernel(
   const add: Outbox['add'] = (_kind, serialise) => {
     const event: WireEvent = JSON.parse(serialise(0))
     if (event.stack) event.stack = repairStack(event.stack)
-    // Only sockets' `network` events come this way. The id is put first, where no cut for size reaches it.
-    if (event.kind === 'network' && typeof event.data === 'object')
-      event.data = { workerId: link.workerId, ...(event.data as Record<string, Json>) }
     link.send({ event })
   }
   const recorder = createRecorder({

@@ -24,7 +24,8 @@ const MAX_UNTAKEN = 1000
 const CUT_MARK_BYTES = 50
 
 export function openPageLink(type: WorkerType, url: string): PageLink {
-  const worker = Math.random().toString(36).slice(2)
+  // The id is recorded with the worker's sockets, and a longer one could be masked as a secret.
+  const worker = Math.random().toString(36).slice(2, 10)
   const channel = typeof BroadcastChannel === 'undefined' ? undefined : new BroadcastChannel(WORKER_CHANNEL)
   const settings = { ...DEFAULT_SETTINGS }
   let reader: string | undefined

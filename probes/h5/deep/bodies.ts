@@ -42,7 +42,7 @@ export function keepWholeBodies(probe: Probe, storage: KeyValueStore, feed: Body
   }
 
   function enqueue(
-    { owner, worker, t = clock.now() }: BodyCopy,
+    { owner, worker, workerId, t = clock.now() }: BodyCopy,
     size: number,
     step: Step,
     body: () => Body | null,
@@ -50,7 +50,7 @@ export function keepWholeBodies(probe: Probe, storage: KeyValueStore, feed: Body
     const isMessage = typeof owner === 'string'
     const id = isMessage ? 0 : owner.recordedId?.()
     if (id === undefined) return
-    const data = (): Json => (isMessage ? definedIn({ url: probe.capture(owner), worker }) : { id })
+    const data = (): Json => (isMessage ? definedIn({ url: probe.capture(owner), worker, workerId }) : { id })
     const name = isMessage ? 'message' : 'response'
     const add = (): void => deep.add({ kind: 'replay', name, t, data, body, bytes: size + 100 })
     if (waiting.push({ step, add }) === 1) clock.after(0, guard(maskSome))

@@ -7,6 +7,8 @@ import type { Entry, WorkerType } from '../../core/worker-wire.ts'
 import { maskIfLabelled } from '../../web/console.ts'
 import type { WorkerFeed } from './feed.ts'
 
+type EventEntry = Extract<Entry, { event: object }>
+
 /** Keeps the ids of workers' requests apart from those of the page's own, in the stream that they share. */
 const FIRST_REQUEST_ID = 1000000
 /** A body can still fail after its request has been recorded. */
@@ -18,6 +20,11 @@ export function labelOf(type: WorkerType, url: string): string {
     ? new URL(url).pathname.split('/').filter(Boolean).pop()
     : url.split(':')[0]
   return `${type} ${name || '/'}`.slice(0, 100)
+}
+
+/** Requests have entries of their own. An event that was too large arrives as text, without its fields. */
+function isOfSocket({ event }: EventEntry): boolean {
+  return event.kind === 'network' && typeof event.data === 'object'
 }
 
 /** Returns a function that masks a worker's entry, and records it as one of this page's events. */
@@ -61,18 +68,21 @@ export function recordForWorkers(
     }
   }
 
-  function urlOfSocket(id: string, url: string): string {
-    return socketUrl(probe, url, socketsOpenedAt.get(`${id} ${url}`) || now())
+  /** The fields that identify a worker's socket. Workers with one script share a label, so the id is needed too. */
+  function socketOf(id: string, url: string): { workerId: string; url: string } {
+    const openedAt = socketsOpenedAt.get(`${id} ${url}`) || now()
+    return { workerId: id, url: socketUrl(probe, url, openedAt) }
   }
 
-  function recordEvent({ event, t }: Extract<Entry, { event: object }>, id: string, worker: string): void {
+  function recordSocketEvent({ event, t }: EventEntry, id: string, worker: string): void {
+    const { url, ...fields } = event.data as { event: string; url: string }
+    if (fields.event === 'connect') socketsOpenedAt.set(`${id} ${url}`, t)
+    const details = { t, worker: probe.masker.text(worker) }
+    if (isSincePause(t)) probe.record('network', event.name, { ...socketOf(id, url), ...fields }, details)
+  }
+
+  function recordEvent({ event, t }: EventEntry, worker: string): void {
     const { kind, name, data, hypothesis, stack } = event
-    const socket = kind === 'network' ? (data as { event?: string; url?: string }) : undefined
-    if (socket?.url) {
-      if (socket.event === 'connect') socketsOpenedAt.set(`${id} ${socket.url}`, t)
-      socket.url = urlOfSocket(id, socket.url)
-    }
-    if (!isSincePause(t)) return
     const details: EventDetails = { t, hypothesis, stack, worker: probe.masker.text(worker) }
     const args = kind === 'console' && (data as { args?: Json[] }).args
     if (args) {
@@ -88,9 +98,10 @@ export function recordForWorkers(
   ): void {
     const request = requests.get(`${id} ${owner}`)
     const ownId = request?.recordedId?.()
-    if (typeof owner === 'string')
-      feed.addBody?.({ owner: urlOfSocket(id, owner), t, body, recorded, worker: probe.masker.text(worker) })
-    else if (request && ownId)
+    if (typeof owner === 'string') {
+      const { url, workerId } = socketOf(id, owner)
+      feed.addBody?.({ owner: url, t, body, recorded, worker: probe.masker.text(worker), workerId })
+    } else if (request && ownId)
       feed.addBody?.({ owner: { ...request, recordedId: () => FIRST_REQUEST_ID + ownId }, t, body, recorded })
   }
 
@@ -98,7 +109,8 @@ export function recordForWorkers(
     entryAt = entry.t
     try {
       if ('request' in entry) recordRequest(entry, `${id} ${entry.request}`, label)
-      else if ('event' in entry) recordEvent(entry, id, label)
+      else if ('event' in entry && isOfSocket(entry)) recordSocketEvent(entry, id, label)
+      else if ('event' in entry && isSincePause(entry.t)) recordEvent(entry, label)
       else if ('owner' in entry && isSincePause(entry.t)) recordBody(entry, id, label)
       else if ('calls' in entry && isSincePause(entry.calls.since)) feed.addCalls?.(entry.calls, id, label)
     } finally {

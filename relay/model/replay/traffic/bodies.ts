@@ -73,12 +73,13 @@ export function findBodies(lines: Line[], bodyOf: BodyOf): Bodies {
   const messages = new Map<string, Line[]>()
   for (const line of lines) {
     if (line.kind !== 'replay') continue
-    const { id, url, worker } = fieldsOf(line.data)
+    const { id, url, worker, workerId } = fieldsOf(line.data)
     if (line.name === 'response') responses.set(keyOf(line, id), line)
     if (line.name !== 'message') continue
-    const queue = messages.get(keyOf(line, url, worker)) ?? []
+    const key = keyOf(line, url, worker, workerId)
+    const queue = messages.get(key) ?? []
     queue.push(line)
-    messages.set(keyOf(line, url, worker), queue)
+    messages.set(key, queue)
   }
 
   return {
@@ -93,8 +94,7 @@ export function findBodies(lines: Line[], bodyOf: BodyOf): Bodies {
       const { url, body, workerId } = line.data
       const text = typeof body === 'string' ? wholeTextOf(body) : undefined
       if (text !== undefined && !MASKED.test(text)) return { text }
-      const owner = workerId ? `${workerId} ${url}` : url
-      const queue = messages.get(keyOf(line, owner, line.worker)) ?? []
+      const queue = messages.get(keyOf(line, url, line.worker, workerId)) ?? []
       const index = queue.findIndex(({ at }) => Math.abs(at - line.at) <= SAME_MOMENT_MS)
       const [kept] = index < 0 ? [] : queue.splice(index, 1)
       return (kept && checked(bodyOf(kept))) ?? (text === undefined ? undefined : { text })

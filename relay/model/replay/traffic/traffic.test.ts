@@ -145,7 +145,7 @@ test('two workers from one script each keep their own socket, in a replay and in
     ...['a', 'b'].map((id) => from(id, 'send', `from ${id}`)),
     ...['a', 'b'].map((id) => from(id, 'message', CUT.responseBody)),
     ...['b', 'a'].map((id) => ({
-      ...line('message', { url: `${id} wss://phone.test/ws`, worker }),
+      ...line('message', { url: 'wss://phone.test/ws', worker, workerId: id }),
       kind: 'replay',
       body: { text: `for ${id}` },
     })),
