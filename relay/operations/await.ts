@@ -25,6 +25,7 @@ import { silentDevServer } from './silent-dev-server.ts'
 import { resumeCommand } from './status.ts'
 
 const LEAVING = ['pagehide', 'hidden', 'reloading']
+const DEEP_GLANCE_MS = 100
 const DEEP_WAIT_MS = 2000
 const DEEP_WAIT_AGAIN_MS = 20_000
 
@@ -230,6 +231,8 @@ async function waitForDeepRecord(
     const devices = (await liveStatus(recording).catch(() => undefined))?.devices ?? []
     return devices.some(({ id, state }) => state === 'connected' && deep?.awaited.includes(id))
   }
+  // The rest of a short record arrives sooner than the relay could say whether the phone is connected.
+  if (!isSent() && !isAskedAgain) await until(isSent, DEEP_GLANCE_MS)
   if (!isSent() && (await isSending())) await until(isSent, isAskedAgain ? DEEP_WAIT_AGAIN_MS : DEEP_WAIT_MS)
 }
 
