@@ -66,10 +66,21 @@ test.each([
   expect(told(screens)).toEqual(expected)
 })
 
+const line = (...items) => items.map(([element, text]) => ({ element, role: '', text, top: 0 }))
+const how = { isPrompted: true, isScrolled: () => false }
+
+test('texts on one line are paired by position only if one element took the place of the other', () => {
+  const [first, second, redrawn] = places
+  const episodes = createEpisodes()
+  episodes.startFrom(line([first, '1'], [second, '2']))
+  episodes.see(line([first, '2'], [second, '3']), 1, how)
+  expect(episodes.end().change).toEqual({ appeared: ['3'], gone: ['1'] })
+  episodes.see(line([first, '2'], [redrawn, '4']), 2, how)
+  expect(episodes.end().change).toEqual({ changed: [['3', '4']] })
+})
+
 test('text is paired with the earlier text of its own element, and not with its neighbour on the line', () => {
   const [label, price, badge] = places
-  const line = (...items) => items.map(([element, text]) => ({ element, role: '', text, top: 0 }))
-  const how = { isPrompted: true, isScrolled: () => false }
   const episodes = createEpisodes()
   episodes.startFrom(line([label, 'Sale'], [price, '$5']))
   episodes.see(line([price, '$7']), 1, how)

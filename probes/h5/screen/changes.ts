@@ -82,7 +82,12 @@ function takeFirst<T>(list: T[], isWanted: (item: T) => boolean): T | undefined 
 }
 
 /** Finds the text that each added text replaced, and removes it from `went`. */
-function takeReplaced(went: Placed[], added: Placed[]): Map<Placed, Placed> {
+function takeReplaced(
+  went: Placed[],
+  added: Placed[],
+  before: Placed[],
+  after: Placed[],
+): Map<Placed, Placed> {
   const replaced = new Map<Placed, Placed>()
   function pairBy(isMatch: (was: Placed, now: Placed) => boolean): void {
     for (const now of added) {
@@ -93,7 +98,11 @@ function takeReplaced(went: Placed[], added: Placed[]): Map<Placed, Placed> {
   // When a whole page is replaced, new text is not paired with old text merely because it is in the same position.
   const isSmall = went.length + added.length <= LISTED * 2
   pairBy((was, now) => was.element === now.element)
-  if (isSmall) pairBy((was, now) => Math.abs(was.top - now.top) < PLACE_PX)
+  // An element that had text both before and after did not give its place to another.
+  const isIn = (screen: Placed[], { element }: Placed): boolean =>
+    screen.some((one) => one.element === element)
+  if (isSmall)
+    pairBy((was, now) => Math.abs(was.top - now.top) < PLACE_PX && !isIn(after, was) && !isIn(before, now))
   return replaced
 }
 
@@ -148,7 +157,7 @@ export function createEpisodes(): Episodes {
     end() {
       const went = inOrderOf(beforeEpisode, gone.filter(isNews))
       const added = inOrderOf(last, appeared.map(({ sight }) => sight).filter(isNews))
-      const replaced = takeReplaced(went, added)
+      const replaced = takeReplaced(went, added, beforeEpisode, last)
       const isReplacement = (sight: Placed): boolean => replaced.has(sight)
       const flashes = flashed.filter(({ sight }) => isNews(sight))
       const change = shortened({
