@@ -170,6 +170,7 @@ export function startProbe(platform: Platform, reportKey: string, initial?: Part
     flush()
     card.state.sending = false
     card.setPaused(true)
+    // Backdate the pause. The list keeps its length, which `watchForPause` compares.
     pauseTimes.fill(0)
     outbox.discard()
     Object.assign(deep, { entries: [], last: 0, size: 0 })

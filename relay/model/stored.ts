@@ -131,10 +131,10 @@ export function storageDuring(
   /** A later page's snapshot reveals changes that were not recorded, such as those made during a pause. */
   function applySnapshotPart(line: StorageLine): void {
     for (const item of storedDataIn(bodyOf(line)).items) apply(item, 'write')
+    // Only this area is the same for every page. Session storage belongs to a tab, and a cookie to a path.
     const area = line.data.of === 'host' ? 'hostStorage' : 'localStorage'
     const parts = lines.filter(({ data, stream }) => data.of === line.data.of && stream === line.stream)
     if (line.data.of === 'databases' || line !== parts.at(-1) || !isWhole(parts, area, bodyOf)) return
-    // Only this area is the same for every page. Session storage belongs to a tab, and a cookie to a path.
     const present = new Set(parts.flatMap((part) => storedDataIn(bodyOf(part)).items.map(idOf)))
     for (const item of items.values()) if (item.area === area && !present.has(idOf(item))) remove(item)
   }
@@ -157,12 +157,9 @@ export function storageDuring(
 
 /** Whether these parts of a snapshot list every item of the area. */
 function isWhole(parts: StorageLine[], area: string, bodyOf: (line: Line) => Json | undefined): boolean {
-  return parts.every(
-    (part) =>
-      parts.length === (part.data.parts ?? 1) &&
-      !(part.data.count && !bodyOf(part)) &&
-      !part.data.unread?.some((unread) => unread.area === area),
-  )
+  const hasGap = (part: StorageLine): boolean =>
+    (!!part.data.count && !bodyOf(part)) || !!part.data.unread?.some((unread) => unread.area === area)
+  return parts.length === (parts[0]?.data.parts ?? 1) && !parts.some(hasGap)
 }
 
 /** Only number and string keys are compared. A record with any other key is treated as outside the range. */

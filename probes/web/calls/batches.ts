@@ -26,18 +26,24 @@ export function sendBatches(
     cancelTimer = undefined
     const { since, ran } = gathered
     if (!since) return
-    // An async call can outlast the pause that it began in, if its tracer did not know of that pause.
-    const calls = gathered.calls.filter(({ t }) => !kernel.wasPausedAt(t))
     const counts = ran.map(({ site, count }): CallBatch['counts'][number] => [...site, count])
     for (const fn of ran) fn.count = 0
+    // An async call can outlast the pause that it began in, if its tracer did not know of that pause.
+    const isKept = gathered.calls.map(({ t }) => !kernel.wasPausedAt(t))
+    const described = isKept.filter(Boolean).length
+    function body(): Json {
+      // Mask before dropping, since a dropped call's arguments may show that its callees handle a secret.
+      const masked = mask(gathered)
+      return { ...masked, calls: masked.calls.filter((_, index) => isKept[index]), counts } as unknown as Json
+    }
     add({
       kind: 'trace',
       name: 'calls',
       t: since,
       ms: kernel.clock.now() - since,
-      bytes: calls.length * BYTES.call + counts.length * BYTES.count,
-      data: () => ({ described: calls.length, calls: counts.reduce((sum, [, , count]) => sum + count, 0) }),
-      body: () => ({ ...mask({ ...gathered, calls }), counts }) as unknown as Json,
+      bytes: described * BYTES.call + counts.length * BYTES.count,
+      data: () => ({ described, calls: counts.reduce((sum, [, , count]) => sum + count, 0) }),
+      body,
     })
   }
 
