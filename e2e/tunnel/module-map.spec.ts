@@ -28,7 +28,7 @@ const test = base.extend({
           order: window.order,
           fetched: performance
             .getEntriesByType('resource')
-            .filter(({ name, transferSize }) => transferSize > 0 && /\/m\d/.test(name))
+            .filter(({ name, transferSize }) => transferSize > 0 && /\/m\d+-\d+\.js/.test(name))
             .map(({ name }) => new URL(name).pathname),
         }))
       }
