@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto'
 import type { IncomingMessage } from 'node:http'
 import { sep } from 'node:path'
 import { checkpointDuring } from '../model/attempt.ts'
+import { streamKey } from '../model/base/envelope.ts'
 import type { State } from '../model/state.ts'
 import type { PageRequest } from '../proxy/page-requests.ts'
 import type { Writer } from '../store/writer.ts'
@@ -70,6 +71,18 @@ export function createRequestLog({
     }
   }
 
+  function deviceOf(stream: string): string | undefined {
+    return Object.keys(state.devices).find((id) => streamKey(id, stream) in state.streams)
+  }
+
+  function link(browser: string, stream: string): void {
+    const device = deviceOf(stream)
+    if (!device) return
+    if (devices.size >= MAX_BROWSERS) devices.clear()
+    devices.set(browser, device)
+    for (const one of held) if (one.browser === browser && held.delete(one)) write(one, device)
+  }
+
   return {
     note(from, request) {
       const one = { browser: browserOf(from), request, seq: state.seq }
@@ -79,12 +92,16 @@ export function createRequestLog({
       setTimeout(() => held.delete(one) && write(one, undefined), HOLD_MS).unref()
     },
     identify(from, stream) {
-      const device = Object.keys(state.devices).find((id) => `${id}/${stream}` in state.streams)
-      if (!device) return
       const browser = browserOf(from)
-      if (devices.size >= MAX_BROWSERS) devices.clear()
-      devices.set(browser, device)
-      for (const one of held) if (one.browser === browser && held.delete(one)) write(one, device)
+      if (deviceOf(stream)) return link(browser, stream)
+      // A new phone's report can overtake its first events, which are what tell the stream's device.
+      const unsubscribe = journal.subscribe(() => {
+        if (!deviceOf(stream)) return
+        unsubscribe()
+        // The other listeners must get these lines before the held ones.
+        setImmediate(link, browser, stream)
+      })
+      setTimeout(unsubscribe, HOLD_MS).unref()
     },
   }
 }
