@@ -100,6 +100,8 @@ test('a fix that the phone took from its cache is proven, with its calls @long',
 
 test('a hot update replaces a module that came from the cache, once @long', async ({ layered }) => {
   const { page, edit, first, reload } = await layered({ depth: 5, width: 5 }, { hmr: true })
+  // The modules run before the first page's own load event.
+  await page.waitForLoadState()
   const accepting = page.waitForEvent('load')
   await edit('m0-0.js', (code) => `${code}import.meta.hot.accept()\n`)
   await accepting
