@@ -22,7 +22,14 @@ test.each(['before', 'after'])(
     const log = createRequestLog({ recording, journal, masker: { text: (text) => text } })
     const from = { headers: { 'user-agent': 'Phone' } }
     log.note(from, { id: '1', type: 'document', startedAt: Date.now(), method: 'GET', path: '/', ms: 1 })
-    journal.append([{ kind: 'device', name: 'joined', device: 'd1', data: { name: 'Phone', info: {} } }])
+    journal.append([
+      {
+        kind: 'device',
+        name: 'joined',
+        device: 'd1',
+        data: { name: 'Phone', os: 'Android', browser: 'Chrome', info: { platform: 'h5' } },
+      },
+    ])
 
     if (order === 'before') log.identify(from, 's')
     journal.append([{ kind: 'probe', name: 'first', device: 'd1', stream: 's', data: null }])
