@@ -32,6 +32,11 @@ export interface AttemptStorage extends StoredData {
 
 type StorageLine = LineOf<'storage'>
 
+interface SnapshotPart {
+  line: StorageLine
+  body: Json | undefined
+}
+
 /** Each snapshot's `of` field, and the area to name if that snapshot is missing. */
 const PAGE_SNAPSHOTS = [
   ['text', 'Web Storage and cookies'],
@@ -87,17 +92,17 @@ export function storageDuring(
   const idOf = ({ area, key }: Pick<StoredItem, 'area' | 'key'>): string => `${area} ${key}`
 
   for (const [of, area] of first.data.of === 'host' ? HOST_SNAPSHOTS : PAGE_SNAPSHOTS) {
-    const parts = lines.filter(({ data, stream }) => data.of === of && stream === first.stream)
-    let missing = (parts[0]?.data.parts ?? 1) - parts.length
-    for (const line of parts) {
-      const body = bodyOf(line)
-      if (line.data.count && !body) missing++
+    const parts = lines
+      .filter(({ data, stream }) => data.of === of && stream === first.stream)
+      .map((line) => ({ line, body: bodyOf(line) }))
+    for (const { line, body } of parts) {
       const part = storedDataIn(body)
       for (const item of part.items) items.set(idOf(item), item)
       found.databases.push(...part.databases)
       found.unread.push(...(line.data.unread ?? []))
     }
-    if (missing > 0) found.unread.push({ area, why: 'some or all of its snapshot has not arrived' })
+    if (!hasArrivedWhole(parts))
+      found.unread.push({ area, why: 'some or all of its snapshot has not arrived' })
   }
 
   const cutAtFirst = new Set([...items.values()].filter(({ cut }) => cut))
@@ -128,14 +133,22 @@ export function storageDuring(
     else setOutcome(item, { became: value, becameBytes: bytes, cut })
   }
 
+  /** The parts so far of each later snapshot, by its stream and its `of`. */
+  const laterParts = new Map<string, SnapshotPart[]>()
+
   /** A later page's snapshot reveals changes that were not recorded, such as those made during a pause. */
   function applySnapshotPart(line: StorageLine): void {
-    for (const item of storedDataIn(bodyOf(line)).items) apply(item, 'write')
+    const body = bodyOf(line)
+    for (const item of storedDataIn(body).items) apply(item, 'write')
+    if (line.data.of === 'databases') return
+    const key = `${line.stream} ${line.data.of}`
+    const parts = [...(laterParts.get(key) ?? []), { line, body }]
+    laterParts.set(key, parts)
     // Only this area is the same for every page. Session storage belongs to a tab, and a cookie to a path.
     const area = line.data.of === 'host' ? 'hostStorage' : 'localStorage'
-    const parts = lines.filter(({ data, stream }) => data.of === line.data.of && stream === line.stream)
-    if (line.data.of === 'databases' || line !== parts.at(-1) || !isWhole(parts, area, bodyOf)) return
-    const present = new Set(parts.flatMap((part) => storedDataIn(bodyOf(part)).items.map(idOf)))
+    const isUnreadable = parts.some((part) => part.line.data.unread?.some((unread) => unread.area === area))
+    if (isUnreadable || !hasArrivedWhole(parts)) return
+    const present = new Set(parts.flatMap((part) => storedDataIn(part.body).items.map(idOf)))
     for (const item of items.values()) if (item.area === area && !present.has(idOf(item))) remove(item)
   }
 
@@ -155,11 +168,9 @@ export function storageDuring(
   return { ...found, items: [...items.values()] }
 }
 
-/** Whether these parts of a snapshot list every item of the area. */
-function isWhole(parts: StorageLine[], area: string, bodyOf: (line: Line) => Json | undefined): boolean {
-  const hasGap = (part: StorageLine): boolean =>
-    (!!part.data.count && !bodyOf(part)) || !!part.data.unread?.some((unread) => unread.area === area)
-  return parts.length === (parts[0]?.data.parts ?? 1) && !parts.some(hasGap)
+function hasArrivedWhole(parts: SnapshotPart[]): boolean {
+  const expected = parts[0]?.line.data.parts ?? 1
+  return parts.length >= expected && !parts.some(({ line, body }) => line.data.count && !body)
 }
 
 /** Only number and string keys are compared. A record with any other key is treated as outside the range. */
